@@ -34,6 +34,19 @@ int io_open_parent(int dir, const char *path, const char **name)
     return io_open(dir, parent, O_RDONLY | O_DIRECTORY, 0);
 }
 
+/* fchmod refuses an O_PATH descriptor. */
+static int chmod_place(int place, mode_t mode)
+{
+    AUTO(mem) char *self = xformat("/proc/self/fd/%d", place);
+    return chmod(self, mode) < 0 ? -errno : 0;
+}
+
+int io_chmod(int dir, const char *path, mode_t mode)
+{
+    AUTO(fd) int place = io_open(dir, path, O_PATH, 0);
+    return place < 0 ? place : chmod_place(place, mode);
+}
+
 /* A negative offset means the descriptor's own position. */
 ssize_t io_pread(int fd, void *data, size_t len, off_t offset)
 {
@@ -161,9 +174,8 @@ static int open_to_empty(int dir, const char *name)
     AUTO(fd) int place = open_resolving(dir, name, O_PATH | O_DIRECTORY, 0, RESOLVE_NO_XDEV);
     if (place < 0)
         return place;
-    AUTO(mem) char *self = xformat("/proc/self/fd/%d", place);
-    if (access(self, R_OK | W_OK | X_OK) < 0 && chmod(self, 0700) < 0)
-        return -errno;
+    if (faccessat(place, ".", R_OK | W_OK | X_OK, 0) < 0)
+        TRY(chmod_place(place, 0700));
     return io_open(place, "", O_RDONLY | O_DIRECTORY, 0);
 }
 

@@ -10,6 +10,8 @@
 int io_open(int dir, const char *path, int flags, mode_t mode);
 /* Opens the directory that holds `path` in the same way, and points *name at the last part. */
 int io_open_parent(int dir, const char *path, const char **name);
+/* Sets the mode of what io_open would open, so -ELOOP for a link. fchmodat would follow it. */
+int io_chmod(int dir, const char *path, mode_t mode);
 
 /* Reads until `len` bytes or the end; returns the count. */
 ssize_t io_read(int fd, void *data, size_t len);

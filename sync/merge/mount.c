@@ -165,7 +165,7 @@ static int write_dir(struct writer *writer, const struct change *change, int dir
 {
     strings_add(&writer->opened, change->path);
     if (S_ISDIR(change->before.mode))
-        return checked(fchmodat(dir, name, (change->after.mode & ALLPERMS) | S_IRWXU, 0));
+        return io_chmod(dir, name, (change->after.mode & ALLPERMS) | S_IRWXU);
     if (mkdirat(dir, name, S_IRWXU) < 0)
         return errno == EEXIST ? 0 : -errno;
     if (!is_bulk(writer, change))
@@ -208,7 +208,7 @@ static int write_new(struct writer *writer, const struct change *change)
     if (S_ISDIR(mode))
         return write_dir(writer, change, dir, name);
     if (same)
-        return checked(fchmodat(dir, name, mode & ALLPERMS, 0));
+        return io_chmod(dir, name, mode & ALLPERMS);
     /* A new file, as git makes one: the old may be read-only, mapped, or running. */
     if (unlinkat(dir, name, 0) < 0 && errno != ENOENT)
         return -errno;
@@ -216,7 +216,7 @@ static int write_new(struct writer *writer, const struct change *change)
         return write_regular(writer, change, dir, name);
     if (!S_ISLNK(mode)) {
         TRY(checked(mknodat(dir, name, mode, change->after.rdev)));
-        return checked(fchmodat(dir, name, mode & ALLPERMS, 0));
+        return io_chmod(dir, name, mode & ALLPERMS);
     }
     AUTO(buf) struct buf target = { 0 };
     TRY(view_read(writer->job->after, change->path, PATH_MAX, &target));

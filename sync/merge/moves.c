@@ -228,7 +228,7 @@ static int take_back(const struct intent *intent, const struct move *move, struc
     }
     if (mkdirat(ends.dir, ends.name, move->mode & ALLPERMS) < 0)
         return errno == EEXIST ? 0 : -errno;
-    return fchmodat(ends.dir, ends.name, move->mode & ALLPERMS, 0) < 0 ? -errno : 0;
+    return io_chmod(ends.dir, ends.name, move->mode & ALLPERMS);
 }
 
 int moves_take_back(const struct intent *intent, struct buf *saved)
