@@ -84,6 +84,28 @@ const struct mount_entry *mount_table_find(const struct mount_table *table, cons
     return found;
 }
 
+static bool is_in_workspace(const struct mount_table *table, const char *path)
+{
+    const struct mount_entry *entry = path ? mount_table_find(table, path) : NULL;
+    return entry && entry->worktree;
+}
+
+int mount_filter_search_path(const char *list, struct buf *out)
+{
+    AUTO(mount_table) struct mount_table table = { 0 };
+    AUTO(strings) struct strings dirs = { 0 };
+    TRY(mount_table_read(&table));
+    strings_split(&dirs, list, strlen(list), ':');
+    VEC_EACH (dir, &dirs) {
+        if (is_in_workspace(&table, *dir))
+            continue;
+        AUTO(mem) char *real = **dir == '/' ? realpath(*dir, NULL) : NULL;
+        if (!is_in_workspace(&table, real))
+            buf_printf(out, "%s%s", out->data ? ":" : "", *dir);
+    }
+    return 0;
+}
+
 char *mount_source(const char *worktree)
 {
     struct buf out = { 0 };

@@ -24,5 +24,9 @@ void mount_table_drop(struct mount_table *table);
 /* The innermost mount that holds this absolute, resolved path. */
 const struct mount_entry *mount_table_find(const struct mount_table *table, const char *path);
 
+/* Appends a list of directories, as in PATH, without those that lead into a workspace: its programs
+ * are the agent's. A shell's PATH may well have one, through a virtual environment. */
+int mount_filter_search_path(const char *list, struct buf *out);
+
 /* The source under which a workspace of `worktree` is mounted. The caller owns it. */
 char *mount_source(const char *worktree);

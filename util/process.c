@@ -12,6 +12,10 @@
 
 static int spawn(const struct process_spec *spec, const int fds[3], pid_t *pid)
 {
+    const char *name = spec->argv[0];
+    AUTO(mem) char *program = strchr(name, '/') ? xstrdup(name) : process_find(name);
+    if (!program)
+        return -ENOENT;
     posix_spawn_file_actions_t actions;
     posix_spawnattr_t attributes;
     sigset_t none, all;
@@ -31,8 +35,8 @@ static int spawn(const struct process_spec *spec, const int fds[3], pid_t *pid)
     if (!r && spec->dir)
         r = posix_spawn_file_actions_addchdir_np(&actions, spec->dir);
     if (!r)
-        r = posix_spawnp(pid, spec->argv[0], &actions, &attributes, (char *const *)spec->argv,
-                         spec->env ? spec->env : environ);
+        r = posix_spawn(pid, program, &actions, &attributes, (char *const *)spec->argv,
+                        spec->env ? spec->env : environ);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
     return -r;

@@ -11,7 +11,7 @@ enum {
 };
 
 struct process_spec {
-    const char *const *argv; /* argv[0] is looked up in PATH */
+    const char *const *argv; /* argv[0] is a path, or is looked up as by process_find */
     char *const *env;        /* NULL: this process's own */
     const char *dir;         /* NULL: the current directory */
     bool new_session;
@@ -34,7 +34,7 @@ void process_drop(struct process *child);
 int process_run(const struct process_spec *spec, const struct buf *input, struct buf *out,
                 struct buf *err);
 
-/* The program's path, which the caller owns, or NULL. */
+/* The program's path, which the caller owns, or NULL. Only absolute directories of PATH count. */
 char *process_find(const char *name);
 
 /* Environments as lists of NAME=VALUE. env_copy takes NULL for this process's own. */

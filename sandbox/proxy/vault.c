@@ -54,30 +54,6 @@ void vault_free(struct vault *vault)
     free(vault);
 }
 
-/* A workspace's programs are the agent's, and must not stand in for the user's: the PATH of a shell
- * may lead into one, through a virtual environment. */
-static int leave_workspaces(struct strings *env)
-{
-    env_set(env, "PWD", "/");
-    const char *path = env_get(env, "PATH");
-    if (!path)
-        return 0;
-    AUTO(mount_table) struct mount_table mounts = { 0 };
-    TRY(mount_table_read(&mounts));
-    AUTO(strings) struct strings dirs = { 0 };
-    strings_split(&dirs, path, strlen(path), ':');
-    AUTO(buf) struct buf kept = { 0 };
-    VEC_EACH (dir, &dirs) {
-        AUTO(mem) char *real = **dir == '/' ? realpath(*dir, NULL) : NULL;
-        const struct mount_entry *named = real ? mount_table_find(&mounts, *dir) : NULL;
-        const struct mount_entry *found = real ? mount_table_find(&mounts, real) : NULL;
-        if (real && !(named && named->worktree) && !(found && found->worktree))
-            buf_printf(&kept, "%s%s", kept.len ? ":" : "", *dir);
-    }
-    env_set(env, "PATH", kept.len ? kept.data : NULL);
-    return 0;
-}
-
 /* Reads until the command has exited, which a helper that it leaves running need not have. */
 static int collect(const struct vault *vault, const struct process *child, struct buf *out)
 {
@@ -113,7 +89,10 @@ static int run_command(const struct vault *vault, const char *command, struct bu
                                  .dir = "/",
                                  .new_session = true };
     AUTO(process) struct process child = { 0 };
-    int r = leave_workspaces(&env);
+    AUTO(buf) struct buf path = { 0 };
+    int r = mount_filter_search_path(env_get(&env, "PATH") ?: "", &path);
+    env_set(&env, "PATH", path.data);
+    env_set(&env, "PWD", "/");
     spec.env = env.items;
     if (r == 0)
         r = process_start(&spec, PROCESS_NULL, PROCESS_PIPE, PROCESS_NULL, &child);
