@@ -20,13 +20,13 @@ struct view {
 };
 
 /* Returns the request, to add fields to. */
-struct buf *call_begin(struct client *client, enum request request);
+struct buf *call_begin(struct client *client, enum request_kind request);
 /* Sends it and waits. `reply` may be NULL; it is good until the next call. */
 int call_finish(struct client *client, struct wire *reply);
 /* Fails if fields were missing from a reply. */
 int call_check(const struct wire *reply);
 /* A request whose only field is a text. */
-int call_with_text(struct client *client, enum request request, const char *text,
+int call_with_text(struct client *client, enum request_kind request, const char *text,
                    struct wire *reply);
 
 /* Has the pages that were dirtied through mmap written to the workspace, within a bound. */

@@ -12,7 +12,7 @@ enum {
     EXIT_WAIT_MS = 30000,
 };
 
-struct buf *call_begin(struct client *client, enum request request)
+struct buf *call_begin(struct client *client, enum request_kind request)
 {
     frame_begin(&client->request, request);
     return &client->request;
@@ -58,7 +58,7 @@ int call_check(const struct wire *reply)
     return reply->bad ? fail(EPROTO, "the daemon's answer is malformed; run 'wsfs stop'") : 0;
 }
 
-int call_with_text(struct client *client, enum request request, const char *text,
+int call_with_text(struct client *client, enum request_kind request, const char *text,
                    struct wire *reply)
 {
     wire_put_text(call_begin(client, request), text);

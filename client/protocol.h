@@ -18,7 +18,7 @@ enum {
 
 /* So that any wsfs can stop any daemon, REQUEST_STOP, the first field of REQUEST_HELLO and the form
  * of replies never change. */
-enum request {
+enum request_kind {
     REQUEST_HELLO,
     REQUEST_STOP,
     REQUEST_SYNC,
@@ -70,7 +70,7 @@ enum request {
     REQUEST_COUNT,
 };
 
-enum reply {
+enum reply_kind {
     REPLY_DONE,
     REPLY_ERROR, /* an errno and a message */
     /* These two hold a text, and another reply follows. */

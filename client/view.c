@@ -13,21 +13,21 @@ static int receive_view(struct client *client, struct view **out)
     return 0;
 }
 
-static int view_by_text(struct client *client, enum request request, const char *text,
+static int view_by_text(struct client *client, enum request_kind request, const char *text,
                         struct view **out)
 {
     wire_put_text(call_begin(client, request), text);
     return receive_view(client, out);
 }
 
-static struct buf *about(struct view *view, enum request request)
+static struct buf *about(struct view *view, enum request_kind request)
 {
     struct buf *frame = call_begin(view->client, request);
     wire_put(frame, view->handle);
     return frame;
 }
 
-static struct buf *about_path(struct view *view, enum request request, const char *path)
+static struct buf *about_path(struct view *view, enum request_kind request, const char *path)
 {
     struct buf *frame = about(view, request);
     wire_put_text(frame, path);

@@ -53,7 +53,7 @@ int workspace_check_name(const char *name, const char *what)
     return fail(EINVAL, "'%.220s' is not a valid %s: %s", shown, what, fault);
 }
 
-static int ask_for_one(struct client *client, enum request request, const char *name,
+static int ask_for_one(struct client *client, enum request_kind request, const char *name,
                        struct workspace *out)
 {
     struct wire reply;

@@ -118,8 +118,8 @@ static int make_one(struct session *session, struct forking *forking, const char
     struct ws *ws = ws_new(session->registry, &fields);
     VEC_PUSH(&forking->made, ws);
     settings_limit(&forking->settings, ws);
-    struct site site = session_site(session);
-    return ws_mount(ws, &site);
+    struct caller_paths paths = session_site(session);
+    return ws_mount(ws, &paths);
 }
 
 static int make_all(struct session *session, struct forking *forking)
@@ -151,10 +151,10 @@ int serve_fork(struct session *session, struct wire *in, struct buf *out)
     TRY(settings_apply(session->registry, repo, &forking.settings));
     TRY(find_start(session, &forking));
     TRY(make_all(session, &forking));
-    struct site site = session_site(session);
+    struct caller_paths paths = session_site(session);
     VEC_EACH (ws, &forking.made) {
         AUTO(workspace) struct workspace workspace;
-        ws_describe(*ws, &site, &workspace);
+        ws_describe(*ws, &paths, &workspace);
         put_workspace(out, &workspace);
     }
     return 0;

@@ -13,15 +13,15 @@
 #define SHORT_PATIENCE (100 * MILLISECOND)
 
 /* One directory for each store, named so that a person can tell whose it is. */
-static char *path_at(const struct ws *ws, const struct site *site)
+static char *path_at(const struct ws *ws, const struct caller_paths *paths)
 {
-    if (*ws->at || !*site->mounts)
+    if (*ws->at || !*paths->mounts)
         return xstrdup(ws->at);
     const char *store = ws->registry->path;
     AUTO(mem) char *top = xmemdup(store, MAX(path_name(store) - store - 1, 0));
     if (text_ends(top, "/.git"))
         top[strlen(top) - strlen("/.git")] = '\0';
-    return xformat("%s/%.64s-%08x/%s", site->mounts[1] ? site->mounts : "", path_name(top),
+    return xformat("%s/%.64s-%08x/%s", paths->mounts[1] ? paths->mounts : "", path_name(top),
                    (uint32_t)XXH3_64bits(store, strlen(store)), ws->name);
 }
 
@@ -59,11 +59,11 @@ bool ws_is_mounted(struct ws *ws)
     return is_serving(ws);
 }
 
-void ws_describe(struct ws *ws, const struct site *site, struct workspace *out)
+void ws_describe(struct ws *ws, const struct caller_paths *paths, struct workspace *out)
 {
     *out = (struct workspace){ .name = xstrdup(ws->name),
                                .parent = xstrdup(ws->parent),
-                               .worktree = ws_worktree(ws, site->worktree),
+                               .worktree = ws_worktree(ws, paths->worktree),
                                .id = volume_id(ws->volume),
                                .created = ws->created,
                                .read_only = ws->read_only };
@@ -71,7 +71,7 @@ void ws_describe(struct ws *ws, const struct site *site, struct workspace *out)
         strings_add(&out->writable, *pattern);
     LOCKED(&ws->lock);
     out->mounted = is_serving(ws);
-    out->path = out->mounted ? xstrdup(ws->path) : path_at(ws, site);
+    out->path = out->mounted ? xstrdup(ws->path) : path_at(ws, paths);
 }
 
 uint64_t ws_settle(struct ws *ws, struct buf *path)
@@ -181,7 +181,7 @@ static int changed_since(void *context, const char *token, struct buf *out)
     return ancestry_changed_since_scan(((struct ws *)context)->volume, token, out);
 }
 
-int ws_mount(struct ws *ws, const struct site *site)
+int ws_mount(struct ws *ws, const struct caller_paths *paths)
 {
     if (ws->removed)
         return fail(ENOENT, "'%s' has been removed", ws->name);
@@ -194,8 +194,8 @@ int ws_mount(struct ws *ws, const struct site *site)
     }
     if (ws->mount)
         release_mount(ws);
-    AUTO(mem) char *path = path_at(ws, site);
-    AUTO(mem) char *worktree = ws_worktree(ws, site->worktree);
+    AUTO(mem) char *path = path_at(ws, paths);
+    AUTO(mem) char *worktree = ws_worktree(ws, paths->worktree);
     TRY(prepare_directory(ws, path, worktree));
     struct mount_options options = { .path = path,
                                      .worktree = worktree,

@@ -4,13 +4,13 @@
 #include "daemon/registry.h"
 
 /* What depends on the command that asks. */
-struct site {
+struct caller_paths {
     const char *worktree;
     const char *mounts; /* the directory for mounts; "" if the environment names none */
 };
 
 /* Fills in all but the size. */
-void ws_describe(struct ws *ws, const struct site *site, struct workspace *out);
+void ws_describe(struct ws *ws, const struct caller_paths *paths, struct workspace *out);
 /* The working tree that it merges into: its own, or the site's if the repository has been moved or
  * copied. The caller owns the result. */
 char *ws_worktree(struct ws *ws, const char *fallback);
@@ -24,7 +24,7 @@ bool ws_place_is_missing(const char *path);
 /* The caller of these holds change_lock. */
 
 /* Does nothing if it is mounted. */
-int ws_mount(struct ws *ws, const struct site *site);
+int ws_mount(struct ws *ws, const struct caller_paths *paths);
 
 enum unmounting {
     UNMOUNT_IF_UNUSED, /* else -EBUSY */

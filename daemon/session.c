@@ -120,9 +120,9 @@ bool session_serve(struct session *session, struct wire request, struct buf *rep
     return kind != REQUEST_RELEASE;
 }
 
-struct site session_site(const struct session *session)
+struct caller_paths session_site(const struct session *session)
 {
-    return (struct site){ session->repo.worktree, session->mounts };
+    return (struct caller_paths){ session->repo.worktree, session->mounts };
 }
 
 int session_repo(struct session *session, const struct repo **out)
@@ -137,7 +137,7 @@ int session_repo(struct session *session, const struct repo **out)
     return 0;
 }
 
-void session_tell(struct session *session, enum reply kind, const char *text)
+void session_tell(struct session *session, enum reply_kind kind, const char *text)
 {
     int64_t now = clock_steady();
     if (session->socket < 0 ||

@@ -36,10 +36,10 @@ bool session_serve(struct session *session, struct wire request, struct buf *rep
 typedef int handler_fn(struct session *session, struct wire *in, struct buf *out);
 
 int request_check(const struct wire *in);
-struct site session_site(const struct session *session);
+struct caller_paths session_site(const struct session *session);
 int session_repo(struct session *session, const struct repo **out);
 int session_scan(struct session *session, const char *rev, bool advise, struct volume **out);
-void session_tell(struct session *session, enum reply kind, const char *text);
+void session_tell(struct session *session, enum reply_kind kind, const char *text);
 /* Reads a handle. Gives NULL, and marks the request as bad, if there is no such view. */
 struct held *session_view(struct session *session, struct wire *in);
 /* The same, but a handle of 0 is no fault. */

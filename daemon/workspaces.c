@@ -10,9 +10,9 @@ enum {
 
 static void describe(struct session *session, struct ws *ws, uint64_t size, struct buf *out)
 {
-    struct site site = session_site(session);
+    struct caller_paths paths = session_site(session);
     AUTO(workspace) struct workspace workspace;
-    ws_describe(ws, &site, &workspace);
+    ws_describe(ws, &paths, &workspace);
     workspace.size = size;
     put_workspace(out, &workspace);
 }
@@ -60,9 +60,9 @@ int serve_mount(struct session *session, struct wire *in, struct buf *out)
         r = settings_apply(session->registry, repo, &settings);
     if (r < 0)
         session_tell(session, REPLY_NOTICE, error_text(r));
-    struct site site = session_site(session);
+    struct caller_paths paths = session_site(session);
     LOCKED(&session->registry->change_lock);
-    TRY(ws_mount(ws, &site));
+    TRY(ws_mount(ws, &paths));
     describe(session, ws, 0, out);
     return 0;
 }
@@ -90,8 +90,8 @@ int serve_remove(struct session *session, struct wire *in, UNUSED struct buf *ou
     int r = check_unchanged(ws, seen);
     if (r >= 0)
         return registry_delete(session->registry, ws);
-    struct site site = session_site(session);
-    TRY(ws_mount(ws, &site));
+    struct caller_paths paths = session_site(session);
+    TRY(ws_mount(ws, &paths));
     return r;
 }
 

@@ -2,13 +2,13 @@
 
 #include "util/text.h"
 
-static bool key_is(const struct place *place, const char *list)
+static bool key_is(const struct secret_place *place, const char *list)
 {
     return word_in(place->key, strlen(place->key), list);
 }
 
 /* Whether a part of the name, other than the last, is in the list. */
-static bool lies_under(const struct place *place, const char *list)
+static bool lies_under(const struct secret_place *place, const char *list)
 {
     const char *part = place->name;
     for (const char *dot; (dot = strchr(part, '.')); part = dot + 1)
@@ -18,7 +18,7 @@ static bool lies_under(const struct place *place, const char *list)
 }
 
 /* api_keys = { stripe = "..." } */
-static bool lies_under_secret(const struct place *place)
+static bool lies_under_secret(const struct secret_place *place)
 {
     const char *part = place->name;
     for (const char *dot; (dot = strchr(part, '.')); part = dot + 1)
@@ -28,35 +28,40 @@ static bool lies_under_secret(const struct place *place)
 }
 
 /* Whatever a format calls a password, a token or a key is one. */
-static enum exposure secret_if(const struct place *place, bool named)
+static enum exposure secret_if(const struct secret_place *place, bool named)
 {
     return named || name_ends_secret(place->key) ? EXPOSE_NOTHING : EXPOSE_TEXT;
 }
 
-static enum exposure named_profile(UNUSED const struct document *doc, const struct place *place)
+static enum exposure named_profile(UNUSED const struct document *doc,
+                                   const struct secret_place *place)
 {
     return secret_if(place, key_is(place, "_auth auth npmAuthIdent extraHeader") ||
                                 strncasecmp(place->key, "aws_", 4) == 0);
 }
 
-static enum exposure google_profile(UNUSED const struct document *doc, const struct place *place)
+static enum exposure google_profile(UNUSED const struct document *doc,
+                                    const struct secret_place *place)
 {
     return secret_if(place, strncasecmp(place->key, "private_key", 11) == 0);
 }
 
-static enum exposure composer_profile(UNUSED const struct document *doc, const struct place *place)
+static enum exposure composer_profile(UNUSED const struct document *doc,
+                                      const struct secret_place *place)
 {
     return key_is(place, "username") ? EXPOSE_LISTED : EXPOSE_NOTHING;
 }
 
-static enum exposure mcp_profile(UNUSED const struct document *doc, const struct place *place)
+static enum exposure mcp_profile(UNUSED const struct document *doc,
+                                 const struct secret_place *place)
 {
     if (lies_under(place, "env headers"))
         return EXPOSE_LISTED;
     return key_is(place, "args") ? EXPOSE_WORDS : secret_if(place, false);
 }
 
-static enum exposure kube_profile(UNUSED const struct document *doc, const struct place *place)
+static enum exposure kube_profile(UNUSED const struct document *doc,
+                                  const struct secret_place *place)
 {
     return lies_under(place, "user") ? EXPOSE_LISTED : secret_if(place, false);
 }
@@ -104,7 +109,7 @@ const struct format secret_formats[FORMAT_COUNT] = {
 };
 
 enum exposure format_exposure(const struct format *format, const struct document *doc,
-                              const struct place *place)
+                              const struct secret_place *place)
 {
     enum exposure exposure = format->profile ? format->profile(doc, place) : EXPOSE_LISTED;
     if (format->profile && !doc->everything)

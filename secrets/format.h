@@ -30,7 +30,7 @@ enum format_id {
 };
 
 /* Where a value stands. */
-struct place {
+struct secret_place {
     const char *name; /* dotted */
     const char *key;  /* the last part that is no index */
 };
@@ -39,7 +39,7 @@ struct format {
     const char *name; /* of the syntax, as people read it */
     void (*scan)(struct document *doc, const struct format *format);
     /* NULL if every value may be a secret. */
-    enum exposure (*profile)(const struct document *doc, const struct place *place);
+    enum exposure (*profile)(const struct document *doc, const struct secret_place *place);
     /* For a file whose name proves nothing: whether it may be of this kind, judged from bytes that
      * need not parse. The scanner then settles it. */
     bool (*suspect)(const char *text, size_t len);
@@ -56,7 +56,7 @@ enum format_id format_guess(const char *path, const struct document *doc);
 
 /* For scanners: what stays of the value at a place. */
 enum exposure format_exposure(const struct format *format, const struct document *doc,
-                              const struct place *place);
+                              const struct secret_place *place);
 
 void scan_dotenv(struct document *doc, const struct format *format);
 void scan_shell(struct document *doc, const struct format *format);

@@ -140,8 +140,9 @@ static int serve(struct cli *cli, const struct request *request)
     if (*request->step)
         TRY(workspace_begin_step(cli->client, name, "run", request->step));
     struct publisher publisher = { 0 };
-    struct session session = { &workspace, &request->argv, request->dir, &publisher, CHANNEL_FD };
-    int status = session_run(cli, &setup, &session);
+    struct agent_session session = { &workspace, &request->argv, request->dir, &publisher,
+                                     CHANNEL_FD };
+    int status = agent_session_run(cli, &setup, &session);
     TRY(status);
 
     uint64_t step = 0;

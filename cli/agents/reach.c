@@ -9,7 +9,7 @@
 #include "util/text.h"
 
 /* The checkout that a git directory lies in: for a submodule's, that is the superproject. */
-static void forbid_checkout_of(struct layout *layout, const char *git_dir)
+static void forbid_checkout_of(struct sandbox_layout *layout, const char *git_dir)
 {
     AUTO(mem) char *path = xformat("%s/", git_dir);
     char *part = strstr(path, "/.git/");
@@ -19,7 +19,7 @@ static void forbid_checkout_of(struct layout *layout, const char *git_dir)
     layout_forbid(layout, path);
 }
 
-static void forbid_linked_worktrees(struct layout *layout, const struct repo *repo)
+static void forbid_linked_worktrees(struct sandbox_layout *layout, const struct repo *repo)
 {
     AUTO(mem) char *dir = path_join(repo->common_dir, "worktrees");
     AUTO(strings) struct strings names = { 0 };
@@ -39,7 +39,7 @@ static void forbid_linked_worktrees(struct layout *layout, const struct repo *re
 }
 
 /* Workspaces that are mounted later appear in a running sandbox, so their directory goes too. */
-static void forbid_mount_directories(struct layout *layout)
+static void forbid_mount_directories(struct sandbox_layout *layout)
 {
     static const char *const places[][2] = { { "WSFS_MOUNTS", "" },
                                              { "XDG_STATE_HOME", "/wsfs" },
@@ -52,7 +52,7 @@ static void forbid_mount_directories(struct layout *layout)
     }
 }
 
-static int forbid_workspaces(struct layout *layout)
+static int forbid_workspaces(struct sandbox_layout *layout)
 {
     forbid_mount_directories(layout);
     AUTO(mount_table) struct mount_table table = { 0 };
@@ -63,7 +63,7 @@ static int forbid_workspaces(struct layout *layout)
     return 0;
 }
 
-int reach_plan(const struct repo *repo, const struct strings *shares, struct layout *layout,
+int reach_plan(const struct repo *repo, const struct strings *shares, struct sandbox_layout *layout,
                struct strings *warnings)
 {
     layout_add_system(layout);

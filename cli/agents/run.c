@@ -61,7 +61,8 @@ static int start(struct cli *cli)
     client_close(TAKE(cli->client));
     VEC_EACH (port, &publisher.ports)
         cli_say("127.0.0.1:%u leads to port %u of '%s'", port->outer, port->inner, name);
-    return session_run(cli, &setup, &(struct session){ &workspace, argv, prefix, &publisher, -1 });
+    return agent_session_run(cli, &setup,
+                             &(struct agent_session){ &workspace, argv, prefix, &publisher, -1 });
 }
 
 static int run(struct cli *cli)

@@ -20,7 +20,8 @@ static void explain_exec_error(const struct setup *setup, const char *program, i
         cli_say("cannot run %s in the sandbox: %s", name, strerror(cause));
 }
 
-int session_run(const struct cli *cli, struct setup *setup, const struct session *session)
+int agent_session_run(const struct cli *cli, struct setup *setup,
+                      const struct agent_session *session)
 {
     const struct workspace *workspace = session->workspace;
     AUTO(fd) int approvals = requests_open_approvals(&cli->repo);

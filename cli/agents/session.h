@@ -4,7 +4,7 @@
 #include "cli/agents/setup.h"
 #include "sandbox/launch/publish.h"
 
-struct session {
+struct agent_session {
     const struct workspace *workspace; /* mounted */
     const struct strings *argv;
     const char *dir; /* relative to the top of the workspace */
@@ -13,6 +13,7 @@ struct session {
 };
 
 /* Returns the command's status, as from waitpid. It uses up the setup. */
-int session_run(const struct cli *cli, struct setup *setup, const struct session *session);
+int agent_session_run(const struct cli *cli, struct setup *setup,
+                      const struct agent_session *session);
 /* The same status as a shell gives it. */
 int session_exit_status(int status);

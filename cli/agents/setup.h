@@ -19,7 +19,7 @@
 struct setup {
     struct config config;
     struct proxy_policy *policy;
-    struct layout layout; /* without the workspace */
+    struct sandbox_layout layout; /* without the workspace */
     struct strings env;
     struct strings defaults;  /* as for environment_add_defaults */
     struct strings home_dirs; /* relative to the private home */

@@ -31,7 +31,7 @@ struct task {
 };
 
 struct server {
-    struct session session;
+    struct mcp_session session;
     struct task tasks[TASKS_MAX];
     pthread_mutex_t output_lock;
     int output;

@@ -15,7 +15,7 @@ static const struct tool *const tools[] = {
 /* The daemon knows a step's writes by their process, so this one has one step open at a time. */
 static pthread_mutex_t step_lock = PTHREAD_MUTEX_INITIALIZER;
 
-void mcp_session_drop(struct session *session)
+void mcp_session_drop(struct mcp_session *session)
 {
     MAP_EACH (slot, &session->seen)
         free(slot->value);
@@ -27,7 +27,7 @@ static bool takes_workspace(const struct tool *tool)
     return tool->params->name && text_equal(tool->params->name, "workspace");
 }
 
-static json_t *describe(const struct session *session, const struct tool *tool)
+static json_t *describe(const struct mcp_session *session, const struct tool *tool)
 {
     json_t *schema = params_schema(tool->params);
     if (session->confined && takes_workspace(tool)) {
@@ -41,7 +41,7 @@ static json_t *describe(const struct session *session, const struct tool *tool)
                      "openWorldHint", tool->effect == TOOL_RUNS);
 }
 
-json_t *tools_describe(const struct session *session)
+json_t *tools_describe(const struct mcp_session *session)
 {
     json_t *list = json_array();
     for (size_t i = 0; i < COUNT(tools); i++)
@@ -150,7 +150,7 @@ static int find_workspace(const struct tool *tool, struct call *call)
 
 static int perform(const struct tool *tool, struct call *call)
 {
-    const struct session *session = call->session;
+    const struct mcp_session *session = call->session;
     const json_t *workspace = json_object_get(call->arguments, "workspace");
     if (session->confined && takes_workspace(tool) && (!workspace || json_is_null(workspace)))
         json_object_set_new(call->arguments, "workspace", json_text(session->confined));

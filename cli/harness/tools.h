@@ -12,17 +12,17 @@ enum {
 };
 
 /* What lasts as long as the client's connection. */
-struct session {
+struct mcp_session {
     const struct repo *repo;
     const char *confined; /* the workspace that, with its forks, is all there is; or NULL */
     bool read_only;
     struct map seen; /* files.c: what the client last saw in each file */
 };
 
-void mcp_session_drop(struct session *session);
+void mcp_session_drop(struct mcp_session *session);
 
 struct call {
-    struct session *session;
+    struct mcp_session *session;
     json_t *arguments;
     const int *cancel; /* as in struct job */
     struct buf text;   /* the result */
@@ -63,7 +63,7 @@ extern const struct tool tool_fork, tool_list, tool_read_file, tool_write_file, 
     tool_search, tool_run, tool_snapshot, tool_restore, tool_diff, tool_log;
 
 /* Those that the session offers, as tools/list shows them. */
-json_t *tools_describe(const struct session *session);
+json_t *tools_describe(const struct mcp_session *session);
 const struct tool *tools_find(const char *name);
 /* Takes a call with its first three members set, and leaves `text`, which the caller drops, and
  * `failed`. */

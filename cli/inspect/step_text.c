@@ -9,10 +9,10 @@
 static const struct {
     const char *word, *colour;
 } outcomes[] = {
-    [OUTCOME_CREATED] = { "created", COLOUR_GREEN }, [OUTCOME_WRITTEN] = { "wrote", NULL },
-    [OUTCOME_TOUCHED] = { "changed", NULL },         [OUTCOME_DELETED] = { "deleted", COLOUR_RED },
-    [OUTCOME_RENAMED] = { "renamed", COLOUR_CYAN },  [OUTCOME_MOVED] = { "moved", NULL },
-    [OUTCOME_TEMPORARY] = { "temporary", NULL },
+    [STEP_CREATED] = { "created", COLOUR_GREEN }, [STEP_WRITTEN] = { "wrote", NULL },
+    [STEP_TOUCHED] = { "changed", NULL },         [STEP_DELETED] = { "deleted", COLOUR_RED },
+    [STEP_RENAMED] = { "renamed", COLOUR_CYAN },  [STEP_MOVED] = { "moved", NULL },
+    [STEP_TEMPORARY] = { "temporary", NULL },
 };
 
 /* An agent's text, redacted and on one line, so that it cannot pose as another step. */
@@ -104,9 +104,9 @@ static void folds_drop(struct folds *folds)
 
 static bool is_listed(const struct step_text *how, const struct digest_path *item)
 {
-    if (item->outcome == OUTCOME_TEMPORARY)
+    if (item->outcome == STEP_TEMPORARY)
         return how->all || how->pathspec;
-    return item->outcome != OUTCOME_MOVED;
+    return item->outcome != STEP_MOVED;
 }
 
 static int find_folds(const struct step_text *how, const struct digest *digest, struct folds *out)

@@ -8,22 +8,22 @@
 #include "util/text.h"
 
 /* It holds pointers to itself. */
-struct session {
+struct editing {
     struct workspace workspace;
     struct desk desk;
     struct revision revision;
     struct outcome outcome;
 };
 
-static void session_drop(struct session *session)
+static void editing_drop(struct editing *editing)
 {
-    outcome_drop(&session->outcome);
-    checkout_drop(&session->revision.checkout);
-    desk_drop(&session->desk);
-    workspace_drop(&session->workspace);
+    outcome_drop(&editing->outcome);
+    checkout_drop(&editing->revision.checkout);
+    desk_drop(&editing->desk);
+    workspace_drop(&editing->workspace);
 }
 
-static int session_open(struct cli *cli, struct session *out)
+static int editing_open(struct cli *cli, struct editing *out)
 {
     AUTO(workspace) struct workspace found = { 0 };
     TRY(cli_connect_to(cli, cli->args.items[0], &found));
@@ -38,25 +38,25 @@ static int session_open(struct cli *cli, struct session *out)
     return 0;
 }
 
-static int tell(const struct cli *cli, const struct session *session, const char *done,
+static int tell(const struct cli *cli, const struct editing *editing, const char *done,
                 const char *nothing, json_t *more)
 {
-    const struct revision *revision = &session->revision;
-    const char *name = session->workspace.name;
+    const struct revision *revision = &editing->revision;
+    const char *name = editing->workspace.name;
     return summary_print(&(struct summary){ cli, revision->checkout, &revision->manner, name, name,
                                             done, nothing, "kept as the workspace changed them",
                                             more },
-                         &session->outcome);
+                         &editing->outcome);
 }
 
 static int run_update(struct cli *cli)
 {
-    AUTO(session) struct session session = { 0 };
+    AUTO(editing) struct editing editing = { 0 };
     TRY(cli_refuse_point(cli, cli->args.items[0]));
-    TRY(session_open(cli, &session));
-    TRY(revise_update(&session.revision, &session.outcome));
-    AUTO(mem) char *nothing = xformat("the files of '%s' are up to date", session.workspace.name);
-    return tell(cli, &session, "updated", nothing, NULL);
+    TRY(editing_open(cli, &editing));
+    TRY(revise_update(&editing.revision, &editing.outcome));
+    AUTO(mem) char *nothing = xformat("the files of '%s' are up to date", editing.workspace.name);
+    return tell(cli, &editing, "updated", nothing, NULL);
 }
 
 static int run_undo(struct cli *cli)
@@ -70,9 +70,9 @@ static int run_undo(struct cli *cli)
                         cli->args.items[0]);
         VEC_PUSH(&steps, number);
     }
-    AUTO(session) struct session session = { 0 };
-    TRY(session_open(cli, &session));
-    TRY(revise_undo(&session.revision, &steps, &session.outcome));
+    AUTO(editing) struct editing editing = { 0 };
+    TRY(editing_open(cli, &editing));
+    TRY(revise_undo(&editing.revision, &steps, &editing.outcome));
     AUTO(buf) struct buf named = { 0 };
     AUTO(json) json_t *numbers = json_array();
     buf_puts(&named, steps.count == 1 ? "step" : "steps");
@@ -83,7 +83,7 @@ static int run_undo(struct cli *cli)
     AUTO(mem) char *done = xformat("undid %s", named.data);
     AUTO(mem) char *nothing = xformat("undoing %s changes no file", named.data);
     AUTO(json) json_t *more = json_pack("{s:O}", "undone", numbers);
-    return tell(cli, &session, done, nothing, more);
+    return tell(cli, &editing, done, nothing, more);
 }
 
 static int run_restore(struct cli *cli)
@@ -93,14 +93,14 @@ static int run_restore(struct cli *cli)
         return fail(EINVAL,
                     "say which moment to restore: %s@STEP, %s@LABEL or %s@base; see 'wsfs log %s'",
                     spec, spec, spec, spec);
-    AUTO(session) struct session session = { 0 };
+    AUTO(editing) struct editing editing = { 0 };
     AUTO(pathspec) struct pathspec *pathspec = NULL;
-    TRY(session_open(cli, &session));
+    TRY(editing_open(cli, &editing));
     TRY(pathspec_parse(&cli->repo, &cli->rest, &pathspec));
-    TRY(revise_restore(&session.revision, spec, pathspec, &session.outcome));
+    TRY(revise_restore(&editing.revision, spec, pathspec, &editing.outcome));
     AUTO(mem) char *done = xformat("restored %s", spec);
     AUTO(mem) char *nothing = xformat("no file differs from %s", spec);
-    return tell(cli, &session, done, nothing, NULL);
+    return tell(cli, &editing, done, nothing, NULL);
 }
 
 static const struct cli_option merging_options[] = {

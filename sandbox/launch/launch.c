@@ -10,7 +10,7 @@
 
 static int make_private_files(const struct launch *launch)
 {
-    struct layout *layout = launch->layout;
+    struct sandbox_layout *layout = launch->layout;
     layout->home = runs_private_path(launch->store, launch->id, "home");
     layout->empty_file = runs_private_path(launch->store, launch->id, "empty");
     int r = io_make_dirs(AT_FDCWD, layout->home, 0700);

@@ -8,7 +8,7 @@
 struct launch {
     const char *store;
     uint64_t id; /* the workspace's */
-    struct layout *layout;
+    struct sandbox_layout *layout;
     const char *dir;
     const struct strings *argv;
     struct strings *env;            /* the proxy's variables are added to it */

@@ -42,13 +42,14 @@ static const char *const etc_secrets[] = {
     ".git",
 };
 
-static void add(struct layout *layout, enum place_kind kind, const char *path, const char *source)
+static void add(struct sandbox_layout *layout, enum place_kind kind, const char *path,
+                const char *source)
 {
     VEC_PUSH(&layout->places,
-             (struct place){ kind, xstrdup(path), source ? xstrdup(source) : NULL });
+             (struct sandbox_place){ kind, xstrdup(path), source ? xstrdup(source) : NULL });
 }
 
-void sandbox_layout_drop(struct layout *layout)
+void sandbox_layout_drop(struct sandbox_layout *layout)
 {
     VEC_EACH (place, &layout->places) {
         free(place->path);
@@ -62,7 +63,7 @@ void sandbox_layout_drop(struct layout *layout)
     free(layout->empty_file);
 }
 
-void layout_add_system(struct layout *layout)
+void layout_add_system(struct sandbox_layout *layout)
 {
     for (size_t i = 0; i < COUNT(system_paths); i++)
         layout_share(layout, system_paths[i]);
@@ -77,7 +78,7 @@ void layout_add_system(struct layout *layout)
     add(layout, PLACE_SCRATCH, "/var/tmp", NULL);
 }
 
-void layout_set_host_home(struct layout *layout, const char *home)
+void layout_set_host_home(struct sandbox_layout *layout, const char *home)
 {
     AUTO(mem) char *real = home && *home == '/' ? realpath(home, NULL) : NULL;
     /* Service accounts have such homes. */
@@ -90,7 +91,7 @@ void layout_set_host_home(struct layout *layout, const char *home)
     layout->host_home = TAKE(real);
 }
 
-static void link_from_home(struct layout *layout, const char *path)
+static void link_from_home(struct sandbox_layout *layout, const char *path)
 {
     const char *home = layout->host_home;
     if (!home || !path_within(path, home) || text_equal(path, home))
@@ -99,26 +100,26 @@ static void link_from_home(struct layout *layout, const char *path)
     strings_add(&layout->home_links, path);
 }
 
-void layout_add_workspace(struct layout *layout, const char *mount, const char *worktree)
+void layout_add_workspace(struct sandbox_layout *layout, const char *mount, const char *worktree)
 {
     add(layout, PLACE_WORKSPACE, worktree, mount);
     link_from_home(layout, worktree);
 }
 
-void layout_forbid(struct layout *layout, const char *path)
+void layout_forbid(struct sandbox_layout *layout, const char *path)
 {
     AUTO(mem) char *real = realpath(path, NULL);
     if (real)
         layout_forbid_resolved(layout, real);
 }
 
-void layout_forbid_resolved(struct layout *layout, const char *path)
+void layout_forbid_resolved(struct sandbox_layout *layout, const char *path)
 {
     strings_add(&layout->forbidden, path);
     add(layout, PLACE_HIDDEN_DIR, path, NULL);
 }
 
-int layout_share(struct layout *layout, const char *path)
+int layout_share(struct sandbox_layout *layout, const char *path)
 {
     static const char *const own[] = { "/proc", "/dev", SANDBOX_OWN };
     AUTO(mem) char *real = realpath(path, NULL);
@@ -142,7 +143,7 @@ int layout_share(struct layout *layout, const char *path)
     return 0;
 }
 
-void layout_hide(struct layout *layout, const char *path)
+void layout_hide(struct sandbox_layout *layout, const char *path)
 {
     AUTO(mem) char *real = realpath(path, NULL);
     struct stat st;
@@ -150,7 +151,7 @@ void layout_hide(struct layout *layout, const char *path)
         add(layout, S_ISDIR(st.st_mode) ? PLACE_HIDDEN_DIR : PLACE_HIDDEN_FILE, real, NULL);
 }
 
-void layout_hide_matches(struct layout *layout, const char *dir, const char *pattern)
+void layout_hide_matches(struct sandbox_layout *layout, const char *dir, const char *pattern)
 {
     AUTO(buf) struct buf whole = { 0 };
     for (; *dir; dir++)
@@ -164,7 +165,7 @@ void layout_hide_matches(struct layout *layout, const char *dir, const char *pat
     globfree(&found);
 }
 
-bool layout_shares(const struct layout *layout, const char *path)
+bool layout_shares(const struct sandbox_layout *layout, const char *path)
 {
     VEC_EACH (place, &layout->places)
         if (place->kind == PLACE_SHARED && path_within(path, place->path))
@@ -172,7 +173,7 @@ bool layout_shares(const struct layout *layout, const char *path)
     return false;
 }
 
-int layout_hide_sockets(struct layout *layout)
+int layout_hide_sockets(struct sandbox_layout *layout)
 {
     AUTO(buf) struct buf table = { 0 };
     int r = io_read_file(AT_FDCWD, "/proc/net/unix", 256 << 20, &table);
@@ -192,13 +193,13 @@ int layout_hide_sockets(struct layout *layout)
 
 static int by_path(const void *a, const void *b)
 {
-    const struct place *one = a, *other = b;
+    const struct sandbox_place *one = a, *other = b;
     int order = strcmp(one->path, other->path);
     return order ? order : (int)one->kind - (int)other->kind;
 }
 
 /* Whether a place still has work to do, given the innermost one around it. */
-static bool is_needed(const struct place *place, const struct place *around)
+static bool is_needed(const struct sandbox_place *place, const struct sandbox_place *around)
 {
     bool on_host = around && around->kind == PLACE_SHARED;
     bool on_nothing = !around || around->kind == PLACE_SCRATCH || around->kind == PLACE_HIDDEN_DIR;
@@ -224,8 +225,8 @@ static void put(struct strings *out, const char *option, const char *first, cons
         strings_add(out, second);
 }
 
-static void put_place(const struct layout *layout, const struct place *place, int accounts_fd,
-                      struct strings *out)
+static void put_place(const struct sandbox_layout *layout, const struct sandbox_place *place,
+                      int accounts_fd, struct strings *out)
 {
     AUTO(mem) char *accounts = xformat("%d", accounts_fd);
     switch (place->kind) {
@@ -251,7 +252,7 @@ static void put_place(const struct layout *layout, const struct place *place, in
     }
 }
 
-void layout_arguments(struct layout *layout, int accounts_fd, struct strings *out)
+void layout_arguments(struct sandbox_layout *layout, int accounts_fd, struct strings *out)
 {
     put(out, "--proc", "/proc", NULL);
     /* The kernel lets root change most of its settings without any capability. */
@@ -265,9 +266,9 @@ void layout_arguments(struct layout *layout, int accounts_fd, struct strings *ou
         put(out, "--dir", SANDBOX_HOME, NULL);
 
     VEC_SORT(&layout->places, by_path);
-    AUTO(vec) VEC(const struct place *) made = { 0 };
+    AUTO(vec) VEC(const struct sandbox_place *) made = { 0 };
     VEC_EACH (place, &layout->places) {
-        const struct place *around = NULL;
+        const struct sandbox_place *around = NULL;
         VEC_EACH (earlier, &made)
             if (path_within(place->path, (*earlier)->path))
                 around = *earlier;

@@ -18,15 +18,15 @@ enum place_kind {
     PLACE_WORKSPACE,
 };
 
-struct place {
+struct sandbox_place {
     enum place_kind kind;
     char *path;   /* absolute; resolved, apart from a link's */
     char *source; /* a link's target, or the workspace's mount */
 };
 
 /* Zero is empty. */
-struct layout {
-    VEC(struct place) places;
+struct sandbox_layout {
+    VEC(struct sandbox_place) places;
     struct strings forbidden;  /* nothing in these may be shared */
     char *host_home;           /* resolved, or NULL */
     struct strings home_links; /* as in struct init_order */
@@ -34,27 +34,27 @@ struct layout {
     char *empty_file;          /* stands over hidden files; NULL for /dev/null */
 };
 
-void sandbox_layout_drop(struct layout *layout);
+void sandbox_layout_drop(struct sandbox_layout *layout);
 
 /* Programs, libraries and settings, less the files that hold the machine's secrets. */
-void layout_add_system(struct layout *layout);
+void layout_add_system(struct sandbox_layout *layout);
 /* Hides the user's home directory. Call it before sharing anything in there. */
-void layout_set_host_home(struct layout *layout, const char *home);
-void layout_add_workspace(struct layout *layout, const char *mount, const char *worktree);
+void layout_set_host_home(struct sandbox_layout *layout, const char *home);
+void layout_add_workspace(struct sandbox_layout *layout, const char *mount, const char *worktree);
 /* Hides a directory, and refuses later shares inside it. */
-void layout_forbid(struct layout *layout, const char *path);
+void layout_forbid(struct sandbox_layout *layout, const char *path);
 /* The same without touching the directory, which may be a mount that hangs. */
-void layout_forbid_resolved(struct layout *layout, const char *path);
+void layout_forbid_resolved(struct sandbox_layout *layout, const char *path);
 /* Shows an absolute path read-only. -ENOENT if it is missing, -EPERM if it may not be shown. */
-int layout_share(struct layout *layout, const char *path);
+int layout_share(struct sandbox_layout *layout, const char *path);
 /* Makes a path look empty if a share would show it. A missing one is no error. */
-void layout_hide(struct layout *layout, const char *path);
+void layout_hide(struct sandbox_layout *layout, const char *path);
 /* The same for all that the user can read of what matches `pattern` in `dir`. */
-void layout_hide_matches(struct layout *layout, const char *dir, const char *pattern);
+void layout_hide_matches(struct sandbox_layout *layout, const char *dir, const char *pattern);
 /* Hides the sockets that are bound now: a read-only mount does not stop a connection. */
-int layout_hide_sockets(struct layout *layout);
+int layout_hide_sockets(struct sandbox_layout *layout);
 /* Whether a share holds this path. */
-bool layout_shares(const struct layout *layout, const char *path);
+bool layout_shares(const struct sandbox_layout *layout, const char *path);
 
 /* Appends bubblewrap's arguments. It reads the sandbox's /etc/passwd from `accounts_fd`. */
-void layout_arguments(struct layout *layout, int accounts_fd, struct strings *out);
+void layout_arguments(struct sandbox_layout *layout, int accounts_fd, struct strings *out);

@@ -63,7 +63,7 @@ static char *bubblewrap_version(void)
 void sandbox_probe(struct sandbox_probe *out)
 {
     *out = (struct sandbox_probe){ .version = bubblewrap_version() };
-    AUTO(sandbox_layout) struct layout layout = { 0 };
+    AUTO(sandbox_layout) struct sandbox_layout layout = { 0 };
     layout_add_system(&layout);
     AUTO(sandbox) struct sandbox sandbox = SANDBOX_EMPTY;
     struct sandbox_spec spec = { &layout, .network = -1, .listeners = 1, .terminal = true };

@@ -6,7 +6,7 @@
 #include "util/process.h"
 
 struct sandbox_spec {
-    struct layout *layout;
+    struct sandbox_layout *layout;
     int network; /* a namespace to join, or -1 for a new one */
     size_t listeners;
     bool terminal;

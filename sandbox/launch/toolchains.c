@@ -82,7 +82,7 @@ static bool is_secret(const struct secret_rules *rules, const char *path, bool i
     return match.action != SECRET_PASS && !match.sniff;
 }
 
-static void search(struct layout *layout, const struct secret_rules *rules, const char *dir,
+static void search(struct sandbox_layout *layout, const struct secret_rules *rules, const char *dir,
                    struct strings *below)
 {
     AUTO(strings) struct strings names = { 0 };
@@ -101,7 +101,7 @@ static void search(struct layout *layout, const struct secret_rules *rules, cons
     }
 }
 
-static int share(struct layout *layout, const char *path, int levels)
+static int share(struct sandbox_layout *layout, const char *path, int levels)
 {
     TRY(layout_share(layout, path));
     AUTO(secret_rules) struct secret_rules *rules = secret_rules_new();
@@ -113,7 +113,8 @@ static int share(struct layout *layout, const char *path, int levels)
     return 0;
 }
 
-static void share_root(struct layout *layout, const struct toolchain *tool, const char *root)
+static void share_root(struct sandbox_layout *layout, const struct toolchain *tool,
+                       const char *root)
 {
     AUTO(mem) char *path = tool->part ? path_join(root, tool->part) : xstrdup(root);
     if (share(layout, path, TOOLCHAIN_LEVELS) < 0)
@@ -125,7 +126,7 @@ static void share_root(struct layout *layout, const struct toolchain *tool, cons
         layout_hide_matches(layout, root, "credentials{,.toml}");
 }
 
-void toolchains_share(struct layout *layout)
+void toolchains_share(struct sandbox_layout *layout)
 {
     for (const struct toolchain *tool = toolchains; tool < toolchains + COUNT(toolchains); tool++) {
         const char *moved = tool->variable ? getenv(tool->variable) : NULL;
@@ -138,7 +139,7 @@ void toolchains_share(struct layout *layout)
     error_clear();
 }
 
-int toolchains_share_path(struct layout *layout, const char *path)
+int toolchains_share_path(struct sandbox_layout *layout, const char *path)
 {
     bool in_home = path[0] == '~' && (!path[1] || path[1] == '/') && layout->host_home;
     if (!in_home && *path != '/')

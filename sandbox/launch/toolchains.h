@@ -4,6 +4,6 @@
 #include "sandbox/launch/layout.h"
 
 /* Shares the toolchains that are installed, less their credential files. */
-void toolchains_share(struct layout *layout);
+void toolchains_share(struct sandbox_layout *layout);
 /* The same for a path that the user named: absolute, or beginning with "~/". */
-int toolchains_share_path(struct layout *layout, const char *path);
+int toolchains_share_path(struct sandbox_layout *layout, const char *path);

@@ -113,7 +113,7 @@ static size_t scan_pair(struct scanner *s, struct range line, size_t sign)
     buf_add(&s->name, doc->text + key.start, range_len(key));
     const char *colon = strrchr(s->name.data + s->section_len, ':');
     s->key_start = colon ? (size_t)(colon + 1 - s->name.data) : s->section_len;
-    struct place place = { s->name.data, s->name.data + s->key_start };
+    struct secret_place place = { s->name.data, s->name.data + s->key_start };
     s->exposure = format_exposure(s->format, doc, &place);
     s->secret =
         s->exposure == EXPOSE_NOTHING ||

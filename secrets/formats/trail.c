@@ -60,7 +60,7 @@ static const char *current_key(const struct trail *trail)
 enum exposure trail_exposure(const struct trail *trail, bool beneath)
 {
     AUTO(mem) char *inner = beneath ? xformat("%s.", buf_text(&trail->name)) : NULL;
-    struct place place = { inner ? inner : buf_text(&trail->name), current_key(trail) };
+    struct secret_place place = { inner ? inner : buf_text(&trail->name), current_key(trail) };
     enum exposure exposure = format_exposure(trail->format, trail->doc, &place);
     return MAX(exposure, MAX(trail->least, trail->levels[trail->depth].least));
 }

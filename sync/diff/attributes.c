@@ -4,7 +4,7 @@
 
 /* git looks in the index only for a .gitattributes that is not on disk, and loading a large index
  * takes longer than all the rest of a diff. So, outside a sparse checkout, it is shown none. */
-static int run_check_attr(struct owner *owner, const struct buf *paths, struct buf *out)
+static int run_check_attr(struct checkout_owner *owner, const struct buf *paths, struct buf *out)
 {
     const struct config *config;
     bool sparse = false;
@@ -19,13 +19,14 @@ static int run_check_attr(struct owner *owner, const struct buf *paths, struct b
     return repo_git(&repo, GIT_ARGS("check-attr", "--all", "--stdin", "-z"), paths, out);
 }
 
-static int ask_owner(struct checkout *checkout, struct owner *owner, const struct strings *paths)
+static int ask_owner(struct checkout *checkout, struct checkout_owner *owner,
+                     const struct strings *paths)
 {
     AUTO(buf) struct buf question = { 0 };
     AUTO(buf) struct buf answer = { 0 };
     AUTO(vec) VEC(const char *) asked = { 0 };
     VEC_EACH (path, paths) {
-        struct folder *folder;
+        struct checkout_folder *folder;
         TRY(checkout_folder(checkout, *path, &folder));
         if (folder->owner != owner || map_has(&checkout->attributes, *path))
             continue;

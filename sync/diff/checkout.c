@@ -4,9 +4,9 @@
 #include "util/io.h"
 #include "util/text.h"
 
-static struct owner *add_owner(struct checkout *checkout, const char *top)
+static struct checkout_owner *add_owner(struct checkout *checkout, const char *top)
 {
-    struct owner *owner = xcalloc(1, sizeof *owner);
+    struct checkout_owner *owner = xcalloc(1, sizeof *owner);
     owner->top = xstrdup(top);
     owner->index = (struct process){ .in = -1, .out = -1, .err = -1 };
     VEC_PUSH(&checkout->owners, owner);
@@ -21,7 +21,7 @@ struct checkout *checkout_new(const struct repo *repo)
     return checkout;
 }
 
-static void owner_free(struct owner *owner)
+static void owner_free(struct checkout_owner *owner)
 {
     process_drop(&owner->index);
     repo_drop(&owner->nested);
@@ -38,7 +38,7 @@ void checkout_free(struct checkout *checkout)
     VEC_EACH (owner, &checkout->owners)
         owner_free(*owner);
     MAP_EACH (slot, &checkout->folders) {
-        ignore_drop(&((struct folder *)slot->value)->rules);
+        ignore_drop(&((struct checkout_folder *)slot->value)->rules);
         free(slot->value);
     }
     MAP_EACH (slot, &checkout->attributes) {
@@ -61,7 +61,7 @@ const struct repo *checkout_repo(const struct checkout *checkout)
     return checkout->owners.items[0]->repo;
 }
 
-int owner_config(struct owner *owner, const struct config **out)
+int owner_config(struct checkout_owner *owner, const struct config **out)
 {
     if (!owner->has_config)
         TRY(config_load(owner->repo, &owner->config));
@@ -75,13 +75,13 @@ int checkout_config(struct checkout *checkout, const struct config **out)
     return owner_config(checkout->owners.items[0], out);
 }
 
-const char *owner_path(const struct owner *owner, const char *path)
+const char *owner_path(const struct checkout_owner *owner, const char *path)
 {
     return *owner->top ? path + strlen(owner->top) + 1 : path;
 }
 
 /* A .git that git cannot use makes no repository, for git as here. */
-static struct owner *find_nested(struct checkout *checkout, const char *path)
+static struct checkout_owner *find_nested(struct checkout *checkout, const char *path)
 {
     const struct repo *top = checkout_repo(checkout);
     AUTO(mem) char *dir = path_join(top->worktree, path);
@@ -96,21 +96,21 @@ static struct owner *find_nested(struct checkout *checkout, const char *path)
         repo_drop(&nested);
         return NULL;
     }
-    struct owner *owner = add_owner(checkout, path);
+    struct checkout_owner *owner = add_owner(checkout, path);
     owner->nested = nested;
     owner->repo = &owner->nested;
     return owner;
 }
 
-static struct folder *add_folder(struct checkout *checkout, struct folder *parent, const char *path,
-                                 size_t len)
+static struct checkout_folder *add_folder(struct checkout *checkout, struct checkout_folder *parent,
+                                          const char *path, size_t len)
 {
     struct map_slot *slot = map_insert(&checkout->folders, path, len);
-    struct folder *folder = slot->value = xcalloc(1, sizeof *folder);
-    *folder = (struct folder){ .path = slot->key,
-                               .parent = parent,
-                               .owner = parent ? parent->owner : checkout->owners.items[0],
-                               .on_host = !parent };
+    struct checkout_folder *folder = slot->value = xcalloc(1, sizeof *folder);
+    *folder = (struct checkout_folder){ .path = slot->key,
+                                        .parent = parent,
+                                        .owner = parent ? parent->owner : checkout->owners.items[0],
+                                        .on_host = !parent };
     if (!parent || !parent->on_host)
         return folder;
     AUTO(fd) int dir = io_open(checkout->root, folder->path, O_PATH | O_DIRECTORY, 0);
@@ -120,7 +120,7 @@ static struct folder *add_folder(struct checkout *checkout, struct folder *paren
     return folder;
 }
 
-int checkout_folder(struct checkout *checkout, const char *path, struct folder **out)
+int checkout_folder(struct checkout *checkout, const char *path, struct checkout_folder **out)
 {
     if (checkout->root < 0) {
         const char *worktree = checkout_repo(checkout)->worktree;

@@ -6,7 +6,7 @@
 #include "util/map.h"
 
 /* The top repository, a submodule or a nested repository. */
-struct owner {
+struct checkout_owner {
     const struct repo *repo;
     struct repo nested; /* what `repo` points to, except at the top */
     char *top;          /* its directory in the checkout; "" for the top */
@@ -17,20 +17,21 @@ struct owner {
 };
 
 /* A directory that some path lies in, whether or not the host has it. */
-struct folder {
+struct checkout_folder {
     const char *path;
-    struct folder *parent;
-    struct owner *owner;
+    struct checkout_folder *parent;
+    struct checkout_owner *owner;
     bool on_host;
     /* Set once an ignore rule is asked for. */
     bool judged, ignored;
-    struct ignore rules;        /* of its .gitignore */
-    const struct folder *outer; /* the next one up, in the same repository, that has rules */
+    struct ignore rules; /* of its .gitignore */
+    const struct checkout_folder
+        *outer; /* the next one up, in the same repository, that has rules */
 };
 
 struct checkout {
-    VEC(struct owner *) owners; /* the top one first */
-    int root;                   /* the working tree, or -1 */
+    VEC(struct checkout_owner *) owners; /* the top one first */
+    int root;                            /* the working tree, or -1 */
     struct map folders;
     struct map attributes;              /* path to struct strings: name, value, name, value */
     struct map reports;                 /* the keys are the scan reports that have been seen */
@@ -39,7 +40,7 @@ struct checkout {
 };
 
 /* The directory that holds `path`. */
-int checkout_folder(struct checkout *checkout, const char *path, struct folder **out);
-int owner_config(struct owner *owner, const struct config **out);
+int checkout_folder(struct checkout *checkout, const char *path, struct checkout_folder **out);
+int owner_config(struct checkout_owner *owner, const struct config **out);
 /* A path of the checkout, as the owner's git names it. */
-const char *owner_path(const struct owner *owner, const char *path);
+const char *owner_path(const struct checkout_owner *owner, const char *path);

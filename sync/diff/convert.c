@@ -10,7 +10,7 @@ enum {
 };
 
 struct conversion {
-    struct owner *owner;
+    struct checkout_owner *owner;
     const char *path; /* as the owner names it */
     bool needs_git;   /* a filter, ident or an encoding */
     bool text;        /* CRLF is stored as LF */
@@ -72,7 +72,7 @@ static int conversion_for(struct checkout *checkout, const char *path, struct co
     const char *values[COUNT(names)];
     for (size_t i = 0; i < COUNT(names); i++)
         TRY(checkout_attribute(checkout, path, names[i], &values[i]));
-    struct folder *folder;
+    struct checkout_folder *folder;
     const struct config *config;
     TRY(checkout_folder(checkout, path, &folder));
     TRY(owner_config(folder->owner, &config));
@@ -114,7 +114,7 @@ static int read_line(int fd, struct buf *line)
 }
 
 /* Leaves `out` empty if nothing is staged there. One git serves every call. */
-static int read_staged(struct owner *owner, const char *path, struct buf *out)
+static int read_staged(struct checkout_owner *owner, const char *path, struct buf *out)
 {
     if (strpbrk(path, "\n\r"))
         return 0;

@@ -14,7 +14,7 @@ static struct trail *trail_at(struct map *trails, const char *path, bool is_new,
 {
     struct map_slot *slot = map_insert(trails, path, strlen(path));
     if (!slot->value) {
-        struct trail fresh = { { .path = path, .outcome = OUTCOME_TOUCHED }, is_new };
+        struct trail fresh = { { .path = path, .outcome = STEP_TOUCHED }, is_new };
         slot->value = xmemdup(&fresh, sizeof fresh);
     }
     struct trail *trail = slot->value;
@@ -22,7 +22,7 @@ static struct trail *trail_at(struct map *trails, const char *path, bool is_new,
     return trail;
 }
 
-static void settle(struct trail *trail, enum outcome outcome, const char *from)
+static void settle(struct trail *trail, enum step_effect outcome, const char *from)
 {
     trail->result.outcome = outcome;
     trail->result.from = from;
@@ -33,20 +33,20 @@ static void follow_rename(struct map *trails, const struct history_op *op)
     struct trail *source = trail_at(trails, op->from, false, op->row);
     struct trail *target = trail_at(trails, op->path, false, op->row);
     const char *origin = source->result.from ?: op->from;
-    bool had_new = source->result.outcome == OUTCOME_CREATED || text_equal(origin, op->path);
+    bool had_new = source->result.outcome == STEP_CREATED || text_equal(origin, op->path);
     bool passed_through = source->is_new || source->result.from;
     target->result.directory = source->result.directory;
-    settle(target, had_new ? OUTCOME_WRITTEN : OUTCOME_RENAMED, had_new ? NULL : origin);
-    settle(source, passed_through ? OUTCOME_TEMPORARY : OUTCOME_MOVED, NULL);
+    settle(target, had_new ? STEP_WRITTEN : STEP_RENAMED, had_new ? NULL : origin);
+    settle(source, passed_through ? STEP_TEMPORARY : STEP_MOVED, NULL);
     source->left_row = op->row;
 }
 
 static void follow_removal(struct map *trails, struct trail *trail)
 {
     struct trail *origin = trail->result.from ? map_get(trails, trail->result.from) : NULL;
-    if (origin && origin->result.outcome == OUTCOME_MOVED)
-        settle(origin, OUTCOME_DELETED, NULL);
-    settle(trail, trail->is_new || origin ? OUTCOME_TEMPORARY : OUTCOME_DELETED, NULL);
+    if (origin && origin->result.outcome == STEP_MOVED)
+        settle(origin, STEP_DELETED, NULL);
+    settle(trail, trail->is_new || origin ? STEP_TEMPORARY : STEP_DELETED, NULL);
 }
 
 static bool makes_file(const char *op)
@@ -65,17 +65,17 @@ static void follow(struct map *trails, const struct history_op *op)
         return;
     }
     if (text_equal(op->op, "exchange"))
-        settle(trail_at(trails, op->from, false, op->row), OUTCOME_WRITTEN, NULL);
+        settle(trail_at(trails, op->from, false, op->row), STEP_WRITTEN, NULL);
     bool makes = makes_file(op->op);
     struct trail *trail = trail_at(trails, op->path, makes, op->row);
     if (makes) {
-        settle(trail, trail->is_new ? OUTCOME_CREATED : OUTCOME_WRITTEN, NULL);
+        settle(trail, trail->is_new ? STEP_CREATED : STEP_WRITTEN, NULL);
         trail->result.directory = text_equal(op->op, "mkdir");
     } else if (text_equal(op->op, "unlink") || text_equal(op->op, "rmdir")) {
         follow_removal(trails, trail);
         trail->result.directory = text_equal(op->op, "rmdir");
-    } else if (trail->result.outcome == OUTCOME_TOUCHED && !text_equal(op->op, "attr")) {
-        settle(trail, OUTCOME_WRITTEN, NULL);
+    } else if (trail->result.outcome == STEP_TOUCHED && !text_equal(op->op, "attr")) {
+        settle(trail, STEP_WRITTEN, NULL);
     }
 }
 
@@ -115,7 +115,7 @@ void digest_make(const struct history_step *step, struct pathspec *pathspec, str
     MAP_EACH (slot, &trails) {
         struct trail *trail = slot->value;
         if (was_carried_off(&trails, trail))
-            settle(trail, OUTCOME_TEMPORARY, NULL);
+            settle(trail, STEP_TEMPORARY, NULL);
         if (step_path_in_git(trail->result.path))
             out->git = true;
         else if (is_wanted(&trail->result, pathspec))
@@ -197,7 +197,7 @@ int digest_json(const struct step_log *log, const struct history_step *step,
     VEC_EACH (item, &digest) {
         AUTO(buf) struct buf path = { 0 };
         TRY(printer_redact_path(printer, checkout, item->path, &path));
-        strings_add(item->outcome == OUTCOME_TEMPORARY ? &temporary : &lasting, buf_text(&path));
+        strings_add(item->outcome == STEP_TEMPORARY ? &temporary : &lasting, buf_text(&path));
     }
     *out =
         json_pack("{s:I, s:o, s:o, s:I, s:o, s:o, s:o, s:o, s:b, s:o, s:o, s:o}", "step",

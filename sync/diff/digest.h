@@ -3,20 +3,20 @@
 
 #include "sync/diff/steps.h"
 
-enum outcome {
-    OUTCOME_CREATED,
-    OUTCOME_WRITTEN, /* in place, or by renaming a new file over it */
-    OUTCOME_TOUCHED, /* its mode, size or times were set */
-    OUTCOME_DELETED,
-    OUTCOME_RENAMED,   /* it has what was at `from` */
-    OUTCOME_MOVED,     /* it is the `from` of another */
-    OUTCOME_TEMPORARY, /* made and removed again */
+enum step_effect {
+    STEP_CREATED,
+    STEP_WRITTEN, /* in place, or by renaming a new file over it */
+    STEP_TOUCHED, /* its mode, size or times were set */
+    STEP_DELETED,
+    STEP_RENAMED,   /* it has what was at `from` */
+    STEP_MOVED,     /* it is the `from` of another */
+    STEP_TEMPORARY, /* made and removed again */
 };
 
 /* The strings belong to the step. */
 struct digest_path {
     const char *path, *from;
-    enum outcome outcome;
+    enum step_effect outcome;
     bool directory; /* known only of one that the step made or removed */
 };
 

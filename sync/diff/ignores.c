@@ -16,14 +16,14 @@ static void add_rules(struct ignore *set, const char *base, int fd)
         ignore_add_text(set, base, buf_text(&text), text.len);
 }
 
-static void add_excludes(struct owner *owner, const char *path)
+static void add_excludes(struct checkout_owner *owner, const char *path)
 {
     AUTO(mem) char *whole = *path == '/' ? xstrdup(path) : path_join(owner->repo->worktree, path);
     AUTO(fd) int fd = open(whole, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     add_rules(&owner->excludes, owner->top, fd);
 }
 
-static int load_excludes(struct owner *owner)
+static int load_excludes(struct checkout_owner *owner)
 {
     if (owner->has_excludes)
         return 0;
@@ -40,12 +40,12 @@ static int load_excludes(struct owner *owner)
     return 0;
 }
 
-static bool covers(const struct folder *folder, const char *path, bool is_dir)
+static bool covers(const struct checkout_folder *folder, const char *path, bool is_dir)
 {
     if (folder->ignored)
         return true;
     const struct ignore_pattern *last = NULL;
-    for (const struct folder *at = folder; at && !last; at = at->outer)
+    for (const struct checkout_folder *at = folder; at && !last; at = at->outer)
         last = ignore_last(&at->rules, path, is_dir);
     if (!last)
         last = ignore_last(&folder->owner->excludes, path, is_dir);
@@ -53,9 +53,9 @@ static bool covers(const struct folder *folder, const char *path, bool is_dir)
 }
 
 /* 1 if the outer repository tracks the directory, which no rule then ignores. */
-static int is_submodule(const struct folder *folder)
+static int is_submodule(const struct checkout_folder *folder)
 {
-    const struct owner *outer = folder->parent->owner;
+    const struct checkout_owner *outer = folder->parent->owner;
     AUTO(mem) char *literal = xformat(":(literal)%s", owner_path(outer, folder->path));
     AUTO(buf) struct buf listed = { 0 };
     TRY(repo_git(outer->repo, GIT_ARGS("ls-files", "--stage", "--", literal), NULL, &listed));
@@ -63,9 +63,9 @@ static int is_submodule(const struct folder *folder)
 }
 
 /* Its parent has been judged. */
-static int judge(struct checkout *checkout, struct folder *folder)
+static int judge(struct checkout *checkout, struct checkout_folder *folder)
 {
-    const struct folder *parent = folder->parent;
+    const struct checkout_folder *parent = folder->parent;
     bool is_top = !parent || parent->owner != folder->owner;
     folder->ignored = parent && covers(parent, folder->path, true);
     if (folder->ignored && is_top) {
@@ -88,11 +88,11 @@ static int judge(struct checkout *checkout, struct folder *folder)
 
 int checkout_ignores(struct checkout *checkout, const char *path, bool is_dir)
 {
-    struct folder *folder;
+    struct checkout_folder *folder;
     TRY(checkout_folder(checkout, path, &folder));
-    AUTO(vec) VEC(struct folder *) waiting = { 0 };
+    AUTO(vec) VEC(struct checkout_folder *) waiting = { 0 };
     assert(folder);
-    for (struct folder *at = folder; at && !at->judged; at = at->parent)
+    for (struct checkout_folder *at = folder; at && !at->judged; at = at->parent)
         VEC_PUSH(&waiting, at);
     while (waiting.count)
         TRY(judge(checkout, waiting.items[--waiting.count]));

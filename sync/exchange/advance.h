@@ -7,9 +7,9 @@
 struct following {
     const struct repo *top;
     const struct gitwriter *writer;
-    const struct layout_checkout *scanned; /* in the new scan */
-    struct gitdir host;                    /* the same */
-    struct site site;                      /* read, and not yet open */
+    const struct scan_layout_checkout *scanned; /* in the new scan */
+    struct gitdir host;                         /* the same */
+    struct repo_pair pair;                      /* read, and not yet open */
     struct strings *notes;
 };
 

@@ -10,7 +10,7 @@
 
 /* The branch in one checkout. */
 struct limb {
-    struct site site;
+    struct repo_pair pair;
     bool wanted;
     struct oid old;  /* where it is now; zero if it is new */
     struct oid work; /* the commit with the workspace's files */
@@ -31,7 +31,7 @@ struct job {
 static void job_drop(struct job *job)
 {
     for (size_t i = 0; i < job->count; i++) {
-        site_drop(&job->limbs[i].site);
+        repo_pair_drop(&job->limbs[i].pair);
         buf_drop(&job->limbs[i].pack);
         refs_drop(&job->limbs[i].lfs);
     }
@@ -49,7 +49,7 @@ void branch_result_drop(struct branch_result *result)
 
 static int find_branch(struct job *job, struct limb *limb)
 {
-    const struct repo *repo = limb->site.repo;
+    const struct repo *repo = limb->pair.repo;
     AUTO(buf) struct buf out = { 0 };
     AUTO(strings) struct strings words = { 0 };
     TRY(repo_git(repo, GIT_ARGS("worktree", "list", "--porcelain", "-z"), NULL, &out));
@@ -79,7 +79,7 @@ static int find_branch(struct job *job, struct limb *limb)
 
 static char *memory_name(const struct job *job, const struct limb *limb)
 {
-    return xformat("branch/%s:%s", job->request->branch, limb->site.checkout->prefix);
+    return xformat("branch/%s:%s", job->request->branch, limb->pair.checkout->prefix);
 }
 
 /* What an earlier run put on this branch, if that is still there. */
@@ -87,7 +87,7 @@ static int find_earlier(struct job *job, struct limb *limb, struct oid *out)
 {
     AUTO(mem) char *name = memory_name(job, limb);
     TRY(delivery_recall(view_client(job->carry.now), job->request->workspace, name, out));
-    int kept = commits_contain(&limb->site.q, &limb->old, out);
+    int kept = commits_contain(&limb->pair.q, &limb->old, out);
     if (kept <= 0)
         *out = (struct oid){ 0 };
     return MIN(kept, 0);
@@ -97,8 +97,8 @@ static int find_earlier(struct job *job, struct limb *limb, struct oid *out)
 static bool is_moved_child(const struct job *job, const struct limb *limb, const struct limb *child)
 {
     return child->wanted && child != limb && oid_set(&child->work) &&
-           layout_owner(&job->carry.heritage.layout, child->site.checkout->prefix) ==
-               limb->site.checkout;
+           layout_owner(&job->carry.heritage.layout, child->pair.checkout->prefix) ==
+               limb->pair.checkout;
 }
 
 static void add_submodules(struct job *job, struct limb *limb, struct tree_edits *edits)
@@ -106,41 +106,41 @@ static void add_submodules(struct job *job, struct limb *limb, struct tree_edits
     for (const struct limb *child = limb; child < job->limbs + job->count; child++) {
         if (!is_moved_child(job, limb, child))
             continue;
-        const char *path = site_inner(&limb->site, child->site.checkout->prefix);
+        const char *path = repo_pair_inner(&limb->pair, child->pair.checkout->prefix);
         tree_edits_add(edits, path, GITLINK_MODE, &child->work);
     }
 }
 
 static int full_tree(struct job *job, struct limb *limb, struct oid *out)
 {
-    struct site *site = &limb->site;
+    struct repo_pair *pair = &limb->pair;
     AUTO(strings) struct strings paths = { 0 };
     AUTO(tree_edits) struct tree_edits edits = { 0 };
-    TRY(carry_changed_paths(&job->carry, site, &paths));
-    TRY(carry_capture(&job->carry, site, job->carry.now, &site->head, &paths, &edits));
+    TRY(carry_changed_paths(&job->carry, pair, &paths));
+    TRY(carry_capture(&job->carry, pair, job->carry.now, &pair->head, &paths, &edits));
     add_submodules(job, limb, &edits);
-    return tree_edit(&site->q, &site->head, &edits, out);
+    return tree_edit(&pair->q, &pair->head, &edits, out);
 }
 
 /* The tree of `onto` with the files that the pathspec chooses. */
 static int chosen_tree(struct job *job, struct limb *limb, const struct oid *onto, struct oid *out)
 {
-    struct site *site = &limb->site;
+    struct repo_pair *pair = &limb->pair;
     AUTO(strings) struct strings paths = { 0 };
     AUTO(strings) struct strings chosen = { 0 };
     AUTO(tree_edits) struct tree_edits edits = { 0 };
-    TRY(carry_changed_paths(&job->carry, site, &paths));
+    TRY(carry_changed_paths(&job->carry, pair, &paths));
     VEC_EACH (inner, &paths) {
-        AUTO(mem) char *path = site_path(site, *inner);
+        AUTO(mem) char *path = repo_pair_path(pair, *inner);
         if (changeset_find(&job->carry.changes, path) &&
             pathspec_matches(job->request->pathspec, path))
             strings_add(&chosen, *inner);
         else
             carry_leave(&job->carry, path, NULL);
     }
-    TRY(carry_capture(&job->carry, site, job->carry.now, onto, &chosen, &edits));
+    TRY(carry_capture(&job->carry, pair, job->carry.now, onto, &chosen, &edits));
     add_submodules(job, limb, &edits);
-    return tree_edit(&site->q, onto, &edits, out);
+    return tree_edit(&pair->q, onto, &edits, out);
 }
 
 /* The commit of the workspace's files. It descends from an earlier run's, so that the branch can
@@ -148,11 +148,11 @@ static int chosen_tree(struct job *job, struct limb *limb, const struct oid *ont
 static int make_work(struct job *job, struct limb *limb)
 {
     const struct branch_request *request = job->request;
-    struct site *site = &limb->site;
-    struct oid parents[2] = { [1] = request->pathspec ? site->start : site->head }, tree;
+    struct repo_pair *pair = &limb->pair;
+    struct oid parents[2] = { [1] = request->pathspec ? pair->start : pair->head }, tree;
     TRY(find_earlier(job, limb, &parents[0]));
-    int superseded = commits_contain(&site->q, &parents[1], &parents[0]);
-    int unmoved = commits_contain(&site->q, &parents[0], &parents[1]);
+    int superseded = commits_contain(&pair->q, &parents[1], &parents[0]);
+    int unmoved = commits_contain(&pair->q, &parents[0], &parents[1]);
     TRY(MIN(superseded, unmoved));
     if (request->pathspec && !superseded && !unmoved) {
         parents[0] = (struct oid){ 0 }; /* an update came between: the two are merged later */
@@ -165,13 +165,13 @@ static int make_work(struct job *job, struct limb *limb)
                         ? xstrdup(request->message)
                         : xformat("Take the changes of workspace %s", request->workspace->name);
     if (superseded || unmoved)
-        return commits_extend(&site->q, parent, &tree, message, &limb->work);
-    return commits_make(&site->q, &tree, parents, COUNT(parents), message, &limb->work);
+        return commits_extend(&pair->q, parent, &tree, message, &limb->work);
+    return commits_make(&pair->q, &tree, parents, COUNT(parents), message, &limb->work);
 }
 
 static int make_tip(struct job *job, struct limb *limb)
 {
-    struct quarantine *q = &limb->site.q;
+    struct quarantine *q = &limb->pair.q;
     int forward = commits_contain(q, &limb->work, &limb->old);
     int present = commits_contain(q, &limb->old, &limb->work);
     TRY(MIN(forward, present));
@@ -184,7 +184,7 @@ static int make_tip(struct job *job, struct limb *limb)
     if (!oid_set(&tree) && !conflicts.count)
         strings_add(&conflicts, ".");
     VEC_EACH (inner, &conflicts) {
-        AUTO(mem) char *path = site_path(&limb->site, *inner);
+        AUTO(mem) char *path = repo_pair_path(&limb->pair, *inner);
         findings_add(job->carry.findings, FINDING_CONFLICT, path,
                      "the branch %s has other changes to it", job->request->branch);
     }
@@ -199,14 +199,14 @@ static int make_tip(struct job *job, struct limb *limb)
 static int check_lfs(struct job *job, struct limb *limb, const struct refs *objects)
 {
     AUTO(refs) struct refs wanted = { 0 };
-    TRY(lfs_pointers(&limb->site.q, objects, &wanted));
+    TRY(lfs_pointers(&limb->pair.q, objects, &wanted));
     VEC_EACH (object, &wanted) {
-        AUTO(mem) char *path = site_path(&limb->site, object->name);
+        AUTO(mem) char *path = repo_pair_path(&limb->pair, object->name);
         AUTO(mem) char *place = NULL;
-        TRY(lfs_host_path(&limb->site, &object->id, &place));
+        TRY(lfs_host_path(&limb->pair, &object->id, &place));
         bool on_host = access(place, F_OK) == 0;
         AUTO(sniffer) struct sniffer sniffer = { .guard = &job->carry.guard };
-        int r = lfs_stream(&limb->site, &object->id, sniffer_take, &sniffer);
+        int r = lfs_stream(&limb->pair, &object->id, sniffer_take, &sniffer);
         if (r == -ENOENT) {
             findings_add(job->carry.findings, FINDING_NOTE, path, LFS_ABSENT);
             continue;
@@ -223,55 +223,56 @@ static int check_lfs(struct job *job, struct limb *limb, const struct refs *obje
 
 static int check_limb(struct job *job, struct limb *limb)
 {
-    struct site *site = &limb->site;
+    struct repo_pair *pair = &limb->pair;
     AUTO(buf) struct buf revs = { 0 };
     AUTO(refs) struct refs objects = { 0 };
     AUTO(refs) struct refs commits = { 0 };
     revs_add(&revs, &limb->tip, false);
-    TRY(commits_objects(&site->q, &revs, EXCEPT_HOST, &objects));
-    TRY(site_exclude_inherited(site, &revs));
-    TRY(commits_list(&site->q, &revs, EXCEPT_HOST, &commits));
-    TRY(vet_commits(&job->carry, site, &commits, &job->request->allowed));
+    TRY(commits_objects(&pair->q, &revs, EXCEPT_HOST, &objects));
+    TRY(repo_pair_exclude_inherited(pair, &revs));
+    TRY(commits_list(&pair->q, &revs, EXCEPT_HOST, &commits));
+    TRY(vet_commits(&job->carry, pair, &commits, &job->request->allowed));
     TRY(check_lfs(job, limb, &objects));
     if (findings_block(job->carry.findings) || !objects.count)
         return 0;
-    return quarantine_pack(&site->q, &objects, &limb->pack);
+    return quarantine_pack(&pair->q, &objects, &limb->pack);
 }
 
 static bool has_work(const struct job *job, const struct limb *limb)
 {
-    const struct layout *layout = &job->carry.heritage.layout;
+    const struct scan_layout *layout = &job->carry.heritage.layout;
     VEC_EACH (delta, &job->carry.changes)
-        if (layout_owner(layout, delta->path) == limb->site.checkout)
+        if (layout_owner(layout, delta->path) == limb->pair.checkout)
             return true;
     for (const struct limb *child = limb; child < job->limbs + job->count; child++)
         if (is_moved_child(job, limb, child))
             return true;
-    return !oid_equal(&limb->site.head, &limb->site.start);
+    return !oid_equal(&limb->pair.head, &limb->pair.start);
 }
 
 /* A submodule that was removed whole is a change to its parent, and none to itself. */
-static bool is_gone(const struct carry *carry, const struct layout_checkout *checkout)
+static bool is_gone(const struct carry *carry, const struct scan_layout_checkout *checkout)
 {
     AUTO(entries) struct entries entries = { 0 };
     return gitdir_list(carry->now, "", checkout->prefix, &entries) == 0 && !entries.count;
 }
 
-static int prepare_limb(struct job *job, struct limb *limb, const struct layout_checkout *checkout)
+static int prepare_limb(struct job *job, struct limb *limb,
+                        const struct scan_layout_checkout *checkout)
 {
     struct carry *carry = &job->carry;
-    struct site *site = &limb->site;
+    struct repo_pair *pair = &limb->pair;
     if (!carry_takes_checkout(carry, checkout))
         return 0;
-    TRY(site_read(carry->heritage.scan, checkout, carry->now, site));
+    TRY(repo_pair_read(carry->heritage.scan, checkout, carry->now, pair));
     if (*checkout->prefix && (is_gone(carry, checkout) || !has_work(job, limb)))
         return 0;
-    carry_note_busy(carry, site);
-    TRY(site_open(site, job->request->repo));
+    carry_note_busy(carry, pair);
+    TRY(repo_pair_open(pair, job->request->repo));
     TRY(find_branch(job, limb));
     TRY(make_work(job, limb));
     limb->wanted =
-        oid_set(&limb->work) && (!*checkout->prefix || !oid_equal(&limb->work, &site->start));
+        oid_set(&limb->work) && (!*checkout->prefix || !oid_equal(&limb->work, &pair->start));
     if (!limb->wanted)
         return 0;
     TRY(make_tip(job, limb));
@@ -287,13 +288,13 @@ static int describe(struct job *job)
     result->created = top->wanted && !oid_set(&top->old);
     for (size_t i = 1; i < job->count; i++)
         if (job->limbs[i].wanted)
-            refs_add(&result->submodules, job->limbs[i].site.checkout->prefix, &job->limbs[i].tip);
+            refs_add(&result->submodules, job->limbs[i].pair.checkout->prefix, &job->limbs[i].tip);
     if (!top->wanted)
         return 0;
     revs_add(&revs, &top->tip, false);
     revs_add(&revs, &top->old, true);
-    revs_add(&revs, &top->site.start, true);
-    TRY(commits_list(&top->site.q, &revs, EXCEPT_NONE, &result->commits));
+    revs_add(&revs, &top->pair.start, true);
+    TRY(commits_list(&top->pair.q, &revs, EXCEPT_NONE, &result->commits));
     VEC_EACH (commit, &result->commits) {
         struct buf subject = { 0 };
         buf_puts(&subject, commit->name);
@@ -307,8 +308,8 @@ static int describe(struct job *job)
 static int import_limb(struct limb *limb)
 {
     VEC_EACH (object, &limb->lfs)
-        TRY(lfs_import(&limb->site, &object->id));
-    return limb->pack.len ? quarantine_import(&limb->site.q, limb->pack.data) : 0;
+        TRY(lfs_import(&limb->pair, &object->id));
+    return limb->pack.len ? quarantine_import(&limb->pair.q, limb->pack.data) : 0;
 }
 
 static int move_branch(struct job *job, struct limb *limb)
@@ -317,7 +318,7 @@ static int move_branch(struct job *job, struct limb *limb)
     AUTO(mem) char *reason = xformat("wsfs merge %s", workspace->name);
     AUTO(mem) char *name = memory_name(job, limb);
     /* With the old value git refuses if someone has moved the branch meanwhile. */
-    TRY(repo_git(limb->site.repo,
+    TRY(repo_git(limb->pair.repo,
                  GIT_ARGS("-c", "core.fsync=reference", "update-ref", "--no-deref", "-m", reason,
                           job->ref, limb->tip.hex, limb->old.hex),
                  NULL, NULL));
@@ -339,7 +340,7 @@ int branch_merge(struct client *client, const struct branch_request *request,
         text_equal(request->branch, "HEAD") || text_equal(request->branch, "@"))
         return fail(EINVAL, "git does not take '%s' as the name of a branch", request->branch);
     TRY(carry_begin(&job.carry, client));
-    const struct layout *layout = &job.carry.heritage.layout;
+    const struct scan_layout *layout = &job.carry.heritage.layout;
     job.count = layout->count;
     job.limbs = xcalloc(job.count, sizeof *job.limbs);
     for (size_t i = job.count; i--;)

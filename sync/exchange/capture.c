@@ -8,7 +8,7 @@ static const char stays_secret[] = "it is a secret file; a plain 'wsfs merge' ta
 
 struct capture {
     struct carry *carry;
-    struct site *site;
+    struct repo_pair *pair;
     struct view *files;
     const struct oid *onto;
     struct index index, inherited;
@@ -47,7 +47,7 @@ static int is_in_gitlink(struct capture *c, const char *inner)
         if (!slot) {
             struct oid id;
             slot = map_insert(&c->gitlinks, inner, slash - inner);
-            int mode = tree_lookup(&c->site->q, c->onto, slot->key, &id);
+            int mode = tree_lookup(&c->pair->q, c->onto, slot->key, &id);
             TRY(mode);
             slot->value = mode == GITLINK_MODE ? c : NULL;
         }
@@ -81,7 +81,7 @@ static int capture_file(struct capture *c, const struct tree_edit *old, const ch
     }
     /* The host's attributes do not know what the agent has begun to keep in LFS. */
     struct oid large;
-    int pointer = S_ISREG(old->mode) ? lfs_pointer(&c->site->q, &old->id, &large) : 0;
+    int pointer = S_ISREG(old->mode) ? lfs_pointer(&c->pair->q, &old->id, &large) : 0;
     TRY(pointer);
     if (pointer && old->mode == delta_git_mode(attr) && lfs_matches(&large, &bytes))
         return 0;
@@ -90,10 +90,10 @@ static int capture_file(struct capture *c, const struct tree_edit *old, const ch
     uint32_t mode = delta_git_mode(attr);
     if (!c->file_modes && S_ISREG(mode))
         mode = S_ISREG(old->mode) ? old->mode : S_IFREG | 0644;
-    struct oid id = oid_of_blob(c->site->q.id_len, &bytes);
+    struct oid id = oid_of_blob(c->pair->q.id_len, &bytes);
     if (mode == old->mode && oid_equal(&id, &old->id))
         return 0;
-    TRY(quarantine_put_blob(&c->site->q, &bytes, &id));
+    TRY(quarantine_put_blob(&c->pair->q, &bytes, &id));
     tree_edits_add(c->out, old->path, mode, &id);
     return 0;
 }
@@ -108,7 +108,7 @@ static int is_ignored(struct capture *c, const char *inner, const char *path)
 static int capture_path(struct capture *c, char *inner)
 {
     struct carry *carry = c->carry;
-    AUTO(mem) char *path = site_path(c->site, inner);
+    AUTO(mem) char *path = repo_pair_path(c->pair, inner);
     if (!tree_path_valid(inner)) {
         findings_add(carry->findings, FINDING_REFUSED, path, "git would take this name for .git");
         return 0;
@@ -116,13 +116,13 @@ static int capture_path(struct capture *c, char *inner)
     struct attr attr;
     struct tree_edit old = { .path = inner };
     TRY(carry_stat(c->files, path, &attr));
-    int mode = tree_lookup(&c->site->q, c->onto, inner, &old.id);
+    int mode = tree_lookup(&c->pair->q, c->onto, inner, &old.id);
     TRY(mode);
     old.mode = S_ISDIR(mode) ? 0 : mode;
     if (!attr.inode && (!old.mode || old.mode == GITLINK_MODE))
         return 0;
     if (guard_host_secret(&carry->guard, path) ||
-        guard_withholds(&carry->guard, c->site, &old.id)) {
+        guard_withholds(&carry->guard, c->pair, &old.id)) {
         carry_leave(carry, path, stays_secret);
         return 0;
     }
@@ -137,27 +137,27 @@ static int capture_path(struct capture *c, char *inner)
     return 0;
 }
 
-int carry_capture(struct carry *carry, struct site *site, struct view *files,
+int carry_capture(struct carry *carry, struct repo_pair *pair, struct view *files,
                   const struct oid *onto, const struct strings *paths, struct tree_edits *out)
 {
     if (!paths->count)
         return 0;
     AUTO(capture)
     struct capture c = {
-        .carry = carry, .site = site, .files = files, .onto = onto, .file_modes = true, .out = out
+        .carry = carry, .pair = pair, .files = files, .onto = onto, .file_modes = true, .out = out
     };
     const struct config *config;
     TRY(checkout_config(carry->checkout, &config));
     TRY(config_get_bool(config, "core.filemode", &c.file_modes));
-    TRY(index_read(&site->inherited, site->q.id_len, &c.inherited));
+    TRY(index_read(&pair->inherited, pair->q.id_len, &c.inherited));
     /* The files count, not what is staged, so a damaged index need not stop anything. */
-    int r = site->dir.path ? index_read(&site->dir, site->q.id_len, &c.index) : 0;
+    int r = pair->dir.path ? index_read(&pair->dir, pair->q.id_len, &c.index) : 0;
     if (r != -EBADMSG)
         TRY(r);
     AUTO(strings) struct strings whole = { 0 };
     VEC_EACH (path, paths)
         if (tree_path_valid(*path))
-            strings_adopt(&whole, site_path(site, *path));
+            strings_adopt(&whole, repo_pair_path(pair, *path));
     TRY(checkout_expect(carry->checkout, &whole));
     VEC_EACH (path, paths)
         TRY(capture_path(&c, *path));

@@ -73,23 +73,23 @@ int carry_note_git_work(struct carry *carry)
     return 0;
 }
 
-void carry_note_busy(struct carry *carry, const struct site *site)
+void carry_note_busy(struct carry *carry, const struct repo_pair *pair)
 {
-    const char *busy = site->dir.path ? gitdir_busy(&site->dir) : NULL;
+    const char *busy = pair->dir.path ? gitdir_busy(&pair->dir) : NULL;
     if (busy)
-        findings_add(carry->findings, FINDING_NOTE, site->checkout->prefix,
+        findings_add(carry->findings, FINDING_NOTE, pair->checkout->prefix,
                      "a %s is under way in the workspace; its files are taken as they are", busy);
 }
 
 /* Whether every checkout on the way down to this one is a submodule. */
-static bool is_linked(const struct layout *layout, const struct layout_checkout *checkout)
+static bool is_linked(const struct scan_layout *layout, const struct scan_layout_checkout *checkout)
 {
     while (checkout->submodule && *checkout->prefix)
         checkout = layout_owner(layout, checkout->prefix);
     return !*checkout->prefix;
 }
 
-bool carry_takes_checkout(struct carry *carry, const struct layout_checkout *checkout)
+bool carry_takes_checkout(struct carry *carry, const struct scan_layout_checkout *checkout)
 {
     if (is_linked(&carry->heritage.layout, checkout))
         return true;
@@ -99,18 +99,18 @@ bool carry_takes_checkout(struct carry *carry, const struct layout_checkout *che
     return false;
 }
 
-static bool belongs(const struct carry *carry, const struct site *site, const char *path)
+static bool belongs(const struct carry *carry, const struct repo_pair *pair, const char *path)
 {
-    return layout_owner(&carry->heritage.layout, path) == site->checkout;
+    return layout_owner(&carry->heritage.layout, path) == pair->checkout;
 }
 
-int carry_changed_paths(struct carry *carry, struct site *site, struct strings *out)
+int carry_changed_paths(struct carry *carry, struct repo_pair *pair, struct strings *out)
 {
     VEC_EACH (delta, &carry->changes)
-        if (belongs(carry, site, delta->path))
-            strings_add(out, site_inner(site, delta->path));
+        if (belongs(carry, pair, delta->path))
+            strings_add(out, repo_pair_inner(pair, delta->path));
     AUTO(tree_edits) struct tree_edits committed = { 0 };
-    TRY(commits_tree_diff(&site->q, &site->start, &site->head, &committed));
+    TRY(commits_tree_diff(&pair->q, &pair->start, &pair->head, &committed));
     VEC_EACH (edit, &committed)
         strings_add(out, edit->path);
     strings_sort(out);
@@ -118,17 +118,17 @@ int carry_changed_paths(struct carry *carry, struct site *site, struct strings *
 }
 
 /* Takes the clean files out of `committed`, and appends the other files. */
-static int walk_scan(struct carry *carry, struct site *site, const struct index *index,
+static int walk_scan(struct carry *carry, struct repo_pair *pair, const struct index *index,
                      struct map *committed, struct strings *out)
 {
     AUTO(strings) struct strings folders = { 0 };
-    strings_add(&folders, site->checkout->prefix);
+    strings_add(&folders, pair->checkout->prefix);
     for (size_t i = 0; i < folders.count; i++) {
         AUTO(entries) struct entries entries = { 0 };
         TRY(view_list(carry->heritage.scan, folders.items[i], &entries));
         VEC_EACH (entry, &entries) {
             AUTO(mem) char *path = path_join(folders.items[i], entry->name);
-            const char *inner = site_inner(site, path);
+            const char *inner = repo_pair_inner(pair, path);
             uint32_t marks = entry->attr.marks;
             if (marks & MARK_IGNORED || text_equal(entry->name, ".git") ||
                 layout_find(&carry->heritage.layout, path))
@@ -147,16 +147,16 @@ static int walk_scan(struct carry *carry, struct site *site, const struct index 
     return 0;
 }
 
-int carry_inherited_paths(struct carry *carry, struct site *site, struct strings *out)
+int carry_inherited_paths(struct carry *carry, struct repo_pair *pair, struct strings *out)
 {
     AUTO(index) struct index index = { 0 };
     AUTO(tree_edits) struct tree_edits files = { 0 };
     AUTO(map) struct map committed = { 0 };
-    TRY(index_read(&site->inherited, site->q.id_len, &index));
-    TRY(commits_tree_diff(&site->q, &(struct oid){ 0 }, &site->start, &files));
+    TRY(index_read(&pair->inherited, pair->q.id_len, &index));
+    TRY(commits_tree_diff(&pair->q, &(struct oid){ 0 }, &pair->start, &files));
     VEC_EACH (file, &files)
         map_put(&committed, file->path, file);
-    TRY(walk_scan(carry, site, &index, &committed, out));
+    TRY(walk_scan(carry, pair, &index, &committed, out));
     MAP_EACH (slot, &committed)
         if (!index_skips(&index, slot->key))
             strings_add(out, slot->key);

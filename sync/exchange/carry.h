@@ -31,19 +31,19 @@ int carry_finish(struct carry *carry, const struct oid *commit);
 /* Adds a note for each branch and stash that stays in the workspace. */
 int carry_note_git_work(struct carry *carry);
 /* Adds one for a merge or a rebase that is half done there. */
-void carry_note_busy(struct carry *carry, const struct site *site);
+void carry_note_busy(struct carry *carry, const struct repo_pair *pair);
 /* True for the top and for submodules. The changes in a nested repository stay behind. */
-bool carry_takes_checkout(struct carry *carry, const struct layout_checkout *checkout);
+bool carry_takes_checkout(struct carry *carry, const struct scan_layout_checkout *checkout);
 
 /* Appends the paths in this checkout at which the workspace's files may differ from its commit,
  * apart from the user's uncommitted work that it has not touched. */
-int carry_changed_paths(struct carry *carry, struct site *site, struct strings *out);
+int carry_changed_paths(struct carry *carry, struct repo_pair *pair, struct strings *out);
 /* Appends the paths of that work. */
-int carry_inherited_paths(struct carry *carry, struct site *site, struct strings *out);
+int carry_inherited_paths(struct carry *carry, struct repo_pair *pair, struct strings *out);
 
 /* Appends the edits that make the commit `onto` agree with `files` at these paths, as `git add`
  * would store them. Secrets, ignored files and what is absent by design are passed over. */
-int carry_capture(struct carry *carry, struct site *site, struct view *files,
+int carry_capture(struct carry *carry, struct repo_pair *pair, struct view *files,
                   const struct oid *onto, const struct strings *paths, struct tree_edits *out);
 /* The blob that git would make of a file or link. `path` is from the top of the working tree. */
 int carry_blob(struct carry *carry, struct view *files, const char *path, const struct attr *attr,

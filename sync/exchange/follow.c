@@ -8,7 +8,7 @@
 
 static char *git_path(const struct following *f, const char *name)
 {
-    return path_join(f->site.dir.common, name);
+    return path_join(f->pair.dir.common, name);
 }
 
 static int read_optional(struct view *view, const char *path, struct buf *out)
@@ -45,7 +45,7 @@ static int renew_file(struct following *f, const char *name)
     AUTO(buf) struct buf given = { 0 };
     AUTO(buf) struct buf ours = { 0 };
     AUTO(buf) struct buf theirs = { 0 };
-    TRY(read_optional(f->site.inherited.view, path, &given));
+    TRY(read_optional(f->pair.inherited.view, path, &given));
     TRY(read_optional(f->writer->before, path, &ours));
     TRY(read_optional(f->host.view, path, &theirs));
     if (!buf_equal(&given, &ours) || buf_equal(&ours, &theirs))
@@ -96,16 +96,16 @@ static bool same_ref(const struct ref *a, const struct ref *b)
 /* Whether the host has moved, made or deleted this ref, and the workspace has left it alone. */
 static bool follows(const struct following *f, const char *name)
 {
-    const struct ref *given = refs_find(&f->site.inherited.refs, name);
-    return !text_equal(name, f->site.dir.branch ?: "") &&
-           same_ref(given, refs_find(&f->site.dir.refs, name)) &&
+    const struct ref *given = refs_find(&f->pair.inherited.refs, name);
+    return !text_equal(name, f->pair.dir.branch ?: "") &&
+           same_ref(given, refs_find(&f->pair.dir.refs, name)) &&
            !same_ref(given, refs_find(&f->host.refs, name));
 }
 
 /* Every ref is packed afresh. The loose ones that stay still win over their lines. */
 static int bring_refs(struct following *f)
 {
-    const struct gitdir *dir = &f->site.dir;
+    const struct gitdir *dir = &f->pair.dir;
     AUTO(buf) struct buf packed = { 0 };
     AUTO(strings) struct strings stale = { 0 };
     bool added = false;
@@ -137,7 +137,7 @@ static int bring_refs(struct following *f)
 
 static void following_drop(struct following *f)
 {
-    site_drop(&f->site);
+    repo_pair_drop(&f->pair);
     gitdir_drop(&f->host);
 }
 
@@ -147,17 +147,17 @@ static int follow_checkout(struct following *f, const struct heritage *heritage,
                                             "info/attributes" };
     const char *prefix = f->scanned->prefix;
     AUTO(mem) char *own = path_join(prefix, ".git");
-    const struct layout_checkout *given = layout_find(&heritage->layout, prefix);
+    const struct scan_layout_checkout *given = layout_find(&heritage->layout, prefix);
     struct attr attr;
     if (!given) {
         bool wanted = view_stat(f->writer->live, prefix, &attr) == 0 && S_ISDIR(attr.mode);
         int r = wanted ? gitwrite_graft(f->writer, own, host) : 0;
         return r == -EEXIST ? 0 : r;
     }
-    TRY(site_read(heritage->scan, given, f->writer->before, &f->site));
-    if (!f->site.dir.path)
+    TRY(repo_pair_read(heritage->scan, given, f->writer->before, &f->pair));
+    if (!f->pair.dir.path)
         return 0;
-    if (!text_equal(f->site.dir.common, own))
+    if (!text_equal(f->pair.dir.common, own))
         return fail(EBADMSG, "%s leads elsewhere", own);
     TRY(gitdir_read(host, prefix, &f->host));
     TRY(bring_objects(f));
@@ -179,7 +179,7 @@ int follow_host(const struct repo *repo, const struct workspace *workspace, stru
                 struct view *host, struct strings *notes)
 {
     AUTO(heritage) struct heritage heritage = { 0 };
-    AUTO(layout) struct layout layout = { 0 };
+    AUTO(scan_layout) struct scan_layout layout = { 0 };
     AUTO(view) struct view *live = NULL;
     TRY(heritage_load(before, &heritage));
     TRY(layout_of(host, &layout));

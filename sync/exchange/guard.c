@@ -50,7 +50,7 @@ bool guard_covers(const struct guard *guard, const char *path, const struct buf 
     return judge(guard, path, bytes, &values) == SECRET_HIDE || values;
 }
 
-bool guard_withholds(const struct guard *guard, struct site *site, const struct oid *id)
+bool guard_withholds(const struct guard *guard, struct repo_pair *pair, const struct oid *id)
 {
     const struct standin *standin = standins_find(&guard->standins, id->hex);
     if (!standin)
@@ -58,7 +58,7 @@ bool guard_withholds(const struct guard *guard, struct site *site, const struct 
     AUTO(buf) struct buf real = { 0 };
     AUTO(mem) char *path = path_join(standin->checkout, standin->path);
     size_t values;
-    return !standin->masked || quarantine_read(&site->q, id, SECRET_SIZE_LIMIT, &real) < 0 ||
+    return !standin->masked || quarantine_read(&pair->q, id, SECRET_SIZE_LIMIT, &real) < 0 ||
            judge(guard, path, &real, &values) != SECRET_MASK || values;
 }
 
@@ -107,20 +107,20 @@ int sniffer_read(struct sniffer *sniffer, struct quarantine *q, const struct oid
     return 0;
 }
 
-int guard_objects(const struct guard *guard, struct site *site, const struct refs *objects,
+int guard_objects(const struct guard *guard, struct repo_pair *pair, const struct refs *objects,
                   const char *advice, struct findings *findings)
 {
     VEC_EACH (object, objects) {
         struct object_info info;
         AUTO(sniffer) struct sniffer sniffer = { .guard = guard };
-        TRY(sniffer_read(&sniffer, &site->q, &object->id));
-        TRY(quarantine_stat(&site->q, object->id.hex, &info));
+        TRY(sniffer_read(&sniffer, &pair->q, &object->id));
+        TRY(quarantine_stat(&pair->q, object->id.hex, &info));
         bool is_file = text_equal(info.type, "blob");
         AUTO(mem)
-        char *what = is_file ? site_path(site, object->name)
+        char *what = is_file ? repo_pair_path(pair, object->name)
                              : xformat("%s %.12s", info.type, object->id.hex);
         if (is_file && info.size &&
-            (guard_withholds(guard, site, &object->id) || guard_reveals(guard, what) ||
+            (guard_withholds(guard, pair, &object->id) || guard_reveals(guard, what) ||
              guard_covers(guard, what, &sniffer.window)))
             findings_add(findings, FINDING_REFUSED, what, "a commit holds this secret file; %s",
                          advice);

@@ -18,7 +18,7 @@ int guard_load(const struct repo *repo, struct client *client, struct view *inhe
 void guard_drop(struct guard *guard);
 
 /* Whether the host's blob of this id holds something that a workspace's stand-in lacks. */
-bool guard_withholds(const struct guard *guard, struct site *site, const struct oid *id);
+bool guard_withholds(const struct guard *guard, struct repo_pair *pair, const struct oid *id);
 /* The host's hidden file, or masked file with values in it, at this path; else NULL. */
 const struct scan_finding *guard_host_secret(const struct guard *guard, const char *path);
 /* Whether the host has an untracked secret file here that workspaces may read. That is no leave to
@@ -44,5 +44,5 @@ int sniffer_read(struct sniffer *sniffer, struct quarantine *q, const struct oid
 
 /* Refuses each of the objects that is a secret file or holds a known value. `advice` ends the
  * reason for the former. */
-int guard_objects(const struct guard *guard, struct site *site, const struct refs *objects,
+int guard_objects(const struct guard *guard, struct repo_pair *pair, const struct refs *objects,
                   const char *advice, struct findings *findings);

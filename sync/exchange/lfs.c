@@ -58,22 +58,23 @@ char *lfs_name(const struct oid *id)
     return xformat("%.2s/%.2s/%s", id->hex, id->hex + 2, id->hex);
 }
 
-int lfs_host_path(const struct site *site, const struct oid *id, char **out)
+int lfs_host_path(const struct repo_pair *pair, const struct oid *id, char **out)
 {
     AUTO(config) struct config config = { 0 };
-    TRY(config_load(site->repo, &config));
+    TRY(config_load(pair->repo, &config));
     const char *storage = config_get(&config, "lfs.storage");
     storage = storage && *storage ? storage : "lfs";
-    AUTO(mem) char *dir = path_join(*storage == '/' ? "" : site->repo->common_dir, storage);
+    AUTO(mem) char *dir = path_join(*storage == '/' ? "" : pair->repo->common_dir, storage);
     AUTO(mem) char *name = lfs_name(id);
     *out = xformat("%s/objects/%s", dir, name);
     return 0;
 }
 
-static int stream_from_host(struct site *site, const struct oid *id, piece_fn *take, void *context)
+static int stream_from_host(struct repo_pair *pair, const struct oid *id, piece_fn *take,
+                            void *context)
 {
     AUTO(mem) char *path = NULL;
-    TRY(lfs_host_path(site, id, &path));
+    TRY(lfs_host_path(pair, id, &path));
     AUTO(fd) int fd = open(path, O_RDONLY | O_CLOEXEC);
     char piece[PIECE];
     ssize_t len = fd < 0 ? -errno : 0;
@@ -82,21 +83,21 @@ static int stream_from_host(struct site *site, const struct oid *id, piece_fn *t
     return len < 0 ? fail_cause((int)len, "cannot read %s", path) : 0;
 }
 
-int lfs_stream(struct site *site, const struct oid *id, piece_fn *take, void *context)
+int lfs_stream(struct repo_pair *pair, const struct oid *id, piece_fn *take, void *context)
 {
-    if (!site->dir.path)
-        return stream_from_host(site, id, take, context);
+    if (!pair->dir.path)
+        return stream_from_host(pair, id, take, context);
     AUTO(mem) char *name = lfs_name(id);
-    AUTO(mem) char *path = xformat("%s/" LAYOUT_LFS "/%s", site->dir.common, name);
+    AUTO(mem) char *path = xformat("%s/" LAYOUT_LFS "/%s", pair->dir.common, name);
     struct attr attr;
-    int r = view_stat(site->dir.view, path, &attr);
+    int r = view_stat(pair->dir.view, path, &attr);
     if (r == -ENOENT || (r == 0 && !S_ISREG(attr.mode)))
-        return stream_from_host(site, id, take, context);
+        return stream_from_host(pair, id, take, context);
     TRY(r);
     AUTO(oid_hash) struct oid_hash hash = oid_hash_start(OID_SHA256);
     for (uint64_t at = 0; at < attr.size;) {
         char piece[PIECE];
-        ssize_t len = view_pread(site->dir.view, attr.inode, at, piece, sizeof piece);
+        ssize_t len = view_pread(pair->dir.view, attr.inode, at, piece, sizeof piece);
         if (len <= 0)
             return len < 0 ? (int)len : -EIO;
         at += len;
@@ -115,16 +116,16 @@ static int write_piece(void *fd, const char *data, size_t len)
     return io_write(*(int *)fd, data, len);
 }
 
-int lfs_import(struct site *site, const struct oid *id)
+int lfs_import(struct repo_pair *pair, const struct oid *id)
 {
     AUTO(mem) char *path = NULL;
-    TRY(lfs_host_path(site, id, &path));
+    TRY(lfs_host_path(pair, id, &path));
     AUTO(mem) char *dir = xmemdup(path, path_name(path) - path - 1);
     AUTO(mem) char *temporary = xformat("%s/wsfs-%d", dir, getpid());
     int r = io_make_dirs(AT_FDCWD, dir, 0777);
     AUTO(fd) int fd = r < 0 ? r : open(temporary, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
     if (r == 0)
-        r = fd < 0 ? -errno : lfs_stream(site, id, write_piece, &fd);
+        r = fd < 0 ? -errno : lfs_stream(pair, id, write_piece, &fd);
     if (r == 0 && (fsync(fd) < 0 || rename(temporary, path) < 0))
         r = -errno;
     if (r == 0)

@@ -17,9 +17,9 @@ int lfs_pointers(struct quarantine *q, const struct refs *objects, struct refs *
 char *lfs_name(const struct oid *id);
 
 /* The object's place in the host's repository, which the caller owns. */
-int lfs_host_path(const struct site *site, const struct oid *id, char **out);
+int lfs_host_path(const struct repo_pair *pair, const struct oid *id, char **out);
 /* Feeds the object to `take`, from the workspace or else from the host. -ENOENT if neither has it;
  * -EBADMSG, at the end, if the workspace's is not what its name says. */
-int lfs_stream(struct site *site, const struct oid *id, piece_fn *take, void *context);
+int lfs_stream(struct repo_pair *pair, const struct oid *id, piece_fn *take, void *context);
 /* Copies it into the host's repository, durably. */
-int lfs_import(struct site *site, const struct oid *id);
+int lfs_import(struct repo_pair *pair, const struct oid *id);

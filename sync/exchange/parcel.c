@@ -68,8 +68,8 @@ void manifest_drop(struct manifest *manifest)
     *manifest = (struct manifest){ 0 };
 }
 
-static int capture_base(struct carry *carry, struct site *site, const struct strings *inherited,
-                        struct tree_edits *out)
+static int capture_base(struct carry *carry, struct repo_pair *pair,
+                        const struct strings *inherited, struct tree_edits *out)
 {
     AUTO(view) struct view *base = NULL;
     AUTO(changeset) struct changeset moved = { 0 };
@@ -78,12 +78,12 @@ static int capture_base(struct carry *carry, struct site *site, const struct str
     struct changeset_request request = { carry->checkout, carry->heritage.scan, base };
     TRY(changeset_make(&request, &moved));
     VEC_EACH (delta, &moved)
-        if (layout_owner(&carry->heritage.layout, delta->path) == site->checkout)
-            strings_add(&paths, site_inner(site, delta->path));
+        if (layout_owner(&carry->heritage.layout, delta->path) == pair->checkout)
+            strings_add(&paths, repo_pair_inner(pair, delta->path));
     VEC_EACH (path, inherited)
         strings_add(&paths, *path);
     strings_sort(&paths);
-    return carry_capture(carry, site, base, &site->start, &paths, out);
+    return carry_capture(carry, pair, base, &pair->start, &paths, out);
 }
 
 static int commit_edits(struct quarantine *q, const struct oid *parent,
@@ -94,24 +94,24 @@ static int commit_edits(struct quarantine *q, const struct oid *parent,
     return commits_extend(q, parent, &tree, message, out);
 }
 
-int stage_capture(struct carry *carry, struct site *site, struct stage *out)
+int stage_capture(struct carry *carry, struct repo_pair *pair, struct stage *out)
 {
-    *out = (struct stage){ .start = site->start, .head = site->head };
+    *out = (struct stage){ .start = pair->start, .head = pair->head };
     AUTO(strings) struct strings paths = { 0 };
     AUTO(tree_edits) struct tree_edits base = { 0 };
     AUTO(tree_edits) struct tree_edits work = { 0 };
-    TRY(carry_inherited_paths(carry, site, &paths));
-    TRY(capture_base(carry, site, &paths, &base));
-    TRY(carry_changed_paths(carry, site, &paths));
-    TRY(carry_capture(carry, site, carry->now, &site->head, &paths, &work));
+    TRY(carry_inherited_paths(carry, pair, &paths));
+    TRY(capture_base(carry, pair, &paths, &base));
+    TRY(carry_changed_paths(carry, pair, &paths));
+    TRY(carry_capture(carry, pair, carry->now, &pair->head, &paths, &work));
     /* A file whose change stays behind must not seem deleted. */
     VEC_EACH (edit, &base) {
-        AUTO(mem) char *path = site_path(site, edit->path);
+        AUTO(mem) char *path = repo_pair_path(pair, edit->path);
         if (edit->mode && map_has(&carry->left, path))
             tree_edits_add(&work, edit->path, edit->mode, &edit->id);
     }
-    TRY(commit_edits(&site->q, &site->start, &base, "The workspace's base", &out->base));
-    return commit_edits(&site->q, &site->head, &work, "The workspace's files", &out->work);
+    TRY(commit_edits(&pair->q, &pair->start, &base, "The workspace's base", &out->base));
+    return commit_edits(&pair->q, &pair->head, &work, "The workspace's files", &out->work);
 }
 
 bool stage_is_plain(const struct stage *stage)

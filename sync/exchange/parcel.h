@@ -31,7 +31,7 @@ int manifest_decode(const struct buf *bytes, struct manifest *out);
 void manifest_drop(struct manifest *manifest);
 
 /* Makes the commits of one of the workspace's checkouts in its quarantine, and sets no prefix. */
-int stage_capture(struct carry *carry, struct site *site, struct stage *out);
+int stage_capture(struct carry *carry, struct repo_pair *pair, struct stage *out);
 /* Whether there is nothing but `start`. */
 bool stage_is_plain(const struct stage *stage);
 

@@ -141,31 +141,31 @@ static int begin_existing(struct pull *pull, struct transfer_result *out)
     return !out->up_to_date && !synced.worked;
 }
 
-static int lend_objects(struct pull *pull, struct site *site, const struct stage *stage)
+static int lend_objects(struct pull *pull, struct repo_pair *pair, const struct stage *stage)
 {
     if (!*stage->prefix)
-        return quarantine_share(&site->q, &pull->q);
+        return quarantine_share(&pair->q, &pull->q);
     AUTO(mem) char *place = xformat(PARCEL_PACK, (size_t)(stage - pull->manifest.items));
     AUTO(buf) struct buf pack = { 0 };
     int r = parcel_read(&pull->q, &pull->job.parcel, place, QUARANTINE_BLOB_MAX, &pack);
     if (r < 0)
         return r == -ENOENT ? 0 : r;
-    r = quarantine_git(&site->q, GIT_ARGS("index-pack", "--stdin"), &pack, NULL);
+    r = quarantine_git(&pair->q, GIT_ARGS("index-pack", "--stdin"), &pack, NULL);
     return r == -EIO ? fail(EBADMSG, "its objects for %s are corrupt", stage->prefix) : r;
 }
 
-static int unpack_checkout(struct pull *pull, const struct layout_checkout *checkout)
+static int unpack_checkout(struct pull *pull, const struct scan_layout_checkout *checkout)
 {
     struct carry *carry = &pull->carry;
     const struct stage *to = manifest_find(&pull->manifest, checkout->prefix);
     if (!to && (pull->job.fresh || !checkout->submodule))
         return 0;
-    AUTO(site) struct site site = { 0 };
-    TRY(site_read(carry->heritage.scan, checkout, carry->now, &site));
-    TRY(site_open(&site, carry->repo));
-    struct stage plain = { checkout->prefix, site.start, site.start, site.start, site.start };
+    AUTO(repo_pair) struct repo_pair pair = { 0 };
+    TRY(repo_pair_read(carry->heritage.scan, checkout, carry->now, &pair));
+    TRY(repo_pair_open(&pair, carry->repo));
+    struct stage plain = { checkout->prefix, pair.start, pair.start, pair.start, pair.start };
     struct stage from = plain;
-    const char *busy = site.dir.path && !pull->job.fresh ? gitdir_busy(&site.dir) : NULL;
+    const char *busy = pair.dir.path && !pull->job.fresh ? gitdir_busy(&pair.dir) : NULL;
     if (busy)
         findings_add(carry->findings, FINDING_REFUSED, checkout->prefix,
                      "a %s is under way in the workspace; finish or abort it", busy);
@@ -174,17 +174,17 @@ static int unpack_checkout(struct pull *pull, const struct layout_checkout *chec
         AUTO(findings) struct findings unwanted = { 0 };
         struct findings *findings = carry->findings;
         carry->findings = &unwanted;
-        int r = stage_capture(carry, &site, &from);
+        int r = stage_capture(carry, &pair, &from);
         carry->findings = findings;
         TRY(r);
     }
-    TRY(to ? lend_objects(pull, &site, to) : 0);
-    return unpack_stage(&pull->job, &site, &from, to ?: &plain);
+    TRY(to ? lend_objects(pull, &pair, to) : 0);
+    return unpack_stage(&pull->job, &pair, &from, to ?: &plain);
 }
 
 static int unpack(struct pull *pull)
 {
-    const struct layout *layout = &pull->carry.heritage.layout;
+    const struct scan_layout *layout = &pull->carry.heritage.layout;
     TRY(fetch_parcel(pull));
     TRY(pull->job.fresh ? begin_fresh(pull) : 0);
     VEC_EACH (stage, &pull->manifest)

@@ -13,7 +13,7 @@
 struct push {
     const struct transfer_request *request;
     struct carry carry;
-    struct site top;
+    struct repo_pair top;
     struct remote remote;
     struct manifest manifest;
     struct tree_edits files; /* of the parcel */
@@ -24,7 +24,7 @@ static void push_drop(struct push *push)
     tree_edits_drop(&push->files);
     manifest_drop(&push->manifest);
     remote_drop(&push->remote);
-    site_drop(&push->top);
+    repo_pair_drop(&push->top);
     carry_drop(&push->carry);
 }
 
@@ -42,15 +42,15 @@ static int gather(void *bytes, const char *data, size_t len)
     return ((struct buf *)bytes)->len > QUARANTINE_BLOB_MAX ? -EFBIG : 0;
 }
 
-static int enclose_lfs(struct push *push, struct site *site, const struct refs *objects)
+static int enclose_lfs(struct push *push, struct repo_pair *pair, const struct refs *objects)
 {
     AUTO(refs) struct refs wanted = { 0 };
-    TRY(lfs_pointers(&site->q, objects, &wanted));
+    TRY(lfs_pointers(&pair->q, objects, &wanted));
     VEC_EACH (object, &wanted) {
-        AUTO(mem) char *path = site_path(site, object->name);
+        AUTO(mem) char *path = repo_pair_path(pair, object->name);
         AUTO(mem) char *place = xformat(PARCEL_LFS, object->id.hex);
         AUTO(buf) struct buf bytes = { 0 };
-        int r = lfs_stream(site, &object->id, gather, &bytes);
+        int r = lfs_stream(pair, &object->id, gather, &bytes);
         if (r == -ENOENT)
             findings_add(push->carry.findings, FINDING_NOTE, path, LFS_ABSENT);
         else if (r == -EFBIG)
@@ -66,28 +66,28 @@ static int enclose_lfs(struct push *push, struct site *site, const struct refs *
 }
 
 /* A submodule's history belongs to another remote, so only what is new in it travels. */
-static int enclose_submodule(struct push *push, struct site *site, const struct refs *objects)
+static int enclose_submodule(struct push *push, struct repo_pair *pair, const struct refs *objects)
 {
     AUTO(buf) struct buf pack = { 0 };
     AUTO(buf) struct buf bytes = { 0 };
     AUTO(mem) char *place = xformat(PARCEL_PACK, push->manifest.count - 1);
-    TRY(guard_objects(&push->carry.guard, site, objects, "take it out of that commit",
+    TRY(guard_objects(&push->carry.guard, pair, objects, "take it out of that commit",
                       push->carry.findings));
     if (!objects->count || findings_block(push->carry.findings))
         return 0;
-    TRY(quarantine_pack(&site->q, objects, &pack));
+    TRY(quarantine_pack(&pair->q, objects, &pack));
     TRY(quarantine_read_pack(pack.data, "pack", &bytes));
     return enclose(push, place, &bytes);
 }
 
-static int add_checkout(struct push *push, struct site *site)
+static int add_checkout(struct push *push, struct repo_pair *pair)
 {
     struct stage stage;
-    TRY(stage_capture(&push->carry, site, &stage));
-    if (site != &push->top && stage_is_plain(&stage))
+    TRY(stage_capture(&push->carry, pair, &stage));
+    if (pair != &push->top && stage_is_plain(&stage))
         return 0;
-    manifest_add(&push->manifest, site->checkout->prefix, &stage);
-    carry_note_busy(&push->carry, site);
+    manifest_add(&push->manifest, pair->checkout->prefix, &stage);
+    carry_note_busy(&push->carry, pair);
 
     AUTO(buf) struct buf revs = { 0 };
     AUTO(refs) struct refs commits = { 0 };
@@ -95,30 +95,30 @@ static int add_checkout(struct push *push, struct site *site)
     revs_add(&revs, &stage.base, false);
     revs_add(&revs, &stage.work, false);
     revs_add(&revs, &stage.start, true);
-    TRY(commits_objects(&site->q, &revs, EXCEPT_NONE, &objects));
-    TRY(site_exclude_inherited(site, &revs));
-    TRY(commits_list(&site->q, &revs, EXCEPT_HOST, &commits));
-    TRY(vet_placement_of(&push->carry.guard, site, &commits, push->carry.findings));
-    TRY(enclose_lfs(push, site, &objects));
-    if (site != &push->top)
-        return enclose_submodule(push, site, &objects);
+    TRY(commits_objects(&pair->q, &revs, EXCEPT_NONE, &objects));
+    TRY(repo_pair_exclude_inherited(pair, &revs));
+    TRY(commits_list(&pair->q, &revs, EXCEPT_HOST, &commits));
+    TRY(vet_placement_of(&push->carry.guard, pair, &commits, push->carry.findings));
+    TRY(enclose_lfs(push, pair, &objects));
+    if (pair != &push->top)
+        return enclose_submodule(push, pair, &objects);
     AUTO(buf) struct buf checked = { 0 };
     bool fsck = objects.count && !findings_block(push->carry.findings);
-    return fsck ? quarantine_pack(&site->q, &objects, &checked) : 0;
+    return fsck ? quarantine_pack(&pair->q, &objects, &checked) : 0;
 }
 
 static int add_checkouts(struct push *push)
 {
     struct carry *carry = &push->carry;
-    const struct layout *layout = &carry->heritage.layout;
+    const struct scan_layout *layout = &carry->heritage.layout;
     TRY(add_checkout(push, &push->top));
     for (size_t i = 1; i < layout->count; i++) {
         if (!carry_takes_checkout(carry, &layout->items[i]))
             continue;
-        AUTO(site) struct site site = { 0 };
-        TRY(site_read(carry->heritage.scan, &layout->items[i], carry->now, &site));
-        TRY(site_open(&site, carry->repo));
-        TRY(add_checkout(push, &site));
+        AUTO(repo_pair) struct repo_pair pair = { 0 };
+        TRY(repo_pair_read(carry->heritage.scan, &layout->items[i], carry->now, &pair));
+        TRY(repo_pair_open(&pair, carry->repo));
+        TRY(add_checkout(push, &pair));
     }
     return 0;
 }
@@ -194,8 +194,8 @@ int transfer_push(struct client *client, const struct transfer_request *request,
     };
     struct carry *carry = &push.carry;
     TRY(carry_begin(carry, client));
-    TRY(site_read(carry->heritage.scan, carry->heritage.layout.items, carry->now, &push.top));
-    TRY(site_open(&push.top, request->repo));
+    TRY(repo_pair_read(carry->heritage.scan, carry->heritage.layout.items, carry->now, &push.top));
+    TRY(repo_pair_open(&push.top, request->repo));
     TRY(remote_open(&push.top.q, request->remote, true, &push.remote));
     out->remote = xstrdup(push.remote.label);
     int send = should_send(&push, out);

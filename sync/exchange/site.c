@@ -4,7 +4,7 @@
 #include "util/error.h"
 #include "util/text.h"
 
-int layout_of(struct view *scan, struct layout *out)
+int layout_of(struct view *scan, struct scan_layout *out)
 {
     AUTO(buf) struct buf note = { 0 };
     TRY(view_note(scan, NOTE_CHECKOUTS, &note));
@@ -12,9 +12,9 @@ int layout_of(struct view *scan, struct layout *out)
     return out->count ? 0 : fail(EIO, "the scan lists no checkout; run 'wsfs fsck'");
 }
 
-const struct layout_checkout *layout_owner(const struct layout *layout, const char *path)
+const struct scan_layout_checkout *layout_owner(const struct scan_layout *layout, const char *path)
 {
-    const struct layout_checkout *owner = layout->items;
+    const struct scan_layout_checkout *owner = layout->items;
     VEC_EACH (checkout, layout)
         if (path_within(path, checkout->prefix) && !text_equal(path, checkout->prefix))
             owner = checkout;
@@ -46,14 +46,14 @@ int heritage_load(struct view *workspace, struct heritage *out)
 void heritage_drop(struct heritage *heritage)
 {
     view_drop(&heritage->scan);
-    layout_drop(&heritage->layout);
+    scan_layout_drop(&heritage->layout);
     *heritage = (struct heritage){ 0 };
 }
 
-int site_read(struct view *scan, const struct layout_checkout *checkout, struct view *now,
-              struct site *out)
+int repo_pair_read(struct view *scan, const struct scan_layout_checkout *checkout, struct view *now,
+                   struct repo_pair *out)
 {
-    *out = (struct site){ .checkout = checkout };
+    *out = (struct repo_pair){ .checkout = checkout };
     oid_parse(checkout->head, &out->start);
     TRY(gitdir_read(scan, checkout->prefix, &out->inherited));
     int r = gitdir_read(now, checkout->prefix, &out->dir);
@@ -65,69 +65,69 @@ int site_read(struct view *scan, const struct layout_checkout *checkout, struct 
     return 0;
 }
 
-static int find_nested(struct site *site, const struct repo *top)
+static int find_nested(struct repo_pair *pair, const struct repo *top)
 {
-    AUTO(mem) char *path = path_join(top->worktree, site->checkout->prefix);
+    AUTO(mem) char *path = path_join(top->worktree, pair->checkout->prefix);
     AUTO(strings) struct strings env = { 0 };
     env_copy(&env, top->env.items);
     env_set(&env, "GIT_DIR", NULL);
     env_set(&env, "GIT_WORK_TREE", NULL);
-    if (repo_find(path, env.items, &site->nested) < 0 || !text_equal(site->nested.worktree, path))
+    if (repo_find(path, env.items, &pair->nested) < 0 || !text_equal(pair->nested.worktree, path))
         return fail(ENOENT, "%s is no longer a checkout; run 'git submodule update --init'", path);
-    site->repo = &site->nested;
+    pair->repo = &pair->nested;
     return 0;
 }
 
 /* The host may have rewritten and pruned the history that the workspace was given. */
-static int borrow_shelf(struct site *site, const struct repo *top)
+static int borrow_shelf(struct repo_pair *pair, const struct repo *top)
 {
     struct object_info info;
-    if (oid_set(&site->start) && quarantine_stat(&site->q, site->start.hex, &info) < 0) {
-        AUTO(mem) char *alternate = layout_alternate(site->checkout);
+    if (oid_set(&pair->start) && quarantine_stat(&pair->q, pair->start.hex, &info) < 0) {
+        AUTO(mem) char *alternate = layout_alternate(pair->checkout);
         AUTO(entries) struct entries packed = { 0 };
-        TRY(view_list(site->inherited.view, alternate, &packed));
+        TRY(view_list(pair->inherited.view, alternate, &packed));
     }
-    AUTO(mem) char *objects = layout_packs(top->store, site->checkout);
+    AUTO(mem) char *objects = layout_packs(top->store, pair->checkout);
     AUTO(mem) char *packs = path_join(objects, "pack");
-    return access(packs, F_OK) == 0 ? quarantine_borrow(&site->q, packs) : 0;
+    return access(packs, F_OK) == 0 ? quarantine_borrow(&pair->q, packs) : 0;
 }
 
-int site_open(struct site *site, const struct repo *top)
+int repo_pair_open(struct repo_pair *pair, const struct repo *top)
 {
-    site->repo = top;
-    if (*site->checkout->prefix)
-        TRY(find_nested(site, top));
-    TRY(quarantine_open(site->repo, &site->q));
-    if (site->dir.path)
-        TRY(quarantine_admit(&site->q, &site->dir));
-    return borrow_shelf(site, top);
+    pair->repo = top;
+    if (*pair->checkout->prefix)
+        TRY(find_nested(pair, top));
+    TRY(quarantine_open(pair->repo, &pair->q));
+    if (pair->dir.path)
+        TRY(quarantine_admit(&pair->q, &pair->dir));
+    return borrow_shelf(pair, top);
 }
 
-void site_drop(struct site *site)
+void repo_pair_drop(struct repo_pair *pair)
 {
-    quarantine_drop(&site->q);
-    gitdir_drop(&site->inherited);
-    gitdir_drop(&site->dir);
-    repo_drop(&site->nested);
+    quarantine_drop(&pair->q);
+    gitdir_drop(&pair->inherited);
+    gitdir_drop(&pair->dir);
+    repo_drop(&pair->nested);
 }
 
-char *site_path(const struct site *site, const char *path)
+char *repo_pair_path(const struct repo_pair *pair, const char *path)
 {
-    return path_join(site->checkout->prefix, path);
+    return path_join(pair->checkout->prefix, path);
 }
 
-const char *site_inner(const struct site *site, const char *path)
+const char *repo_pair_inner(const struct repo_pair *pair, const char *path)
 {
-    size_t len = strlen(site->checkout->prefix);
+    size_t len = strlen(pair->checkout->prefix);
     return path + (len ? len + 1 : 0);
 }
 
-int site_exclude_inherited(struct site *site, struct buf *revs)
+int repo_pair_exclude_inherited(struct repo_pair *pair, struct buf *revs)
 {
-    revs_add(revs, &site->start, true);
-    VEC_EACH (ref, &site->inherited.refs) {
+    revs_add(revs, &pair->start, true);
+    VEC_EACH (ref, &pair->inherited.refs) {
         struct object_info info;
-        int r = quarantine_stat(&site->q, ref->id.hex, &info);
+        int r = quarantine_stat(&pair->q, ref->id.hex, &info);
         if (r == 0)
             revs_add(revs, &ref->id, true);
         else if (r != -ENOENT)

@@ -9,20 +9,20 @@
  */
 struct heritage {
     struct view *scan;
-    struct layout layout;
+    struct scan_layout layout;
 };
 
 int heritage_load(struct view *workspace, struct heritage *out);
 void heritage_drop(struct heritage *heritage);
 /* The checkouts of any scan. */
-int layout_of(struct view *scan, struct layout *out);
+int layout_of(struct view *scan, struct scan_layout *out);
 /* The innermost checkout that this path lies inside of. A submodule's own path is its parent's. */
-const struct layout_checkout *layout_owner(const struct layout *layout, const char *path);
+const struct scan_layout_checkout *layout_owner(const struct scan_layout *layout, const char *path);
 
 /* It holds pointers to itself, so it must stay where it was opened. */
-struct site {
-    const struct layout_checkout *checkout; /* borrowed */
-    const struct repo *repo;                /* the host's repository of this checkout */
+struct repo_pair {
+    const struct scan_layout_checkout *checkout; /* borrowed */
+    const struct repo *repo;                     /* the host's repository of this checkout */
     struct repo nested;
     struct quarantine q;
     struct oid start;        /* the host's commit at the scan */
@@ -32,16 +32,16 @@ struct site {
 };
 
 /* Reads the refs of both sides, and runs no program. */
-int site_read(struct view *scan, const struct layout_checkout *checkout, struct view *now,
-              struct site *out);
+int repo_pair_read(struct view *scan, const struct scan_layout_checkout *checkout, struct view *now,
+                   struct repo_pair *out);
 /* Then opens the quarantine, with the workspace's own objects in it. -ENOENT if the host no longer
  * has this checkout. */
-int site_open(struct site *site, const struct repo *top);
-void site_drop(struct site *site);
+int repo_pair_open(struct repo_pair *pair, const struct repo *top);
+void repo_pair_drop(struct repo_pair *pair);
 
 /* From the top of the working tree. The caller owns it. */
-char *site_path(const struct site *site, const char *path);
+char *repo_pair_path(const struct repo_pair *pair, const char *path);
 /* The reverse, for a path inside the checkout. */
-const char *site_inner(const struct site *site, const char *path);
+const char *repo_pair_inner(const struct repo_pair *pair, const char *path);
 /* Leaves out of `revs` the commits that the workspace was given. */
-int site_exclude_inherited(struct site *site, struct buf *revs);
+int repo_pair_exclude_inherited(struct repo_pair *pair, struct buf *revs);

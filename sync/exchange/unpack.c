@@ -8,12 +8,12 @@
 #include "util/error.h"
 #include "util/text.h"
 
-static int check_shape(struct site *site, const struct stage *stage)
+static int check_shape(struct repo_pair *pair, const struct stage *stage)
 {
     const struct oid *ids[] = { &stage->start, &stage->base, &stage->head, &stage->work };
     for (size_t i = 0; i < COUNT(ids); i++) {
         struct object_info info;
-        int r = oid_set(ids[i]) ? quarantine_stat(&site->q, ids[i]->hex, &info) : 1;
+        int r = oid_set(ids[i]) ? quarantine_stat(&pair->q, ids[i]->hex, &info) : 1;
         if (r == -ENOENT && *stage->prefix)
             return fail(ENOENT, "the submodule %s lacks the commit %s; run 'git fetch' in it",
                         stage->prefix, ids[i]->hex);
@@ -21,41 +21,42 @@ static int check_shape(struct site *site, const struct stage *stage)
             return fail(EBADMSG, "its manifest names %s, which is no commit", ids[i]->hex);
         TRY(r);
     }
-    int based = commits_contain(&site->q, &stage->base, &stage->start);
-    int headed = commits_contain(&site->q, &stage->work, &stage->head);
+    int based = commits_contain(&pair->q, &stage->base, &stage->start);
+    int headed = commits_contain(&pair->q, &stage->work, &stage->head);
     TRY(MIN(based, headed));
     return based && headed ? 0 : fail(EBADMSG, "its commits do not fit its manifest");
 }
 
 /* What the workspace's .git lacks of these commits. */
-static int new_revs(struct site *site, const struct oid *one, const struct oid *other,
+static int new_revs(struct repo_pair *pair, const struct oid *one, const struct oid *other,
                     struct buf *out)
 {
     revs_add(out, one, false);
     revs_add(out, other, false);
-    revs_add(out, &site->head, true);
-    return site_exclude_inherited(site, out);
+    revs_add(out, &pair->head, true);
+    return repo_pair_exclude_inherited(pair, out);
 }
 
-static int check_incoming(const struct unpacking *job, struct site *site, const struct stage *stage)
+static int check_incoming(const struct unpacking *job, struct repo_pair *pair,
+                          const struct stage *stage)
 {
     struct carry *carry = job->carry;
     AUTO(buf) struct buf revs = { 0 };
     AUTO(buf) struct buf checked = { 0 };
     AUTO(refs) struct refs commits = { 0 };
     AUTO(refs) struct refs objects = { 0 };
-    TRY(check_shape(site, stage));
-    TRY(new_revs(site, &stage->base, &stage->work, &revs));
-    TRY(commits_objects(&site->q, &revs, EXCEPT_NONE, &objects));
-    TRY(commits_list(&site->q, &revs, EXCEPT_NONE, &commits));
-    TRY(vet_placement_of(&carry->guard, site, &commits, carry->findings));
-    TRY(guard_objects(&carry->guard, site, &objects,
+    TRY(check_shape(pair, stage));
+    TRY(new_revs(pair, &stage->base, &stage->work, &revs));
+    TRY(commits_objects(&pair->q, &revs, EXCEPT_NONE, &objects));
+    TRY(commits_list(&pair->q, &revs, EXCEPT_NONE, &commits));
+    TRY(vet_placement_of(&carry->guard, pair, &commits, carry->findings));
+    TRY(guard_objects(&carry->guard, pair, &objects,
                       job->fresh ? "if that is the repository's own, run 'git fetch' first"
                                  : "if that is the repository's own, run 'git fetch', and pull "
                                    "into a new workspace with --as",
                       carry->findings));
     bool fsck = objects.count && !findings_block(carry->findings);
-    return fsck ? quarantine_pack(&site->q, &objects, &checked) : 0;
+    return fsck ? quarantine_pack(&pair->q, &objects, &checked) : 0;
 }
 
 /* Appends the LFS object if the parcel has it, else gives -ENOENT. */
@@ -71,11 +72,11 @@ static int read_lfs(const struct unpacking *job, const struct oid *id, const cha
     return 0;
 }
 
-static int read_contents(const struct unpacking *job, struct site *site,
+static int read_contents(const struct unpacking *job, struct repo_pair *pair,
                          const struct tree_edit *edit, const char *path, struct buf *out)
 {
     bool link = S_ISLNK(edit->mode);
-    TRY(quarantine_read(&site->q, &edit->id, link ? PATH_MAX - 1 : QUARANTINE_BLOB_MAX, out));
+    TRY(quarantine_read(&pair->q, &edit->id, link ? PATH_MAX - 1 : QUARANTINE_BLOB_MAX, out));
     if (link)
         return out->len && strlen(out->data) == out->len
                    ? 0
@@ -91,7 +92,7 @@ static int read_contents(const struct unpacking *job, struct site *site,
     return 0;
 }
 
-static int put_file(const struct unpacking *job, struct site *site, struct view *view,
+static int put_file(const struct unpacking *job, struct repo_pair *pair, struct view *view,
                     const struct tree_edit *edit, const char *path)
 {
     AUTO(buf) struct buf bytes = { 0 };
@@ -99,7 +100,7 @@ static int put_file(const struct unpacking *job, struct site *site, struct view 
     TRY(tree_stat(view, path, &was));
     if (edit->mode == GITLINK_MODE)
         return S_ISDIR(was.mode) ? 0 : view_put_dir(view, path);
-    TRY(read_contents(job, site, edit, path, &bytes));
+    TRY(read_contents(job, pair, edit, path, &bytes));
     uint32_t mode = S_ISLNK(edit->mode)    ? S_IFLNK | 0777
                     : edit->mode & S_IXUSR ? S_IFREG | 0755
                                            : S_IFREG | 0644;
@@ -113,15 +114,15 @@ static int put_file(const struct unpacking *job, struct site *site, struct view 
     return was.marks & MARK_TRACKED ? view_set_marks(view, path, MARK_TRACKED | MARK_DIRTY) : 0;
 }
 
-static bool stays(const struct unpacking *job, struct site *site, const struct tree_edit *edit,
+static bool stays(const struct unpacking *job, struct repo_pair *pair, const struct tree_edit *edit,
                   const char *path)
 {
     const struct guard *guard = &job->carry->guard;
     if (!tree_path_valid(edit->path))
         findings_add(job->carry->findings, FINDING_REFUSED, path,
                      "this path leads out of the tree or into .git");
-    else if (guard_host_secret(guard, path) || guard_withholds(guard, site, &edit->id) ||
-             guard_withholds(guard, site, &edit->old_id))
+    else if (guard_host_secret(guard, path) || guard_withholds(guard, pair, &edit->id) ||
+             guard_withholds(guard, pair, &edit->old_id))
         findings_add(job->carry->findings, FINDING_LEFT_OUT, path,
                      "it is a secret file here, and stays as this machine has it");
     else
@@ -129,16 +130,16 @@ static bool stays(const struct unpacking *job, struct site *site, const struct t
     return true;
 }
 
-static int move_files(const struct unpacking *job, struct site *site, struct view *view,
+static int move_files(const struct unpacking *job, struct repo_pair *pair, struct view *view,
                       const struct oid *from, const struct oid *to)
 {
     AUTO(tree_edits) struct tree_edits edits = { 0 };
     AUTO(strings) struct strings paths = { 0 };
     AUTO(vec) VEC(const struct tree_edit *) wanted = { 0 };
-    TRY(commits_tree_diff(&site->q, from, to, &edits));
+    TRY(commits_tree_diff(&pair->q, from, to, &edits));
     VEC_EACH (edit, &edits) {
-        AUTO(mem) char *path = site_path(site, edit->path);
-        if (stays(job, site, edit, path))
+        AUTO(mem) char *path = repo_pair_path(pair, edit->path);
+        if (stays(job, pair, edit, path))
             continue;
         if (edit->mode) {
             VEC_PUSH(&wanted, edit);
@@ -150,7 +151,7 @@ static int move_files(const struct unpacking *job, struct site *site, struct vie
     }
     TRY(checkout_expect(job->carry->checkout, &paths));
     for (size_t i = 0; i < wanted.count; i++)
-        TRY(put_file(job, site, view, wanted.items[i], paths.items[i]));
+        TRY(put_file(job, pair, view, wanted.items[i], paths.items[i]));
     return 0;
 }
 
@@ -161,65 +162,65 @@ static int put_git_file(const struct unpacking *job, const char *dir, const char
     return view_put(job->files, path, S_IFREG | 0644, buf_text(bytes), bytes->len);
 }
 
-static int give_objects(const struct unpacking *job, struct site *site, const struct oid *head)
+static int give_objects(const struct unpacking *job, struct repo_pair *pair, const struct oid *head)
 {
     AUTO(buf) struct buf revs = { 0 };
     AUTO(buf) struct buf pack = { 0 };
     AUTO(refs) struct refs objects = { 0 };
     AUTO(refs) struct refs large = { 0 };
-    TRY(new_revs(site, head, head, &revs));
-    TRY(commits_objects(&site->q, &revs, EXCEPT_NONE, &objects));
+    TRY(new_revs(pair, head, head, &revs));
+    TRY(commits_objects(&pair->q, &revs, EXCEPT_NONE, &objects));
     if (!objects.count)
         return 0;
-    TRY(quarantine_pack(&site->q, &objects, &pack));
+    TRY(quarantine_pack(&pair->q, &objects, &pack));
     for (const char *const *suffix = GIT_ARGS("pack", "idx"); *suffix; suffix++) {
         AUTO(buf) struct buf bytes = { 0 };
         AUTO(mem) char *name = xformat("objects/pack/%s.%s", path_name(pack.data), *suffix);
         TRY(quarantine_read_pack(pack.data, *suffix, &bytes));
-        TRY(put_git_file(job, site->dir.common, name, &bytes));
+        TRY(put_git_file(job, pair->dir.common, name, &bytes));
     }
-    TRY(lfs_pointers(&site->q, &objects, &large));
+    TRY(lfs_pointers(&pair->q, &objects, &large));
     VEC_EACH (object, &large) {
         AUTO(buf) struct buf bytes = { 0 };
-        AUTO(mem) char *path = site_path(site, object->name);
+        AUTO(mem) char *path = repo_pair_path(pair, object->name);
         AUTO(mem) char *inner = lfs_name(&object->id);
         AUTO(mem) char *name = path_join(LAYOUT_LFS, inner);
         int r = read_lfs(job, &object->id, path, &bytes);
         if (r != -ENOENT)
-            TRY(r < 0 ? r : put_git_file(job, site->dir.common, name, &bytes));
+            TRY(r < 0 ? r : put_git_file(job, pair->dir.common, name, &bytes));
     }
     return 0;
 }
 
-static int move_head(const struct unpacking *job, struct site *site, const struct oid *head)
+static int move_head(const struct unpacking *job, struct repo_pair *pair, const struct oid *head)
 {
     AUTO(index) struct index index = { 0 };
     AUTO(tree_edits) struct tree_edits edits = { 0 };
     AUTO(buf) struct buf bytes = { 0 };
     AUTO(buf) struct buf ref = { 0 };
-    TRY(give_objects(job, site, head));
-    TRY(index_read(&site->dir, site->q.id_len, &index));
-    TRY(commits_tree_diff(&site->q, &site->head, head, &edits));
+    TRY(give_objects(job, pair, head));
+    TRY(index_read(&pair->dir, pair->q.id_len, &index));
+    TRY(commits_tree_diff(&pair->q, &pair->head, head, &edits));
     index_apply(&index, &edits);
     VEC_EACH (entry, &index)
         entry->skip_worktree |=
-            !entry->stat[INDEX_MTIME] && guard_withholds(&job->carry->guard, site, &entry->id);
-    index_encode(&index, site->q.id_len, &bytes);
-    TRY(put_git_file(job, site->dir.path, "index", &bytes));
+            !entry->stat[INDEX_MTIME] && guard_withholds(&job->carry->guard, pair, &entry->id);
+    index_encode(&index, pair->q.id_len, &bytes);
+    TRY(put_git_file(job, pair->dir.path, "index", &bytes));
     buf_printf(&ref, "%s\n", head->hex);
-    if (job->fresh || !site->dir.branch)
-        return put_git_file(job, site->dir.path, "HEAD", &ref);
-    return put_git_file(job, site->dir.common, site->dir.branch, &ref);
+    if (job->fresh || !pair->dir.branch)
+        return put_git_file(job, pair->dir.path, "HEAD", &ref);
+    return put_git_file(job, pair->dir.common, pair->dir.branch, &ref);
 }
 
-int unpack_stage(const struct unpacking *job, struct site *site, const struct stage *from,
+int unpack_stage(const struct unpacking *job, struct repo_pair *pair, const struct stage *from,
                  const struct stage *to)
 {
-    TRY(check_incoming(job, site, to));
+    TRY(check_incoming(job, pair, to));
     if (findings_block(job->carry->findings))
         return 0;
-    TRY(move_files(job, site, job->base, &from->base, &to->base));
-    TRY(move_files(job, site, job->files, &from->work, &to->work));
-    bool moves = site->dir.path && oid_set(&to->head) && !oid_equal(&to->head, &site->head);
-    return moves ? move_head(job, site, &to->head) : 0;
+    TRY(move_files(job, pair, job->base, &from->base, &to->base));
+    TRY(move_files(job, pair, job->files, &from->work, &to->work));
+    bool moves = pair->dir.path && oid_set(&to->head) && !oid_equal(&to->head, &pair->head);
+    return moves ? move_head(job, pair, &to->head) : 0;
 }

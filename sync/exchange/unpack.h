@@ -13,5 +13,5 @@ struct unpacking {
 
 /* Judges what `to` would bring. Unless the findings then block, takes the views there from `from`,
  * whose commits describe them as they are. */
-int unpack_stage(const struct unpacking *job, struct site *site, const struct stage *from,
+int unpack_stage(const struct unpacking *job, struct repo_pair *pair, const struct stage *from,
                  const struct stage *to);

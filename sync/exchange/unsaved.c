@@ -8,14 +8,14 @@ struct search {
     const struct repo *repo;
     struct view *now;
     const char *root;
-    struct site site;
+    struct repo_pair pair;
     struct index index, inherited_index;
     struct strings *out;
 };
 
 static void search_drop(struct search *search)
 {
-    site_drop(&search->site);
+    repo_pair_drop(&search->pair);
     index_drop(&search->index);
     index_drop(&search->inherited_index);
 }
@@ -30,7 +30,7 @@ static void report(struct search *search, char *phrase)
 
 static int need_objects(struct search *search)
 {
-    return search->site.q.path ? 0 : site_open(&search->site, search->repo);
+    return search->pair.q.path ? 0 : repo_pair_open(&search->pair, search->repo);
 }
 
 static bool is_remote(const struct ref *ref)
@@ -47,35 +47,35 @@ static bool names_commit(const struct refs *refs, const struct oid *id, bool any
     return false;
 }
 
-static bool is_given(const struct site *site, const struct oid *id)
+static bool is_given(const struct repo_pair *pair, const struct oid *id)
 {
-    return !oid_set(id) || oid_equal(id, &site->start) ||
-           names_commit(&site->inherited.refs, id, true);
+    return !oid_set(id) || oid_equal(id, &pair->start) ||
+           names_commit(&pair->inherited.refs, id, true);
 }
 
 /* The commits behind `tip` that only this workspace has, `besides` and its history aside. */
 static int own_commits(struct search *search, const struct oid *tip, const struct oid *besides,
                        struct refs *out)
 {
-    struct site *site = &search->site;
-    if (is_given(site, tip) || oid_equal(tip, besides))
+    struct repo_pair *pair = &search->pair;
+    if (is_given(pair, tip) || oid_equal(tip, besides))
         return 0;
     TRY(need_objects(search));
     AUTO(buf) struct buf revs = { 0 };
     revs_add(&revs, tip, false);
     revs_add(&revs, besides, true);
-    VEC_EACH (ref, &site->dir.refs)
-        if (is_remote(ref) && !is_given(site, &ref->id))
+    VEC_EACH (ref, &pair->dir.refs)
+        if (is_remote(ref) && !is_given(pair, &ref->id))
             revs_add(&revs, &ref->id, true);
-    TRY(site_exclude_inherited(site, &revs));
-    return commits_list(&site->q, &revs, EXCEPT_HOST_PAST, out);
+    TRY(repo_pair_exclude_inherited(pair, &revs));
+    return commits_list(&pair->q, &revs, EXCEPT_HOST_PAST, out);
 }
 
 static int check_tip(struct search *search, const struct oid *tip, const char *kind,
                      const char *name)
 {
     AUTO(refs) struct refs commits = { 0 };
-    TRY(own_commits(search, tip, &search->site.head, &commits));
+    TRY(own_commits(search, tip, &search->pair.head, &commits));
     if (commits.count)
         report(search, xformat("%zu commit%s on %s %s", commits.count,
                                commits.count == 1 ? "" : "s", kind, name));
@@ -84,9 +84,9 @@ static int check_tip(struct search *search, const struct oid *tip, const char *k
 
 static int check_refs(struct search *search)
 {
-    const struct site *site = &search->site;
-    VEC_EACH (ref, &site->dir.refs) {
-        const struct ref *given = refs_find(&site->inherited.refs, ref->name);
+    const struct repo_pair *pair = &search->pair;
+    VEC_EACH (ref, &pair->dir.refs) {
+        const struct ref *given = refs_find(&pair->inherited.refs, ref->name);
         if (is_remote(ref) || (given && oid_equal(&given->id, &ref->id)))
             continue;
         if (text_starts(ref->name, "refs/heads/"))
@@ -94,7 +94,7 @@ static int check_refs(struct search *search)
         else
             TRY(check_tip(search, &ref->id, "ref", ref->name));
     }
-    VEC_EACH (ref, &site->dir.detached)
+    VEC_EACH (ref, &pair->dir.detached)
         TRY(check_tip(search, &ref->id, "worktree", ref->name));
     return 0;
 }
@@ -102,8 +102,8 @@ static int check_refs(struct search *search)
 /* Whether a committed change was taken back out of the files, so that no merge of them has it. */
 static int is_taken_back(struct search *search, const struct tree_edit *edit)
 {
-    AUTO(mem) char *path = site_path(&search->site, edit->path);
-    struct view *scan = search->site.inherited.view;
+    AUTO(mem) char *path = repo_pair_path(&search->pair, edit->path);
+    struct view *scan = search->pair.inherited.view;
     struct attr before = { 0 }, after = { 0 };
     int had = view_stat(scan, path, &before), has = view_stat(search->now, path, &after);
     if ((had < 0 && had != -ENOENT) || (has < 0 && has != -ENOENT))
@@ -119,15 +119,15 @@ static int is_taken_back(struct search *search, const struct tree_edit *edit)
 
 static int check_head(struct search *search)
 {
-    struct site *site = &search->site;
+    struct repo_pair *pair = &search->pair;
     AUTO(refs) struct refs commits = { 0 };
     AUTO(tree_edits) struct tree_edits edits = { 0 };
-    TRY(own_commits(search, &site->head, &site->start, &commits));
+    TRY(own_commits(search, &pair->head, &pair->start, &commits));
     if (!commits.count)
         return 0;
     struct oid fork_point;
-    TRY(commits_ancestor(&site->q, &site->start, &site->head, &fork_point));
-    TRY(commits_tree_diff(&site->q, &fork_point, &site->head, &edits));
+    TRY(commits_ancestor(&pair->q, &pair->start, &pair->head, &fork_point));
+    TRY(commits_tree_diff(&pair->q, &fork_point, &pair->head, &edits));
     VEC_EACH (edit, &edits) {
         int r = is_taken_back(search, edit);
         if (r > 0)
@@ -141,7 +141,7 @@ static int check_head(struct search *search)
 /* Whether what is staged is also in the file. */
 static int is_in_file(struct search *search, const struct index_entry *entry)
 {
-    AUTO(mem) char *path = site_path(&search->site, entry->path);
+    AUTO(mem) char *path = repo_pair_path(&search->pair, entry->path);
     struct attr attr;
     int r = view_stat(search->now, path, &attr);
     if (r < 0 || S_ISDIR(attr.mode))
@@ -172,7 +172,7 @@ static int check_index(struct search *search)
             continue;
         struct oid committed;
         TRY(need_objects(search));
-        TRY(tree_lookup(&search->site.q, &search->site.head, entry->path, &committed));
+        TRY(tree_lookup(&search->pair.q, &search->pair.head, entry->path, &committed));
         count += !oid_equal(&committed, &entry->id);
     }
     if (count)
@@ -188,16 +188,16 @@ static void check_stashes(struct search *search, const struct gitdir *dir)
 }
 
 static int check_inherited(struct search *search, struct view *scan,
-                           const struct layout_checkout *checkout)
+                           const struct scan_layout_checkout *checkout)
 {
-    struct site *site = &search->site;
-    TRY(site_read(scan, checkout, search->now, site));
-    if (!site->dir.path)
+    struct repo_pair *pair = &search->pair;
+    TRY(repo_pair_read(scan, checkout, search->now, pair));
+    if (!pair->dir.path)
         return 0;
-    check_stashes(search, &site->dir);
+    check_stashes(search, &pair->dir);
     TRY(check_refs(search));
-    TRY(index_read(&site->dir, 2 * checkout->id_len, &search->index));
-    TRY(index_read(&site->inherited, 2 * checkout->id_len, &search->inherited_index));
+    TRY(index_read(&pair->dir, 2 * checkout->id_len, &search->index));
+    TRY(index_read(&pair->inherited, 2 * checkout->id_len, &search->inherited_index));
     TRY(check_head(search));
     return check_index(search);
 }
@@ -230,7 +230,7 @@ int unsaved_git_work(const struct repo *repo, struct view *now, struct strings *
     TRY(gitdir_changed_roots(heritage.scan, now, &roots));
     VEC_EACH (root, &roots) {
         AUTO(search) struct search search = { .repo = repo, .now = now, .root = *root, .out = out };
-        const struct layout_checkout *checkout = layout_find(&heritage.layout, *root);
+        const struct scan_layout_checkout *checkout = layout_find(&heritage.layout, *root);
         int r = checkout ? check_inherited(&search, heritage.scan, checkout) : check_new(&search);
         if (r == -EBADMSG || r == -ENOENT)
             report(&search, xformat("a .git that cannot be read (%s)", error_text(r)));

@@ -13,7 +13,7 @@ enum {
 
 struct vetting {
     struct carry *carry;
-    struct site *site;
+    struct repo_pair *pair;
     const struct strings *allowed;
     struct hazards hazards;
     struct index inherited;
@@ -42,18 +42,18 @@ static void hold(struct vetting *v, const char *reason)
         vet_hold(v->carry->findings, v->allowed, v->path, reason);
 }
 
-static void vet_placement(const struct guard *guard, struct site *site,
+static void vet_placement(const struct guard *guard, struct repo_pair *pair,
                           const struct tree_edits *edits, struct findings *findings)
 {
     VEC_EACH (edit, edits) {
-        AUTO(mem) char *path = site_path(site, edit->path);
+        AUTO(mem) char *path = repo_pair_path(pair, edit->path);
         if (!edit->mode)
             continue;
         if (!tree_path_valid(edit->path))
             findings_add(findings, FINDING_REFUSED, path,
                          "commit %.12s has a path that leads out of the tree or into .git",
                          edit->commit.hex);
-        else if (guard_withholds(guard, site, &edit->id) &&
+        else if (guard_withholds(guard, pair, &edit->id) &&
                  (!S_ISREG(edit->mode) ||
                   !standins_stood_at(&guard->standins, edit->id.hex, edit->path)))
             findings_add(findings, FINDING_REFUSED, path,
@@ -62,12 +62,12 @@ static void vet_placement(const struct guard *guard, struct site *site,
     }
 }
 
-int vet_placement_of(const struct guard *guard, struct site *site, const struct refs *commits,
+int vet_placement_of(const struct guard *guard, struct repo_pair *pair, const struct refs *commits,
                      struct findings *findings)
 {
     AUTO(tree_edits) struct tree_edits edits = { 0 };
-    TRY(commits_edits(&site->q, commits, &edits));
-    vet_placement(guard, site, &edits, findings);
+    TRY(commits_edits(&pair->q, commits, &edits));
+    vet_placement(guard, pair, &edits, findings);
     return 0;
 }
 
@@ -76,7 +76,7 @@ static int check_secret_path(struct vetting *v)
     const struct guard *guard = &v->carry->guard;
     const struct tree_edit *edit = v->edit;
     const struct scan_finding *hosts = guard_host_secret(guard, v->path);
-    bool replaces = guard_withholds(guard, v->site, &edit->old_id);
+    bool replaces = guard_withholds(guard, v->pair, &edit->old_id);
     if (!edit->mode) {
         hold(v, replaces ? "a commit deletes this secret file" : NULL);
         return 0;
@@ -107,9 +107,9 @@ static int check_values(struct vetting *v)
     const struct tree_edit *edit = v->edit;
     AUTO(sniffer) struct sniffer after = { .guard = &v->carry->guard };
     AUTO(sniffer) struct sniffer before = { .guard = &v->carry->guard };
-    TRY(sniffer_read(&after, &v->site->q, &edit->id));
+    TRY(sniffer_read(&after, &v->pair->q, &edit->id));
     if (after.placeholder && is_blob(edit->old_mode))
-        TRY(sniffer_read(&before, &v->site->q, &edit->old_id));
+        TRY(sniffer_read(&before, &v->pair->q, &edit->old_id));
     if (after.real && !oid_equal(&edit->id, &edit->old_id))
         hold(v, HOLDS_REAL_VALUE);
     const struct scan_finding *hosts = scan_report_find(&v->carry->guard.report, v->path);
@@ -143,11 +143,11 @@ static int check_bare_repository(struct vetting *v)
             AUTO(mem)
             char *part = xformat("%.*s%s", (int)(at - path), path,
                                  i < COUNT(parts) ? parts[i] : "commondir");
-            TRY(found[i] = tree_lookup(&v->site->q, &v->edit->commit, part, &id));
+            TRY(found[i] = tree_lookup(&v->pair->q, &v->edit->commit, part, &id));
         }
         if (found[0] && ((found[1] && found[2]) || found[3])) {
             AUTO(mem) char *inner = xmemdup(path, at == path ? 0 : at - path - 1);
-            AUTO(mem) char *dir = site_path(v->site, *inner ? inner : ".");
+            AUTO(mem) char *dir = repo_pair_path(v->pair, *inner ? inner : ".");
             findings_add(v->carry->findings, FINDING_REFUSED, dir,
                          "commit %.12s makes this a bare repository, whose settings git would obey",
                          v->edit->commit.hex);
@@ -159,7 +159,7 @@ static int check_bare_repository(struct vetting *v)
 static int look_up(void *context, const char *path, struct buf *target)
 {
     struct vetting *v = context;
-    const char *prefix = v->site->checkout->prefix;
+    const char *prefix = v->pair->checkout->prefix;
     if (!path_within(path, prefix) || text_equal(path, prefix)) {
         struct attr attr;
         TRY(carry_stat(v->carry->now, path, &attr));
@@ -168,9 +168,9 @@ static int look_up(void *context, const char *path, struct buf *target)
         return (int)attr.mode;
     }
     struct oid id;
-    int mode = tree_lookup(&v->site->q, &v->edit->commit, site_inner(v->site, path), &id);
+    int mode = tree_lookup(&v->pair->q, &v->edit->commit, repo_pair_inner(v->pair, path), &id);
     if (mode > 0 && S_ISLNK(mode))
-        TRY(quarantine_read(&v->site->q, &id, PATH_MAX, target));
+        TRY(quarantine_read(&v->pair->q, &id, PATH_MAX, target));
     return mode;
 }
 
@@ -184,8 +184,8 @@ static int check_hazards(struct vetting *v)
         AUTO(buf) struct buf before = { 0 };
         AUTO(buf) struct buf after = { 0 };
         if (S_ISREG(edit->old_mode))
-            TRY(quarantine_read(&v->site->q, &edit->old_id, MANIFEST_MAX, &before));
-        TRY(quarantine_read(&v->site->q, &edit->id, MANIFEST_MAX, &after));
+            TRY(quarantine_read(&v->pair->q, &edit->old_id, MANIFEST_MAX, &before));
+        TRY(quarantine_read(&v->pair->q, &edit->id, MANIFEST_MAX, &after));
         reason = hazard_of_contents(&before, &after);
     }
     hold(v, reason);
@@ -206,7 +206,7 @@ static int find_given(struct vetting *v, struct tree_edit *out)
         AUTO(buf) struct buf bytes = { 0 };
         TRY(carry_blob(v->carry, scan, v->path, &attr, &bytes));
         out->mode = delta_git_mode(&attr);
-        out->id = oid_of_blob(v->site->q.id_len, &bytes);
+        out->id = oid_of_blob(v->pair->q.id_len, &bytes);
     }
     return 0;
 }
@@ -217,7 +217,7 @@ static int check_inherited(struct vetting *v)
     struct tree_edit given = { 0 };
     struct oid committed;
     TRY(find_given(v, &given));
-    int mode = tree_lookup(&v->site->q, &v->site->start, v->edit->path, &committed);
+    int mode = tree_lookup(&v->pair->q, &v->pair->start, v->edit->path, &committed);
     TRY(mode);
     if (S_ISDIR(mode) ? !given.mode : oid_equal(&given.id, &committed))
         return 0;
@@ -232,7 +232,7 @@ static int check_inherited(struct vetting *v)
 static int check_edit(struct vetting *v)
 {
     const struct tree_edit *edit = v->edit;
-    if (!tree_path_valid(edit->path) || guard_withholds(&v->carry->guard, v->site, &edit->id))
+    if (!tree_path_valid(edit->path) || guard_withholds(&v->carry->guard, v->pair, &edit->id))
         return 0; /* vet_placement has judged it */
     TRY(check_secret_path(v));
     if (edit->mode)
@@ -243,17 +243,17 @@ static int check_edit(struct vetting *v)
     return own ? MIN(own, 0) : check_hazards(v);
 }
 
-int vet_commits(struct carry *carry, struct site *site, const struct refs *commits,
+int vet_commits(struct carry *carry, struct repo_pair *pair, const struct refs *commits,
                 const struct strings *allowed)
 {
-    AUTO(vetting) struct vetting v = { .carry = carry, .site = site, .allowed = allowed };
+    AUTO(vetting) struct vetting v = { .carry = carry, .pair = pair, .allowed = allowed };
     AUTO(tree_edits) struct tree_edits edits = { 0 };
-    TRY(commits_edits(&site->q, commits, &edits));
+    TRY(commits_edits(&pair->q, commits, &edits));
     TRY(hazards_load(carry->checkout, &v.hazards));
-    TRY(index_read(&site->inherited, site->q.id_len, &v.inherited));
-    vet_placement(&carry->guard, site, &edits, carry->findings);
+    TRY(index_read(&pair->inherited, pair->q.id_len, &v.inherited));
+    vet_placement(&carry->guard, pair, &edits, carry->findings);
     VEC_EACH (edit, &edits) {
-        AUTO(mem) char *path = site_path(site, edit->path);
+        AUTO(mem) char *path = repo_pair_path(pair, edit->path);
         v.edit = edit;
         v.path = path;
         TRY(check_edit(&v));
@@ -261,7 +261,7 @@ int vet_commits(struct carry *carry, struct site *site, const struct refs *commi
     VEC_EACH (commit, commits) {
         AUTO(sniffer) struct sniffer sniffer = { .guard = &carry->guard };
         AUTO(mem) char *name = xformat("%.12s", commit->id.hex);
-        TRY(sniffer_read(&sniffer, &site->q, &commit->id));
+        TRY(sniffer_read(&sniffer, &pair->q, &commit->id));
         if (sniffer.real)
             vet_hold(carry->findings, allowed, name,
                      "this commit's message holds the real value of a secret, which you should "

@@ -21,7 +21,7 @@ struct inquiry {
     const struct offer *offer;
     const char *name;
     struct view *inherited;
-    struct layout layout;
+    struct scan_layout layout;
     struct changeset set; /* what is accepted, with renames */
     struct map suspects;  /* from a tracked file's old path to its delta */
     struct history history;
@@ -31,7 +31,7 @@ struct inquiry {
 static void inquiry_drop(struct inquiry *inquiry)
 {
     view_drop(&inquiry->inherited);
-    layout_drop(&inquiry->layout);
+    scan_layout_drop(&inquiry->layout);
     changeset_drop(&inquiry->set);
     map_drop(&inquiry->suspects);
     history_drop(&inquiry->history);
@@ -185,7 +185,7 @@ static int discards(struct inquiry *inquiry, const struct delta *delta,
     return more ? written_by_git(inquiry, path) : 0;
 }
 
-static int git_in(const struct inquiry *inquiry, const struct layout_checkout *checkout,
+static int git_in(const struct inquiry *inquiry, const struct scan_layout_checkout *checkout,
                   const char *const *args, const struct strings *paths, const struct buf *input,
                   struct buf *out)
 {
@@ -258,7 +258,7 @@ static int take_blob(const struct buf *answers, size_t *at, struct buf *out)
     return 0;
 }
 
-static int judge_rows(struct inquiry *inquiry, const struct layout_checkout *checkout,
+static int judge_rows(struct inquiry *inquiry, const struct scan_layout_checkout *checkout,
                       const struct row *first, const struct row *end)
 {
     AUTO(buf) struct buf ids = { 0 };
@@ -290,7 +290,7 @@ static int judge_rows(struct inquiry *inquiry, const struct layout_checkout *che
 
 /* `listing` is that of `git diff-index -z`: ":OLD_MODE NEW_MODE OLD_ID NEW_ID STATUS", and a path.
  */
-static int judge_listing(struct inquiry *inquiry, const struct layout_checkout *checkout,
+static int judge_listing(struct inquiry *inquiry, const struct scan_layout_checkout *checkout,
                          const struct strings *listing)
 {
     AUTO(vec) struct rows rows = { 0 };
@@ -318,7 +318,8 @@ static int judge_listing(struct inquiry *inquiry, const struct layout_checkout *
     return 0;
 }
 
-static const struct layout_checkout *checkout_of(const struct layout *layout, const char *path)
+static const struct scan_layout_checkout *checkout_of(const struct scan_layout *layout,
+                                                      const char *path)
 {
     for (size_t i = layout->count; i-- > 0;)
         if (path_within(path, layout->items[i].prefix))
@@ -326,7 +327,8 @@ static const struct layout_checkout *checkout_of(const struct layout *layout, co
     return NULL;
 }
 
-static int judge_without_commit(struct inquiry *inquiry, const struct layout_checkout *checkout)
+static int judge_without_commit(struct inquiry *inquiry,
+                                const struct scan_layout_checkout *checkout)
 {
     MAP_EACH (slot, &inquiry->suspects) {
         if (checkout_of(&inquiry->layout, slot->key) != checkout)
@@ -342,7 +344,7 @@ static int judge_without_commit(struct inquiry *inquiry, const struct layout_che
 }
 
 /* Only where the working tree differs from the inherited commit is there anything left to lose. */
-static int judge_checkout(struct inquiry *inquiry, const struct layout_checkout *checkout)
+static int judge_checkout(struct inquiry *inquiry, const struct scan_layout_checkout *checkout)
 {
     size_t skip = *checkout->prefix ? strlen(checkout->prefix) + 1 : 0;
     AUTO(strings) struct strings paths = { 0 };

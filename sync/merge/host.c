@@ -123,7 +123,7 @@ static bool same_time(struct timespec a, struct timespec b)
 
 /* Sets *seen, if the file is still what the scan found. The scan may have renumbered its inode. */
 static int check_unchanged(int top, const struct delta *delta, const struct real_file *real,
-                           struct stamp *seen)
+                           struct file_version *seen)
 {
     const struct attr *scanned = &delta->before;
     const char *name;
@@ -134,8 +134,8 @@ static int check_unchanged(int top, const struct delta *delta, const struct real
         return code == ENOENT ? move_overtaken(delta->path)
                               : fail_cause(code, "cannot look at %s", delta->path);
     }
-    *seen = stamp_of(&st);
-    bool same = real ? stamp_equal(seen, &real->seen)
+    *seen = file_version_of(&st);
+    bool same = real ? file_version_equal(seen, &real->seen)
                      : (uint64_t)st.st_size == scanned->size &&
                            same_time(st.st_mtim, scanned->mtime) &&
                            same_time(st.st_ctim, scanned->ctime);
@@ -233,7 +233,7 @@ static int stage_file(const struct intent *intent, const struct host_change *cha
     struct stat st;
     if (fstatat(stage, name.text, &st, AT_SYMLINK_NOFOLLOW) < 0)
         return -errno;
-    move->staged = stamp_of(&st);
+    move->staged = file_version_of(&st);
     return 0;
 }
 

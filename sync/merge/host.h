@@ -7,8 +7,8 @@
 
 /* A file that the views show with placeholders. */
 struct real_file {
-    struct stamp seen; /* the host's own entry, which may be a link to what the views show */
-    struct buf text;   /* what to write instead of the view's contents */
+    struct file_version seen; /* the host's own entry, which may be a link to what the views show */
+    struct buf text;          /* what to write instead of the view's contents */
     struct buf old;
     bool keep; /* `old` has secrets that `text` lacks, so a revert will need it */
 };

@@ -9,30 +9,31 @@ enum {
     INTENT_SIZE_MAX = 1 << 30,
 };
 
-struct stamp stamp_of(const struct stat *st)
+struct file_version file_version_of(const struct stat *st)
 {
-    return (struct stamp){ st->st_ino, st->st_size, st->st_mtim.tv_sec, st->st_mtim.tv_nsec };
+    return (struct file_version){ st->st_ino, st->st_size, st->st_mtim.tv_sec,
+                                  st->st_mtim.tv_nsec };
 }
 
-bool stamp_equal(const struct stamp *a, const struct stamp *b)
+bool file_version_equal(const struct file_version *a, const struct file_version *b)
 {
     return memcmp(a, b, sizeof *a) == 0;
 }
 
-static void put_stamp(struct buf *out, const struct stamp *stamp)
+static void put_version(struct buf *out, const struct file_version *version)
 {
-    wire_put(out, stamp->number);
-    wire_put(out, stamp->size);
-    wire_put(out, stamp->seconds);
-    wire_put(out, stamp->nanoseconds);
+    wire_put(out, version->number);
+    wire_put(out, version->size);
+    wire_put(out, version->seconds);
+    wire_put(out, version->nanoseconds);
 }
 
-static void get_stamp(struct wire *in, struct stamp *stamp)
+static void get_version(struct wire *in, struct file_version *version)
 {
-    stamp->number = wire_get(in);
-    stamp->size = wire_get(in);
-    stamp->seconds = wire_get(in);
-    stamp->nanoseconds = wire_get(in);
+    version->number = wire_get(in);
+    version->size = wire_get(in);
+    version->seconds = wire_get(in);
+    version->nanoseconds = wire_get(in);
 }
 
 static int explain(const struct intent *intent, int code, const char *verb)
@@ -56,8 +57,8 @@ int intent_write(const struct intent *intent)
         wire_put_text(&out, move->path);
         wire_put(&out, move->mode);
         wire_put(&out, move->stage);
-        put_stamp(&out, &move->seen);
-        put_stamp(&out, &move->staged);
+        put_version(&out, &move->seen);
+        put_version(&out, &move->staged);
     }
     return explain(intent, io_replace_file(intent->desk, DESK_INTENT, out.data, out.len, 0600),
                    "write");
@@ -76,8 +77,8 @@ static bool decode(struct wire *in, struct intent *intent)
         move.path = xstrdup(wire_get_text(in));
         move.mode = wire_get(in);
         move.stage = wire_get(in);
-        get_stamp(in, &move.seen);
-        get_stamp(in, &move.staged);
+        get_version(in, &move.seen);
+        get_version(in, &move.staged);
         VEC_PUSH(&intent->moves, move);
         if (move.kind > MOVE_PUT || move.stage >= intent->stages.count)
             return false;

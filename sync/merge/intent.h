@@ -20,7 +20,7 @@
 #define DESK_STAGE "stage"
 
 /* Tells one version of a file from another, and survives a rename. All zero for no file. */
-struct stamp {
+struct file_version {
     uint64_t number, size, seconds, nanoseconds;
 };
 
@@ -37,7 +37,7 @@ struct move {
     char *path;
     uint32_t mode; /* of a directory that is removed */
     size_t stage;
-    struct stamp seen, staged;
+    struct file_version seen, staged;
 };
 
 struct intent {
@@ -62,5 +62,5 @@ void intent_drop(struct intent *intent);
 /* Makes the directory if need be, and returns a descriptor. */
 int intent_open_stage(const struct intent *intent, size_t stage);
 
-struct stamp stamp_of(const struct stat *st);
-bool stamp_equal(const struct stamp *a, const struct stamp *b);
+struct file_version file_version_of(const struct stat *st);
+bool file_version_equal(const struct file_version *a, const struct file_version *b);

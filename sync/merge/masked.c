@@ -127,7 +127,7 @@ static int read_real(const struct restoration *job)
     struct stat st;
     if (dir < 0 || fstatat(dir, name, &st, AT_SYMLINK_NOFOLLOW) < 0)
         return fail_cause(dir < 0 ? dir : errno, "cannot look at %s", path);
-    job->file->seen = stamp_of(&st);
+    job->file->seen = file_version_of(&st);
     if (S_ISLNK(st.st_mode))
         return 1;
     const struct timespec *scanned = &job->delta->before.mtime;

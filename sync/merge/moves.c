@@ -48,11 +48,11 @@ static bool is_missing(int code)
     return code == -ENOENT || code == -ENOTDIR || code == -ELOOP;
 }
 
-static int stamp_at(int dir, const char *name, struct stamp *out)
+static int file_version_at(int dir, const char *name, struct file_version *out)
 {
     struct stat st;
     int r = dir < 0 ? dir : fstatat(dir, name, &st, AT_SYMLINK_NOFOLLOW) < 0 ? -errno : 0;
-    *out = r == 0 ? stamp_of(&st) : (struct stamp){ 0 };
+    *out = r == 0 ? file_version_of(&st) : (struct file_version){ 0 };
     return is_missing(r) ? 0 : r;
 }
 
@@ -63,8 +63,8 @@ static int rename_new(int from_dir, const char *from, int to_dir, const char *to
         return 0;
     if (errno != EINVAL)
         return -errno;
-    struct stamp there;
-    TRY(stamp_at(to_dir, to, &there));
+    struct file_version there;
+    TRY(file_version_at(to_dir, to, &there));
     if (there.number)
         return -EEXIST;
     return renameat(from_dir, from, to_dir, to) < 0 ? -errno : 0;
@@ -111,14 +111,14 @@ static int make(const struct intent *intent, const struct move *move)
 
 /* Where the file that the move displaced is now. *name is NULL if it displaced none. */
 static int find_displaced(const struct move *move, const struct ends *ends, const char **name,
-                          struct stamp *stamp)
+                          struct file_version *version)
 {
     *name = ends->aside.text;
-    TRY(stamp_at(ends->stage, *name, stamp));
-    if (stamp->number)
+    TRY(file_version_at(ends->stage, *name, version));
+    if (version->number)
         return 0;
-    TRY(stamp_at(ends->stage, ends->staged.text, stamp));
-    *name = stamp->number && stamp->number != move->staged.number ? ends->staged.text : NULL;
+    TRY(file_version_at(ends->stage, ends->staged.text, version));
+    *name = version->number && version->number != move->staged.number ? ends->staged.text : NULL;
     return 0;
 }
 
@@ -127,9 +127,9 @@ static int check_displaced(const struct intent *intent, const struct move *move)
     AUTO(ends) struct ends ends = { 0 };
     TRY(ends_open(intent, move, &ends));
     const char *name;
-    struct stamp stamp;
-    TRY(find_displaced(move, &ends, &name, &stamp));
-    return name && stamp_equal(&stamp, &move->seen) ? 0 : -EAGAIN;
+    struct file_version version;
+    TRY(find_displaced(move, &ends, &name, &version));
+    return name && file_version_equal(&version, &move->seen) ? 0 : -EAGAIN;
 }
 
 static int sync_moves(const struct intent *intent)
@@ -199,10 +199,10 @@ static int take_back_file(const struct intent *intent, const struct move *move,
                           const struct ends *ends, struct buf *saved)
 {
     const char *displaced;
-    struct stamp old, now;
+    struct file_version old, now;
     TRY(find_displaced(move, ends, &displaced, &old));
-    TRY(stamp_at(ends->dir, ends->name, &now));
-    if (now.number && stamp_equal(&now, &move->staged)) {
+    TRY(file_version_at(ends->dir, ends->name, &now));
+    if (now.number && file_version_equal(&now, &move->staged)) {
         if (displaced && renameat(ends->stage, displaced, ends->dir, ends->name) == 0)
             return 0;
         if (unlinkat(ends->dir, ends->name, 0) < 0)

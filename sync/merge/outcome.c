@@ -9,8 +9,8 @@ int outcome_list(struct outcome *outcome, struct checkout *checkout, struct view
                                          .flags = CHANGESET_IGNORED | CHANGESET_PERMISSIONS };
     TRY(changeset_make(&request, set));
     VEC_EACH (delta, set)
-        VEC_PUSH(&outcome->files, (struct touched){ delta->status, xstrdup(delta->path),
-                                                    delta->ignored && !delta->masked });
+        VEC_PUSH(&outcome->files, (struct outcome_file){ delta->status, xstrdup(delta->path),
+                                                         delta->ignored && !delta->masked });
     return 0;
 }
 

@@ -4,14 +4,14 @@
 #include "sync/diff/changeset.h"
 #include "sync/exchange/findings.h"
 
-struct touched {
+struct outcome_file {
     char status; /* A, D, M or T */
     char *path;
     bool ignored; /* and no masked file */
 };
 
 struct outcome {
-    VEC(struct touched) files; /* by path */
+    VEC(struct outcome_file) files; /* by path */
     struct findings findings;
     struct strings redacted; /* paths whose changes hold a real secret */
     size_t ignored;          /* changed files that stay behind because they are ignored */

@@ -10,7 +10,7 @@ enum {
 };
 
 /* Whether it is of a kind through which a tool would go on to use the working tree's own files. */
-static bool may_point(const struct item *item)
+static bool may_point(const struct scan_item *item)
 {
     const char *name = path_name(item->path);
     if (S_ISLNK(item->attr.mode))

@@ -48,7 +48,7 @@ int scan_borrow(struct scan *scan)
     return 0;
 }
 
-static int refer(struct scan *scan, struct item *item, enum origin_kind kind)
+static int refer(struct scan *scan, struct scan_item *item, enum origin_kind kind)
 {
     struct origin origin = { kind, .host = scan->host, .stamp = stamp_digest(&item->attr),
                              .path = item->path };
@@ -65,7 +65,7 @@ static int refer(struct scan *scan, struct item *item, enum origin_kind kind)
     return put_file(scan->tree, item->folder->inode, path_name(item->path), &item->attr, &bytes);
 }
 
-static int capture_link(struct scan *scan, struct item *item)
+static int capture_link(struct scan *scan, struct scan_item *item)
 {
     char target[PATH_MAX];
     ssize_t len = readlinkat(scan->root, item->path, target, sizeof target);
@@ -77,7 +77,7 @@ static int capture_link(struct scan *scan, struct item *item)
                      len);
 }
 
-static bool is_clean(const struct item *item)
+static bool is_clean(const struct scan_item *item)
 {
     return item->has_blob && item->entry->verified && !item->filtered &&
            !(item->entry->flags & (DIRCACHE_ASSUME_UNCHANGED | DIRCACHE_SKIP_WORKTREE));
@@ -85,9 +85,9 @@ static bool is_clean(const struct item *item)
 
 struct capture_work {
     struct scan *scan;
-    VEC(struct item *) reads;
-    VEC(struct item *) twins; /* further names of a file among those */
-    struct map firsts;        /* struct item by number and marks */
+    VEC(struct scan_item *) reads;
+    VEC(struct scan_item *) twins; /* further names of a file among those */
+    struct map firsts;             /* struct item by number and marks */
 };
 
 static void capture_work_drop(struct capture_work *work)
@@ -101,7 +101,7 @@ static int read_item(void *context, size_t index)
 {
     const struct capture_work *work = context;
     struct scan *scan = work->scan;
-    struct item *item = work->reads.items[index];
+    struct scan_item *item = work->reads.items[index];
     scan_progress(scan, "Copying: %zu of %zu files", index, work->reads.count);
     int is_blob = item->has_blob ? copy_is_blob(scan, item) : 0;
     TRY(is_blob);
@@ -112,16 +112,16 @@ static int read_item(void *context, size_t index)
     return refer(scan, item, ORIGIN_CLEAN);
 }
 
-static struct map_slot *first_name(struct capture_work *work, const struct item *item)
+static struct map_slot *first_name(struct capture_work *work, const struct scan_item *item)
 {
     const uint64_t key[] = { item->attr.number, item->attr.marks, item_borrowed(item) };
     return map_insert(&work->firsts, key, sizeof key);
 }
 
-static int link_twin(struct capture_work *work, struct item *twin)
+static int link_twin(struct capture_work *work, struct scan_item *twin)
 {
     struct scan *scan = work->scan;
-    const struct item *first = first_name(work, twin)->value;
+    const struct scan_item *first = first_name(work, twin)->value;
     struct attr attr;
     /* One that was scrubbed is copied, so that each name is in the report. */
     if (volume_resolve(scan->tree, first->path, &attr) < 0 || !stamp_same(&attr, &twin->attr) ||
@@ -130,7 +130,7 @@ static int link_twin(struct capture_work *work, struct item *twin)
     return volume_import_link(scan->tree, attr.inode, twin->folder->inode, path_name(twin->path));
 }
 
-static void keep_finding(struct scan *scan, const struct item *item)
+static void keep_finding(struct scan *scan, const struct scan_item *item)
 {
     const struct scan_finding *finding =
         item->attr.marks & MARK_SCRUBBED ? scan_report_find(&scan->last_report, item->path) : NULL;
@@ -139,7 +139,7 @@ static void keep_finding(struct scan *scan, const struct item *item)
 }
 
 /* Does at once what takes no reading. */
-static int sort_out(struct capture_work *work, struct item *item)
+static int sort_out(struct capture_work *work, struct scan_item *item)
 {
     struct scan *scan = work->scan;
     bool linked = S_ISREG(item->attr.mode) && item->attr.links > 1 && !item->log && !item->is_log;
@@ -174,7 +174,7 @@ int scan_capture(struct scan *scan)
     AUTO(capture_work) struct capture_work work = { scan };
     /* A database comes before its log, and takes it along only if both are to be copied. */
     VEC_EACH (at, &scan->items) {
-        struct item *item = *at;
+        struct scan_item *item = *at;
         if (item->log && (item->done || item_borrowed(item) || item_borrowed(item->log)))
             TAKE(item->log)->is_log = false;
         if (!item->done)

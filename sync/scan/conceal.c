@@ -12,7 +12,7 @@ enum {
 };
 
 struct judgement {
-    struct item *item;
+    struct scan_item *item;
     struct secret_verdict verdict;
     struct attr file; /* what the path leads to; its mode is 0 if nothing */
     unsigned facts;
@@ -80,7 +80,7 @@ static void judge_as(const struct scan *scan, struct judgement *judgement, const
  * back to the host, so it is judged by where it ends. */
 static void judge_link(const struct scan *scan, struct judgement *judgement)
 {
-    const struct item *item = judgement->item;
+    const struct scan_item *item = judgement->item;
     const char *worktree = scan->top->repo.worktree, *name = item->path;
     char target[PATH_MAX] = "";
     if (readlinkat(scan->root, item->path, target, sizeof target - 1) < 0)
@@ -137,7 +137,7 @@ static bool needs_link(const struct scan *scan, const char *path, const char *re
 static void judge_beyond(struct trial *trial, size_t place)
 {
     struct scan *scan = trial->scan;
-    struct item *link = trial->cases.items[place].item;
+    struct scan_item *link = trial->cases.items[place].item;
     bool inside = path_within(trial->cases.items[place].end, scan->top->repo.worktree);
     AUTO(strings) struct strings queue = { 0 };
     strings_add(&queue, link->path);
@@ -168,7 +168,7 @@ static int judge(void *context, size_t index)
 {
     struct trial *trial = context;
     struct judgement *judgement = &trial->cases.items[index];
-    const struct item *item = judgement->item;
+    const struct scan_item *item = judgement->item;
     const struct scan *scan = trial->scan;
     if (S_ISLNK(item->attr.mode)) {
         judge_link(scan, judgement);
@@ -185,7 +185,7 @@ static int judge(void *context, size_t index)
     return 0;
 }
 
-static bool is_suspect(const struct item *item)
+static bool is_suspect(const struct scan_item *item)
 {
     if (S_ISLNK(item->attr.mode))
         return true;
@@ -291,7 +291,7 @@ static void report(struct scan *scan, const char *path, unsigned facts,
     scan_report_add(&scan->report, &finding);
 }
 
-static int carry_out(struct scan *scan, struct item *item, const struct judgement *judgement)
+static int carry_out(struct scan *scan, struct scan_item *item, const struct judgement *judgement)
 {
     const struct secret_verdict *verdict = &judgement->verdict;
     item->done = true;
@@ -308,7 +308,7 @@ static int carry_out(struct scan *scan, struct item *item, const struct judgemen
                      buf_text(&verdict->masked), verdict->masked.len);
 }
 
-static int treat_others(struct trial *trial, struct item *item)
+static int treat_others(struct trial *trial, struct scan_item *item)
 {
     struct scan *scan = trial->scan;
     const uint64_t *place = idmap_find(&trial->aliases, item->attr.number);
@@ -333,7 +333,7 @@ static void stamp_secrets(struct trial *trial)
 {
     struct scan *scan = trial->scan;
     VEC_EACH (judgement, &trial->cases) {
-        const struct item *item = judgement->item;
+        const struct scan_item *item = judgement->item;
         if (judgement->verdict.action == SECRET_PASS)
             continue;
         struct stamp stamp = { path_join(scan->top->repo.worktree, judged_path(judgement)) };

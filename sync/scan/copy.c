@@ -13,7 +13,7 @@ enum {
 };
 
 struct source {
-    struct item *item;
+    struct scan_item *item;
     int fd;         /* -1 if it has gone */
     uint64_t count; /* values replaced */
 };
@@ -49,9 +49,9 @@ static bool unchanged(const struct scan *scan, const struct source *source)
            (stat_source(scan, source, &now) == 0 && stamp_same(&now, &source->item->attr));
 }
 
-int copy_is_blob(const struct scan *scan, const struct item *item)
+int copy_is_blob(const struct scan *scan, const struct scan_item *item)
 {
-    AUTO(source) struct source source = { (struct item *)item, -1 };
+    AUTO(source) struct source source = { (struct scan_item *)item, -1 };
     TRY(open_source(scan, &source));
     if (source.fd < 0)
         return 0;
@@ -73,7 +73,7 @@ int copy_is_blob(const struct scan *scan, const struct item *item)
 static int copy_range(struct scan *scan, struct source *source, uint64_t at, uint64_t end,
                       bool share)
 {
-    const struct item *item = source->item;
+    const struct scan_item *item = source->item;
     const struct secret_known *known = item->entry ? NULL : scan->keyring.known;
     size_t room = MIN(end - at, READ_LEN), held = 0, final = 0;
     AUTO(mem) char *data = xmalloc(room + 1);
@@ -121,7 +121,7 @@ static int copy_contents(struct scan *scan, struct source *source, bool share)
 }
 
 /* Whether a file that passed by its contents, and has changed since, is now a secret. */
-static bool turned_secret(const struct scan *scan, const struct item *item)
+static bool turned_secret(const struct scan *scan, const struct scan_item *item)
 {
     if (item->match.action == SECRET_PASS ||
         (item->match.sniff && item->attr.size > SECRET_SNIFF_LIMIT))
@@ -138,7 +138,7 @@ static bool turned_secret(const struct scan *scan, const struct item *item)
 
 static int copy_source(struct scan *scan, struct source *source, bool share)
 {
-    struct item *item = source->item;
+    struct scan_item *item = source->item;
     struct attr now = { 0 };
     if (source->fd >= 0)
         TRY(stat_source(scan, source, &now));
@@ -158,7 +158,7 @@ static int copy_source(struct scan *scan, struct source *source, bool share)
 
 static int report_scrubbed(struct scan *scan, const struct source *source)
 {
-    struct item *item = source->item;
+    struct scan_item *item = source->item;
     if (!source->count)
         return 0;
     item->attr.marks |= MARK_SCRUBBED;
@@ -205,7 +205,7 @@ static void read_header(const struct source *log, char out[LOG_HEADER])
 }
 
 /* 1 if the copy is of one moment. A log may grow meanwhile, since any prefix of it is sound. */
-static int attempt(struct scan *scan, struct item *item, int number)
+static int attempt(struct scan *scan, struct scan_item *item, int number)
 {
     AUTO(source) struct source file = { item, -1 };
     AUTO(source) struct source log = { item->log && !item->log->done ? item->log : NULL, -1 };
@@ -227,7 +227,7 @@ static int attempt(struct scan *scan, struct item *item, int number)
     return steady;
 }
 
-int copy_item(struct scan *scan, struct item *item)
+int copy_item(struct scan *scan, struct scan_item *item)
 {
     for (int number = 0; number < ATTEMPTS; number++) {
         int steady = attempt(scan, item, number);

@@ -5,6 +5,6 @@
 
 /* Copies the item, and its log if it has one, as of one moment. Known values in an untracked file
  * become placeholders. A file that has gone leaves the tree. Sets item->attr. */
-int copy_item(struct scan *scan, struct item *item);
+int copy_item(struct scan *scan, struct scan_item *item);
 /* 1 if the file, in the state that the walk saw, is its index entry's blob. */
-int copy_is_blob(const struct scan *scan, const struct item *item);
+int copy_is_blob(const struct scan *scan, const struct scan_item *item);

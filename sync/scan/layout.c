@@ -8,9 +8,9 @@ enum {
     LAYOUT_VERSION = 1
 };
 
-void layout_add(struct layout *layout, const struct layout_checkout *checkout)
+void layout_add(struct scan_layout *layout, const struct scan_layout_checkout *checkout)
 {
-    struct layout_checkout copy = *checkout;
+    struct scan_layout_checkout copy = *checkout;
     copy.prefix = xstrdup(checkout->prefix);
     copy.head = xstrdup(checkout->head);
     copy.branch = xstrdup(checkout->branch);
@@ -19,7 +19,7 @@ void layout_add(struct layout *layout, const struct layout_checkout *checkout)
     VEC_PUSH(layout, copy);
 }
 
-void layout_encode(const struct layout *layout, struct buf *out)
+void layout_encode(const struct scan_layout *layout, struct buf *out)
 {
     wire_put(out, LAYOUT_VERSION);
     wire_put(out, layout->count);
@@ -40,12 +40,12 @@ static bool is_hex(const char *text)
     return !text[strspn(text, "0123456789abcdef")];
 }
 
-int layout_decode(const struct buf *note, struct layout *out)
+int layout_decode(const struct buf *note, struct scan_layout *out)
 {
     struct wire in = wire_from(note->data, note->len);
     in.bad = wire_get(&in) != LAYOUT_VERSION;
     for (uint64_t left = wire_get(&in); left && !in.bad; left--) {
-        struct layout_checkout checkout;
+        struct scan_layout_checkout checkout;
         checkout.prefix = (char *)wire_get_text(&in);
         checkout.head = (char *)wire_get_text(&in);
         checkout.branch = (char *)wire_get_text(&in);
@@ -60,7 +60,7 @@ int layout_decode(const struct buf *note, struct layout *out)
     return in.bad ? fail(EIO, "cannot read the scan's list of checkouts; run 'wsfs fsck'") : 0;
 }
 
-void layout_drop(struct layout *layout)
+void scan_layout_drop(struct scan_layout *layout)
 {
     VEC_EACH (checkout, layout) {
         free(checkout->prefix);
@@ -70,10 +70,10 @@ void layout_drop(struct layout *layout)
         free(checkout->shelf);
     }
     free(layout->items);
-    *layout = (struct layout){ 0 };
+    *layout = (struct scan_layout){ 0 };
 }
 
-const struct layout_checkout *layout_find(const struct layout *layout, const char *prefix)
+const struct scan_layout_checkout *layout_find(const struct scan_layout *layout, const char *prefix)
 {
     VEC_EACH (checkout, layout)
         if (text_equal(checkout->prefix, prefix))
@@ -81,13 +81,13 @@ const struct layout_checkout *layout_find(const struct layout *layout, const cha
     return NULL;
 }
 
-char *layout_alternate(const struct layout_checkout *checkout)
+char *layout_alternate(const struct scan_layout_checkout *checkout)
 {
     return xformat("%s%s.git/" LAYOUT_SETS "/%s", checkout->prefix, *checkout->prefix ? "/" : "",
                    checkout->set);
 }
 
-char *layout_packs(const char *store, const struct layout_checkout *checkout)
+char *layout_packs(const char *store, const struct scan_layout_checkout *checkout)
 {
     return xformat("%s/shelves/%s/objects", store, checkout->shelf);
 }

@@ -29,7 +29,7 @@
 #define LAYOUT_STANDINS "info/stand-ins"
 
 /* The host's refs at the scan are the scanned tree's own PREFIX/.git/packed-refs. */
-struct layout_checkout {
+struct scan_layout_checkout {
     char *prefix;  /* "" for the top, or "vendor/lib" */
     char *head;    /* the commit, in hex: REV with --rev, and "" if there is none yet */
     char *branch;  /* "refs/heads/main", or "" if detached */
@@ -40,24 +40,25 @@ struct layout_checkout {
 };
 
 /* Sorted by prefix, so the top comes first. */
-struct layout {
-    struct layout_checkout *items;
+struct scan_layout {
+    struct scan_layout_checkout *items;
     size_t count, room;
 };
 
 /* `note` is NOTE_CHECKOUTS of a view or a volume. */
-int layout_decode(const struct buf *note, struct layout *out);
-void layout_encode(const struct layout *layout, struct buf *out);
+int layout_decode(const struct buf *note, struct scan_layout *out);
+void layout_encode(const struct scan_layout *layout, struct buf *out);
 /* Copies the checkout. */
-void layout_add(struct layout *layout, const struct layout_checkout *checkout);
-void layout_drop(struct layout *layout);
+void layout_add(struct scan_layout *layout, const struct scan_layout_checkout *checkout);
+void scan_layout_drop(struct scan_layout *layout);
 /* The checkout with this prefix, or NULL. */
-const struct layout_checkout *layout_find(const struct layout *layout, const char *prefix);
+const struct scan_layout_checkout *layout_find(const struct scan_layout *layout,
+                                               const char *prefix);
 
 /* The caller owns these two. */
 
 /* The checkout's alternate in the tree: "PREFIX/.git/wsfs/SET". */
-char *layout_alternate(const struct layout_checkout *checkout);
+char *layout_alternate(const struct scan_layout_checkout *checkout);
 /* An object directory on the host, with the packs of all the checkout's sets and no stand-in: an
  * alternate for when the host has pruned. A set is in it once its lazy directory has been read. */
-char *layout_packs(const char *store, const struct layout_checkout *checkout);
+char *layout_packs(const char *store, const struct scan_layout_checkout *checkout);

@@ -53,7 +53,7 @@ static int write_report(struct scan *scan)
 static int write_checkouts(struct scan *scan)
 {
     AUTO(strings) struct strings prefixes = { 0 };
-    AUTO(layout) struct layout layout = { 0 };
+    AUTO(scan_layout) struct scan_layout layout = { 0 };
     MAP_EACH (slot, &scan->memory->gits)
         strings_add(&prefixes, slot->key);
     strings_sort(&prefixes);
@@ -66,8 +66,8 @@ static int write_checkouts(struct scan *scan)
             continue;
         struct short_text set = set_name(git->set.set), shelf = shelf_name(git->set.shelf);
         layout_add(&layout,
-                   &(struct layout_checkout){ git->prefix, git->head, git->branch, set.text,
-                                              shelf.text, git->id_len, git->submodule });
+                   &(struct scan_layout_checkout){ git->prefix, git->head, git->branch, set.text,
+                                                   shelf.text, git->id_len, git->submodule });
     }
     AUTO(buf) struct buf note = { 0 };
     layout_encode(&layout, &note);

@@ -82,7 +82,7 @@ static void touch_differences(struct scan *scan, const struct map *a, const stru
     MAP_EACH (slot, a) {
         const struct map_slot *other = map_find(b, slot->key, slot->len);
         if (!other || other->value != slot->value)
-            touched_add(&scan->touched, slot->key);
+            touched_dirs_add(&scan->touched, slot->key);
     }
 }
 
@@ -107,7 +107,7 @@ static int refresh_top(struct scan *scan)
     }
     TRY(hostgit_open(repo, "", &config, &scan->top));
     map_put(&memory->gits, "", scan->top);
-    touched_add(&scan->touched, "");
+    touched_dirs_add(&scan->touched, "");
     if (!old || !buf_equal(&old->exclude_text, &scan->top->exclude_text) ||
         !buf_equal(&old->attribute_text, &scan->top->attribute_text)) {
         scan->full = true;
@@ -134,7 +134,7 @@ static void forget_nested(struct scan *scan, bool walked)
     }
     VEC_EACH (prefix, &gone) {
         hostgit_free(map_remove(&scan->memory->gits, *prefix, strlen(*prefix)));
-        touched_add_whole(&scan->touched, *prefix);
+        touched_dirs_add_whole(&scan->touched, *prefix);
     }
 }
 
@@ -203,7 +203,7 @@ static int survey(struct scan *scan)
     TRY(consult_watch(scan));
     forget_nested(scan, false);
     if (!stamps_current(&scan->memory->secrets))
-        touched_add(&scan->touched, "");
+        touched_dirs_add(&scan->touched, "");
     watch_mapped(scan->top->repo.worktree, &scan->mapped);
     const struct strings *lists[] = { &scan->mapped, &scan->last_legacy.restless };
     for (size_t i = 0; i < COUNT(lists); i++) {
@@ -211,7 +211,7 @@ static int survey(struct scan *scan)
             if (text_starts(*path, ".git/"))
                 continue;
             map_put(&scan->restless, *path, NULL);
-            touched_add_parent(&scan->touched, *path);
+            touched_dirs_add_parent(&scan->touched, *path);
         }
     }
     return 0;
@@ -230,9 +230,9 @@ static int load_rules(struct scan *scan)
         scan->full = scan->afresh = true;
     /* Secrets are judged every time: the report and the known values are made from them anew. */
     VEC_EACH (finding, &scan->last_report)
-        touched_add_parent(&scan->touched, finding->path);
+        touched_dirs_add_parent(&scan->touched, finding->path);
     MAP_EACH (slot, &scan->memory->gateways)
-        touched_add_parent(&scan->touched, slot->key);
+        touched_dirs_add_parent(&scan->touched, slot->key);
     return 0;
 }
 
@@ -252,7 +252,7 @@ static int mind_links(struct scan *scan)
     if (scan->full)
         stamps_drop(linked);
     VEC_EACH (at, &scan->items) {
-        const struct item *item = *at;
+        const struct scan_item *item = *at;
         if (!S_ISREG(item->attr.mode) || item->attr.links < 2)
             continue;
         if (!scan->full && !item->same)
@@ -347,7 +347,7 @@ void scan_drop(struct scan *scan)
     MAP_EACH (slot, &scan->memory->gits)
         hostgit_unload_index(slot->value);
     mount_table_drop(&scan->mounts);
-    touched_drop(&scan->touched);
+    touched_dirs_drop(&scan->touched);
     map_drop(&scan->restless);
     strings_drop(&scan->mapped);
     strings_drop(&scan->unsteady);

@@ -52,9 +52,9 @@ struct heap {
     bool borrowed;
 };
 
-struct folder {
+struct scan_folder {
     char *path;
-    struct folder *parent;
+    struct scan_folder *parent;
     struct hostgit *git;
     uint64_t inode;
     struct ignore rules; /* its .gitignore */
@@ -64,13 +64,13 @@ struct folder {
 };
 
 /* A file or a symbolic link. */
-struct item {
+struct scan_item {
     char *path;
-    struct folder *folder;
+    struct scan_folder *folder;
     struct dircache_entry *entry; /* NULL if it is not tracked */
     struct heap *heap;
-    struct item *log; /* of a database: its write-ahead log or journal, copied with it */
-    struct attr attr; /* with the marks that it should get */
+    struct scan_item *log; /* of a database: its write-ahead log or journal, copied with it */
+    struct attr attr;      /* with the marks that it should get */
     struct secret_match match;
     bool same;     /* the tree has this state of it */
     bool restless; /* see struct legacy */
@@ -91,7 +91,7 @@ struct scan {
     dev_t device;
     struct hostgit *top;
     struct mount_table mounts;
-    struct touched touched;
+    struct touched_dirs touched;
     struct strings mapped; /* files that a process can write to through memory */
     struct map restless;
     uint64_t capture_limit;
@@ -108,8 +108,8 @@ struct scan {
     /* Of one attempt. */
     struct volume *tree;
     pthread_mutex_t lock; /* over the rest, and over memory->gits */
-    VEC(struct folder *) folders;
-    VEC(struct item *) items;
+    VEC(struct scan_folder *) folders;
+    VEC(struct scan_item *) items;
     VEC(struct heap *) heaps;
     struct strings passed;   /* directories that were not listed, though their parents were */
     struct strings unsteady; /* files that changed during every copy */
@@ -181,12 +181,12 @@ int put_file(struct volume *tree, uint64_t dir, const char *name, struct attr *a
 void settings_write(const struct scan *scan, const struct hostgit *git, bool sparse, bool fsmonitor,
                     struct buf *out);
 
-static inline unsigned item_facts(const struct item *item)
+static inline unsigned item_facts(const struct scan_item *item)
 {
     return (item->entry ? SECRET_TRACKED : 0) | (item->encrypted ? SECRET_GIT_CRYPT : 0);
 }
 
-static inline bool item_borrowed(const struct item *item)
+static inline bool item_borrowed(const struct scan_item *item)
 {
     return item->heap && item->heap->borrowed && S_ISREG(item->attr.mode);
 }

@@ -10,7 +10,7 @@ enum {
 int standins_load(struct view *scan, struct standins *out)
 {
     AUTO(buf) struct buf note = { 0 };
-    AUTO(layout) struct layout layout = { 0 };
+    AUTO(scan_layout) struct scan_layout layout = { 0 };
     TRY(view_note(scan, NOTE_CHECKOUTS, &note));
     TRY(layout_decode(&note, &layout));
     VEC_EACH (checkout, &layout) {

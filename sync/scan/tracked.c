@@ -9,7 +9,7 @@ enum {
 
 struct question {
     struct hostgit *git;
-    VEC(struct item *) items;
+    VEC(struct scan_item *) items;
 };
 
 struct questions {
@@ -25,7 +25,7 @@ static void questions_drop(struct questions *questions)
 }
 
 /* Groups the wanted items by checkout, at most `most` to a question. */
-static void gather(const struct scan *scan, bool (*wanted)(const struct item *), size_t most,
+static void gather(const struct scan *scan, bool (*wanted)(const struct scan_item *), size_t most,
                    struct questions *out)
 {
     AUTO(idmap) struct idmap latest = { 0 };
@@ -41,7 +41,7 @@ static void gather(const struct scan *scan, bool (*wanted)(const struct item *),
     }
 }
 
-static bool may_have_filter(const struct item *item)
+static bool may_have_filter(const struct scan_item *item)
 {
     return S_ISREG(item->attr.mode) &&
            (item->folder->crypt || (item->folder->filters && item->entry && !item->same));
@@ -60,7 +60,7 @@ int scan_filters(struct scan *scan)
         }
         TRY(hostgit_filters(question->git, NULL, &paths, &filters));
         for (size_t i = 0; i < filters.count; i++) {
-            struct item *item = question->items.items[i];
+            struct scan_item *item = question->items.items[i];
             item->filtered = *filters.items[i];
             item->encrypted = text_starts(filters.items[i], "git-crypt");
             if (item->encrypted)
@@ -70,7 +70,7 @@ int scan_filters(struct scan *scan)
     return 0;
 }
 
-static bool may_be_blob(const struct item *item)
+static bool may_be_blob(const struct scan_item *item)
 {
     return !item->done && item->entry && S_ISREG(item->attr.mode) && item->attr.size &&
            S_ISREG(dircache_mode(item->entry)) && !(item->entry->flags & DIRCACHE_STAGE) &&

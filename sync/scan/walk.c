@@ -9,11 +9,11 @@ enum {
 
 struct listing {
     struct scan *scan;
-    struct folder *folder;
+    struct scan_folder *folder;
     int fd;
     struct strings names; /* sorted */
     struct entries old;
-    VEC(struct item) files; /* in the same order */
+    VEC(struct scan_item) files; /* in the same order */
 };
 
 static void listing_drop(struct listing *listing)
@@ -48,7 +48,7 @@ static int forget(const struct listing *listing, const char *name)
     return volume_prune(listing->scan->tree, listing->folder->inode, name);
 }
 
-static void mind_attributes(struct folder *folder, const struct buf *text)
+static void mind_attributes(struct scan_folder *folder, const struct buf *text)
 {
     folder->filters |= memmem(buf_text(text), text->len, "filter", strlen("filter")) != NULL;
     folder->crypt |= memmem(buf_text(text), text->len, "git-crypt", strlen("git-crypt")) != NULL;
@@ -58,7 +58,7 @@ static void mind_attributes(struct folder *folder, const struct buf *text)
 static int find_owner(struct listing *listing)
 {
     struct scan *scan = listing->scan;
-    struct folder *folder = listing->folder;
+    struct scan_folder *folder = listing->folder;
     struct hostgit *git = folder->parent ? NULL : scan->top;
     if (!git && FIND(&listing->names, ".git")) {
         pthread_mutex_lock(&scan->lock);
@@ -107,7 +107,7 @@ static void read_rules(struct listing *listing, const char *name, struct buf *ou
 
 static void load_rules(struct listing *listing)
 {
-    struct folder *folder = listing->folder;
+    struct scan_folder *folder = listing->folder;
     AUTO(buf) struct buf attributes = { 0 };
     AUTO(buf) struct buf ignores = { 0 };
     read_rules(listing, ".gitattributes", &attributes);
@@ -122,11 +122,12 @@ static void load_rules(struct listing *listing)
 /* The heap that an entry of the folder lies in, or begins. NULL if no rule ignores it. */
 static struct heap *find_heap(struct listing *listing, const char *path, bool is_dir)
 {
-    const struct folder *folder = listing->folder;
+    const struct scan_folder *folder = listing->folder;
     if (folder->heap)
         return folder->heap;
     const struct ignore_pattern *last = NULL;
-    for (const struct folder *at = folder; at && at->git == folder->git && !last; at = at->parent)
+    for (const struct scan_folder *at = folder; at && at->git == folder->git && !last;
+         at = at->parent)
         last = ignore_last(&at->rules, path, is_dir);
     if (!last)
         last = ignore_last(&folder->git->excludes, path, is_dir);
@@ -154,16 +155,16 @@ static bool is_git_dir(const struct listing *listing, const char *path)
            is_at(scan, listing->folder->git->repo.common_dir, path);
 }
 
-static void add_item(struct scan *scan, struct item *item)
+static void add_item(struct scan *scan, struct scan_item *item)
 {
     LOCKED(&scan->lock);
     VEC_PUSH(&scan->items, item);
 }
 
-static int visit_dir(struct listing *listing, const char *name, struct item *dir)
+static int visit_dir(struct listing *listing, const char *name, struct scan_item *dir)
 {
     struct scan *scan = listing->scan;
-    struct folder *parent = listing->folder;
+    struct scan_folder *parent = listing->folder;
     if (is_git_dir(listing, dir->path))
         return forget(listing, name);
     dir->match = secret_rules_match(scan->keyring.rules, dir->path, SECRET_DIRECTORY);
@@ -190,14 +191,14 @@ static int visit_dir(struct listing *listing, const char *name, struct item *dir
     bool whole = parent->whole || !known || map_has(&scan->touched.whole, dir->path);
     LOCKED(&scan->lock);
     if (whole || map_has(&scan->touched.listed, dir->path)) {
-        struct folder folder = { .path = TAKE(dir->path),
-                                 .parent = parent,
-                                 .git = parent->git,
-                                 .inode = dir->attr.inode,
-                                 .heap = heap,
-                                 .whole = whole,
-                                 .filters = parent->filters,
-                                 .crypt = parent->crypt };
+        struct scan_folder folder = { .path = TAKE(dir->path),
+                                      .parent = parent,
+                                      .git = parent->git,
+                                      .inode = dir->attr.inode,
+                                      .heap = heap,
+                                      .whole = whole,
+                                      .filters = parent->filters,
+                                      .crypt = parent->crypt };
         VEC_PUSH(&scan->folders, xmemdup(&folder, sizeof folder));
     } else {
         strings_adopt(&scan->passed, TAKE(dir->path));
@@ -206,7 +207,7 @@ static int visit_dir(struct listing *listing, const char *name, struct item *dir
 }
 
 /* Whether git would call the file unchanged without reading it, and be right. */
-static bool matches_index(const struct item *file)
+static bool matches_index(const struct scan_item *file)
 {
     uint32_t mode = dircache_mode(file->entry);
     return !(file->entry->flags & (DIRCACHE_STAGE | DIRCACHE_INTENT_TO_ADD)) && !file->restless &&
@@ -215,7 +216,8 @@ static bool matches_index(const struct item *file)
 }
 
 /* Whether an earlier scan read the file and found it to be this entry's blob. */
-static bool was_hashed(const struct scan *scan, const struct item *file, const struct attr *old)
+static bool was_hashed(const struct scan *scan, const struct scan_item *file,
+                       const struct attr *old)
 {
     AUTO(buf) struct buf bytes = { 0 };
     struct origin origin;
@@ -226,7 +228,7 @@ static bool was_hashed(const struct scan *scan, const struct item *file, const s
            memcmp(origin.id, dircache_id(file->entry), origin.id_len) == 0;
 }
 
-static int compare_file(struct listing *listing, const char *name, struct item *file)
+static int compare_file(struct listing *listing, const char *name, struct scan_item *file)
 {
     struct scan *scan = listing->scan;
     const struct hostgit *git = listing->folder->git;
@@ -268,7 +270,7 @@ static bool is_workspace(const struct scan *scan, const char *path)
     return false;
 }
 
-static void item_drop(struct item *item)
+static void scan_item_drop(struct scan_item *item)
 {
     free(item->path);
 }
@@ -276,7 +278,8 @@ static void item_drop(struct item *item)
 static int visit(struct listing *listing, const char *name)
 {
     struct scan *scan = listing->scan;
-    AUTO(item) struct item item = { path_join(listing->folder->path, name), listing->folder };
+    AUTO(scan_item)
+    struct scan_item item = { path_join(listing->folder->path, name), listing->folder };
     struct stat st;
     if (scan->memory->mounts && is_workspace(scan, item.path))
         return forget(listing, name);
@@ -298,17 +301,17 @@ static int visit(struct listing *listing, const char *name)
 }
 
 /* The database of which this is SQLite's write-ahead log or rollback journal, or NULL. */
-static struct item *database_of(const struct listing *listing, const struct item *log)
+static struct scan_item *database_of(const struct listing *listing, const struct scan_item *log)
 {
     const char *dash = strrchr(log->path, '-');
     if (!dash || (!text_equal(dash, "-wal") && !text_equal(dash, "-journal")))
         return NULL;
     AUTO(mem) char *path = xmemdup(log->path, dash - log->path);
-    struct item *database = FIND(&listing->files, path);
+    struct scan_item *database = FIND(&listing->files, path);
     return database && S_ISREG(database->attr.mode) && S_ISREG(log->attr.mode) ? database : NULL;
 }
 
-static bool needs_more(const struct scan *scan, const struct item *file)
+static bool needs_more(const struct scan *scan, const struct scan_item *file)
 {
     return !file->same || file->folder->crypt || !S_ISREG(file->attr.mode) ||
            file->attr.links > 1 || file->attr.marks & (MARK_SCRUBBED | MARK_BORROWED) ||
@@ -320,10 +323,10 @@ static bool needs_more(const struct scan *scan, const struct item *file)
 static void keep_files(struct listing *listing)
 {
     struct scan *scan = listing->scan;
-    AUTO(mem) struct item **kept = xcalloc(listing->files.count + 1, sizeof *kept);
+    AUTO(mem) struct scan_item **kept = xcalloc(listing->files.count + 1, sizeof *kept);
     /* Backwards, since a log sorts behind its database. */
     for (size_t i = listing->files.count; i-- > 0;) {
-        struct item *file = &listing->files.items[i], *database = database_of(listing, file);
+        struct scan_item *file = &listing->files.items[i], *database = database_of(listing, file);
         file->is_log = database && !database->log && !file->log && !(database->same && file->same);
         if (file->is_log)
             database->same = file->same = false;
@@ -344,7 +347,7 @@ static void keep_files(struct listing *listing)
 
 struct level {
     struct scan *scan;
-    struct folder **folders;
+    struct scan_folder **folders;
     size_t before; /* entries in the levels above */
 };
 
@@ -352,7 +355,7 @@ static int list_folder(void *context, size_t index)
 {
     const struct level *level = context;
     struct scan *scan = level->scan;
-    struct folder *folder = level->folders[index];
+    struct scan_folder *folder = level->folders[index];
     AUTO(listing) struct listing listing = { scan, folder };
     int r = listing.fd = io_open(scan->root, folder->path, O_RDONLY | O_DIRECTORY, 0);
     if (r >= 0 && scan->memory->watch)
@@ -389,7 +392,7 @@ static int start_at_root(struct scan *scan)
     TRY(volume_stat(scan->tree, ROOT_INODE, &old));
     if (!stamp_same(&old, &attr))
         TRY(volume_restamp(scan->tree, &attr));
-    struct folder root = { .path = xstrdup(""), .inode = ROOT_INODE, .whole = scan->full };
+    struct scan_folder root = { .path = xstrdup(""), .inode = ROOT_INODE, .whole = scan->full };
     VEC_PUSH(&scan->folders, xmemdup(&root, sizeof root));
     return 0;
 }
@@ -401,7 +404,7 @@ int scan_walk(struct scan *scan)
         size_t count = scan->folders.count - done;
         /* A copy, since the list grows meanwhile. */
         AUTO(mem)
-        struct folder **folders = xmemdup(scan->folders.items + done, count * sizeof *folders);
+        struct scan_folder **folders = xmemdup(scan->folders.items + done, count * sizeof *folders);
         TRY(parallel_each(count, FOLDERS_PER_THREAD, list_folder,
                           &(struct level){ scan, folders, scan->entries }));
         done += count;
@@ -417,7 +420,7 @@ void scan_walk_drop(struct scan *scan)
         free(*folder);
     }
     VEC_EACH (item, &scan->items) {
-        item_drop(*item);
+        scan_item_drop(*item);
         free(*item);
     }
     VEC_EACH (heap, &scan->heaps) {

@@ -15,7 +15,7 @@ enum {
     BATCH = 64 << 10,
 };
 
-void touched_add(struct touched *touched, const char *dir)
+void touched_dirs_add(struct touched_dirs *touched, const char *dir)
 {
     for (size_t len = strlen(dir); !map_find(&touched->listed, dir, len);) {
         map_insert(&touched->listed, dir, len);
@@ -24,19 +24,19 @@ void touched_add(struct touched *touched, const char *dir)
     }
 }
 
-void touched_add_parent(struct touched *touched, const char *path)
+void touched_dirs_add_parent(struct touched_dirs *touched, const char *path)
 {
     AUTO(mem) char *dir = xmemdup(path, MAX(path_name(path) - path, 1) - 1);
-    touched_add(touched, dir);
+    touched_dirs_add(touched, dir);
 }
 
-void touched_add_whole(struct touched *touched, const char *dir)
+void touched_dirs_add_whole(struct touched_dirs *touched, const char *dir)
 {
-    touched_add(touched, dir);
+    touched_dirs_add(touched, dir);
     map_put(&touched->whole, dir, NULL);
 }
 
-void touched_drop(struct touched *touched)
+void touched_dirs_drop(struct touched_dirs *touched)
 {
     map_drop(&touched->listed);
     map_drop(&touched->whole);
@@ -93,21 +93,22 @@ bool watch_complete(const struct watch *watch)
     return !watch->incomplete;
 }
 
-static void note_event(struct watch *watch, const struct inotify_event *event, struct touched *out)
+static void note_event(struct watch *watch, const struct inotify_event *event,
+                       struct touched_dirs *out)
 {
     struct map_slot *slot = map_find(&watch->paths, &event->wd, sizeof event->wd);
     if (!slot)
         return;
-    touched_add(out, slot->value);
+    touched_dirs_add(out, slot->value);
     if (event->len && event->mask & IN_ISDIR && event->mask & (IN_CREATE | IN_MOVED_TO)) {
         AUTO(mem) char *path = path_join(slot->value, event->name);
-        touched_add_whole(out, path);
+        touched_dirs_add_whole(out, path);
     }
     if (event->mask & IN_IGNORED)
         free(map_remove(&watch->paths, &event->wd, sizeof event->wd));
 }
 
-bool watch_drain(struct watch *watch, struct touched *out)
+bool watch_drain(struct watch *watch, struct touched_dirs *out)
 {
     AUTO(mem) char *events = xmalloc(BATCH);
     bool lost = watch->incomplete;

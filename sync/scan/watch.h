@@ -5,15 +5,15 @@
 #include "util/map.h"
 
 /* Paths from the top of the working tree. Zero is empty. */
-struct touched {
+struct touched_dirs {
     struct map listed; /* directories to list again, and all above them */
     struct map whole;  /* directories to look at with all under them */
 };
 
-void touched_add(struct touched *touched, const char *dir);
-void touched_add_parent(struct touched *touched, const char *path);
-void touched_add_whole(struct touched *touched, const char *dir);
-void touched_drop(struct touched *touched);
+void touched_dirs_add(struct touched_dirs *touched, const char *dir);
+void touched_dirs_add_parent(struct touched_dirs *touched, const char *path);
+void touched_dirs_add_whole(struct touched_dirs *touched, const char *dir);
+void touched_dirs_drop(struct touched_dirs *touched);
 
 struct watch;
 
@@ -25,7 +25,7 @@ void watch_add(struct watch *watch, int fd, const char *path);
 /* Whether every directory that was added is watched. */
 bool watch_complete(const struct watch *watch);
 /* Adds what has happened since the last call. False if some of it was lost. */
-bool watch_drain(struct watch *watch, struct touched *out);
+bool watch_drain(struct watch *watch, struct touched_dirs *out);
 /* Whether inotify hears of all writes on this type of filesystem. */
 bool watch_trusts(const char *type);
 
