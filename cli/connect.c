@@ -2,7 +2,7 @@
 #include <stdio.h>
 
 #include "cli/cli.h"
-#include "sync/merge/recover.h"
+#include "sync/apply/recover.h"
 #include "util/text.h"
 
 static bool progress_shown;

@@ -1,4 +1,4 @@
 commands += files('connect.c', 'help.c', 'main.c', 'options.c', 'output.c')
-foreach folder : ['workspaces', 'inspect', 'merge', 'secrets', 'agents', 'harness', 'exchange', 'upkeep']
+foreach folder : ['workspaces', 'inspect', 'merge', 'secrets', 'agents', 'mcp', 'exchange', 'upkeep']
   subdir(folder)
 endforeach

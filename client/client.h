@@ -1,7 +1,7 @@
 /* A command's connection to the daemon. One thread at a time; errors come with a message. */
 #pragma once
 
-#include "overlay/history.h"
+#include "overlay/volume/history.h"
 
 struct client;
 

@@ -3,5 +3,6 @@ sources += files(
   'protocol.c',
   'spawn.c',
   'view.c',
+  'view_ops.c',
   'workspace.c',
 )

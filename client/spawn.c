@@ -1,6 +1,6 @@
 /* Starting a daemon. It says on stderr why it cannot start, and closes that once it listens. */
 #include "client/call.h"
-#include "overlay/format.h"
+#include "overlay/store/format.h"
 #include "util/io.h"
 #include "util/process.h"
 #include "util/text.h"

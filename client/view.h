@@ -1,5 +1,5 @@
 /* Trees that the daemon holds for a command. Paths, notes, links and changes are those of
- * overlay/volume.h. Free every view before its client. */
+ * overlay/volume/volume.h. Free every view before its client. */
 #pragma once
 
 #include "client/client.h"
@@ -17,8 +17,8 @@ int view_peek(struct client *client, const char *name, struct view **out);
 int view_host(struct client *client, const char *rev, struct view **out);
 int view_empty(struct client *client, struct view **out);
 int view_copy(struct view *view, struct view **out);
-/* An earlier moment (overlay/history.h) of an unchanged view of a workspace. It costs the rows in
- * between, so walk backwards from one result to the next. */
+/* An earlier moment (overlay/volume/history.h) of an unchanged view of a workspace. It costs the
+ * rows in between, so walk backwards from one result to the next. */
 int view_rewind(struct view *view, uint64_t moment, struct view **out);
 /* -ENOENT if there is no such link. */
 int view_link(struct view *view, const char *name, struct view **out);

@@ -1,7 +1,7 @@
 /* Where workspaces come from. Each has LINK_ORIGIN, and a note that says whose state that is. */
 #pragma once
 
-#include "overlay/history.h"
+#include "overlay/volume/history.h"
 
 /* A tree as of one instant. */
 struct state {

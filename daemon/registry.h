@@ -7,7 +7,7 @@
 
 #include "client/workspace.h"
 #include "fs/mount.h"
-#include "sync/scan/hosts.h"
+#include "sync/scan/scanner.h"
 #include "util/error.h"
 #include "util/map.h"
 #include "util/thread.h"

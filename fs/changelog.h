@@ -2,7 +2,7 @@
  * is a small file with an inode of its own, outside the volume. */
 #pragma once
 
-#include "overlay/volume.h"
+#include "overlay/volume/volume.h"
 
 struct changelog;
 

@@ -6,9 +6,9 @@ sources += files(
   'listing.c',
   'loop.c',
   'mount.c',
-  'permit.c',
   'reading.c',
   'request.c',
+  'write_policy.c',
   'writers.c',
   'writing.c',
 )

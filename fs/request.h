@@ -8,7 +8,7 @@
 #include "fs/libfuse.h"
 #include "fs/loop.h"
 #include "fs/mount.h"
-#include "fs/permit.h"
+#include "fs/write_policy.h"
 #include "util/idmap.h"
 #include "util/thread.h"
 

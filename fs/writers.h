@@ -4,7 +4,7 @@
 
 #include <sys/types.h>
 
-#include "overlay/history.h"
+#include "overlay/volume/history.h"
 
 struct writers;
 

@@ -6,9 +6,9 @@
  * take it twice. */
 #pragma once
 
-#include "overlay/history.h"
-#include "overlay/items.h"
-#include "overlay/journal.h"
+#include "overlay/store/journal.h"
+#include "overlay/volume/history.h"
+#include "overlay/volume/items.h"
 #include "util/error.h"
 #include "util/idmap.h"
 #include "util/thread.h"

@@ -1,4 +1,5 @@
-deps += dependency('libgit2')
-foreach folder : ['git', 'scan', 'diff', 'merge', 'exchange']
+deps += [dependency('libcrypto'), dependency('libgit2'), dependency('libxxhash'), dependency('nettle'), dependency('zlib')]
+
+foreach folder : ['git', 'model', 'history', 'scan', 'gitdir', 'diff', 'log', 'gate', 'apply', 'merge', 'review', 'exchange']
   subdir(folder)
 endforeach

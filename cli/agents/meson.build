@@ -4,11 +4,11 @@ commands += files(
   'job.c',
   'profiles.c',
   'ranking.c',
-  'reach.c',
   'registries.c',
   'requests.c',
   'run.c',
   'session.c',
   'setup.c',
   'try.c',
+  'visible_paths.c',
 )

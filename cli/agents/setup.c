@@ -1,10 +1,10 @@
 #include "cli/agents/setup.h"
 
 #include "cli/agents/profiles.h"
-#include "cli/agents/reach.h"
 #include "cli/agents/registries.h"
+#include "cli/agents/visible_paths.h"
 #include "sandbox/launch/environment.h"
-#include "secrets/placeholder.h"
+#include "secrets/known/placeholder.h"
 #include "util/text.h"
 
 #define SECTION "wsfs.sandbox."

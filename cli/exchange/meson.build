@@ -1,1 +1,1 @@
-commands += files('branch.c', 'commands.c', 'report.c')
+commands += files('commands.c', 'report.c')

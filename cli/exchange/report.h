@@ -2,8 +2,8 @@
 #pragma once
 
 #include "cli/cli.h"
-#include "sync/exchange/findings.h"
-#include "sync/exchange/gitdir.h"
+#include "sync/gitdir/gitdir.h"
+#include "sync/model/findings.h"
 
 /* One line on stderr for each. */
 void report_findings(const struct findings *findings);

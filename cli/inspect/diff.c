@@ -1,7 +1,7 @@
 /* wsfs diff */
 #include "cli/inspect/inspect.h"
 #include "cli/inspect/pager.h"
-#include "sync/diff/libgit.h"
+#include "sync/git/libgit.h"
 #include "util/text.h"
 
 /* Each is an option that takes the place of the patch. */

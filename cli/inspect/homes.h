@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/cli.h"
-#include "sync/diff/checkout.h"
+#include "sync/git/checkout.h"
 #include "util/map.h"
 
 /* Zero is empty. */

@@ -3,7 +3,7 @@
 #include "cli/inspect/inspect.h"
 #include "sandbox/launch/runs.h"
 #include "sync/diff/printer.h"
-#include "sync/diff/unmerged.h"
+#include "sync/exchange/unmerged.h"
 #include "util/text.h"
 #include "util/thread.h"
 

@@ -2,8 +2,8 @@
 #include "cli/inspect/inspect.h"
 #include "cli/inspect/pager.h"
 #include "cli/inspect/step_text.h"
-#include "sync/diff/digest.h"
-#include "sync/diff/elsewhere.h"
+#include "sync/log/remote_steps.h"
+#include "sync/log/step_summary.h"
 #include "util/text.h"
 
 struct reader {

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "sync/diff/digest.h"
+#include "sync/log/step_summary.h"
 #include "util/text.h"
 #include "util/thread.h"
 

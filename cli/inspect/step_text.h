@@ -1,7 +1,7 @@
 /* One step of a log, for a person. */
 #pragma once
 
-#include "sync/diff/steps.h"
+#include "sync/log/steps.h"
 
 struct step_text {
     const struct step_log *log;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/cli.h"
-#include "sync/merge/desk.h"
+#include "sync/apply/merge_lock.h"
 
 extern const struct cli_command cli_merge, cli_update, cli_undo, cli_restore, cli_review;
 

@@ -1,8 +1,8 @@
 #include "cli/merge/edit.h"
 
-#include "sync/merge/scratch.h"
 #include "util/error.h"
 #include "util/io.h"
+#include "util/tempdir.h"
 #include "util/text.h"
 
 #define HUNK_FILE "hunk.diff"

@@ -1,7 +1,7 @@
 /* Editing a hunk by hand, in git's editor. */
 #pragma once
 
-#include "sync/merge/pieces.h"
+#include "sync/review/pieces.h"
 
 /* Lets the person edit the hunk, whose lines stand for the old ones from `old_first` on. On 1, the
  * lines that they want instead are appended to `out`. On 0 they gave up. -EBADMSG if what they left

@@ -1,13 +1,13 @@
 /* wsfs merge */
 #include "sync/merge/merge.h"
 
-#include "cli/exchange/branch.h"
+#include "cli/merge/branch.h"
 #include "cli/merge/check.h"
 #include "cli/merge/commands.h"
 #include "cli/merge/summary.h"
+#include "client/view_ops.h"
 #include "sync/merge/bases.h"
 #include "sync/merge/lineage.h"
-#include "sync/merge/tree.h"
 #include "util/io.h"
 #include "util/text.h"
 

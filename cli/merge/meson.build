@@ -1,4 +1,5 @@
 commands += files(
+  'branch.c',
   'check.c',
   'commands.c',
   'dialogue.c',
@@ -6,6 +7,6 @@ commands += files(
   'merge.c',
   'picker.c',
   'review.c',
-  'revise.c',
   'summary.c',
+  'ws_edit.c',
 )

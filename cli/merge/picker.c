@@ -6,7 +6,7 @@
 
 #include "cli/merge/dialogue.h"
 #include "cli/merge/edit.h"
-#include "sync/merge/blame.h"
+#include "sync/review/blame.h"
 #include "util/text.h"
 
 enum {

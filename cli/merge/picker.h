@@ -1,8 +1,8 @@
 /* One file of a review: its hunks, and the keys of `git add -p`. */
 #pragma once
 
-#include "sync/diff/steps.h"
-#include "sync/merge/rejections.h"
+#include "sync/log/steps.h"
+#include "sync/review/rejections.h"
 
 /* What is the same for every file. */
 struct review {

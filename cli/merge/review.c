@@ -6,9 +6,9 @@
 #include "cli/merge/dialogue.h"
 #include "cli/merge/picker.h"
 #include "cli/merge/summary.h"
-#include "sync/merge/blame.h"
+#include "client/view_ops.h"
 #include "sync/merge/merge.h"
-#include "sync/merge/tree.h"
+#include "sync/review/blame.h"
 #include "util/text.h"
 
 enum {

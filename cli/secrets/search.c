@@ -1,8 +1,8 @@
 #include "cli/secrets/search.h"
 
-#include "secrets/likely.h"
-#include "secrets/rules.h"
-#include "secrets/words.h"
+#include "secrets/known/likely.h"
+#include "secrets/rules/rules.h"
+#include "secrets/rules/words.h"
 #include "util/text.h"
 
 enum {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "client/view.h"
-#include "secrets/known.h"
+#include "secrets/known/known.h"
 
 /* The first of its kind in a file. */
 struct sighting {

@@ -1,9 +1,9 @@
 #include "cli/secrets/survey.h"
 
 #include "cli/secrets/search.h"
-#include "secrets/mask.h"
-#include "sync/scan/keyring.h"
-#include "sync/scan/standins.h"
+#include "secrets/mask/mask.h"
+#include "sync/model/secret_context.h"
+#include "sync/model/standins.h"
 #include "util/ignore.h"
 #include "util/text.h"
 

@@ -3,7 +3,7 @@
 #include <poll.h>
 
 #include "sandbox/launch/channel.h"
-#include "sandbox/launch/spawn.h"
+#include "sandbox/launch/child.h"
 #include "util/error.h"
 
 /* Many runs make no request, and need never pay for a proxy. */

@@ -10,8 +10,8 @@
 #include <sys/wait.h>
 
 #include "sandbox/launch/channel.h"
+#include "sandbox/launch/child.h"
 #include "sandbox/launch/filter.h"
-#include "sandbox/launch/spawn.h"
 #include "util/error.h"
 #include "util/io.h"
 #include "util/text.h"

@@ -1,7 +1,7 @@
 sources += files(
   'channel.c',
+  'child.c',
   'environment.c',
-  'feed.c',
   'filter.c',
   'gateway.c',
   'init.c',
@@ -11,7 +11,7 @@ sources += files(
   'publish.c',
   'runs.c',
   'sandbox.c',
-  'spawn.c',
+  'stdin_pipe.c',
   'supervise.c',
   'terminal.c',
   'toolchains.c',

@@ -7,7 +7,7 @@
 #include <sys/prctl.h>
 
 #include "sandbox/launch/channel.h"
-#include "sandbox/launch/spawn.h"
+#include "sandbox/launch/child.h"
 #include "util/error.h"
 #include "util/text.h"
 #include "util/thread.h"

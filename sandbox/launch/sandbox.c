@@ -3,8 +3,8 @@
 #include <pwd.h>
 #include <sys/mman.h>
 
+#include "sandbox/launch/child.h"
 #include "sandbox/launch/init.h"
-#include "sandbox/launch/spawn.h"
 #include "util/error.h"
 #include "util/io.h"
 #include "util/text.h"

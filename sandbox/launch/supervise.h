@@ -3,7 +3,7 @@
 
 #include <signal.h>
 
-#include "sandbox/launch/feed.h"
+#include "sandbox/launch/stdin_pipe.h"
 #include "sandbox/launch/terminal.h"
 
 struct supervisor {

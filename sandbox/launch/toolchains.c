@@ -1,6 +1,6 @@
 #include "sandbox/launch/toolchains.h"
 
-#include "secrets/rules.h"
+#include "secrets/rules/rules.h"
 #include "util/error.h"
 #include "util/io.h"
 #include "util/text.h"

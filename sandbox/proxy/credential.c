@@ -1,7 +1,7 @@
 /* From a credential's settings to its value and its placeholder. */
 #include "sandbox/proxy/http.h"
 #include "sandbox/proxy/settings.h"
-#include "secrets/mask.h"
+#include "secrets/mask/mask.h"
 #include "util/error.h"
 #include "util/io.h"
 #include "util/process.h"

@@ -1,6 +1,6 @@
 /* dotenv has no standard. Where node's dotenv, python-dotenv, docker compose, godotenv and the
  * shell disagree, whatever any of them takes for a value is masked. */
-#include "secrets/format.h"
+#include "secrets/formats/format.h"
 
 struct scanner {
     struct document *doc;

@@ -1,6 +1,6 @@
 /* INI as npm, Python's configparser and git read it. They disagree on comments after a value and on
  * continued lines, so whatever any of them takes for part of a secret is masked. */
-#include "secrets/format.h"
+#include "secrets/formats/format.h"
 
 struct scanner {
     struct document *doc;

@@ -1,5 +1,5 @@
 /* Formats with one entry to a line: .pgpass and .git-credentials. */
-#include "secrets/format.h"
+#include "secrets/formats/format.h"
 
 /* Where the password begins, or 0 if the line has too few fields. */
 static size_t fifth_field(const struct document *doc, struct range line)

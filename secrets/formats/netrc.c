@@ -1,5 +1,5 @@
 /* .netrc: pairs of words. A word that belongs to no pair may be the rest of a password. */
-#include "secrets/format.h"
+#include "secrets/formats/format.h"
 
 #define SECRET_WORDS "password passwd account"
 

@@ -1,5 +1,5 @@
 /* PEM files are never masked: one that is wholly public passes, and any other is hidden. */
-#include "secrets/format.h"
+#include "secrets/formats/format.h"
 #include "util/text.h"
 
 #define BEGIN "-----BEGIN "

@@ -1,6 +1,6 @@
 /* Shell, as in .envrc. Assignments lose their literal text, heredocs their lines, and commands only
  * what looks like a token. Nothing is evaluated. */
-#include "secrets/format.h"
+#include "secrets/formats/format.h"
 #include "util/text.h"
 
 enum {

@@ -1,7 +1,7 @@
 /* Where a scanner is in a file of nested maps and lists, and what to do with the values there. */
 #pragma once
 
-#include "secrets/format.h"
+#include "secrets/formats/format.h"
 
 struct trail_level {
     size_t name_len, key_start; /* of the map or list itself */

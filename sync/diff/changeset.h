@@ -2,8 +2,8 @@
 #pragma once
 
 #include "client/view.h"
-#include "sync/diff/checkout.h"
-#include "sync/diff/pathspec.h"
+#include "sync/git/checkout.h"
+#include "sync/git/pathspec.h"
 #include "util/map.h"
 
 /* One file. A side on which the path is absent, a directory, a socket or a FIFO has inode 0, so a

@@ -1,6 +1,6 @@
 #include "sync/diff/hunks.h"
 
-#include "sync/diff/libgit.h"
+#include "sync/git/libgit.h"
 
 enum {
     BINARY_PROBE = 8000, /* as in git */

@@ -1,8 +1,8 @@
 /* Text on its way to a person or a program. */
 #pragma once
 
-#include "sync/diff/checkout.h"
 #include "sync/diff/colour.h"
+#include "sync/git/checkout.h"
 
 /* Where text goes, and how it looks. Zero collects a plain patch in `text`. */
 struct printer {

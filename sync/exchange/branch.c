@@ -2,9 +2,9 @@
  * do objects, and last of all refs, enter the host's repositories. */
 #include "sync/exchange/branch.h"
 
-#include "sync/exchange/delivery.h"
-#include "sync/exchange/lfs.h"
-#include "sync/exchange/vet.h"
+#include "sync/exchange/exported.h"
+#include "sync/gate/commits.h"
+#include "sync/gitdir/lfs.h"
 #include "util/error.h"
 #include "util/text.h"
 

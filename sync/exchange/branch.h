@@ -2,9 +2,9 @@
 #pragma once
 
 #include "client/workspace.h"
-#include "sync/diff/pathspec.h"
-#include "sync/exchange/findings.h"
-#include "sync/exchange/gitdir.h"
+#include "sync/git/pathspec.h"
+#include "sync/gitdir/gitdir.h"
+#include "sync/model/findings.h"
 
 struct branch_request {
     const struct repo *repo;

@@ -1,6 +1,6 @@
 /* From a workspace's files to git's blobs. */
-#include "sync/exchange/carry.h"
-#include "sync/exchange/lfs.h"
+#include "sync/exchange/export.h"
+#include "sync/gitdir/lfs.h"
 #include "util/error.h"
 #include "util/text.h"
 

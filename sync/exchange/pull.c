@@ -1,15 +1,15 @@
 /* A parcel is trusted no more than an agent. A new workspace starts from the latest of its commits
  * that the repository's own refs reach, and all the rest goes into the workspace alone, where a
  * merge judges it like any other work. Nothing is made until the whole of it has passed. */
-#include "sync/diff/elsewhere.h"
-#include "sync/exchange/delivery.h"
-#include "sync/exchange/follow.h"
-#include "sync/exchange/remote.h"
+#include "sync/apply/to_mount.h"
+#include "sync/exchange/exported.h"
 #include "sync/exchange/transfer.h"
 #include "sync/exchange/unpack.h"
-#include "sync/merge/deferral.h"
-#include "sync/merge/mount.h"
+#include "sync/git/remote.h"
+#include "sync/gitdir/update_gitdir.h"
+#include "sync/log/remote_steps.h"
 #include "util/error.h"
+#include "util/signal_block.h"
 #include "util/text.h"
 
 enum {

@@ -1,12 +1,12 @@
 /* The parcel is made in a quarantine, and every object that the remote lacks is read before the
  * first is sent. */
-#include "sync/diff/elsewhere.h"
-#include "sync/exchange/delivery.h"
-#include "sync/exchange/lfs.h"
-#include "sync/exchange/parcel.h"
-#include "sync/exchange/remote.h"
+#include "sync/exchange/exported.h"
 #include "sync/exchange/transfer.h"
-#include "sync/exchange/vet.h"
+#include "sync/exchange/ws_commit.h"
+#include "sync/gate/commits.h"
+#include "sync/git/remote.h"
+#include "sync/gitdir/lfs.h"
+#include "sync/log/remote_steps.h"
 #include "util/error.h"
 #include "util/text.h"
 

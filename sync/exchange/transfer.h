@@ -2,9 +2,9 @@
 #pragma once
 
 #include "client/workspace.h"
-#include "sync/exchange/findings.h"
-#include "sync/exchange/names.h"
+#include "sync/git/oid.h"
 #include "sync/git/repo.h"
+#include "sync/model/findings.h"
 
 struct transfer_request {
     const struct repo *repo;

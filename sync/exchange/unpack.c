@@ -2,9 +2,9 @@
 
 #include <limits.h>
 
-#include "sync/exchange/lfs.h"
-#include "sync/exchange/vet.h"
-#include "sync/merge/tree.h"
+#include "client/view_ops.h"
+#include "sync/gate/commits.h"
+#include "sync/gitdir/lfs.h"
 #include "util/error.h"
 #include "util/text.h"
 

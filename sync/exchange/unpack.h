@@ -1,7 +1,7 @@
 /* Turning one checkout of a pulled parcel into files and git data, in private views. */
 #pragma once
 
-#include "sync/exchange/parcel.h"
+#include "sync/exchange/ws_commit.h"
 
 struct unpacking {
     struct carry *carry;

@@ -1,6 +1,6 @@
 #include "sync/exchange/unsaved.h"
 
-#include "sync/exchange/site.h"
+#include "sync/gitdir/repo_pair.h"
 #include "util/error.h"
 #include "util/text.h"
 

@@ -1,1 +1,18 @@
-sources += files('config.c', 'repo.c')
+sources += files(
+  'attributes.c',
+  'checkout.c',
+  'commits.c',
+  'config.c',
+  'contents.c',
+  'convert.c',
+  'ignores.c',
+  'index.c',
+  'libgit.c',
+  'objid.c',
+  'oid.c',
+  'pathspec.c',
+  'quarantine.c',
+  'remote.c',
+  'repo.c',
+  'stream.c',
+)

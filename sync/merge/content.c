@@ -1,10 +1,10 @@
 #include "sync/merge/content.h"
 
 #include "sync/diff/hunks.h"
-#include "sync/diff/libgit.h"
-#include "sync/merge/lines.h"
-#include "sync/merge/scratch.h"
+#include "sync/diff/lines.h"
+#include "sync/git/libgit.h"
 #include "util/io.h"
+#include "util/tempdir.h"
 #include "util/text.h"
 
 enum {

@@ -1,7 +1,7 @@
 /* The three-way merge of one file's bytes, by the host's attributes and merge drivers. */
 #pragma once
 
-#include "sync/diff/checkout.h"
+#include "sync/git/checkout.h"
 
 enum {
     CONTENT_MERGE_MAX = 64 << 20, /* a larger file that both sides changed is a conflict */

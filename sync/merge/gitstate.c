@@ -1,7 +1,7 @@
 #include "sync/merge/gitstate.h"
 
-#include "sync/merge/tree.h"
-#include "sync/scan/layout.h"
+#include "client/view_ops.h"
+#include "sync/model/layout.h"
 #include "util/text.h"
 
 static bool only_grows(const char *inside)

@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 
+#include "client/view_ops.h"
 #include "client/workspace.h"
-#include "sync/merge/tree.h"
 #include "util/error.h"
 #include "util/io.h"
 #include "util/text.h"

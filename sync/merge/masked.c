@@ -1,8 +1,8 @@
 #include "sync/merge/masked.h"
 
-#include "secrets/restore.h"
-#include "sync/merge/lines.h"
-#include "sync/merge/moves.h"
+#include "secrets/mask/restore.h"
+#include "sync/apply/renames.h"
+#include "sync/diff/lines.h"
 #include "util/error.h"
 #include "util/io.h"
 

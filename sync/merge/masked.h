@@ -1,10 +1,10 @@
 /* A plan sees placeholders, and the working tree has real values: this is the way between them. */
 #pragma once
 
-#include "sync/merge/holds.h"
-#include "sync/merge/host.h"
+#include "sync/apply/to_host.h"
+#include "sync/gate/approval.h"
 #include "sync/merge/plan.h"
-#include "sync/scan/keyring.h"
+#include "sync/model/secret_context.h"
 
 struct masking {
     struct scan_report report; /* of the scan that is merged into */

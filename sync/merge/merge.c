@@ -1,10 +1,10 @@
 #include "sync/merge/merge.h"
 
-#include "sync/merge/deferral.h"
+#include "sync/apply/to_mount.h"
 #include "sync/merge/lineage.h"
 #include "sync/merge/masked.h"
-#include "sync/merge/mount.h"
-#include "sync/merge/rejections.h"
+#include "sync/review/rejections.h"
+#include "util/signal_block.h"
 #include "util/text.h"
 
 enum {

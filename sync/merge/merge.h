@@ -2,8 +2,8 @@
 #pragma once
 
 #include "client/workspace.h"
-#include "sync/merge/desk.h"
-#include "sync/merge/holds.h"
+#include "sync/apply/merge_lock.h"
+#include "sync/gate/approval.h"
 
 struct merge {
     const struct desk *desk;

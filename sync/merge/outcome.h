@@ -2,7 +2,7 @@
 #pragma once
 
 #include "sync/diff/changeset.h"
-#include "sync/exchange/findings.h"
+#include "sync/model/findings.h"
 
 struct outcome_file {
     char status; /* A, D, M or T */

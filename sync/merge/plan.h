@@ -2,10 +2,10 @@
  * done to `ours`. It reads three views and makes a fourth, and never looks inside a .git. */
 #pragma once
 
-#include "sync/diff/pathspec.h"
-#include "sync/exchange/findings.h"
+#include "client/view_ops.h"
+#include "sync/git/pathspec.h"
 #include "sync/merge/content.h"
-#include "sync/merge/tree.h"
+#include "sync/model/findings.h"
 #include "util/map.h"
 
 #define PLAN_HOST_LABEL "the repository"

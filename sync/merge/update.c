@@ -1,10 +1,10 @@
 /* An update is a merge the other way: the working tree's changes, done to a workspace. */
-#include "sync/exchange/follow.h"
-#include "sync/merge/deferral.h"
-#include "sync/merge/mount.h"
+#include "sync/apply/to_mount.h"
+#include "sync/gitdir/update_gitdir.h"
 #include "sync/merge/plan.h"
-#include "sync/merge/revise.h"
+#include "sync/merge/ws_edit.h"
 #include "util/error.h"
+#include "util/signal_block.h"
 
 /* A masked file that stayed has not got the host's changes, so its base must not have them either:
  * edits to it are merged although it is ignored, and the next merge would take those changes out.

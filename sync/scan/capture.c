@@ -2,7 +2,7 @@
 #include <limits.h>
 
 #include "sync/scan/copy.h"
-#include "sync/scan/parallel.h"
+#include "util/parallel.h"
 
 enum {
     FILES_PER_THREAD = 16

@@ -1,8 +1,8 @@
 /* Secrets stop here: what is hidden leaves the tree, and what is masked enters it masked. */
 #include <limits.h>
 
-#include "sync/scan/parallel.h"
 #include "sync/scan/scan.h"
+#include "util/parallel.h"
 
 enum {
     FILES_PER_THREAD = 50,

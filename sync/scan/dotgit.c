@@ -2,8 +2,8 @@
 #include <inttypes.h>
 #include <xxhash.h>
 
-#include "sync/scan/build.h"
-#include "sync/scan/layout.h"
+#include "sync/history/build.h"
+#include "sync/model/layout.h"
 #include "sync/scan/refs.h"
 #include "sync/scan/scan.h"
 

@@ -1,5 +1,5 @@
 /* The notes of a scanned tree. */
-#include "sync/scan/layout.h"
+#include "sync/model/layout.h"
 #include "sync/scan/scan.h"
 
 #define NOTE_LEGACY "scan/legacy"

@@ -1,8 +1,8 @@
 /* The known values of a repository's working trees, for command lines. Safe from any thread. */
 #pragma once
 
-#include "overlay/volume.h"
-#include "sync/scan/keyring.h"
+#include "overlay/volume/volume.h"
+#include "sync/model/secret_context.h"
 
 struct redactor;
 

@@ -1,8 +1,8 @@
 /* The part of a checkout's history that its workspaces get. */
 #pragma once
 
-#include "sync/scan/hostgit.h"
-#include "sync/scan/set.h"
+#include "sync/history/pack_set.h"
+#include "sync/scan/git_checkout.h"
 
 struct host_refs {
     struct buf packed;       /* the text of packed-refs */

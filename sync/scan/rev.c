@@ -2,8 +2,8 @@
  * common stays, with its times, and git checks the rest out. */
 #include <limits.h>
 
+#include "sync/git/stream.h"
 #include "sync/scan/scan.h"
-#include "sync/scan/stream.h"
 
 enum {
     COPY_LEN = 1 << 20

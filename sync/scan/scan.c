@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <xxhash.h>
 
-#include "sync/scan/parallel.h"
+#include "util/parallel.h"
 
 enum {
     /* A smaller tree is walked in a few milliseconds, and a walk misses nothing that stat shows. */

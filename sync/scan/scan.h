@@ -7,11 +7,11 @@
 
 #include <stdatomic.h>
 
-#include "secrets/mask.h"
-#include "sync/scan/hostgit.h"
-#include "sync/scan/hosts.h"
-#include "sync/scan/keyring.h"
-#include "sync/scan/shelves.h"
+#include "secrets/mask/mask.h"
+#include "sync/history/pack_builder.h"
+#include "sync/model/secret_context.h"
+#include "sync/scan/git_checkout.h"
+#include "sync/scan/scanner.h"
 #include "sync/scan/watch.h"
 #include "util/error.h"
 #include "util/fsmonitor.h"

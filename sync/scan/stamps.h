@@ -1,7 +1,7 @@
 /* Telling from stat alone that a file on the host has not changed. */
 #pragma once
 
-#include "overlay/attr.h"
+#include "overlay/volume/attr.h"
 
 /* As attr_from_stat. A file on another device than `home` gets a number that none there has. */
 void stamp_attr(const struct stat *st, dev_t home, struct attr *out);

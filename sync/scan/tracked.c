@@ -1,7 +1,7 @@
 /* What only git can say of the files that the walk has listed. */
-#include "sync/scan/parallel.h"
+#include "sync/git/stream.h"
 #include "sync/scan/scan.h"
-#include "sync/scan/stream.h"
+#include "util/parallel.h"
 
 enum {
     BLOBS_PER_PROCESS = 20000

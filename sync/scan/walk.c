@@ -1,6 +1,6 @@
 /* Listing the host's directories, a level at a time and on several threads. */
-#include "sync/scan/parallel.h"
 #include "sync/scan/scan.h"
+#include "util/parallel.h"
 
 enum {
     RULES_MAX = 100 << 20, /* git passes over a larger file, as it does one that it cannot read */

@@ -3,9 +3,9 @@
 #include <stdio.h>
 #include <sys/inotify.h>
 
-#include "sync/scan/parallel.h"
 #include "util/idmap.h"
 #include "util/io.h"
+#include "util/parallel.h"
 #include "util/text.h"
 #include "util/thread.h"
 

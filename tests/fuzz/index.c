@@ -1,5 +1,5 @@
 /* Any bytes as git's index: whatever parses is written out as the same entries. */
-#include "sync/scan/dircache.h"
+#include "sync/git/index.h"
 #include "tests/fuzz/fuzz.h"
 #include "util/text.h"
 

@@ -1,7 +1,7 @@
 /* Rows that passed their checksum but hold anything, replayed onto a small tree, which is then
  * read, compared and checked. An input is rows, each: a volume, an operation, and the effect's
  * bytes. */
-#include "overlay/checkpoint.h"
+#include "overlay/store/checkpoint.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/fuzz/scratch.h"
 

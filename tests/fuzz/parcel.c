@@ -1,6 +1,6 @@
 /* The two files of a pulled workspace that wsfs parses itself. */
-#include "sync/exchange/parcel.h"
-#include "sync/diff/elsewhere.h"
+#include "sync/exchange/ws_commit.h"
+#include "sync/log/remote_steps.h"
 #include "tests/fuzz/fuzz.h"
 
 static void try_manifest(const struct buf *bytes)

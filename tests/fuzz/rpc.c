@@ -1,6 +1,6 @@
 /* Whatever a client sends, each reply is one well-formed JSON-RPC message, or a batch of them. */
-#include "cli/harness/rpc.h"
-#include "cli/harness/params.h"
+#include "cli/mcp/rpc.h"
+#include "cli/mcp/params.h"
 #include "tests/fuzz/fuzz.h"
 
 static const struct param params[] = {

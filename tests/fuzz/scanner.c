@@ -2,8 +2,8 @@
  * input, checks that nothing outside the spans changed, then merges an edit of it back. */
 #include <stdio.h>
 
-#include "secrets/reading.h"
-#include "secrets/restore.h"
+#include "secrets/mask/reading.h"
+#include "secrets/mask/restore.h"
 #include "tests/fuzz/fuzz.h"
 #include "util/text.h"
 

@@ -1,5 +1,5 @@
 /* The B-tree against an array. */
-#include "overlay/tree.h"
+#include "overlay/btree/tree.h"
 
 #include "tests/unit/seed.h"
 #include "tests/unit/unit.h"

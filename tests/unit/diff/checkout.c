@@ -1,5 +1,5 @@
 /* What is answered in this process is held against git's own answer. */
-#include "sync/diff/checkout.h"
+#include "sync/git/checkout.h"
 #include "tests/unit/diff/scratch.h"
 #include "util/text.h"
 

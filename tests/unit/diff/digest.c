@@ -1,4 +1,4 @@
-#include "sync/diff/digest.h"
+#include "sync/log/step_summary.h"
 #include "tests/unit/unit.h"
 
 /* `script` is "OP PATH [FROM]", separated by commas. */

@@ -1,4 +1,4 @@
-#include "sync/diff/pathspec.h"
+#include "sync/git/pathspec.h"
 #include "tests/unit/diff/scratch.h"
 #include "util/text.h"
 

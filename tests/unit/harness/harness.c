@@ -1,7 +1,7 @@
 #include <stdio.h>
 
-#include "cli/harness/beneath.h"
-#include "cli/harness/clip.h"
+#include "cli/mcp/beneath.h"
+#include "cli/mcp/clip.h"
 #include "tests/unit/unit.h"
 #include "util/io.h"
 #include "util/text.h"

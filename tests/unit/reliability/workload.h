@@ -1,7 +1,7 @@
 /* A seeded life of a store, and what the promise allows to be left of it. */
 #pragma once
 
-#include "overlay/history.h"
+#include "overlay/volume/history.h"
 
 extern const struct store_hooks no_hooks;
 

@@ -1,8 +1,8 @@
 /* Each format masks exactly the marked bytes, however the file was saved. */
 #include <iconv.h>
 
-#include "secrets/reading.h"
-#include "secrets/restore.h"
+#include "secrets/mask/reading.h"
+#include "secrets/mask/restore.h"
 #include "tests/unit/secrets/sample.h"
 #include "util/text.h"
 

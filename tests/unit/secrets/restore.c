@@ -1,6 +1,6 @@
 /* Edits to a masked file, merged back. In these texts @1 and @2 are two secrets: real on the host,
  * and placeholders in the workspace. In a result, %1 is the placeholder of the first. */
-#include "secrets/restore.h"
+#include "secrets/mask/restore.h"
 #include "tests/unit/secrets/sample.h"
 #include "util/text.h"
 

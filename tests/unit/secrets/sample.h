@@ -1,7 +1,7 @@
 /* Credential files for tests. In a sample, what must be masked stands between « and ». */
 #pragma once
 
-#include "secrets/mask.h"
+#include "secrets/mask/mask.h"
 #include "tests/unit/unit.h"
 
 extern const struct secret_key test_key;

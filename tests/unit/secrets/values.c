@@ -1,8 +1,8 @@
 /* Placeholders, and real values that turn up elsewhere. */
-#include "secrets/encoding.h"
-#include "secrets/known.h"
-#include "secrets/likely.h"
-#include "secrets/words.h"
+#include "secrets/known/encoding.h"
+#include "secrets/known/known.h"
+#include "secrets/known/likely.h"
+#include "secrets/rules/words.h"
 #include "tests/unit/secrets/sample.h"
 #include "util/text.h"
 

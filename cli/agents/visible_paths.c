@@ -1,0 +1,87 @@
+#include "cli/agents/visible_paths.h"
+
+#include <limits.h>
+
+#include "sandbox/launch/toolchains.h"
+#include "util/error.h"
+#include "util/io.h"
+#include "util/mounts.h"
+#include "util/text.h"
+
+/* The checkout that a git directory lies in: for a submodule's, that is the superproject. */
+static void forbid_checkout_of(struct sandbox_layout *layout, const char *git_dir)
+{
+    AUTO(mem) char *path = xformat("%s/", git_dir);
+    char *part = strstr(path, "/.git/");
+    if (!part)
+        return;
+    *part = '\0';
+    layout_forbid(layout, path);
+}
+
+static void forbid_linked_worktrees(struct sandbox_layout *layout, const struct repo *repo)
+{
+    AUTO(mem) char *dir = path_join(repo->common_dir, "worktrees");
+    AUTO(strings) struct strings names = { 0 };
+    io_list(AT_FDCWD, dir, &names);
+    VEC_EACH (name, &names) {
+        AUTO(mem) char *file = xformat("%s/%s/gitdir", dir, *name);
+        AUTO(buf) struct buf text = { 0 };
+        if (io_read_file(AT_FDCWD, file, PATH_MAX, &text) < 0 || !text.len)
+            continue;
+        buf_chomp(&text);
+        buf_resize(&text, path_name(text.data) - text.data);
+        AUTO(mem)
+        char *tree =
+            *text.data == '/' ? xstrdup(text.data) : xformat("%s/%s/%s", dir, *name, text.data);
+        layout_forbid(layout, tree);
+    }
+}
+
+/* Workspaces that are mounted later appear in a running sandbox, so their directory goes too. */
+static void forbid_mount_directories(struct sandbox_layout *layout)
+{
+    static const char *const places[][2] = { { "WSFS_MOUNTS", "" },
+                                             { "XDG_STATE_HOME", "/wsfs" },
+                                             { "HOME", "/.local/state/wsfs" } };
+    for (size_t i = 0; i < COUNT(places); i++) {
+        const char *base = getenv(places[i][0]);
+        AUTO(mem) char *path = base && *base ? xformat("%s%s", base, places[i][1]) : NULL;
+        if (path)
+            layout_forbid(layout, path);
+    }
+}
+
+static int forbid_workspaces(struct sandbox_layout *layout)
+{
+    forbid_mount_directories(layout);
+    AUTO(mount_table) struct mount_table table = { 0 };
+    TRY(mount_table_read(&table));
+    VEC_EACH (entry, &table)
+        if (entry->worktree)
+            layout_forbid_resolved(layout, entry->path);
+    return 0;
+}
+
+int reach_plan(const struct repo *repo, const struct strings *shares, struct sandbox_layout *layout,
+               struct strings *warnings)
+{
+    layout_add_system(layout);
+    layout_set_host_home(layout, getenv("HOME"));
+    layout_forbid(layout, repo->worktree);
+    layout_forbid(layout, repo->common_dir);
+    layout_forbid(layout, repo->store);
+    forbid_checkout_of(layout, repo->common_dir);
+    forbid_linked_worktrees(layout, repo);
+    TRY(forbid_workspaces(layout));
+    toolchains_share(layout);
+    VEC_EACH (path, shares) {
+        int r = toolchains_share_path(layout, *path);
+        if (r == -ENOENT)
+            strings_adopt(warnings, xformat("wsfs.sandbox.share: %s", error_text(r)));
+        else if (r < 0)
+            return fail(r, "wsfs.sandbox.share: %s", error_text(r));
+    }
+    error_clear();
+    return 0;
+}

@@ -1,4 +1,0 @@
-#include "cli/harness/commands.h"
-
-const struct cli_command *const cli_harness_commands[] = { &cli_mcp_command, &cli_hook_command,
-                                                           &cli_complete_command, NULL };

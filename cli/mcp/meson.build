@@ -1,0 +1,30 @@
+# What needs no command line is tested without one.
+sources += files(
+  'beneath.c',
+  'clip.c',
+  'commands.c',
+  'complete.c',
+  'files.c',
+  'fork.c',
+  'hook.c',
+  'mcp.c',
+  'params.c',
+  'rpc.c',
+  'run.c',
+  'search.c',
+  'tools.c',
+  'workspaces.c',
+)
+commands += files(
+  'commands.c',
+  'complete.c',
+  'files.c',
+  'fork.c',
+  'hook.c',
+  'mcp.c',
+  'run.c',
+  'search.c',
+  'tools.c',
+  'workspaces.c',
+)
+deps += dependency('libpcre2-8')

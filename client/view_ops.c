@@ -1,0 +1,156 @@
+#include "client/view_ops.h"
+
+#include "util/error.h"
+#include "util/text.h"
+
+int tree_stat(struct view *view, const char *path, struct attr *out)
+{
+    int r = view_stat(view, path, out);
+    if (r == -ENOENT) {
+        *out = (struct attr){ 0 };
+        error_clear();
+        return 0;
+    }
+    return r;
+}
+
+int tree_stat_file(struct view *view, const char *path, struct attr *out)
+{
+    TRY(tree_stat(view, path, out));
+    if (S_ISDIR(out->mode))
+        *out = (struct attr){ 0 };
+    return 0;
+}
+
+static bool has_contents(const struct attr *attr)
+{
+    return S_ISREG(attr->mode) || S_ISLNK(attr->mode);
+}
+
+int tree_read(struct view *view, const char *path, const struct attr *attr, size_t limit,
+              struct buf *out)
+{
+    return has_contents(attr) ? view_read(view, path, limit, out) : 0;
+}
+
+int tree_same_contents(struct view *a, const struct attr *in_a, struct view *b,
+                       const struct attr *in_b)
+{
+    if ((in_a->mode ^ in_b->mode) & S_IFMT)
+        return 0;
+    if (!has_contents(in_a))
+        return 1;
+    return in_a->size == in_b->size ? view_same_contents(a, in_a->inode, b, in_b->inode) : 0;
+}
+
+int tree_same_files(struct view *a, struct view *b)
+{
+    AUTO(changes) struct changes changes = { 0 };
+    TRY(view_changes(a, b, 0, &changes));
+    return changes.count == 0;
+}
+
+int tree_holds_files(struct view *view, const char *dir)
+{
+    AUTO(strings) struct strings dirs = { 0 };
+    strings_add(&dirs, dir);
+    for (size_t next = 0; next < dirs.count; next++) {
+        AUTO(entries) struct entries entries = { 0 };
+        TRY(view_list(view, dirs.items[next], &entries));
+        VEC_EACH (entry, &entries) {
+            if (!S_ISDIR(entry->attr.mode))
+                return 1;
+            strings_adopt(&dirs, path_join(dirs.items[next], entry->name));
+        }
+    }
+    return 0;
+}
+
+ssize_t tree_obstacle(struct view *view, const char *path)
+{
+    AUTO(mem) char *parent = xstrdup(path);
+    while (tree_climb(parent) && *parent) {
+        struct attr attr;
+        TRY(tree_stat(view, parent, &attr));
+        if (attr.inode)
+            return S_ISDIR(attr.mode) ? 0 : (ssize_t)strlen(parent);
+    }
+    return 0;
+}
+
+int tree_remove_empty(struct view *view, const char *dir)
+{
+    struct attr attr;
+    TRY(tree_stat(view, dir, &attr));
+    if (!S_ISDIR(attr.mode))
+        return 0;
+    AUTO(entries) struct entries entries = { 0 };
+    TRY(view_list(view, dir, &entries));
+    if (entries.count)
+        return 0;
+    TRY(view_remove(view, dir));
+    return 1;
+}
+
+int tree_remove_parents(struct view *view, const char *path, struct view *keep)
+{
+    AUTO(mem) char *parent = xstrdup(path);
+    while (tree_climb(parent) && *parent) {
+        struct attr kept = { 0 };
+        if (keep)
+            TRY(tree_stat(keep, parent, &kept));
+        int removed = S_ISDIR(kept.mode) ? 0 : tree_remove_empty(view, parent);
+        if (removed <= 0)
+            return removed;
+    }
+    return 0;
+}
+
+int tree_mirror(struct view *view, const char *path, struct view *source)
+{
+    struct attr attr;
+    TRY(tree_stat(source, path, &attr));
+    if (!attr.inode)
+        return view_remove(view, path);
+    if (!S_ISDIR(attr.mode))
+        return view_graft(view, path, source, path);
+    TRY(view_put_dir(view, path));
+    return view_set_mode(view, path, attr.mode & ALLPERMS);
+}
+
+int tree_link(struct view *view, const char *name, struct view **out)
+{
+    *out = NULL;
+    int r = view_link(view, name, out);
+    if (r != -ENOENT)
+        return r;
+    error_clear();
+    return 0;
+}
+
+void tree_replace(struct view **view, struct view *next)
+{
+    view_drop(view);
+    *view = next;
+}
+
+bool tree_climb(char *path)
+{
+    if (!*path)
+        return false;
+    char *slash = strrchr(path, '/');
+    *(slash ? slash : path) = '\0';
+    return true;
+}
+
+const char *tree_inside_git(const char *path)
+{
+    while (*path) {
+        size_t len = strcspn(path, "/");
+        bool found = len == strlen(".git") && text_starts(path, ".git");
+        path += len + (path[len] == '/');
+        if (found)
+            return path;
+    }
+    return NULL;
+}

@@ -1,0 +1,17 @@
+/* Writing the trees out, and bringing them back. */
+#pragma once
+
+#include "overlay/btree/node.h"
+#include "overlay/internal.h"
+
+void captures_drop(struct captures *captures);
+/* Every kept volume. The caller has closed the gate. */
+void store_capture(struct store *store, struct captures *out);
+/* Takes the volumes as they are, just loaded, for the last checkpoint. */
+void checkpoint_adopt(struct store *store);
+
+/* Loads the last checkpoint, applies the rows after it and starts the journal. Damage that leaves
+ * something to read is no error, but makes the store read-only. */
+int store_load(struct store *store);
+/* Applies one row. The caller is alone. */
+int replay_row(struct store *store, const struct row *row);

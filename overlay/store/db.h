@@ -1,0 +1,72 @@
+/* One connection to the store's database, and all of its SQL. The caller locks. */
+#pragma once
+
+#include "overlay/btree/tree.h"
+
+enum query_id {
+    Q_BEGIN,
+    Q_COMMIT,
+    Q_STATE_GET,
+    Q_STATE_PUT,
+    Q_NODES,
+    Q_NODE_GET,
+    Q_NODE_PUT,
+    Q_NODE_DELETE,
+    Q_ROW_PUT,
+    Q_ROWS_AFTER,
+    Q_ROWS_BACK,
+    Q_ROWS_OF_STEPS,
+    Q_ROWS_DELETE_SPENT,
+    Q_ROWS_DELETE_OLD,
+    Q_ROW_LAST_EXPIRED,
+    Q_STEP_PUT,
+    Q_STEPS,
+    Q_STEP_LAST,
+    Q_STEP_COUNT,
+    Q_STEPS_DELETE_OLD,
+    Q_VACUUM,
+    Q_INTEGRITY,
+    Q_COUNT,
+};
+
+struct db;
+
+/* The writer makes the schema in a new store. */
+int db_open(const char *store_path, bool writer, struct db **out);
+void db_close(struct db *db);
+
+/* One run of a statement; AUTO(query) resets it. */
+struct query {
+    struct db *db;
+    struct sqlite3_stmt *statement;
+    int bound, status;
+};
+
+struct query db_query(struct db *db, enum query_id id);
+void query_drop(struct query *query);
+
+/* Bind the parameters in order. Bytes are borrowed until the query is dropped. */
+void query_number(struct query *query, uint64_t number);
+void query_null(struct query *query);
+void query_text(struct query *query, const char *text);
+void query_blob(struct query *query, struct value bytes);
+
+/* 1 with a row, 0 at the end. A full disk gives -ENOSPC, damage -EBADMSG, a failed sync -EROFS. */
+int query_step(struct query *query);
+uint64_t column_number(struct query *query, int column);
+bool column_is_null(struct query *query, int column);
+/* Good until the next step. NULL reads as empty. */
+struct value column_blob(struct query *query, int column);
+const char *column_text(struct query *query, int column);
+
+/* Runs a statement to its end, with numbers for parameters. 1 if it gave any row. */
+int db_run(struct db *db, enum query_id id, const uint64_t *numbers, size_t count);
+#define DB_RUN(db, id, ...) \
+    db_run(db, id, (const uint64_t[]){ __VA_ARGS__ }, COUNT(((const uint64_t[]){ __VA_ARGS__ })))
+void db_rollback(struct db *db);
+/* Makes the next reads come from the file. */
+void db_forget_pages(struct db *db);
+
+/* Bytes in the write-ahead log, and moving them into the database. */
+uint64_t db_log_bytes(struct db *db);
+int db_fold_log(struct db *db, bool truncate);

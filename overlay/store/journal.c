@@ -1,0 +1,393 @@
+#include "overlay/store/journal.h"
+
+#include <stdio.h>
+
+#include "overlay/store/effect.h"
+#include "util/error.h"
+#include "util/thread.h"
+
+#define COMMIT_INTERVAL (100 * MILLISECOND)
+#define RETRY_INTERVAL SECOND
+
+enum {
+    ROW_WEIGHT = 100,
+    ROW_BYTES_MAX = 256 << 10, /* a row grows no further by coalescing */
+    QUEUE_EAGER = 2 << 20,     /* this much is committed without waiting for the interval */
+    QUEUE_MAX = 32 << 20,
+    UNSYNCED_MAX = 1 << 30,
+    REPLAY_MAX = 32 << 20,
+    LOG_MAX = 4 << 20,
+};
+
+struct queued_row {
+    struct row row;
+    char *names;
+    struct buf effect;
+    size_t last;
+    uint64_t reach; /* the last row that comes before a part of this one, or belongs with it */
+};
+
+struct group {
+    VEC(struct queued_row) rows;
+    VEC(struct step_row) steps;
+    uint64_t weight;
+};
+
+/* Lock order: commit_lock, lock. */
+struct journal {
+    struct journal_parts parts;
+    pthread_t thread;
+    bool started;
+
+    pthread_mutex_t commit_lock; /* over the database, and these two */
+    struct group taken;          /* out of the queue, but not yet committed */
+    uint64_t committed_group;
+
+    pthread_mutex_t lock; /* over the rest */
+    pthread_cond_t wake;
+    struct group queue;
+    uint64_t group; /* the number that the queue will be committed under */
+    uint64_t last_row;
+    bool work_waits, closing;
+
+    atomic_uint_fast64_t written, committed, checkpointed; /* weights of rows */
+    atomic_uint_fast64_t synced_data;
+    _Atomic(char *) failure;
+};
+
+static void group_drop(struct group *group)
+{
+    VEC_EACH (queued, &group->rows) {
+        free(queued->names);
+        buf_drop(&queued->effect);
+    }
+    VEC_EACH (step, &group->steps) {
+        free((char *)step->workspace);
+        free((char *)step->kind);
+        free((char *)step->command);
+    }
+    free(group->rows.items);
+    free(group->steps.items);
+    *group = (struct group){ 0 };
+}
+
+void journal_fail(struct journal *journal, const char *reason)
+{
+    char *none = NULL, *copy = xstrdup(reason);
+    if (atomic_compare_exchange_strong(&journal->failure, &none, copy))
+        fprintf(stderr, "the store is now read-only: %s\n", reason);
+    else
+        free(copy);
+}
+
+const char *journal_failure(struct journal *journal)
+{
+    return journal->failure;
+}
+
+static int check_writable(struct journal *journal)
+{
+    const char *failure = journal->failure;
+    return failure ? fail(EROFS, "the store is read-only: %s; see 'wsfs fsck'", failure) : 0;
+}
+
+/* Passes on an error that leaves the store as it was, and stops the journal at any other. */
+static int judge(struct journal *journal, int r)
+{
+    if (r >= 0 || r == -ENOSPC || r == -EBUSY)
+        return r;
+    journal_fail(journal, error_text(r));
+    return check_writable(journal);
+}
+
+static int attempt(struct db *db, int (*work)(void *, struct db *), void *context)
+{
+    int r = db_run(db, Q_BEGIN, NULL, 0);
+    if (r >= 0)
+        r = work(context, db);
+    if (r >= 0)
+        r = db_run(db, Q_COMMIT, NULL, 0);
+    if (r < 0)
+        db_rollback(db);
+    return r;
+}
+
+static int transact(struct journal *journal, int (*work)(void *, struct db *), void *context)
+{
+    struct db *db = journal->parts.db;
+    TRY(check_writable(journal));
+    int r = attempt(db, work, context);
+    if (r == -ENOSPC) {
+        space_spend_reserve(journal->parts.space);
+        r = db_fold_log(db, false);
+        if (r >= 0 || r == -ENOSPC)
+            r = attempt(db, work, context);
+    }
+    return judge(journal, r);
+}
+
+int journal_transact(struct journal *journal, int (*work)(void *context, struct db *db),
+                     void *context)
+{
+    LOCKED(&journal->commit_lock);
+    return transact(journal, work, context);
+}
+
+static int write_step(struct db *db, const struct step_row *step)
+{
+    AUTO(query) struct query query = db_query(db, Q_STEP_PUT);
+    query_number(&query, step->volume);
+    query_number(&query, step->number);
+    query_text(&query, step->workspace);
+    query_text(&query, step->kind);
+    query_text(&query, step->command);
+    query_number(&query, step->pid);
+    return query_step(&query);
+}
+
+static int write_group(void *context, struct db *db)
+{
+    struct group *group = context;
+    VEC_EACH (step, &group->steps)
+        TRY(write_step(db, step));
+    uint64_t reach = 0;
+    VEC_EACH (queued, &group->rows) {
+        reach = MAX(reach, queued->reach);
+        queued->row.more = queued->row.seq < reach;
+        queued->row.effect = (struct value){ (uint8_t *)queued->effect.data, queued->effect.len };
+        TRY(row_write(db, &queued->row));
+    }
+    if (!group->rows.count)
+        return 0;
+    AUTO(buf) struct buf last = { 0 };
+    wire_put(&last, group->rows.items[group->rows.count - 1].row.seq);
+    return record_write(db, Q_STATE_PUT, STATE_LAST_ROW, &last);
+}
+
+static bool is_empty(const struct group *group)
+{
+    return !group->rows.count && !group->steps.count;
+}
+
+static int commit_taken(struct journal *journal)
+{
+    if (!is_empty(&journal->taken)) {
+        TRY(check_writable(journal));
+        uint64_t data = segments_written(journal->parts.segments);
+        /* After a failed sync the kernel may have dropped the pages, so there is no second try. */
+        int r = segments_sync(journal->parts.segments);
+        if (r < 0)
+            journal_fail(journal, error_text(r));
+        journal->synced_data = data;
+        TRY(transact(journal, write_group, &journal->taken));
+    }
+    journal->committed += journal->taken.weight;
+    journal->committed_group++;
+    group_drop(&journal->taken);
+    return 0;
+}
+
+static void wake_thread(struct journal *journal)
+{
+    if (!journal->work_waits || journal->queue.weight >= QUEUE_EAGER)
+        pthread_cond_signal(&journal->wake);
+    journal->work_waits = true;
+}
+
+int journal_sync(struct journal *journal)
+{
+    pthread_mutex_lock(&journal->lock);
+    uint64_t wanted = journal->group - is_empty(&journal->queue);
+    pthread_mutex_unlock(&journal->lock);
+    thread_may_block();
+    LOCKED(&journal->commit_lock);
+    while (journal->committed_group < wanted) {
+        if (is_empty(&journal->taken)) {
+            LOCKED(&journal->lock);
+            journal->taken = journal->queue;
+            journal->queue = (struct group){ 0 };
+            journal->group++;
+        }
+        TRY(commit_taken(journal));
+    }
+    return 0;
+}
+
+static void tidy(struct journal *journal)
+{
+    /* On a small disk, a checkpoint has to fit into the reserve. */
+    uint64_t bound = MIN(REPLAY_MAX, MAX(journal->parts.space->size * 2, LOG_MAX / 16));
+    if (journal->committed >= journal->checkpointed + bound) {
+        int r = journal->parts.checkpoint(journal->parts.context);
+        if (r < 0) {
+            fprintf(stderr, "no checkpoint: %s\n", error_text(r));
+            journal->checkpointed = journal->committed - bound / 2;
+        }
+    }
+    LOCKED(&journal->commit_lock);
+    if (!journal->failure && db_log_bytes(journal->parts.db) >= MIN(LOG_MAX, bound / 4))
+        judge(journal, db_fold_log(journal->parts.db, false));
+}
+
+/* Sleeps without a timer while there is nothing to do. False when the journal closes. */
+static bool await_work(struct journal *journal, bool retry)
+{
+    LOCKED(&journal->lock);
+    while (!retry && !journal->work_waits && !journal->closing)
+        pthread_cond_wait(&journal->wake, &journal->lock);
+    int64_t deadline = clock_steady() + (retry ? RETRY_INTERVAL : COMMIT_INTERVAL);
+    while (!journal->closing && (retry || journal->queue.weight < QUEUE_EAGER) &&
+           thread_wait_until(&journal->wake, &journal->lock, deadline))
+        continue;
+    journal->work_waits = false;
+    return !journal->closing;
+}
+
+static void *commit_loop(void *context)
+{
+    struct journal *journal = context;
+    for (bool retry = false; await_work(journal, retry);) {
+        retry = journal_sync(journal) < 0 && !journal->failure;
+        if (!retry)
+            tidy(journal);
+    }
+    return NULL;
+}
+
+struct journal *journal_new(const struct journal_parts *parts)
+{
+    struct journal *journal = xmalloc(sizeof *journal);
+    *journal = (struct journal){ .parts = *parts,
+                                 .commit_lock = PTHREAD_MUTEX_INITIALIZER,
+                                 .lock = PTHREAD_MUTEX_INITIALIZER,
+                                 .wake = PTHREAD_COND_INITIALIZER,
+                                 .group = 1 };
+    return journal;
+}
+
+int journal_start(struct journal *journal, uint64_t last, uint64_t replayed)
+{
+    journal->last_row = last;
+    journal->written = replayed;
+    journal->committed = replayed;
+    TRY(thread_start(&journal->thread, "journal", commit_loop, journal));
+    journal->started = true;
+    return 0;
+}
+
+int journal_close(struct journal *journal)
+{
+    if (!journal)
+        return 0;
+    pthread_mutex_lock(&journal->lock);
+    journal->closing = true;
+    pthread_cond_signal(&journal->wake);
+    pthread_mutex_unlock(&journal->lock);
+    if (journal->started)
+        pthread_join(journal->thread, NULL);
+    int r = journal_sync(journal);
+    group_drop(&journal->taken);
+    group_drop(&journal->queue);
+    free(journal->failure);
+    free(journal);
+    return r;
+}
+
+int journal_admit(struct journal *journal, uint64_t bytes)
+{
+    TRY(check_writable(journal));
+    /* Read in this order, neither difference can be negative. */
+    uint64_t committed = journal->committed, synced = journal->synced_data;
+    uint64_t queued = journal->written - committed;
+    if (queued > QUEUE_MAX || segments_written(journal->parts.segments) - synced > UNSYNCED_MAX)
+        TRY(journal_sync(journal));
+    /* A row is written to the log and to the database, and so are the nodes that it changed. */
+    return bytes ? space_admit(journal->parts.space, bytes, 4 * queued) : 0;
+}
+
+uint64_t journal_weigh(const struct row *row)
+{
+    return ROW_WEIGHT + row->effect.len + strlen(row->path) + strlen(row->from);
+}
+
+static void add_weight(struct journal *journal, uint64_t weight)
+{
+    journal->queue.weight += weight;
+    journal->written += weight;
+    wake_thread(journal);
+}
+
+uint64_t journal_append(struct journal *journal, const struct row *rows, size_t count, size_t last,
+                        struct open_row *open)
+{
+    LOCKED(&journal->lock);
+    for (const struct row *row = rows; row < rows + count; row++) {
+        size_t path_size = strlen(row->path) + 1, from_size = strlen(row->from) + 1;
+        struct queued_row queued = { *row, xmalloc(path_size + from_size), .last = last };
+        queued.reach = journal->last_row + (rows + count - row);
+        queued.row.seq = ++journal->last_row;
+        queued.row.path = memcpy(queued.names, row->path, path_size);
+        queued.row.from = memcpy(queued.names + path_size, row->from, from_size);
+        buf_add(&queued.effect, row->effect.data, row->effect.len);
+        VEC_PUSH(&journal->queue.rows, queued);
+        add_weight(journal, journal_weigh(row));
+    }
+    if (open)
+        *open = (struct open_row){ journal->group, journal->queue.rows.count - 1 };
+    return journal->last_row;
+}
+
+bool journal_extend(struct journal *journal, struct open_row open, struct value effect, size_t last)
+{
+    LOCKED(&journal->lock);
+    if (open.group != journal->group)
+        return false;
+    struct queued_row *queued = &journal->queue.rows.items[open.index];
+    size_t before = queued->effect.len;
+    if (before + effect.len > ROW_BYTES_MAX)
+        return false;
+    queued->reach = journal->last_row;
+    effect_join(&queued->effect, &queued->last, effect, last);
+    add_weight(journal, MAX(queued->effect.len, before) - before);
+    return true;
+}
+
+void journal_add_step(struct journal *journal, const struct step_row *step)
+{
+    struct step_row copy = *step;
+    copy.workspace = xstrdup(step->workspace);
+    copy.kind = xstrdup(step->kind);
+    copy.command = xstrdup(step->command);
+    LOCKED(&journal->lock);
+    VEC_PUSH(&journal->queue.steps, copy);
+    add_weight(journal, ROW_WEIGHT + strlen(copy.command));
+}
+
+uint64_t journal_last_row(struct journal *journal)
+{
+    LOCKED(&journal->lock);
+    return journal->last_row;
+}
+
+uint64_t journal_written(struct journal *journal)
+{
+    return journal->written;
+}
+
+void journal_checkpointed(struct journal *journal, uint64_t written)
+{
+    journal->checkpointed = written;
+}
+
+int journal_shrink(struct journal *journal)
+{
+    /* In pieces, so that commits get their turn and the log stays small. */
+    for (int more = 1; more;) {
+        LOCKED(&journal->commit_lock);
+        TRY(check_writable(journal));
+        more = judge(journal, db_run(journal->parts.db, Q_VACUUM, NULL, 0));
+        TRY(more);
+        TRY(judge(journal, db_fold_log(journal->parts.db, !more)));
+    }
+    return 0;
+}

@@ -1,0 +1,77 @@
+/* Rows on their way to the database.
+ *
+ * Rows are committed in order, in groups, and the segments are synced before each group. So after a
+ * crash the journal is a prefix of what was appended, and every chunk that it names is there.
+ *
+ * A commit that finds the disk full is tried again later. Any other failure leaves the state of the
+ * disk unknown, so the journal stops for good and the store is read-only. */
+#pragma once
+
+#include "overlay/store/row.h"
+#include "overlay/store/segments.h"
+#include "overlay/store/space.h"
+
+struct journal;
+
+struct journal_parts {
+    struct db *db; /* all three are borrowed */
+    struct segments *segments;
+    struct space *space;
+    /* Called on the journal's thread, with no lock held, once replay would take too long. */
+    int (*checkpoint)(void *context);
+    void *context;
+};
+
+struct journal *journal_new(const struct journal_parts *parts);
+/* Starts committing, after the row `last`; `replayed` is the weight of the rows since the last
+ * checkpoint. */
+int journal_start(struct journal *journal, uint64_t last, uint64_t replayed);
+/* Stops the thread and commits what is left. */
+int journal_close(struct journal *journal);
+
+/* Call with no lock held before a change that adds `bytes` to the store, or 0 for one that only
+ * takes away. It waits while too much is unsynced. */
+int journal_admit(struct journal *journal, uint64_t bytes);
+
+/* Names a row that is still queued. Zero names none. */
+struct open_row {
+    uint64_t group;
+    size_t index;
+};
+
+/* Copies the rows, numbers them, and returns the last number. They are committed together. `last`
+ * is where the last edit of the last effect starts. */
+uint64_t journal_append(struct journal *journal, const struct row *rows, size_t count, size_t last,
+                        struct open_row *open);
+/* Adds an effect to a queued row. False if it has left the queue, or is large enough. */
+bool journal_extend(struct journal *journal, struct open_row open, struct value effect,
+                    size_t last);
+
+struct step_row {
+    uint64_t volume, number;
+    const char *workspace, *kind, *command;
+    uint32_t pid;
+};
+
+/* Copies it. It replaces an earlier one of that number. */
+void journal_add_step(struct journal *journal, const struct step_row *step);
+
+/* Returns once everything appended so far is durable. */
+int journal_sync(struct journal *journal);
+uint64_t journal_last_row(struct journal *journal);
+/* The weight of the rows appended since the start. */
+uint64_t journal_written(struct journal *journal);
+/* What a row counts towards the bounds on the queue and on replay. */
+uint64_t journal_weigh(const struct row *row);
+
+/* Runs `work` in a transaction of its own, between commits. It may be run again. */
+int journal_transact(struct journal *journal, int (*work)(void *context, struct db *db),
+                     void *context);
+/* Tells that a checkpoint holds everything up to the time when journal_written was `written`. */
+void journal_checkpointed(struct journal *journal, uint64_t written);
+/* Gives the database's unused pages back to the disk. */
+int journal_shrink(struct journal *journal);
+
+/* Makes the store read-only. The first reason stays. */
+void journal_fail(struct journal *journal, const char *reason);
+const char *journal_failure(struct journal *journal);

@@ -1,0 +1,23 @@
+/* What gc finds to be in use. */
+#pragma once
+
+#include "overlay/store/checkpoint.h"
+
+struct marks {
+    struct store *store;
+    const struct gc_policy *policy;
+    struct chunks chunks;
+    struct idmap addresses;
+    struct idmap volumes;
+    VEC(uint64_t) reached; /* the same volumes, in the order in which they were found */
+    struct key next_piece; /* of the origin that is being put together */
+    struct buf origin;
+};
+
+void marks_drop(struct marks *marks);
+void mark_volume(struct marks *marks, uint64_t id);
+/* Nodes that an earlier tree shared are passed over. */
+void mark_tree(struct marks *marks, struct node *root);
+/* Marks what the rows of a volume's history need, thins them as the policy says, and raises
+ * capture->horizon past those that can go. */
+int mark_history(struct marks *marks, struct capture *capture);

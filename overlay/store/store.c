@@ -1,0 +1,101 @@
+#include "overlay/store/checkpoint.h"
+#include "overlay/store/format.h"
+#include "util/io.h"
+
+static int checkpoint_unasked(void *context)
+{
+    return store_checkpoint(context);
+}
+
+static void init_gate(pthread_rwlock_t *gate)
+{
+    pthread_rwlockattr_t attr;
+    pthread_rwlockattr_init(&attr);
+    pthread_rwlockattr_setkind_np(&attr, PTHREAD_RWLOCK_PREFER_WRITER_NONRECURSIVE_NP);
+    pthread_rwlock_init(gate, &attr);
+    pthread_rwlockattr_destroy(&attr);
+}
+
+static int open_parts(struct store *store, const char *path)
+{
+    store->dir = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (store->dir < 0)
+        return fail_cause(errno, "cannot open the store %s", path);
+    TRY(store_check_format(path));
+    TRY(db_open(path, true, &store->db));
+    TRY(db_open(path, false, &store->reader));
+    TRY(space_open(store->dir, &store->space));
+    TRY(segments_open(store->dir, &store->segments));
+    store->journal = journal_new(&(struct journal_parts){ store->db, store->segments, &store->space,
+                                                          checkpoint_unasked, store });
+    TRY(store_load(store));
+    store->catalog = volume_find(store, CATALOG_ID);
+    return 0;
+}
+
+int store_open(const char *path, const struct store_hooks *hooks, struct store **out)
+{
+    struct store *store = xmalloc(sizeof *store);
+    *store = (struct store){ .dir = -1,
+                             .hooks = *hooks,
+                             .space.reserve = -1,
+                             .lock = PTHREAD_MUTEX_INITIALIZER,
+                             .checkpoint_lock = PTHREAD_MUTEX_INITIALIZER,
+                             .history_lock = PTHREAD_MUTEX_INITIALIZER };
+    init_gate(&store->gate);
+    int r = open_parts(store, path);
+    if (r < 0)
+        store_close(store);
+    else
+        *out = store;
+    return r;
+}
+
+int store_close(struct store *store)
+{
+    int r = journal_close(store->journal);
+    VEC_EACH (volume, &store->kept)
+        volume_free(*volume);
+    free(store->kept.items);
+    free(store->expired.items);
+    captures_drop(&store->checkpointed);
+    db_close(store->reader);
+    db_close(store->db);
+    segments_free(store->segments);
+    space_close(&store->space);
+    fd_drop(&store->dir);
+    pthread_rwlock_destroy(&store->gate);
+    free(store);
+    return r;
+}
+
+int store_sync(struct store *store)
+{
+    return journal_sync(store->journal);
+}
+
+const char *store_failure(struct store *store)
+{
+    return journal_failure(store->journal);
+}
+
+int store_statfs(struct store *store, struct statvfs *out)
+{
+    if (fstatvfs(store->dir, out) < 0)
+        return -errno;
+    out->f_frsize = MAX(out->f_frsize, 1);
+    out->f_bavail -= MIN(out->f_bavail, store->space.size / out->f_frsize);
+    out->f_bfree = out->f_bavail;
+    out->f_namemax = NAME_BYTES_MAX;
+    return 0;
+}
+
+uint64_t store_written(struct store *store)
+{
+    return segments_written(store->segments) + journal_written(store->journal);
+}
+
+struct volume *store_catalog(struct store *store)
+{
+    return store->catalog;
+}

@@ -1,0 +1,235 @@
+#include <inttypes.h>
+
+#include "overlay/store/effect.h"
+#include "overlay/volume/txn.h"
+
+/* Its number and command are under the lock of the volume that it changes. */
+struct step {
+    atomic_uint refs;
+    uint64_t number;
+    char *workspace, *kind, *command;
+    uint32_t pid;
+};
+
+struct step *step_new(const char *workspace, const char *kind, const char *command, uint32_t pid)
+{
+    struct step *step = xmalloc(sizeof *step);
+    *step = (struct step){ 1, 0, xstrdup(workspace), xstrdup(kind), xstrdup(command), pid };
+    return step;
+}
+
+struct step *step_ref(struct step *step)
+{
+    step->refs++;
+    return step;
+}
+
+void step_unref(struct step *step)
+{
+    if (--step->refs)
+        return;
+    free(step->workspace);
+    free(step->kind);
+    free(step->command);
+    free(step);
+}
+
+const char *step_kind(const struct step *step)
+{
+    return step->kind;
+}
+
+static void journal_step(struct volume *volume, const struct step *step)
+{
+    journal_add_step(volume->store->journal,
+                     &(struct step_row){ volume->id, step->number, step->workspace, step->kind,
+                                         step->command, step->pid });
+}
+
+int64_t step_number(struct volume *volume, struct step *step)
+{
+    if (step && !step->number) {
+        step->number = ++volume->last_step;
+        journal_step(volume, step);
+    }
+    return step ? (int64_t)step->number : 0;
+}
+
+uint64_t step_assigned(struct volume *volume, struct step *step)
+{
+    LOCKED(&volume->lock);
+    return step->number;
+}
+
+void step_relabel(struct volume *volume, struct step *step, const char *command)
+{
+    LOCKED(&volume->lock);
+    free(step->command);
+    step->command = xstrdup(command);
+    if (step->number)
+        journal_step(volume, step);
+}
+
+int history_record(struct volume *volume, const struct actor *actor, enum event event,
+                   const char *text)
+{
+    AUTO(txn) struct txn txn = { 0 };
+    TRY(txn_enter(&txn, volume, actor, TXN_SMALL));
+    TRY(txn_lock(&txn, 0));
+    txn_name(&txn, ROOT_INODE, text);
+    txn_commit(&txn, event == EVENT_REFUSED ? OP_REFUSED : OP_REQUEST, NULL);
+    return 0;
+}
+
+uint64_t history_moment(struct volume *volume)
+{
+    LOCKED(&volume->lock);
+    volume->joinable = false;
+    return volume->moment;
+}
+
+static uint64_t horizon_of(struct volume *volume)
+{
+    LOCKED(&volume->lock);
+    return volume->horizon;
+}
+
+static int read_steps(struct volume *volume, uint64_t first, uint64_t last, struct history *out)
+{
+    AUTO(query) struct query query = db_query(volume->store->reader, Q_STEPS);
+    query_number(&query, volume->id);
+    query_number(&query, first);
+    query_number(&query, last);
+    int r;
+    while ((r = query_step(&query)) > 0)
+        VEC_PUSH(out, (struct history_step){ .number = column_number(&query, 0),
+                                             .kind = xstrdup(column_text(&query, 1)),
+                                             .command = xstrdup(column_text(&query, 2)),
+                                             .pid = column_number(&query, 3) });
+    return r;
+}
+
+static int by_number(const void *number, const void *step)
+{
+    uint64_t a = *(const uint64_t *)number, b = ((const struct history_step *)step)->number;
+    return (a > b) - (a < b);
+}
+
+static int read_ops(struct volume *volume, uint64_t first, uint64_t last, struct history *out)
+{
+    AUTO(query) struct query query = db_query(volume->store->reader, Q_ROWS_OF_STEPS);
+    query_number(&query, volume->id);
+    query_number(&query, horizon_of(volume));
+    query_number(&query, first);
+    query_number(&query, last);
+    struct row row;
+    int r = 0;
+    while (out->count && (r = row_next(&query, &row)) > 0) {
+        struct history_step *step =
+            bsearch(&(uint64_t){ row.step }, out->items, out->count, sizeof *step, by_number);
+        if (step)
+            VEC_PUSH(&step->ops, (struct history_op){ row.seq, row.time, xstrdup(op_names[row.op]),
+                                                      xstrdup(row.path), xstrdup(row.from) });
+    }
+    return r;
+}
+
+static void history_step_drop(struct history_step *step)
+{
+    VEC_EACH (op, &step->ops) {
+        free(op->op);
+        free(op->path);
+        free(op->from);
+    }
+    free(step->ops.items);
+    free(step->kind);
+    free(step->command);
+}
+
+int history_read(struct volume *volume, uint64_t first, uint64_t last, struct history *out)
+{
+    struct store *store = volume->store;
+    int r = journal_sync(store->journal);
+    if (!journal_failure(store->journal))
+        TRY(r);
+    first = MIN(first, INT64_MAX);
+    last = MIN(last, INT64_MAX);
+    LOCKED(&store->history_lock);
+    TRY(read_steps(volume, first, last, out));
+    TRY(read_ops(volume, first, last, out));
+    size_t kept = 0;
+    VEC_EACH (step, out) {
+        if (step->ops.count)
+            out->items[kept++] = *step;
+        else
+            history_step_drop(step);
+    }
+    out->count = kept;
+    return 0;
+}
+
+void history_drop(struct history *history)
+{
+    VEC_EACH (step, history)
+        history_step_drop(step);
+    free(history->items);
+    *history = (struct history){ 0 };
+}
+
+static bool follows_from(const struct edit *edit, struct value present)
+{
+    return value_equal(present, edit->after) ||
+           (key_kind(edit->key) == KIND_EXTENT && present.data &&
+            extent_unpack(edit->key, present).kind == EXTENT_GONE);
+}
+
+/* A row that does not lead to the present state shows that another one is missing. */
+static int take_back(struct node **root, const struct row *row)
+{
+    AUTO(vec) VEC(struct edit) edits = { 0 };
+    struct wire in = wire_from(row->effect.data, row->effect.len);
+    struct edit edit;
+    while (effect_next(&in, &edit))
+        VEC_PUSH(&edits, edit);
+    while (!in.bad && edits.count) {
+        edit = edits.items[--edits.count];
+        in.bad = !follows_from(&edit, tree_get(*root, edit.key));
+        tree_set(root, edit.key, edit.before);
+    }
+    return in.bad ? fail(EBADMSG, "the journal is damaged near row %" PRIu64 "; see 'wsfs fsck'",
+                         row->seq)
+                  : 0;
+}
+
+/* The copy is private, and gc, which alone could look at it, waits for the history lock. */
+static int rewind_copy(struct volume *copy, uint64_t moment)
+{
+    struct store *store = copy->store;
+    LOCKED(&store->history_lock);
+    if (moment < horizon_of(copy->source))
+        return fail(ESTALE,
+                    "that moment is no longer kept; 'wsfs.keep' says for how long steps are");
+    AUTO(query) struct query query = db_query(store->reader, Q_ROWS_BACK);
+    query_number(&query, copy->source->id);
+    query_number(&query, moment);
+    query_number(&query, copy->moment);
+    struct row row;
+    int r;
+    while ((r = row_next(&query, &row)) > 0)
+        TRY(take_back(&copy->root, &row));
+    copy->moment = moment;
+    return r;
+}
+
+int history_rewind(struct volume *volume, uint64_t moment, struct volume **out)
+{
+    AUTO(volume) struct volume *copy = volume_copy(volume);
+    if (!copy->source || copy->diverged)
+        return fail(EINVAL, "a tree that was changed has no history");
+    if (moment < copy->moment) {
+        TRY(journal_sync(volume->store->journal));
+        TRY(volume_vouch(rewind_copy(copy, moment)));
+    }
+    *out = TAKE(copy);
+    return 0;
+}

@@ -1,0 +1,184 @@
+/* Changing a file's contents and attributes. */
+#include <fcntl.h>
+
+#include "overlay/volume/txn.h"
+
+static void set_extent(struct txn *txn, uint64_t inode, struct extent extent)
+{
+    uint8_t packed[EXTENT_PACKED_MAX];
+    txn_set(txn, item_key(inode, KIND_EXTENT, extent.end), extent_pack(&extent, packed));
+}
+
+/* Makes a hole between two offsets. */
+static void punch(struct txn *txn, struct attr *file, uint64_t start, uint64_t end)
+{
+    struct key first = item_key(file->inode, KIND_EXTENT, start + 1);
+    struct cursor cursor;
+    while (start < MIN(end, file->size) && cursor_seek(&cursor, *txn->root, first) &&
+           cursor.key.high == first.high) {
+        struct extent extent = extent_unpack(cursor.key, cursor.value);
+        if (extent.start >= end)
+            break;
+        file->filled -= MIN(extent.end, end) - MAX(extent.start, start);
+        if (extent.end > end)
+            set_extent(txn, file->inode, extent_clip(extent, end, extent.end));
+        else
+            txn_set(txn, cursor.key, (struct value){ 0 });
+        if (extent.start < start)
+            set_extent(txn, file->inode, extent_clip(extent, extent.start, start));
+    }
+}
+
+static int check_range(uint64_t offset, uint64_t len)
+{
+    return offset > FILE_SIZE_MAX || len > FILE_SIZE_MAX - offset ? -EFBIG : 0;
+}
+
+static int locate_regular(struct txn *txn, uint64_t inode, struct attr *out)
+{
+    TRY(txn_locate(txn, inode, out));
+    return S_ISREG(out->mode) ? 0 : S_ISDIR(out->mode) ? -EISDIR : -EINVAL;
+}
+
+/* -EDQUOT if a write would take the volume past its quota. Asked before the bytes are stored, so
+ * that a writer who ignores the error takes no disk. */
+static int check_quota(struct volume *volume, uint64_t inode, uint64_t offset, uint64_t len)
+{
+    if (!volume->quota)
+        return 0;
+    struct attr attr;
+    struct node **root;
+    struct cursor cursor;
+    LOCKED(&volume->lock);
+    TRY(volume_locate(volume, inode, &attr, &root));
+    int64_t growth = (int64_t)len;
+    ITEM_EACH (&cursor, *root, inode, KIND_EXTENT, offset + 1) {
+        struct extent extent = extent_unpack(cursor.key, cursor.value);
+        if (extent.start >= offset + len)
+            break;
+        extent = extent_clip(extent, offset, offset + len);
+        growth -= extent.kind == EXTENT_STORED ? (int64_t)(extent.end - extent.start) : 0;
+    }
+    return growth > 0 && volume->usage + growth > (int64_t)volume->quota ? -EDQUOT : 0;
+}
+
+struct writing {
+    uint64_t inode, offset;
+    const char *data;
+    size_t len;
+    int source;
+    enum op op;
+};
+
+static int write_bytes(struct volume *volume, const struct actor *actor, struct writing writing)
+{
+    TRY(check_range(writing.offset, writing.len));
+    if (!writing.len)
+        return 0;
+    TRY(check_quota(volume, writing.inode, writing.offset, writing.len));
+    AUTO(txn) struct txn txn = { 0 };
+    TRY(txn_enter(&txn, volume, actor, writing.len + TXN_SMALL));
+    size_t count = (writing.len + CHUNK_MAX - 1) / CHUNK_MAX;
+    struct chunk few[8];
+    AUTO(mem) struct chunk *many = count > COUNT(few) ? xcalloc(count, sizeof *many) : NULL;
+    struct chunk *chunks = many ? many : few;
+    for (size_t i = 0, at = 0; i < count; i++, at += CHUNK_MAX)
+        TRY(segments_store(volume->store->segments, writing.data + at,
+                           MIN(writing.len - at, CHUNK_MAX), writing.source, writing.offset + at,
+                           &chunks[i]));
+
+    struct attr file;
+    TRY(txn_lock(&txn, 0));
+    TRY(locate_regular(&txn, writing.inode, &file));
+    punch(&txn, &file, writing.offset, writing.offset + writing.len);
+    uint64_t at = writing.offset;
+    for (size_t i = 0; i < count; at += chunks[i++].len)
+        set_extent(&txn, file.inode,
+                   (struct extent){ EXTENT_STORED, at, at + chunks[i].len, chunks[i] });
+    file.filled += writing.len;
+    file.size = MAX(file.size, at);
+    if (writing.op == OP_WRITE)
+        file.mtime = file.ctime = txn.now;
+    txn_set_attr(&txn, &file);
+    txn_commit(&txn, writing.op, writing.op == OP_WRITE ? &file : NULL);
+    return 0;
+}
+
+int volume_write(struct volume *volume, const struct actor *actor, uint64_t inode, uint64_t offset,
+                 const void *data, size_t len)
+{
+    return write_bytes(volume, actor, (struct writing){ inode, offset, data, len, -1, OP_WRITE });
+}
+
+int volume_fill(struct volume *volume, uint64_t inode, uint64_t offset, const void *data,
+                size_t len, int source)
+{
+    return write_bytes(volume, NULL,
+                       (struct writing){ inode, offset, data, len, source, OP_IMPORT });
+}
+
+int volume_allocate(struct volume *volume, const struct actor *actor, uint64_t inode, int mode,
+                    uint64_t offset, uint64_t len)
+{
+    int action = mode & ~FALLOC_FL_KEEP_SIZE;
+    if (action && action != FALLOC_FL_PUNCH_HOLE && action != FALLOC_FL_ZERO_RANGE)
+        return -EOPNOTSUPP;
+    TRY(check_range(offset, len));
+    /* Segments only grow, so room cannot be set aside. All that can be told is that it is there. */
+    bool grows = action != FALLOC_FL_PUNCH_HOLE;
+    if (grows)
+        TRY(check_quota(volume, inode, offset, len));
+    AUTO(txn) struct txn txn = { 0 };
+    struct attr file;
+    TRY(txn_enter(&txn, volume, actor, grows ? len : 0));
+    TRY(txn_lock(&txn, 0));
+    TRY(locate_regular(&txn, inode, &file));
+    uint64_t size = mode & FALLOC_FL_KEEP_SIZE ? file.size : MAX(file.size, offset + len);
+    if (action)
+        punch(&txn, &file, offset, offset + len);
+    if (action || size != file.size)
+        file.mtime = txn.now;
+    file.size = size;
+    file.ctime = txn.now;
+    txn_set_attr(&txn, &file);
+    txn_commit(&txn, OP_WRITE, &file);
+    return 0;
+}
+
+static struct timespec given_time(const struct txn *txn, struct timespec time)
+{
+    return time.tv_nsec == UTIME_NOW ? txn->now : time;
+}
+
+int volume_setattr(struct volume *volume, const struct actor *actor, uint64_t inode, unsigned which,
+                   struct attr *attr)
+{
+    AUTO(txn) struct txn txn = { 0 };
+    struct attr file;
+    if (which & SET_SIZE)
+        TRY(check_range(attr->size, 0));
+    TRY(txn_begin(&txn, volume, actor, 0));
+    TRY(which & SET_SIZE ? locate_regular(&txn, inode, &file) : txn_locate(&txn, inode, &file));
+    if (which & SET_SIZE) {
+        punch(&txn, &file, attr->size, file.size);
+        if (!file.filled)
+            txn_clear(&txn, inode, KIND_ORIGIN);
+        file.size = attr->size;
+        file.mtime = txn.now;
+    }
+    if (which & SET_MODE)
+        file.mode = (file.mode & S_IFMT) | (attr->mode & ~S_IFMT);
+    if (which & SET_UID)
+        file.uid = attr->uid;
+    if (which & SET_GID)
+        file.gid = attr->gid;
+    if (which & SET_ATIME)
+        file.atime = given_time(&txn, attr->atime);
+    if (which & SET_MTIME)
+        file.mtime = given_time(&txn, attr->mtime);
+    file.ctime = txn.now;
+    txn_set_attr(&txn, &file);
+    txn_commit(&txn, which & SET_SIZE ? OP_WRITE : OP_ATTR, &file);
+    *attr = file;
+    return 0;
+}

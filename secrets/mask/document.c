@@ -1,0 +1,228 @@
+#include "secrets/mask/document.h"
+
+#include "secrets/known/known.h"
+#include "secrets/rules/rules.h"
+
+void document_open(struct document *doc, const char *data, size_t len)
+{
+    *doc = (struct document){ 0 };
+    const char *fault =
+        encoding_read(data, MIN(len, SECRET_SIZE_LIMIT), &doc->encoding, &doc->storage);
+    if (len > SECRET_SIZE_LIMIT)
+        fault = "it is larger than 1 MiB";
+    doc->fault = fault ? xstrdup(fault) : NULL;
+    doc->text = buf_text(&doc->storage);
+    doc->len = strlen(doc->text);
+}
+
+static int compare_spans(const void *one, const void *other)
+{
+    const struct span *a = one, *b = other;
+    return (a->start > b->start) - (a->start < b->start);
+}
+
+void document_finish(struct document *doc)
+{
+    VEC_SORT(&doc->spans, compare_spans);
+    size_t kept = 0;
+    VEC_EACH (span, &doc->spans) {
+        struct span *last = kept ? &doc->spans.items[kept - 1] : NULL;
+        if (last && span->start < last->end) {
+            last->end = MAX(last->end, span->end);
+            last->flags |= span->flags;
+        } else {
+            doc->spans.items[kept++] = *span;
+        }
+    }
+    doc->spans.count = kept;
+    strings_sort(&doc->known);
+}
+
+void document_drop(struct document *doc)
+{
+    VEC_EACH (field, &doc->fields) {
+        free(field->name);
+        free(field->value);
+    }
+    free(doc->fields.items);
+    free(doc->spans.items);
+    free(doc->fault);
+    strings_drop(&doc->known);
+    buf_drop(&doc->storage);
+    *doc = (struct document){ 0 };
+}
+
+size_t document_fail(struct document *doc, size_t at, const char *why)
+{
+    if (doc->fault)
+        return doc->len;
+    size_t line = 1;
+    for (size_t i = 0; i < MIN(at, doc->len); i++)
+        line += doc->text[i] == '\n';
+    doc->fault = xformat("line %zu: %s", line, why);
+    return doc->len;
+}
+
+struct field *document_field(struct document *doc, enum field_kind kind, const char *name,
+                             struct range whole, struct range inner)
+{
+    if (strnlen(name, DOCUMENT_NAME_MAX + 1) > DOCUMENT_NAME_MAX) {
+        document_fail(doc, whole.start, "a key is longer than 512 bytes");
+        return NULL;
+    }
+    if (doc->fields.count == DOCUMENT_FIELDS_MAX) {
+        document_fail(doc, whole.start, "there are more than 100,000 values");
+        return NULL;
+    }
+    struct buf value = { 0 };
+    if (doc->escapes)
+        encoding_unescape('\\', doc->text + inner.start, range_len(inner), &value);
+    else
+        buf_add(&value, doc->text + inner.start, range_len(inner));
+    VEC_PUSH(&doc->fields, (struct field){ xstrdup(name), buf_take(&value), kind, whole, inner });
+    return &doc->fields.items[doc->fields.count - 1];
+}
+
+static void add_known(struct document *doc, const char *value, size_t len)
+{
+    if (len >= SECRET_REDACT_MIN && !word_is_plain(value, len))
+        strings_adopt(&doc->known, xmemdup(value, len));
+}
+
+void document_know(struct document *doc, const char *value, size_t len)
+{
+    add_known(doc, value, len);
+    AUTO(buf) struct buf login = { 0 };
+    if (word_vendor_prefix(value, len) || !encoding_from_base64(value, len, &login))
+        return;
+    const char *colon = strchr(login.data, ':'), *password = colon ? colon + 1 : login.data;
+    add_known(doc, password, strlen(password));
+    if (colon && word_is_token(login.data, colon - login.data))
+        add_known(doc, login.data, colon - login.data);
+}
+
+void document_hide(struct document *doc, size_t start, size_t end, unsigned flags)
+{
+    if (start >= end)
+        return;
+    if (doc->escapes) {
+        start -= document_escaped(doc, start);
+        end += document_escaped(doc, end) && end < doc->len;
+    }
+    const char *value = doc->text + start;
+    size_t len = end - start;
+    if (word_all(value, len, is_break))
+        return;
+    VEC_PUSH(&doc->spans, (struct span){ start, end, flags });
+    if (!(flags & SPAN_KNOWN) && !word_is_vendor_token(value, len))
+        return;
+    document_know(doc, value, len);
+    if (doc->escapes || flags & SPAN_IN_URL) {
+        AUTO(buf) struct buf plain = { 0 };
+        encoding_unescape(flags & SPAN_IN_URL ? '%' : '\\', value, len, &plain);
+        document_know(doc, plain.data, plain.len);
+    }
+}
+
+void document_mask(const struct document *doc, const struct secret_key *key, struct buf *out)
+{
+    size_t at = 0;
+    VEC_EACH (span, &doc->spans) {
+        buf_add(out, doc->text + at, span->start - at);
+        if (span->flags & SPAN_UNPADDED)
+            secret_placeholder_unpadded(key, doc->text + span->start, span->end - span->start, out);
+        else
+            secret_placeholder(key, doc->text + span->start, span->end - span->start, out);
+        at = span->end;
+    }
+    buf_add(out, doc->text + at, doc->len - at);
+}
+
+size_t document_skip(const struct document *doc, size_t at, bool (*test)(char))
+{
+    while (at < doc->len && test(doc->text[at]))
+        at++;
+    return at;
+}
+
+size_t document_line_end(const struct document *doc, size_t at)
+{
+    while (at < doc->len && !is_break(doc->text[at]))
+        at++;
+    return at;
+}
+
+size_t document_joined_end(const struct document *doc, size_t at)
+{
+    size_t end = document_line_end(doc, at);
+    while (end > at && end < doc->len && document_escaped(doc, end))
+        end = document_line_end(doc, at = document_next_line(doc, end));
+    return end;
+}
+
+size_t document_next_line(const struct document *doc, size_t at)
+{
+    at = document_line_end(doc, at);
+    at += doc->text[at] == '\r';
+    return at + (doc->text[at] == '\n');
+}
+
+struct range document_trim(const struct document *doc, size_t start, size_t end)
+{
+    while (start < end && is_space(doc->text[start]))
+        start++;
+    while (start < end && is_space(doc->text[end - 1]))
+        end--;
+    return (struct range){ start, end };
+}
+
+size_t document_closing(const struct document *doc, size_t open, size_t end, bool escapes)
+{
+    for (size_t at = open + 1; at < end; at++) {
+        if (doc->text[at] == doc->text[open])
+            return at;
+        at += escapes && doc->text[at] == '\\';
+    }
+    return end;
+}
+
+bool document_escaped(const struct document *doc, size_t at)
+{
+    size_t count = 0;
+    while (count < at && doc->text[at - 1 - count] == '\\')
+        count++;
+    return count % 2;
+}
+
+bool document_is(const struct document *doc, struct range range, const char *list)
+{
+    return word_in(doc->text + range.start, range_len(range), list);
+}
+
+char *document_copy(const struct document *doc, struct range range)
+{
+    return xmemdup(doc->text + range.start, range_len(range));
+}
+
+char *document_ascii(const struct document *doc)
+{
+    char *ascii = xmemdup(doc->text, doc->len);
+    for (size_t i = 0; i < doc->len; i++)
+        if ((unsigned char)ascii[i] >= 0x80)
+            ascii[i] = 'x';
+    return ascii;
+}
+
+size_t document_heredoc(struct document *doc, size_t at, struct range marker, struct range *body)
+{
+    *body = (struct range){ at, at };
+    for (; at < doc->len; at = document_next_line(doc, at)) {
+        struct range line = document_trim(doc, at, document_line_end(doc, at));
+        if (range_len(line) == range_len(marker) &&
+            memcmp(doc->text + line.start, doc->text + marker.start, range_len(line)) == 0) {
+            *body = document_trim(doc, body->start, at);
+            return line.end;
+        }
+    }
+    return document_fail(doc, marker.start, "a heredoc is never closed");
+}

@@ -1,0 +1,162 @@
+#include "secrets/mask/mask.h"
+
+#include "secrets/mask/reading.h"
+#include "util/error.h"
+#include "util/text.h"
+
+/* Most JSON files are no credentials: tell without copying them. */
+static bool is_suspect(const struct format *format, const char *data, size_t len)
+{
+    if (len > SECRET_SIZE_LIMIT)
+        return true;
+    if (len < 2 || (uint8_t)*data < 0xfe)
+        return format->suspect(data, len);
+    AUTO(document) struct document doc = { 0 };
+    document_open(&doc, data, len);
+    return format->suspect(doc.storage.data, doc.storage.len);
+}
+
+/* The masked text is scanned too: one that no longer parses is of no use to the app. */
+static void make_view(struct reading *reading, const struct secret_key *key)
+{
+    document_mask(&reading->doc, key, &reading->masked);
+    reading->view = (struct document){ .text = reading->masked.data,
+                                       .len = reading->masked.len,
+                                       .everything = reading->doc.everything };
+    format_scan(reading->decision.format, &reading->view);
+    if (reading->view.fault)
+        reading->doc.fault = xformat("it would not parse once masked (%s)", reading->view.fault);
+}
+
+void reading_open(struct reading *reading, struct decision decision, const struct secret_key *key,
+                  const char *path, const char *data, size_t len)
+{
+    *reading = (struct reading){ .decision = decision, .action = SECRET_PASS };
+    struct document *doc = &reading->doc;
+    bool hidden = decision.match.action == SECRET_HIDE;
+    bool sniff = !hidden && !decision.everything && secret_formats[decision.format].suspect;
+    if (decision.match.action == SECRET_PASS ||
+        (decision.match.sniff && len > SECRET_SNIFF_LIMIT) ||
+        (sniff && !is_suspect(&secret_formats[decision.format], data, len)))
+        return;
+    document_open(doc, data, len);
+    doc->everything = decision.everything;
+    if (decision.guess_format)
+        reading->decision.format = format_guess(path, doc);
+    format_scan(reading->decision.format, doc);
+
+    bool public = decision.format == FORMAT_PEM && !decision.everything;
+    if (!hidden && !doc->fault && (public || (sniff && !doc->recognised)))
+        return;
+    hidden |= decision.backup || decision.format == FORMAT_PEM;
+    if (!hidden && !doc->fault)
+        make_view(reading, key);
+    reading->action = hidden || doc->fault ? SECRET_HIDE : SECRET_MASK;
+}
+
+void reading_drop(struct reading *reading)
+{
+    document_drop(&reading->doc);
+    document_drop(&reading->view);
+    buf_drop(&reading->masked);
+}
+
+void secret_judge(const struct secret_rules *rules, const struct secret_key *key, const char *path,
+                  unsigned facts, const char *data, size_t len, struct secret_verdict *out)
+{
+    AUTO(reading) struct reading reading = { 0 };
+    struct decision decision = rules_decide(rules, path, facts);
+    reading_open(&reading, decision, key, path, data ? data : "", len);
+    *out = (struct secret_verdict){ .action = reading.action, .rule = decision.match.rule };
+    if (reading.action == SECRET_PASS) {
+        out->rule = decision.match.action == SECRET_PASS ? out->rule : NULL;
+        return;
+    }
+    out->format = secret_formats[reading.decision.format].name;
+    out->known = reading.doc.known;
+    reading.doc.known = (struct strings){ 0 };
+    if (reading.action == SECRET_MASK) {
+        out->count = reading.doc.spans.count;
+        if (encoding_write(reading.doc.encoding, reading.masked.data, reading.masked.len,
+                           &out->masked))
+            return;
+        buf_drop(&out->masked);
+        out->action = SECRET_HIDE;
+        out->reason = xstrdup("it would not be valid UTF-16 once masked");
+    } else if (decision.match.action != SECRET_HIDE && !decision.backup) {
+        out->reason = TAKE(reading.doc.fault);
+    }
+}
+
+void secret_verdict_drop(struct secret_verdict *verdict)
+{
+    free(verdict->reason);
+    buf_drop(&verdict->masked);
+    strings_drop(&verdict->known);
+    *verdict = (struct secret_verdict){ 0 };
+}
+
+bool secret_is_maskable(const char *path)
+{
+    return format_by_extension(path) != FORMAT_NONE;
+}
+
+static const struct field *last_named(const struct document *doc, const char *name)
+{
+    size_t len = strlen(name);
+    for (size_t i = doc->fields.count; len && i--;) {
+        const struct field *field = &doc->fields.items[i];
+        size_t whole = strlen(field->name);
+        if (text_ends(field->name, name) &&
+            (whole == len || is_among(field->name[whole - len - 1], ".:")))
+            return field;
+    }
+    return NULL;
+}
+
+int secret_file_value(const struct secret_key *key, const char *path, const struct buf *contents,
+                      const char *name, struct buf *value, struct buf *placeholder)
+{
+    AUTO(secret_rules) struct secret_rules *rules = secret_rules_new();
+    AUTO(reading) struct reading reading = { 0 };
+    const char *parent = path_name(path);
+    /* Only the name and its directory choose a format; the path may lie anywhere. */
+    for (parent -= parent > path; *parent != '.' && parent > path && parent[-1] != '/';)
+        parent--;
+    struct decision decision = rules_decide(rules, *parent == '.' ? parent : path_name(path), 0);
+    if (decision.match.action != SECRET_INSPECT || secret_formats[decision.format].suspect)
+        decision =
+            (struct decision){ { SECRET_INSPECT }, .guess_format = true, .everything = true };
+    reading_open(&reading, decision, key, path, buf_text(contents), contents->len);
+    if (reading.action != SECRET_MASK)
+        return fail(EINVAL, "cannot read values from %s: %s", path,
+                    reading.doc.fault ? reading.doc.fault : "it has no named values");
+    const struct field *real = last_named(&reading.doc, name);
+    const struct field *shown = last_named(&reading.view, name);
+    if (!real || !shown)
+        return fail(ENOENT, "%s has no value named %s", path, name);
+    buf_puts(value, real->value);
+    buf_puts(placeholder, shown->value);
+    return 0;
+}
+
+bool secret_mask_setting(const struct secret_key *key, const char *name, const char *value,
+                         struct buf *out, struct strings *known)
+{
+    AUTO(document) struct document doc = { .text = value, .len = strlen(value) };
+    struct range all = { 0, doc.len };
+    const char *dot = strrchr(name, '.'), *last = dot ? dot + 1 : name;
+    const char *colon = strchr(value, ':');
+    if (strcasecmp(last, "extraheader") == 0)
+        value_mask(&doc, "", document_trim(&doc, colon ? colon + 1 - value : 0, doc.len),
+                   EXPOSE_NOTHING);
+    else if (name_ends_secret(last) && !name_ends(last, strlen(last), "key signingkey"))
+        value_mask(&doc, last, all, EXPOSE_NOTHING);
+    else if (!url_mask(&doc, all))
+        sweep(&doc, all, SWEEP_TEXT);
+    document_finish(&doc);
+    document_mask(&doc, key, out);
+    for (size_t i = 0; known && i < doc.known.count; i++)
+        strings_add(known, doc.known.items[i]);
+    return doc.spans.count > 0;
+}

@@ -1,0 +1,308 @@
+#include "secrets/mask/values.h"
+
+/* Bounds the search for a closing bracket, which would otherwise be quadratic. */
+enum {
+    REFERENCE_MAX = 1024
+};
+
+static size_t identifier_end(const char *text, size_t at, size_t end)
+{
+    if (at < end && is_digit(text[at]))
+        return at;
+    while (at < end && is_identifier(text[at]))
+        at++;
+    return at;
+}
+
+static size_t bracket_end(const char *text, size_t open, size_t end, char close)
+{
+    size_t depth = 0;
+    for (size_t at = open; at < MIN(end, open + REFERENCE_MAX); at++) {
+        depth += text[at] == text[open];
+        if (text[at] == close && !--depth)
+            return at + 1;
+    }
+    return 0;
+}
+
+/* Where the fallback of the ${NAME:-fallback} at `at` begins, or 0 if it has none. */
+static size_t fallback_start(const char *text, size_t at, size_t end)
+{
+    if (text[at] != '$' || at + 2 >= end || text[at + 1] != '{')
+        return 0;
+    size_t after = identifier_end(text, at + 2, end);
+    if (after == at + 2)
+        return 0;
+    after += text[after] == ':';
+    return after < end && is_among(text[after], "-=+?") ? after + 1 : 0;
+}
+
+static bool is_editor_name(char c)
+{
+    return is_identifier(c) || c == '-' || c == '.';
+}
+
+static size_t braced_end(const struct document *doc, size_t at, size_t end)
+{
+    const char *text = doc->text;
+    size_t close = bracket_end(text, at + 1, end, '}'), after = identifier_end(text, at + 2, end);
+    if (!close)
+        return at;
+    /* Editors write ${env:NAME} and ${input:name}. */
+    bool editor = text[after] == ':' && word_in(text + at + 2, after - at - 2, "env input") &&
+                  word_all(text + after + 1, close - after - 2, is_editor_name);
+    bool plain = after > at + 2 && after + 1 == close;
+    bool shell = doc->references == REFERENCES_SHELL;
+    return plain || editor || shell || fallback_start(text, at, close) ? close : at;
+}
+
+size_t value_reference_end(const struct document *doc, size_t at, size_t end)
+{
+    const char *text = doc->text;
+    if ((text[at] != '$' && text[at] != '`') || at + 1 >= end || !doc->references ||
+        document_escaped(doc, at))
+        return at;
+    if (at && text[at - 1] == '$' && doc->references == REFERENCES_BRACED)
+        return at; /* "$${" is how HCL and compose write a literal "${" */
+    if (text[at] == '$' && text[at + 1] == '{')
+        return braced_end(doc, at, end);
+    if (doc->references != REFERENCES_SHELL)
+        return at;
+    if (text[at] == '`') {
+        size_t close = document_closing(doc, at, end, true);
+        return close < end ? close + 1 : at;
+    }
+    if (text[at + 1] == '(') {
+        size_t close = bracket_end(text, at + 1, end, ')');
+        return close ? close : at;
+    }
+    if (is_digit(text[at + 1]) || is_among(text[at + 1], "@*?"))
+        return at + 2;
+    size_t after = identifier_end(text, at + 1, end);
+    return after > at + 1 ? after : at;
+}
+
+/* How the literal pieces between references are treated. */
+struct literals {
+    const char *key;
+    unsigned flags;
+    bool hide;           /* whatever they are */
+    bool fallbacks_only; /* the others were dealt with */
+};
+
+static bool is_joint(char c)
+{
+    return is_among(c, "/:.,-_@= ");
+}
+
+static bool is_path_byte(char c)
+{
+    return is_alnum(c) || is_among(c, "/:.-_");
+}
+
+/* What joins references, or goes on from one: the ":" and "/bin" of ${HOST}:${PORT}/bin. */
+static bool continues_reference(const char *piece, size_t len)
+{
+    if (word_all(piece, len, is_joint))
+        return true;
+    return *piece == '/' && word_all(piece, len, is_path_byte) && !word_is_token(piece, len);
+}
+
+static void mask_literal(struct document *doc, const struct literals *how, struct range piece,
+                         bool after_reference)
+{
+    const char *text = doc->text + piece.start;
+    size_t len = range_len(piece);
+    if (!how->hide) {
+        if (word_is_listed(how->key, text, len) ||
+            (after_reference && continues_reference(text, len)))
+            return;
+        /* A piece has no references, so this goes no deeper. */
+        enum references references = doc->references;
+        doc->references = REFERENCES_NONE;
+        bool url = url_mask(doc, piece);
+        doc->references = references;
+        if (url)
+            return;
+    }
+    document_hide(doc, piece.start, piece.end, how->flags);
+}
+
+static bool is_echo_end(char c)
+{
+    return is_among(c, "|;&<>$`");
+}
+
+/* A command stays, but not a token that it is given, nor the secret of PASSWORD=$(echo secret). */
+static void mask_command(struct document *doc, struct range command, const struct literals *how)
+{
+    const char *text = doc->text;
+    size_t at = document_skip(doc, command.start + (text[command.start] == '('), is_blank);
+    struct range name = { at, document_skip(doc, at, is_letter) };
+    doc->references = REFERENCES_BRACED;
+    sweep(doc, command, SWEEP_WORDS);
+    doc->references = REFERENCES_SHELL;
+    if (!how->hide || !document_is(doc, name, "echo printf"))
+        return;
+    for (size_t end = at = name.end; end < command.end && !is_echo_end(text[at]); at = end + 1) {
+        for (end = at; end < command.end && !is_space(text[end]) && !is_quote(text[end]) &&
+                       !is_echo_end(text[end]);)
+            end++;
+        if (!document_is(doc, (struct range){ at, end }, "-n -e %s %s\\n"))
+            document_hide(doc, at, end, how->flags);
+        if (is_echo_end(text[end]))
+            break;
+    }
+}
+
+static void mask_literals(struct document *doc, struct range value, const struct literals *outer)
+{
+    struct {
+        size_t end;
+        struct literals how;
+    } open[DOCUMENT_DEPTH_MAX] = { { value.end, *outer } };
+    size_t depth = 0, start = value.start;
+    bool after_reference = false;
+    for (size_t at = start;;) {
+        size_t end = open[depth].end, next = at < end ? value_reference_end(doc, at, end) : at;
+        if (at < end && next == at) {
+            at++;
+            continue;
+        }
+        struct literals how = open[depth].how;
+        if (at > start && (depth || !how.fallbacks_only))
+            mask_literal(doc, &how, (struct range){ start, at }, after_reference);
+        size_t fallback = at < end ? fallback_start(doc->text, at, next) : 0;
+        after_reference = !fallback;
+        if (at >= end) {
+            if (!depth--)
+                return;
+            next = at + 1;
+        } else if (fallback) {
+            if (++depth == COUNT(open)) {
+                document_fail(doc, at, "references are nested more than 64 deep");
+                return;
+            }
+            if (name_secrecy(doc->text + at, fallback - at) == NAME_SECRET)
+                how = (struct literals){ how.key, SPAN_KNOWN, true };
+            open[depth].end = next - 1;
+            open[depth].how = how;
+            next = fallback;
+        } else if (doc->references == REFERENCES_SHELL && next > at + 3 &&
+                   !is_identifier(doc->text[next - 1])) {
+            mask_command(doc, (struct range){ at + 1, next - 1 }, &how);
+        }
+        start = at = next;
+    }
+}
+
+void value_hide(struct document *doc, struct range value, unsigned flags)
+{
+    mask_literals(doc, value, &(struct literals){ "", flags, .hide = true });
+}
+
+void value_mask_defaults(struct document *doc, struct range value)
+{
+    if (doc->references)
+        mask_literals(doc, value, &(struct literals){ "", .fallbacks_only = true });
+}
+
+/* "Bearer " stays, so that the token has the placeholder that it has elsewhere. */
+static struct range without_scheme(const struct document *doc, struct range value)
+{
+    size_t end = MIN(document_skip(doc, value.start, is_letter), value.end);
+    if (end + 1 < value.end && doc->text[end] == ' ' &&
+        document_is(doc, (struct range){ value.start, end }, "bearer basic token"))
+        value.start = end + 1;
+    return value;
+}
+
+/* A name such as KEY_FILE or AUTH_PROVIDER speaks of a secret, and seldom holds one. */
+static bool worth_knowing(const char *key, enum secrecy secrecy, const char *value, size_t len)
+{
+    if (secrecy == NAME_ORDINARY)
+        return false;
+    if (name_ends(key, strlen(key), "file path dir name header type algorithm domain prefix"))
+        return !memchr(value, '/', len) && word_is_token(value, len);
+    return secrecy == NAME_SECRET || name_ends(key, strlen(key), "auth authorization pw psw") ||
+           word_is_token(value, len);
+}
+
+/* What is hidden whole may have a known value inside it, as a connection string does. */
+static void know_inside(struct document *doc, struct range value)
+{
+    size_t spans = doc->spans.count;
+    sweep(doc, value, SWEEP_TEXT);
+    doc->spans.count = spans;
+}
+
+void value_mask(struct document *doc, const char *key, struct range value, enum exposure exposure)
+{
+    if (exposure < EXPOSE_LISTED) {
+        sweep(doc, value, exposure == EXPOSE_TEXT ? SWEEP_TEXT : SWEEP_WORDS);
+        return;
+    }
+    enum secrecy secrecy =
+        exposure == EXPOSE_NOTHING ? NAME_SECRET : name_secrecy(key, strlen(key));
+    if (secrecy != NAME_SECRET && url_mask(doc, value)) {
+        value_mask_defaults(doc, value);
+        return;
+    }
+    value = without_scheme(doc, value);
+    bool known = worth_knowing(key, secrecy, doc->text + value.start, range_len(value));
+    mask_literals(doc, value,
+                  &(struct literals){ key, known ? SPAN_KNOWN : 0, secrecy == NAME_SECRET });
+    know_inside(doc, value);
+}
+
+void value_mask_lines(struct document *doc, const char *key, struct range value,
+                      enum exposure exposure)
+{
+    struct range text = document_trim(doc, value.start, value.end);
+    const char *start = doc->text + text.start;
+    size_t len = range_len(text);
+    if (exposure < EXPOSE_LISTED || (!memchr(start, '\n', len) && !memchr(start, '\r', len))) {
+        value_mask(doc, key, text, exposure);
+        return;
+    }
+    for (size_t at = text.start; at < text.end; at = document_next_line(doc, at)) {
+        size_t end = MIN(document_line_end(doc, at), text.end);
+        struct range line = document_trim(doc, at, end);
+        value_hide(doc, line, 0);
+    }
+    if (exposure == EXPOSE_NOTHING || name_secrecy(key, strlen(key)) == NAME_SECRET)
+        document_know(doc, start, len);
+    know_inside(doc, text);
+}
+
+void value_pair(struct document *doc, const char *key, struct range whole)
+{
+    const char *text = doc->text;
+    bool quoted = range_len(whole) >= 2 && is_quote(text[whole.start]) &&
+                  text[whole.end - 1] == text[whole.start];
+    struct range inner = { whole.start + quoted, whole.end - quoted };
+    if (document_field(doc, FIELD_KEYED, key, whole, inner))
+        value_mask(doc, key, inner, EXPOSE_LISTED);
+}
+
+void value_stray(struct document *doc, struct range text)
+{
+    if (!range_len(text) || !document_field(doc, FIELD_STRAY, "", text, text))
+        return;
+    document_hide(doc, text.start, text.end, SPAN_UNPADDED);
+    know_inside(doc, text);
+}
+
+void value_mask_number(struct document *doc, const char *key, struct range value,
+                       enum exposure exposure)
+{
+    bool secret = exposure == EXPOSE_NOTHING || name_secrecy(key, strlen(key)) == NAME_SECRET;
+    if (exposure < EXPOSE_LISTED ||
+        (!secret && word_is_listed("", doc->text + value.start, range_len(value))))
+        return;
+    for (size_t at = value.start; at < value.end && !is_among(doc->text[at], "eE"); at++) {
+        size_t end = MIN(document_skip(doc, at, is_digit), value.end);
+        document_hide(doc, at, end, secret ? SPAN_KNOWN : 0);
+        at = MAX(at + 1, end) - 1;
+    }
+}

@@ -1,0 +1,139 @@
+#include "secrets/rules/table.h"
+
+#include "util/ignore.h"
+
+/* Raise it when a scanner masks more than it did, so that files are masked afresh. */
+enum {
+    SCANNER_VERSION = 3
+};
+
+static const struct table_row rows[] = {
+    { ".env*.example", SECRET_PASS },
+    { ".env*.sample", SECRET_PASS },
+    { ".env*.template", SECRET_PASS },
+    { ".env*.dist", SECRET_PASS },
+    { "example.env", SECRET_PASS },
+    { "sample.env", SECRET_PASS },
+    { "template.env", SECRET_PASS },
+    { ".env.d.ts", SECRET_PASS },
+    { ".env.js", SECRET_PASS, .tracked_only = true },
+    { ".env.mjs", SECRET_PASS, .tracked_only = true },
+    { ".env.cjs", SECRET_PASS, .tracked_only = true },
+    { ".env.ts", SECRET_PASS, .tracked_only = true },
+    { "debug.keystore", SECRET_PASS },
+    { "*.pub", SECRET_PASS },
+    { ".env", SECRET_MASK, FORMAT_DOTENV },
+    { ".env.*", SECRET_MASK, FORMAT_DOTENV },
+    { "*.env", SECRET_MASK, FORMAT_DOTENV },
+    { ".dev.vars*", SECRET_MASK, FORMAT_DOTENV },
+    { ".envrc", SECRET_MASK, FORMAT_SHELL },
+    { ".envrc.local", SECRET_MASK, FORMAT_SHELL },
+    { ".npmrc", SECRET_MASK, FORMAT_NPMRC },
+    { ".yarnrc.yml", SECRET_MASK, FORMAT_YARN },
+    { ".pypirc", SECRET_MASK, FORMAT_INI },
+    { ".aws/credentials", SECRET_MASK, FORMAT_INI },
+    { ".aws/config", SECRET_MASK, FORMAT_INI },
+    { ".netrc", SECRET_MASK, FORMAT_NETRC },
+    { "_netrc", SECRET_MASK, FORMAT_NETRC },
+    { ".git-credentials", SECRET_MASK, FORMAT_URLS },
+    { ".gitconfig", SECRET_MASK, FORMAT_GITCONFIG },
+    { ".pgpass", SECRET_MASK, FORMAT_PGPASS },
+    { ".docker/config.json", SECRET_MASK, FORMAT_DOCKER },
+    { "kubeconfig", SECRET_MASK, FORMAT_KUBE },
+    { ".kube/config", SECRET_MASK, FORMAT_KUBE },
+    { "*.tfvars", SECRET_MASK, FORMAT_HCL },
+    { "*.tfvars.json", SECRET_MASK, FORMAT_JSON },
+    { "*.tfstate*", SECRET_HIDE },
+    { "*.tfplan", SECRET_HIDE },
+    { ".cargo/credentials", SECRET_MASK, FORMAT_CARGO },
+    { ".cargo/credentials.toml", SECRET_MASK, FORMAT_CARGO },
+    { "auth.json", SECRET_MASK, FORMAT_COMPOSER },
+    { "master.key", SECRET_HIDE, FORMAT_PEM },
+    { "config/credentials/*.key", SECRET_HIDE, FORMAT_PEM },
+    { ".mcp.json", SECRET_MASK, FORMAT_MCP },
+    { "mcp.json", SECRET_MASK, FORMAT_MCP },
+    { ".claude/settings*.json", SECRET_MASK, FORMAT_MCP },
+    { ".gemini/settings*.json", SECRET_MASK, FORMAT_MCP },
+    { "*.pem", SECRET_INSPECT, FORMAT_PEM },
+    { "*.key", SECRET_INSPECT, FORMAT_PEM },
+    { "id_rsa*", SECRET_HIDE, FORMAT_PEM },
+    { "id_dsa*", SECRET_HIDE, FORMAT_PEM },
+    { "id_ecdsa*", SECRET_HIDE, FORMAT_PEM },
+    { "id_ed25519*", SECRET_HIDE, FORMAT_PEM },
+    { "*.p12", SECRET_HIDE },
+    { "*.pfx", SECRET_HIDE },
+    { "*.jks", SECRET_HIDE },
+    { "*.keystore", SECRET_HIDE },
+    { "*.json", SECRET_MASK, FORMAT_GOOGLE },
+};
+
+_Static_assert(COUNT(rows) <= 64, "the index has one bit for each row");
+
+static const char *name_pattern(const struct table_row *row)
+{
+    const char *slash = strrchr(row->pattern, '/');
+    return slash ? slash + 1 : row->pattern;
+}
+
+static void index_byte(uint64_t rows_of[256], char byte, size_t row)
+{
+    for (int i = 0; i < 256; i++)
+        if (byte == '*' || byte == i || (is_lower(byte) && byte - 'a' + 'A' == i))
+            rows_of[i] |= 1ULL << row;
+}
+
+void table_index_build(struct table_index *index)
+{
+    for (size_t row = 0; row < COUNT(rows); row++) {
+        const char *glob = name_pattern(&rows[row]);
+        index_byte(index->first, *glob, row);
+        index_byte(index->last, glob[strlen(glob) - 1], row);
+    }
+}
+
+/* Most names are tried against a "*.extension" or two, so those are turned down quickly. */
+static bool could_match(const char *glob, const char *name)
+{
+    if (*glob != '*')
+        return true;
+    for (const char *dot = name; (dot = strchr(dot, '.')); dot++)
+        if ((dot[1] | 0x20) == glob[2] && (dot[2] | 0x20) == glob[3])
+            return true;
+    return false;
+}
+
+static bool row_matches(const struct table_row *row, const char *path, const char *name,
+                        const char *end)
+{
+    if (!could_match(row->pattern, name))
+        return false;
+    for (const char *slash = row->pattern; (slash = strchr(slash, '/')); slash++) {
+        if (name == path)
+            return false;
+        for (name--; name > path && name[-1] != '/';)
+            name--;
+    }
+    return glob_match(row->pattern, name, end - name, true);
+}
+
+const struct table_row *table_find(const struct table_index *index, const char *path,
+                                   const char *name, unsigned facts)
+{
+    const char *end = name + strlen(name);
+    if (end == name)
+        return NULL;
+    uint64_t left = index->first[(uint8_t)*name] & index->last[(uint8_t)end[-1]];
+    for (; left; left &= left - 1) {
+        const struct table_row *row = &rows[__builtin_ctzll(left)];
+        if ((!row->tracked_only || facts & SECRET_TRACKED) && row_matches(row, path, name, end))
+            return row;
+    }
+    return NULL;
+}
+
+void table_encode(struct buf *out)
+{
+    buf_printf(out, "%d", SCANNER_VERSION);
+    for (size_t i = 0; i < COUNT(rows); i++)
+        buf_printf(out, " %s:%d:%d", rows[i].pattern, rows[i].action, rows[i].format);
+}

@@ -1,0 +1,98 @@
+#include "sync/apply/last_merge.h"
+
+#include "client/view_ops.h"
+#include "util/error.h"
+#include "util/text.h"
+
+#define NOTE_RECORD "merge"
+
+static const char *const view_links[RECORD_VIEWS] = { "before", "after", "old", "new" };
+
+/* By the working tree's name in git, which stays when the repository is moved. */
+static char *catalog_name(const struct repo *repo, const char *which)
+{
+    bool linked = !text_equal(repo->git_dir, repo->common_dir);
+    return xformat("merge/%s/%s", which, linked ? path_name(repo->git_dir) : ".");
+}
+
+int record_prepare(const struct repo *repo, struct client *client, const struct record *record)
+{
+    AUTO(view) struct view *holder = NULL;
+    AUTO(view) struct view *catalog = NULL;
+    TRY(view_empty(client, &holder));
+    TRY(view_catalog(client, &catalog));
+    AUTO(buf) struct buf note = { 0 };
+    wire_put(&note, record->id);
+    wire_put_text(&note, record->workspace);
+    wire_put(&note, record->workspace_id);
+    TRY(view_set_note(holder, NOTE_RECORD, &note));
+    for (int i = 0; i < RECORD_VIEWS; i++)
+        if (record->views[i])
+            TRY(view_set_link(holder, view_links[i], record->views[i]));
+    AUTO(mem) char *name = catalog_name(repo, "pending");
+    TRY(view_set_link(catalog, name, holder));
+    return client_sync(client);
+}
+
+static int decode(struct view *holder, struct record *out)
+{
+    AUTO(buf) struct buf note = { 0 };
+    TRY(view_note(holder, NOTE_RECORD, &note));
+    struct wire in = wire_from(note.data, note.len);
+    out->id = wire_get(&in);
+    out->workspace = xstrdup(wire_get_text(&in));
+    out->workspace_id = wire_get(&in);
+    if (in.bad)
+        return fail(EBADMSG, "the record of the last merge is damaged; run 'wsfs fsck'");
+    for (int i = 0; i < RECORD_VIEWS; i++)
+        TRY(tree_link(holder, view_links[i], &out->views[i]));
+    return 0;
+}
+
+int record_workspace(struct client *client, const struct record *record, struct view **out)
+{
+    *out = NULL;
+    AUTO(workspace) struct workspace workspace = { 0 };
+    int r = workspace_get(client, record->workspace, &workspace);
+    if (r < 0 || workspace.id != record->workspace_id)
+        return r == -ENOENT ? 0 : r;
+    return view_live(client, record->workspace, out);
+}
+
+int record_finish(const struct repo *repo, struct client *client)
+{
+    AUTO(mem) char *pending = catalog_name(repo, "pending");
+    AUTO(mem) char *last = catalog_name(repo, "last");
+    AUTO(view) struct view *catalog = NULL;
+    AUTO(view) struct view *holder = NULL;
+    TRY(view_catalog(client, &catalog));
+    TRY(tree_link(catalog, pending, &holder));
+    if (!holder)
+        return client_sync(client);
+    AUTO(record) struct record record = { 0 };
+    TRY(decode(holder, &record));
+    AUTO(view) struct view *live = NULL;
+    TRY(record_workspace(client, &record, &live));
+    if (live && record.views[RECORD_NEW_BASE])
+        TRY(view_set_link(live, LINK_BASE, record.views[RECORD_NEW_BASE]));
+    TRY(view_set_link(catalog, last, record.views[RECORD_AFTER] ? holder : NULL));
+    TRY(view_set_link(catalog, pending, NULL));
+    return client_sync(client);
+}
+
+int record_last(const struct repo *repo, struct client *client, struct record *out)
+{
+    AUTO(mem) char *name = catalog_name(repo, "last");
+    AUTO(view) struct view *catalog = NULL;
+    AUTO(view) struct view *holder = NULL;
+    TRY(view_catalog(client, &catalog));
+    TRY(view_link(catalog, name, &holder));
+    return decode(holder, out);
+}
+
+void record_drop(struct record *record)
+{
+    for (int i = 0; i < RECORD_VIEWS; i++)
+        view_drop(&record->views[i]);
+    free(record->workspace);
+}

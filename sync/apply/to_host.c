@@ -1,0 +1,316 @@
+#include "sync/apply/to_host.h"
+
+#include <inttypes.h>
+#include <limits.h>
+
+#include "client/view_ops.h"
+#include "sync/apply/renames.h"
+#include "util/error.h"
+#include "util/io.h"
+#include "util/signal_block.h"
+
+enum {
+    KEPT_SIZE_MAX = 1 << 30,
+};
+
+struct real_file *real_files_add(struct real_files *files, const char *path)
+{
+    struct map_slot *slot = map_insert(&files->paths, path, strlen(path));
+    if (!slot->value)
+        slot->value = xcalloc(1, sizeof(struct real_file));
+    return slot->value;
+}
+
+void real_files_drop(struct real_files *files)
+{
+    MAP_EACH (slot, &files->paths) {
+        struct real_file *file = slot->value;
+        buf_drop(&file->text);
+        buf_drop(&file->old);
+        free(file);
+    }
+    map_drop(&files->paths);
+}
+
+static int store_kept(const struct desk *desk, uint64_t id, const struct real_files *files)
+{
+    AUTO(buf) struct buf out = { 0 };
+    MAP_EACH (slot, &files->paths) {
+        const struct real_file *file = slot->value;
+        if (!file->keep)
+            continue;
+        wire_put_text(&out, slot->key);
+        wire_put_bytes(&out, buf_text(&file->old), file->old.len);
+    }
+    AUTO(mem) char *name = desk_kept_name(id);
+    int r = out.len ? io_replace_file(desk->fd, name, out.data, out.len, 0600) : 0;
+    return r < 0 ? fail_cause(r, "cannot write %s/" DESK "/%s", desk->repo->git_dir, name) : 0;
+}
+
+int real_files_load_kept(const struct desk *desk, uint64_t id, struct real_files *out)
+{
+    AUTO(mem) char *name = desk_kept_name(id);
+    AUTO(buf) struct buf bytes = { 0 };
+    int r = io_read_file(desk->fd, name, KEPT_SIZE_MAX, &bytes);
+    struct wire in = wire_from(bytes.data, bytes.len);
+    while (r == 0 && in.left) {
+        struct real_file *file = real_files_add(out, wire_get_text(&in));
+        size_t len;
+        const void *old = wire_get_bytes(&in, &len);
+        buf_add(&file->old, old, len);
+        r = in.bad ? -EBADMSG : 0;
+    }
+    if (r < 0 && r != -ENOENT)
+        return fail_cause(r, "cannot read %s/" DESK "/%s", desk->repo->git_dir, name);
+    return 0;
+}
+
+/* What a rename cannot cross. A btrfs subvolume has a device of its own within one mount. */
+struct realm {
+    uint64_t mount, major, minor;
+};
+
+static int realm_of(int dir, const char *path, struct realm *out)
+{
+    AUTO(fd) int fd = io_open(dir, path, O_PATH | O_DIRECTORY, 0);
+    TRY(fd);
+    struct statx st = { 0 };
+    if (statx(fd, "", AT_EMPTY_PATH, STATX_MNT_ID, &st) < 0)
+        return -errno;
+    *out = (struct realm){ st.stx_mnt_id, st.stx_dev_major, st.stx_dev_minor };
+    return 0;
+}
+
+struct builder {
+    struct intent *intent;
+    VEC(struct realm) realms; /* by stage */
+};
+
+static void builder_drop(struct builder *builder)
+{
+    free(builder->realms.items);
+}
+
+static int choose_stage(struct builder *builder, const char *path, size_t *stage)
+{
+    struct intent *intent = builder->intent;
+    AUTO(mem) char *dir = xstrdup(path);
+    struct realm realm = { 0 };
+    int r = -ENOENT;
+    while (r < 0 && tree_climb(dir))
+        r = realm_of(intent->top, dir, &realm);
+    if (r < 0)
+        return fail_cause(r, "cannot open %s", intent->repo->worktree);
+    for (*stage = 0; *stage < builder->realms.count; ++*stage)
+        if (memcmp(&builder->realms.items[*stage], &realm, sizeof realm) == 0)
+            return 0;
+    VEC_PUSH(&builder->realms, realm);
+    /* At the top of that realm, where it keeps no directory from going. */
+    AUTO(mem) char *above = xstrdup(dir);
+    struct realm outer;
+    while (tree_climb(above) && realm_of(intent->top, above, &outer) == 0 &&
+           memcmp(&outer, &realm, sizeof realm) == 0)
+        tree_climb(dir);
+    AUTO(mem) char *name = xformat("." DESK "-%016" PRIx64, intent->id);
+    strings_adopt(&intent->stages, path_join(dir, name));
+    return 0;
+}
+
+static bool same_time(struct timespec a, struct timespec b)
+{
+    return a.tv_sec == b.tv_sec && a.tv_nsec == b.tv_nsec;
+}
+
+/* Sets *seen, if the file is still what the scan found. The scan may have renumbered its inode. */
+static int check_unchanged(int top, const struct delta *delta, const struct real_file *real,
+                           struct file_version *seen)
+{
+    const struct attr *scanned = &delta->before;
+    const char *name;
+    AUTO(fd) int dir = io_open_parent(top, delta->path, &name);
+    struct stat st;
+    if (dir < 0 || fstatat(dir, name, &st, AT_SYMLINK_NOFOLLOW) < 0) {
+        int code = dir < 0 ? -dir : errno;
+        return code == ENOENT ? move_overtaken(delta->path)
+                              : fail_cause(code, "cannot look at %s", delta->path);
+    }
+    *seen = file_version_of(&st);
+    bool same = real ? file_version_equal(seen, &real->seen)
+                     : (uint64_t)st.st_size == scanned->size &&
+                           same_time(st.st_mtim, scanned->mtime) &&
+                           same_time(st.st_ctim, scanned->ctime);
+    return same ? 0 : move_overtaken(delta->path);
+}
+
+static int add_file(struct builder *builder, const struct host_change *change,
+                    const struct delta *delta)
+{
+    struct move move = { .kind = delta->after.inode ? MOVE_PUT : MOVE_REMOVE };
+    if (delta->before.inode)
+        TRY(check_unchanged(builder->intent->top, delta, map_get(&change->real->paths, delta->path),
+                            &move.seen));
+    TRY(choose_stage(builder, delta->path, &move.stage));
+    move.path = xstrdup(delta->path);
+    VEC_PUSH(&builder->intent->moves, move);
+    return 0;
+}
+
+static int add_dirs(struct intent *intent, const struct changeset *set)
+{
+    for (size_t i = set->dirs_gone.count; i-- > 0;) {
+        const char *path = set->dirs_gone.items[i];
+        /* As in git, the directory that the user stands in stays. */
+        if (!intent->repo->mount && path_within(intent->repo->prefix, path) &&
+            !changeset_find(set, path))
+            continue;
+        struct attr attr;
+        TRY(view_stat(set->before, path, &attr));
+        VEC_PUSH(&intent->moves, (struct move){ MOVE_REMOVE_DIR, xstrdup(path), attr.mode });
+    }
+    VEC_EACH (path, &set->dirs_made)
+        VEC_PUSH(&intent->moves, (struct move){ MOVE_MAKE_DIR, xstrdup(*path) });
+    return 0;
+}
+
+static int list_moves(struct intent *intent, const struct host_change *change)
+{
+    AUTO(builder) struct builder builder = { .intent = intent };
+    struct realm desk;
+    TRY(realm_of(intent->desk, "", &desk));
+    VEC_PUSH(&builder.realms, desk);
+    strings_add(&intent->stages, "");
+    VEC_EACH (delta, change->set)
+        if (!delta->after.inode)
+            TRY(add_file(&builder, change, delta));
+    TRY(add_dirs(intent, change->set));
+    VEC_EACH (delta, change->set)
+        if (delta->after.inode)
+            TRY(add_file(&builder, change, delta));
+    return 0;
+}
+
+/* A file keeps its owner, and a new one takes its directory's, as far as this user may do that:
+ * root merging in someone's repository must not leave files that they cannot change. */
+static int adopt(int stage, const char *name, const struct changeset *set,
+                 const struct delta *delta)
+{
+    struct attr owner = delta->before;
+    AUTO(mem) char *dir = xstrdup(delta->path);
+    while (!owner.inode && tree_climb(dir))
+        TRY(tree_stat(set->before, dir, &owner));
+    bool inherits = delta->before.inode || owner.mode & S_ISGID || geteuid() == 0;
+    if (inherits && (owner.uid != geteuid() || owner.gid != getegid()) &&
+        fchownat(stage, name, geteuid() ? (uid_t)-1 : owner.uid, owner.gid, AT_SYMLINK_NOFOLLOW) <
+            0 &&
+        errno != EPERM && errno != EINVAL)
+        return -errno;
+    return 0;
+}
+
+static int stage_file(const struct intent *intent, const struct host_change *change,
+                      struct move *move)
+{
+    const struct delta *delta = changeset_find(change->set, move->path);
+    const struct real_file *real = map_get(&change->real->paths, move->path);
+    struct short_text name = move_name(intent, move);
+    AUTO(fd) int stage = intent_open_stage(intent, move->stage);
+    TRY(stage);
+    if (S_ISLNK(delta->after.mode)) {
+        AUTO(buf) struct buf target = { 0 };
+        TRY(view_read(change->set->after, move->path, PATH_MAX, &target));
+        if (symlinkat(buf_text(&target), stage, name.text) < 0)
+            return -errno;
+    } else {
+        AUTO(fd) int fd = io_open(stage, name.text, O_WRONLY | O_CREAT | O_EXCL, 0600);
+        TRY(fd);
+        TRY(real ? io_write(fd, real->text.data, real->text.len)
+                 : view_export(change->set->after, &delta->after, fd));
+        if (fchmod(fd, delta->after.mode & ACCESSPERMS) < 0 ||
+            (intent->moves.count <= MOVES_SYNC_EACH && fsync(fd) < 0) || close(fd_take(&fd)) < 0)
+            return -errno;
+    }
+    TRY(adopt(stage, name.text, change->set, delta));
+    struct stat st;
+    if (fstatat(stage, name.text, &st, AT_SYMLINK_NOFOLLOW) < 0)
+        return -errno;
+    move->staged = file_version_of(&st);
+    return 0;
+}
+
+static int stage_files(const struct desk *desk, struct intent *intent,
+                       const struct host_change *change)
+{
+    error_clear();
+    VEC_EACH (move, &intent->moves) {
+        int r = move->kind == MOVE_PUT ? stage_file(intent, change, move) : 0;
+        if (r < 0)
+            return fail(r, "cannot write %s: %s", move->path, error_text(r));
+    }
+    for (size_t i = 0; i < intent->stages.count; i++) {
+        AUTO(fd) int stage = intent_open_stage(intent, i);
+        if (stage < 0 || (intent->moves.count > MOVES_SYNC_EACH ? syncfs(stage) : fsync(stage)) < 0)
+            return fail_cause(stage < 0 ? stage : errno, "cannot sync %s", desk->repo->worktree);
+    }
+    return store_kept(desk, intent->id, change->real);
+}
+
+/* On a failure the intent has moves only if some of them may have been made. */
+static int carry_out(const struct desk *desk, struct intent *intent,
+                     const struct host_change *change, struct deferral *deferral)
+{
+    struct intent opening = *intent;
+    opening.moves.count = 0;
+    int r = intent_write(&opening);
+    if (r == 0)
+        r = stage_files(desk, intent, change);
+    if (r == 0)
+        r = intent_write(intent);
+    if (r < 0) {
+        while (intent->moves.count)
+            free(intent->moves.items[--intent->moves.count].path);
+        return r;
+    }
+    deferral_begin(deferral);
+    TRY(moves_make(intent));
+    return intent_commit(intent);
+}
+
+static int unchanged_after(int code, const char *cause, const char *saved)
+{
+    return fail(code, "%s; the working tree is as it was%s; %s", cause, saved,
+                code == -ENOSPC || code == -EDQUOT ? "make room, and try again"
+                : code == -EAGAIN                  ? "try again"
+                                                   : "put that right, and try again");
+}
+
+static int conclude(const struct desk *desk, const struct intent *intent, int result)
+{
+    AUTO(mem) char *cause = xstrdup(result < 0 ? error_text(result) : "");
+    AUTO(buf) struct buf saved = { 0 };
+    int r = desk_settle(desk, intent, &saved);
+    if (r < 0 && result < 0)
+        return fail(result, "%s; then %s; the next wsfs command rolls the %s back", cause,
+                    error_text(r), intent->what);
+    if (r < 0)
+        return fail(r, "the files are written, but then: %s; the next wsfs command finishes the %s",
+                    error_text(r), intent->what);
+    return result < 0 ? unchanged_after(result, cause, buf_text(&saved)) : 0;
+}
+
+int host_apply(const struct desk *desk, const struct host_change *change)
+{
+    AUTO(intent)
+    struct intent intent = {
+        .repo = desk->repo, .desk = desk->fd, .top = desk->top, .what = xstrdup(change->what)
+    };
+    TRY(io_random(&intent.id, sizeof intent.id));
+    change->record->id = intent.id;
+    int r = record_prepare(desk->repo, desk->client, change->record);
+    if (r == 0)
+        r = list_moves(&intent, change);
+    if (r < 0)
+        return unchanged_after(r, error_text(r), "");
+
+    AUTO(deferral) struct deferral deferral = { 0 };
+    return conclude(desk, &intent, carry_out(desk, &intent, change, &deferral));
+}

@@ -1,0 +1,132 @@
+#include "sync/exchange/unmerged.h"
+
+#include <limits.h>
+
+#include "sync/diff/printer.h"
+#include "sync/exchange/unsaved.h"
+#include "sync/merge/lineage.h"
+#include "util/io.h"
+#include "util/text.h"
+
+enum {
+    COMPARED_MAX = 64 << 20, /* a larger file is not looked for in the working tree */
+    NAMED_MAX = 3,
+};
+
+/* Marks the deltas whose file is in `copy` as it is in the workspace. */
+static int find_in_copy(const struct changeset *set, struct view *copy, bool *saved)
+{
+    AUTO(map) struct map paths = { 0 };
+    VEC_EACH (delta, set)
+        map_put(&paths, delta->path, NULL);
+    AUTO(changeset) struct changeset since = { 0 };
+    TRY(changeset_make(&(struct changeset_request){ .checkout = set->checkout,
+                                                    .before = copy,
+                                                    .after = set->after,
+                                                    .only = &paths,
+                                                    .flags = CHANGESET_IGNORED },
+                       &since));
+    for (size_t i = 0; i < set->count; i++)
+        saved[i] |= !changeset_find(&since, set->items[i].path);
+    return 0;
+}
+
+static int find_in_copies(const struct changeset *set, bool *saved)
+{
+    AUTO(view) struct view *delivered = NULL;
+    AUTO(view) struct view *given = NULL;
+    AUTO(buf) struct buf taker = { 0 };
+    int r = unsaved_delivered(checkout_repo(set->checkout), set->after, &delivered);
+    if (r != -ENOENT)
+        TRY(r < 0 ? r : find_in_copy(set, delivered, saved));
+    r = lineage_given(set->after, &given, &taker);
+    if (r != -ENOENT)
+        TRY(r < 0 ? r : find_in_copy(set, given, saved));
+    return 0;
+}
+
+static int read_host_file(int dir, const char *name, const struct stat *st, struct buf *out)
+{
+    if (S_ISLNK(st->st_mode)) {
+        ssize_t len = readlinkat(dir, name, buf_reserve(out, PATH_MAX), PATH_MAX);
+        buf_resize(out, MAX(len, 0));
+        return len < 0 ? -errno : 0;
+    }
+    AUTO(fd) int fd = io_open(dir, name, O_RDONLY | O_NONBLOCK, 0);
+    return fd < 0 ? fd : io_read_all(fd, COMPARED_MAX, out);
+}
+
+/* The working tree can have a change without a merge of this workspace: by `git apply`, or from a
+ * fork that has it too. What cannot be read is not there. */
+static bool is_on_host(int root, struct view *view, const struct delta *delta)
+{
+    const char *name;
+    struct stat st = { 0 };
+    AUTO(fd) int dir = io_open_parent(root, delta->path, &name);
+    int r = dir < 0 ? dir : fstatat(dir, name, &st, AT_SYMLINK_NOFOLLOW) < 0 ? -errno : 0;
+    if (!delta->after.inode)
+        return r == -ENOENT || r == -ENOTDIR || (r == 0 && S_ISDIR(st.st_mode));
+    if (r < 0 || ((st.st_mode ^ delta->after.mode) & (S_IFMT | S_IXUSR)) ||
+        (uint64_t)st.st_size != delta->after.size || st.st_size > COMPARED_MAX)
+        return false;
+    AUTO(buf) struct buf theirs = { 0 };
+    AUTO(buf) struct buf ours = { 0 };
+    return read_host_file(dir, name, &st, &theirs) == 0 &&
+           view_read(view, delta->path, COMPARED_MAX, &ours) >= 0 && buf_equal(&theirs, &ours);
+}
+
+int unmerged_find(struct checkout *checkout, const struct workspace *workspace, struct view *view,
+                  struct unmerged *out)
+{
+    AUTO(view) struct view *base = NULL;
+    AUTO(changeset) struct changeset set = { 0 };
+    AUTO(printer) struct printer printer = { 0 };
+    *out = (struct unmerged){ 0 };
+    TRY(view_link(view, LINK_BASE, &base));
+    TRY(changeset_make(
+        &(struct changeset_request){ .checkout = checkout, .before = base, .after = view }, &set));
+    out->ignored = set.ignored;
+    AUTO(mem) bool *saved = xcalloc(set.count, sizeof *saved);
+    if (set.count)
+        TRY(find_in_copies(&set, saved));
+    AUTO(fd) int root = open(workspace->worktree, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    for (size_t i = 0; i < set.count; i++) {
+        AUTO(buf) struct buf path = { 0 };
+        TRY(printer_redact_path(&printer, checkout, set.items[i].path, &path));
+        strings_add(&out->changed, buf_text(&path));
+        if (!saved[i] && !(root >= 0 && is_on_host(root, view, &set.items[i])))
+            strings_add(&out->files, buf_text(&path));
+    }
+    return unsaved_git_work(checkout_repo(checkout), view, &out->git);
+}
+
+void unmerged_drop(struct unmerged *unmerged)
+{
+    strings_drop(&unmerged->changed);
+    strings_drop(&unmerged->files);
+    strings_drop(&unmerged->git);
+}
+
+void unmerged_name_some(const struct strings *paths, struct buf *out)
+{
+    for (size_t i = 0; i < MIN(paths->count, NAMED_MAX); i++) {
+        buf_puts(out, i ? ", " : "");
+        text_escape(out, paths->items[i], strlen(paths->items[i]), "");
+    }
+    if (paths->count > NAMED_MAX)
+        buf_printf(out, " and %zu more", paths->count - NAMED_MAX);
+}
+
+void unmerged_describe(const struct unmerged *unmerged, struct buf *out)
+{
+    size_t start = out->len, files = unmerged->files.count;
+    if (files) {
+        buf_printf(out, "%zu changed file%s (", files, plural(files));
+        unmerged_name_some(&unmerged->files, out);
+        buf_putc(out, ')');
+    }
+    VEC_EACH (phrase, &unmerged->git) {
+        buf_puts(out, out->len > start ? "; " : "");
+        text_escape(out, *phrase, strlen(*phrase), "");
+    }
+}

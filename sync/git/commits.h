@@ -1,0 +1,66 @@
+/* Commits and trees in a quarantine. A zero id stands for no commit, or the empty tree. */
+#pragma once
+
+#include "sync/git/quarantine.h"
+
+/* Adds a line for git's --stdin: the commit and its history, or with `exclude` none of that. */
+void revs_add(struct buf *revs, const struct oid *id, bool exclude);
+
+enum commits_except {
+    EXCEPT_NONE,
+    EXCEPT_HOST,      /* what the host's HEAD, branches, tags and remote branches reach */
+    EXCEPT_HOST_PAST, /* and what its reflogs do */
+};
+
+/* Appends the commits, oldest first, with their subjects as names. */
+int commits_list(struct quarantine *q, const struct buf *revs, enum commits_except except,
+                 struct refs *out);
+/* Appends every object that the commits need, with a path as its name where it has one. Fails as
+ * quarantine_lacks does unless all are there. */
+int commits_objects(struct quarantine *q, const struct buf *revs, enum commits_except except,
+                    struct refs *out);
+/* 1 or 0: whether `commit` is `tip` or one of its ancestors, and whether the host's refs reach it.
+ * One that does not exist is neither. */
+int commits_contain(struct quarantine *q, const struct oid *tip, const struct oid *commit);
+int commits_on_host(struct quarantine *q, const struct oid *commit);
+/* *out is zero if they share none. */
+int commits_ancestor(struct quarantine *q, const struct oid *a, const struct oid *b,
+                     struct oid *out);
+int commits_tree(struct quarantine *q, const struct oid *commit, struct oid *out);
+/* By the user, or by "wsfs" where git knows no name. Zero and repeated parents are dropped. */
+int commits_make(struct quarantine *q, const struct oid *tree, const struct oid *parents,
+                 size_t count, const char *message, struct oid *out);
+/* A commit of `tree` on `parent`, or the parent itself if it has that tree already. */
+int commits_extend(struct quarantine *q, const struct oid *parent, const struct oid *tree,
+                   const char *message, struct oid *out);
+/* Merges two commits into a tree. Where they conflict *out is zero and the paths are appended. */
+int commits_merge(struct quarantine *q, const struct oid *ours, const struct oid *theirs,
+                  struct oid *out, struct strings *conflicts);
+
+/* A file in two trees. A side on which it is absent has mode 0. */
+struct tree_edit {
+    char *path;
+    struct oid commit; /* from commits_edits */
+    uint32_t old_mode, mode;
+    struct oid old_id, id;
+};
+
+struct tree_edits {
+    struct tree_edit *items;
+    size_t count, room;
+};
+
+void tree_edits_add(struct tree_edits *list, const char *path, uint32_t mode, const struct oid *id);
+void tree_edits_drop(struct tree_edits *list);
+
+/* What each commit does that none of its parents had done. The old side is the first parent's. */
+int commits_edits(struct quarantine *q, const struct refs *commits, struct tree_edits *out);
+/* Either may be a commit or a tree. */
+int commits_tree_diff(struct quarantine *q, const struct oid *from, const struct oid *to,
+                      struct tree_edits *out);
+/* The mode of what `path`, which is not empty, names in a commit or a tree, or 0; *id is zero then.
+ */
+int tree_lookup(struct quarantine *q, const struct oid *root, const char *path, struct oid *id);
+/* The tree of `from` with the edits. */
+int tree_edit(struct quarantine *q, const struct oid *from, const struct tree_edits *edits,
+              struct oid *out);

@@ -1,0 +1,100 @@
+/* The host's ignore rules, matched here: `git check-ignore` would load the index, and refuses paths
+ * that a workspace can have, such as one below what on the host is a symbolic link. */
+#include "sync/git/checkout_private.h"
+#include "util/error.h"
+#include "util/io.h"
+#include "util/text.h"
+
+enum {
+    RULES_MAX = 100 << 20, /* git passes over a larger file, as it does one that it cannot read */
+};
+
+static void add_rules(struct ignore *set, const char *base, int fd)
+{
+    AUTO(buf) struct buf text = { 0 };
+    if (fd >= 0 && io_read_all(fd, RULES_MAX, &text) == 0)
+        ignore_add_text(set, base, buf_text(&text), text.len);
+}
+
+static void add_excludes(struct checkout_owner *owner, const char *path)
+{
+    AUTO(mem) char *whole = *path == '/' ? xstrdup(path) : path_join(owner->repo->worktree, path);
+    AUTO(fd) int fd = open(whole, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    add_rules(&owner->excludes, owner->top, fd);
+}
+
+static int load_excludes(struct checkout_owner *owner)
+{
+    if (owner->has_excludes)
+        return 0;
+    const struct config *config;
+    AUTO(buf) struct buf user = { 0 };
+    TRY(owner_config(owner, &config));
+    TRY(config_get_bool(config, "core.ignorecase", &owner->excludes.fold_case));
+    TRY(config_user_file(owner->repo, config, "core.excludesfile", "ignore", &user));
+    if (user.len)
+        add_excludes(owner, user.data);
+    AUTO(mem) char *local = path_join(owner->repo->common_dir, "info/exclude");
+    add_excludes(owner, local);
+    owner->has_excludes = true;
+    return 0;
+}
+
+static bool covers(const struct checkout_folder *folder, const char *path, bool is_dir)
+{
+    if (folder->ignored)
+        return true;
+    const struct ignore_pattern *last = NULL;
+    for (const struct checkout_folder *at = folder; at && !last; at = at->outer)
+        last = ignore_last(&at->rules, path, is_dir);
+    if (!last)
+        last = ignore_last(&folder->owner->excludes, path, is_dir);
+    return last && !last->negated;
+}
+
+/* 1 if the outer repository tracks the directory, which no rule then ignores. */
+static int is_submodule(const struct checkout_folder *folder)
+{
+    const struct checkout_owner *outer = folder->parent->owner;
+    AUTO(mem) char *literal = xformat(":(literal)%s", owner_path(outer, folder->path));
+    AUTO(buf) struct buf listed = { 0 };
+    TRY(repo_git(outer->repo, GIT_ARGS("ls-files", "--stage", "--", literal), NULL, &listed));
+    return listed.len && text_starts(listed.data, "160000 ");
+}
+
+/* Its parent has been judged. */
+static int judge(struct checkout *checkout, struct checkout_folder *folder)
+{
+    const struct checkout_folder *parent = folder->parent;
+    bool is_top = !parent || parent->owner != folder->owner;
+    folder->ignored = parent && covers(parent, folder->path, true);
+    if (folder->ignored && is_top) {
+        int tracked = is_submodule(folder);
+        TRY(tracked);
+        folder->ignored = !tracked;
+    }
+    if (!is_top)
+        folder->outer = parent->rules.count ? parent : parent->outer;
+    if (!folder->ignored && folder->on_host) {
+        TRY(load_excludes(folder->owner));
+        AUTO(mem) char *path = path_join(folder->path, ".gitignore");
+        AUTO(fd) int fd = io_open(checkout->root, path, O_RDONLY | O_NONBLOCK, 0);
+        folder->rules.fold_case = folder->owner->excludes.fold_case;
+        add_rules(&folder->rules, folder->path, fd);
+    }
+    folder->judged = true;
+    return 0;
+}
+
+int checkout_ignores(struct checkout *checkout, const char *path, bool is_dir)
+{
+    struct checkout_folder *folder;
+    TRY(checkout_folder(checkout, path, &folder));
+    AUTO(vec) VEC(struct checkout_folder *) waiting = { 0 };
+    assert(folder);
+    for (struct checkout_folder *at = folder; at && !at->judged; at = at->parent)
+        VEC_PUSH(&waiting, at);
+    while (waiting.count)
+        TRY(judge(checkout, waiting.items[--waiting.count]));
+    return covers(folder, path, is_dir);
+}

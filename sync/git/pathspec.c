@@ -1,0 +1,234 @@
+#include "sync/git/pathspec.h"
+
+#include <fnmatch.h>
+
+#include "util/error.h"
+#include "util/text.h"
+
+enum magic {
+    MAGIC_TOP = 1 << 0,
+    MAGIC_EXCLUDE = 1 << 1,
+    MAGIC_LITERAL = 1 << 2,
+    MAGIC_GLOB = 1 << 3,
+    MAGIC_ICASE = 1 << 4,
+};
+
+static const struct {
+    const char *name, *signs;
+    enum magic bit;
+} magics[] = {
+    { "top", "/", MAGIC_TOP },        { "exclude", "!^", MAGIC_EXCLUDE },
+    { "literal", "", MAGIC_LITERAL }, { "glob", "", MAGIC_GLOB },
+    { "icase", "", MAGIC_ICASE },
+};
+
+struct item {
+    char *word;    /* as it was given */
+    char *pattern; /* from the top of the working tree */
+    size_t fixed;  /* leading bytes that came from the current directory, and so are no pattern */
+    unsigned magic;
+    bool matched;
+};
+
+struct pathspec {
+    VEC(struct item) items;
+};
+
+/* ":(top,icase)rest" */
+static int parse_long_magic(const char *word, unsigned *magic, const char **rest)
+{
+    const char *end = strchr(word, ')');
+    if (!end)
+        return fail(EINVAL, "the path '%s' lacks a ')' after its magic words", word);
+    AUTO(strings) struct strings names = { 0 };
+    strings_split(&names, word + 2, end - word - 2, ',');
+    VEC_EACH (name, &names) {
+        size_t i = 0;
+        while (i < COUNT(magics) && !text_equal(magics[i].name, *name))
+            i++;
+        if (i == COUNT(magics))
+            return fail(EINVAL,
+                        "'%s' in the path '%s' is not supported; use top, exclude, "
+                        "literal, glob or icase",
+                        *name, word);
+        *magic |= magics[i].bit;
+    }
+    if ((*magic & MAGIC_LITERAL) && (*magic & MAGIC_GLOB))
+        return fail(EINVAL, "the path '%s' cannot be both literal and glob; choose one", word);
+    *rest = end + 1;
+    return 0;
+}
+
+/* ":!/rest" or ":!:rest". Returns the rest. */
+static const char *parse_short_magic(const char *word, unsigned *magic)
+{
+    const char *at = word + 1;
+    for (; *at && strchr("/!^", *at); at++)
+        for (size_t i = 0; i < COUNT(magics); i++)
+            if (strchr(magics[i].signs, *at))
+                *magic |= magics[i].bit;
+    return at + (*at == ':');
+}
+
+/* Resolves "." and ".." in `rest`, starting from the directory `path`, which ends in a slash. */
+static bool resolve_dots(struct buf *path, size_t *fixed, const char *rest)
+{
+    AUTO(strings) struct strings parts = { 0 };
+    strings_split(&parts, rest, strlen(rest), '/');
+    bool directory = true;
+    VEC_EACH (part, &parts) {
+        directory = true;
+        if (text_equal(*part, "..")) {
+            if (!path->len)
+                return false;
+            const char *slash = memrchr(path->data, '/', path->len - 1);
+            buf_resize(path, slash ? slash + 1 - path->data : 0);
+            *fixed = MIN(*fixed, path->len);
+        } else if (**part && !text_equal(*part, ".")) {
+            buf_printf(path, "%s/", *part);
+            directory = text_ends(rest, "/");
+        }
+    }
+    if (!directory)
+        buf_resize(path, path->len - 1);
+    return true;
+}
+
+static int parse_item(const struct repo *repo, const char *word, struct item *item)
+{
+    const char *rest = word;
+    if (!*word)
+        return fail(EINVAL, "an empty string is no path; use '.' for every path");
+    if (text_starts(word, ":("))
+        TRY(parse_long_magic(word, &item->magic, &rest));
+    else if (*word == ':')
+        rest = parse_short_magic(word, &item->magic);
+
+    AUTO(buf) struct buf path = { 0 };
+    bool inside = true;
+    if (*rest == '/') {
+        const char *top =
+            repo->mount && path_within(rest, repo->mount) ? repo->mount : repo->worktree;
+        inside = path_within(rest, top);
+        rest += inside ? strlen(top) : 0;
+    } else if (!(item->magic & MAGIC_TOP)) {
+        buf_puts(&path, repo->prefix);
+    }
+    item->fixed = path.len;
+    if (!inside || !resolve_dots(&path, &item->fixed, rest))
+        return fail(EINVAL, "'%s' is outside the repository at %s; name a path inside it", word,
+                    repo->worktree);
+    item->pattern = buf_take(&path);
+    item->word = xstrdup(word);
+    return 0;
+}
+
+int pathspec_parse(const struct repo *repo, const struct strings *words, struct pathspec **out)
+{
+    *out = NULL;
+    if (!words->count)
+        return 0;
+    AUTO(pathspec) struct pathspec *pathspec = xcalloc(1, sizeof *pathspec);
+    bool includes = false;
+    VEC_EACH (word, words) {
+        struct item item = { 0 };
+        TRY(parse_item(repo, *word, &item));
+        VEC_PUSH(&pathspec->items, item);
+        includes |= !(item.magic & MAGIC_EXCLUDE);
+    }
+    /* As in git, exclusions alone are taken from the current directory. */
+    if (!includes)
+        VEC_PUSH(&pathspec->items, (struct item){ .word = xstrdup("."),
+                                                  .pattern = xstrdup(repo->prefix),
+                                                  .magic = MAGIC_LITERAL,
+                                                  .matched = true });
+    *out = TAKE(pathspec);
+    return 0;
+}
+
+void pathspec_free(struct pathspec *pathspec)
+{
+    if (!pathspec)
+        return;
+    VEC_EACH (item, &pathspec->items) {
+        free(item->word);
+        free(item->pattern);
+    }
+    free(pathspec->items.items);
+    free(pathspec);
+}
+
+/* Matches name by name, where "**" is any number of names. Going back only to the latest "**" is
+ * enough, and bounds the time. */
+static bool glob_matches(const char *pattern, const char *path, int flags)
+{
+    AUTO(strings) struct strings want = { 0 };
+    AUTO(strings) struct strings have = { 0 };
+    strings_split(&want, pattern, strlen(pattern), '/');
+    strings_split(&have, path, strlen(path), '/');
+    size_t w = 0, h = 0, after_stars = 0, resume = 0;
+    while (h < have.count) {
+        if (w < want.count && text_equal(want.items[w], "**")) {
+            after_stars = ++w;
+            resume = h;
+        } else if (w < want.count && fnmatch(want.items[w], have.items[h], flags) == 0) {
+            w++;
+            h++;
+        } else if (after_stars) {
+            w = after_stars;
+            h = ++resume;
+        } else {
+            return false;
+        }
+    }
+    return w == want.count && !text_ends(pattern, "/");
+}
+
+static bool item_matches(const struct item *item, const char *path)
+{
+    if (strncmp(item->pattern, path, item->fixed) != 0)
+        return false;
+    const char *pattern = item->pattern + item->fixed;
+    path += item->fixed;
+    size_t len = strlen(pattern);
+    bool icase = item->magic & MAGIC_ICASE;
+    if ((icase ? strncasecmp : strncmp)(pattern, path, len) == 0 &&
+        (!len || pattern[len - 1] == '/' || !path[len] || path[len] == '/'))
+        return true;
+    if ((item->magic & MAGIC_LITERAL) || !strpbrk(pattern, "*?[\\"))
+        return false;
+    int flags = icase ? FNM_CASEFOLD : 0;
+    return item->magic & MAGIC_GLOB ? glob_matches(pattern, path, flags)
+                                    : fnmatch(pattern, path, flags) == 0;
+}
+
+bool pathspec_matches(struct pathspec *pathspec, const char *path)
+{
+    if (!pathspec)
+        return true;
+    bool included = false, excluded = false;
+    VEC_EACH (item, &pathspec->items) {
+        if (!item_matches(item, path))
+            continue;
+        item->matched = true;
+        *(item->magic & MAGIC_EXCLUDE ? &excluded : &included) = true;
+    }
+    return included && !excluded;
+}
+
+bool pathspec_looks_under(const struct pathspec *pathspec, const char *dir)
+{
+    VEC_EACH (item, &pathspec->items)
+        if (!(item->magic & MAGIC_EXCLUDE) && path_within(item->pattern, dir))
+            return true;
+    return false;
+}
+
+const char *pathspec_unmatched(const struct pathspec *pathspec)
+{
+    if (pathspec)
+        VEC_EACH (item, &pathspec->items)
+            if (!item->matched && !(item->magic & MAGIC_EXCLUDE))
+                return item->word;
+    return NULL;
+}

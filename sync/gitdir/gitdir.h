@@ -1,0 +1,54 @@
+/* A .git inside a view, read as data. It is the agent's, so it may hold anything: only regular
+ * files count, no link is followed, and its configuration and alternates are never looked at. What
+ * cannot be understood gives -EBADMSG and is named. */
+#pragma once
+
+#include "client/view.h"
+#include "sync/git/oid.h"
+#include "util/map.h"
+
+enum {
+    GITDIR_FILE_MAX = 1 << 30, /* for the index, packed refs and the stash's log */
+    GITDIR_REFS_MAX = 1000000,
+};
+
+struct ref {
+    char *name; /* of a stash: its message */
+    struct oid id;
+};
+
+struct refs {
+    struct ref *items;
+    size_t count, room;
+};
+
+void refs_add(struct refs *list, const char *name, const struct oid *id);
+/* For a list that is sorted by name. */
+const struct ref *refs_find(const struct refs *list, const char *name);
+void refs_drop(struct refs *list);
+
+struct gitdir {
+    struct view *view;    /* borrowed */
+    char *path;           /* in the view: ".git", or where a .git file points */
+    char *common;         /* the same, unless it is a linked worktree's */
+    char *branch;         /* "refs/heads/...", or NULL if HEAD is detached */
+    struct oid head;      /* zero before the first commit */
+    struct refs refs;     /* by name; neither symbolic ones nor refs/stash */
+    struct refs stashes;  /* oldest first */
+    struct refs detached; /* the HEADs of worktrees that were added to it and are on no branch */
+};
+
+/* `root` is the top of the working tree in the view. -ENOENT if that has no .git. */
+int gitdir_read(struct view *view, const char *root, struct gitdir *out);
+void gitdir_drop(struct gitdir *dir);
+
+/* Appends a regular file of the directory `dir`; -ENOENT if anything else has that name. */
+int gitdir_file(struct view *view, const char *dir, const char *name, size_t limit,
+                struct buf *out);
+/* Lists a directory of `dir`, which is empty if anything else has that name. */
+int gitdir_list(struct view *view, const char *dir, const char *name, struct entries *out);
+/* The command that was left half done there ("rebase", "merge"), or NULL. */
+const char *gitdir_busy(const struct gitdir *dir);
+
+/* Appends, sorted, the top of every working tree whose .git differs between the two views. */
+int gitdir_changed_roots(struct view *before, struct view *after, struct strings *out);

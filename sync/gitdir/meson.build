@@ -1,0 +1,10 @@
+sources += files(
+  'gitdir.c',
+  'import_objects.c',
+  'index.c',
+  'lfs.c',
+  'repo_pair.c',
+  'update_branch.c',
+  'update_gitdir.c',
+  'write.c',
+)

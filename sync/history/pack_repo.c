@@ -1,0 +1,140 @@
+#include "sync/history/pack_repo.h"
+
+#include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
+
+#include "util/error.h"
+#include "util/io.h"
+
+#define ALTERNATES "objects/info/alternates"
+/* From a shelf's objects to the directory that holds the common git directory. */
+#define UP "../../../../../"
+
+int shelf_locate(int dir, char **out)
+{
+    char link[32];
+    snprintf(link, sizeof link, "/proc/self/fd/%d", dir);
+    *out = realpath(link, NULL);
+    return *out ? 0 : fail_cause(errno, "cannot find the store");
+}
+
+struct short_text shelf_name(uint32_t shelf)
+{
+    struct short_text name;
+    snprintf(name.text, sizeof name.text, "%08" PRIx32, shelf);
+    return name;
+}
+
+struct short_text set_name(uint64_t set)
+{
+    struct short_text name;
+    snprintf(name.text, sizeof name.text, "%016" PRIx64, set);
+    return name;
+}
+
+int shelf_open(int store, uint32_t id, struct shelf *out)
+{
+    struct repo *repo = &out->repo;
+    TRY(shelf_locate(store, &repo->store));
+    repo->worktree = xformat("%s/" SHELVES "/%s", repo->store, shelf_name(id).text);
+    out->dir = open(repo->worktree, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (out->dir < 0)
+        return fail_cause(errno, "cannot open %s", repo->worktree);
+    env_set(&repo->env, "PATH", getenv("PATH"));
+    env_set(&repo->env, "GIT_EXEC_PATH", getenv("GIT_EXEC_PATH"));
+    env_set(&repo->env, "LC_ALL", "C");
+    env_set(&repo->env, "GIT_DIR", ".");
+    env_set(&repo->env, "GIT_CONFIG_NOSYSTEM", "1");
+    return 0;
+}
+
+static int ensure_file(const struct shelf *shelf, const char *name, const char *text)
+{
+    AUTO(buf) struct buf old = { 0 };
+    if (io_read_file(shelf->dir, name, 2 * PATH_MAX, &old) == 0 && text_equal(buf_text(&old), text))
+        return 0;
+    int r = io_replace_file(shelf->dir, name, text, strlen(text), 0600);
+    return r < 0 ? fail_cause(r, "cannot write %s/%s", shelf->repo.worktree, name) : 0;
+}
+
+/* Relative where that lets the repository move. git takes the quoted form for any bytes. */
+static char *alternate_line(const struct shelf *shelf, const char *common_dir)
+{
+    AUTO(mem) char *top = xstrdup(shelf->repo.store);
+    for (int up = 0; up < 2 && strrchr(top, '/'); up++)
+        *strrchr(top, '/') = '\0';
+    struct buf line = { 0 };
+    buf_putc(&line, '"');
+    if (*top && path_within(common_dir, top) && common_dir[strlen(top)]) {
+        buf_puts(&line, UP);
+        common_dir += strlen(top) + 1;
+    }
+    for (; *common_dir; common_dir++) {
+        if (strchr("\"\\\n", *common_dir))
+            buf_putc(&line, '\\');
+        buf_putc(&line, *common_dir == '\n' ? 'n' : *common_dir);
+    }
+    buf_puts(&line, "/objects\"\n");
+    return buf_take(&line);
+}
+
+int shelf_source(const struct shelf *shelf, struct buf *out)
+{
+    AUTO(buf) struct buf line = { 0 };
+    int r = io_read_file(shelf->dir, ALTERNATES, 2 * PATH_MAX, &line);
+    if (r < 0 || line.len < 4)
+        return fail_cause(r, "cannot read %s/" ALTERNATES, shelf->repo.worktree);
+    if (line.data[1] != '/')
+        buf_printf(out, "%s/objects/", shelf->repo.worktree);
+    for (size_t i = 1; i < line.len - 2; i++) {
+        bool escaped = line.data[i] == '\\';
+        i += escaped;
+        buf_putc(out, escaped && line.data[i] == 'n' ? '\n' : line.data[i]);
+    }
+    return 0;
+}
+
+int shelf_prepare(int store, uint32_t id, const char *common_dir, size_t id_len, struct shelf *out)
+{
+    static const char *const dirs[] = { SHELF_PACKS, "objects/info", "refs", "sets", "lfs" };
+    for (size_t i = 0; i < COUNT(dirs); i++) {
+        AUTO(mem) char *path = xformat(SHELVES "/%s/%s", shelf_name(id).text, dirs[i]);
+        int r = io_make_dirs(store, path, 0700);
+        if (r < 0)
+            return fail_cause(r, "cannot make %s in the store", path);
+    }
+    TRY(shelf_open(store, id, out));
+    AUTO(mem) char *alternate = alternate_line(out, common_dir);
+    AUTO(mem)
+    char *config = xformat("[core]\n\trepositoryformatversion = 1\n\tbare = true\n"
+                           "\tdeltaBaseCacheLimit = 32m\n\tcommitGraph = false\n"
+                           "[extensions]\n\tobjectformat = %s\n",
+                           id_len == OBJID_MAX ? "sha256" : "sha1");
+    TRY(ensure_file(out, "HEAD", "ref: refs/heads/none\n"));
+    TRY(ensure_file(out, "config", config));
+    return ensure_file(out, ALTERNATES, alternate);
+}
+
+void shelf_drop(struct shelf *shelf)
+{
+    fd_drop(&shelf->dir);
+    repo_drop(&shelf->repo);
+    *shelf = SHELF_CLOSED;
+}
+
+int shelf_read_set(const struct shelf *shelf, const char *name, struct set *out)
+{
+    AUTO(mem) char *path = path_join("sets", name);
+    AUTO(buf) struct buf bytes = { 0 };
+    int r = io_read_file(shelf->dir, path, SIZE_MAX / 2, &bytes);
+    if (r < 0)
+        return fail_cause(r, "cannot read %s/%s", shelf->repo.worktree, path);
+    return set_decode(&bytes, out);
+}
+
+bool shelf_has_set(const struct shelf *shelf, uint64_t set)
+{
+    AUTO(mem) char *path = path_join("sets", set_name(set).text);
+    return faccessat(shelf->dir, path, F_OK, 0) == 0;
+}

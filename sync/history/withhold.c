@@ -1,0 +1,216 @@
+/* Which blobs of a history are secret. A blob is judged at every path where it ever stood: each
+ * such pair is new in some commit, so the differences of all commits name them all. */
+#include "secrets/mask/mask.h"
+#include "sync/git/stream.h"
+#include "sync/history/build.h"
+#include "util/error.h"
+#include "util/io.h"
+
+#define NOTICE "wsfs withholds this file: it may hold a secret.\n"
+
+struct suspect {
+    char *id, *path;
+    struct secret_match match;
+};
+
+struct search {
+    struct build *build;
+    struct secret_rules *rules;
+    struct secret_key key;
+    struct objid_text empty;
+    struct map aliases, seen;
+    VEC(struct suspect) suspects;
+    struct buf ids; /* of the suspects, one a line */
+    struct strings *visible;
+};
+
+static void search_drop(struct search *search)
+{
+    secret_rules_free(search->rules);
+    map_drop(&search->aliases);
+    map_drop(&search->seen);
+    VEC_EACH (suspect, &search->suspects) {
+        free(suspect->id);
+        free(suspect->path);
+    }
+    free(search->suspects.items);
+    buf_drop(&search->ids);
+}
+
+typedef void pair_fn(struct search *search, const char *id, const char *path, bool is_link);
+
+/* `text` is NULL for a hidden file. A blob that is hidden anywhere is hidden everywhere. */
+static void withhold(struct search *search, const char *id, const char *path, const char *rule,
+                     const struct buf *text)
+{
+    struct set *set = search->build->set;
+    standins_add(&set->standins, &(struct standin){ (char *)id, (char *)path, "",
+                                                    (char *)(rule ? rule : ""), text != NULL });
+    set_put_text(set, id, text ? buf_text(text) : NOTICE, text ? text->len : strlen(NOTICE), !text);
+}
+
+static bool is_alias(const struct search *search, const char *path)
+{
+    for (const char *end = path; search->aliases.count && *end; end += *end == '/') {
+        end = strchrnul(end, '/');
+        if (map_find(&search->aliases, path, end - path))
+            return true;
+    }
+    return false;
+}
+
+static void suspect(struct search *search, const char *id, const char *path, bool is_link)
+{
+    if (is_link || text_equal(id, search->empty.text))
+        return;
+    AUTO(mem) char *full = path_join(search->build->set->spec.prefix, path);
+    struct secret_match match = secret_rules_match(search->rules, full, SECRET_TRACKED);
+    if (is_alias(search, path))
+        match = (struct secret_match){ SECRET_HIDE, "another name for a secret file" };
+    if (match.action == SECRET_PASS)
+        return;
+    AUTO(mem) char *pair = xformat("%s %s", id, path);
+    if (map_has(&search->seen, pair))
+        return;
+    map_put(&search->seen, pair, NULL);
+    if (match.action == SECRET_HIDE) {
+        withhold(search, id, path, match.rule, NULL);
+    } else {
+        VEC_PUSH(&search->suspects, (struct suspect){ xstrdup(id), xstrdup(path), match });
+        buf_printf(&search->ids, "%s\n", id);
+    }
+}
+
+static int judge(void *context, size_t index, int64_t size, const char *data)
+{
+    struct search *search = context;
+    const struct suspect *blob = &search->suspects.items[index];
+    AUTO(buf) struct buf oid = { 0 };
+    AUTO(buf) struct buf large = { 0 };
+    bool pointer = data && lfs_parse_pointer(data, size, &oid);
+    if (pointer) {
+        AUTO(mem) char *path = lfs_source_path(search->build, oid.data);
+        data =
+            io_read_file(AT_FDCWD, path, SECRET_SIZE_LIMIT, &large) < 0 ? NULL : buf_text(&large);
+        size = (int64_t)large.len;
+    }
+    if (blob->match.sniff && (!data || size > SECRET_SNIFF_LIMIT))
+        return 0;
+    if (!data) {
+        withhold(search, blob->id, blob->path, blob->match.rule, NULL);
+        return 0;
+    }
+    AUTO(mem) char *full = path_join(search->build->set->spec.prefix, blob->path);
+    AUTO(secret_verdict) struct secret_verdict verdict = { 0 };
+    secret_judge(search->rules, &search->key, full, SECRET_TRACKED, data, size, &verdict);
+    if (verdict.action == SECRET_HIDE)
+        withhold(search, blob->id, blob->path, verdict.rule, NULL);
+    else if (verdict.action == SECRET_MASK && verdict.count)
+        withhold(search, blob->id, blob->path, verdict.rule, &verdict.masked);
+    return 0;
+}
+
+/* A record is ":MODE MODE ID ID STATUS", with one more colon, mode and id for each further parent,
+ * and then the path. The last mode and id are the result. */
+static void visit_change(struct search *search, struct git_stream *diff, const char *dir,
+                         pair_fn *visit)
+{
+    size_t parents = strspn(diff->record, ":"), hex = 2 * search->build->set->spec.id_len;
+    size_t mode_at = 8 * parents, id_at = mode_at + 7 + parents * (hex + 1);
+    struct objid_text id = { 0 };
+    unsigned long mode = 0;
+    if (diff->len > id_at + hex) {
+        mode = strtoul(diff->record + mode_at, NULL, 8);
+        memcpy(id.text, diff->record + id_at, hex);
+    }
+    if (git_stream_next(diff, '\0') && (S_ISREG(mode) || S_ISLNK(mode))) {
+        AUTO(mem) char *path = path_join(dir, diff->record);
+        visit(search, id.text, path, S_ISLNK(mode));
+    }
+}
+
+static int start_diff(const struct search *search, const struct buf *input, struct git_stream *out)
+{
+    return git_stream_start(
+        out, &search->build->shelf->repo,
+        &(struct git_call){ .args =
+                                GIT_ARGS("diff-tree", "--stdin", "-r", "-z", "-c", "--raw",
+                                         "--root", "--no-abbrev", "--no-renames", "--no-commit-id"),
+                            .input = input });
+}
+
+static int each_in_history(struct search *search, pair_fn *visit)
+{
+    AUTO(buf) struct buf commits = { 0 };
+    TRY(repo_git(&search->build->shelf->repo, GIT_ARGS("rev-list", "--stdin"),
+                 &search->build->commits, &commits));
+    if (!commits.len)
+        return 0;
+    AUTO(git_stream) struct git_stream diff = { 0 };
+    TRY(start_diff(search, &commits, &diff));
+    while (git_stream_next(&diff, '\0')) {
+        if (diff.record[0] != ':')
+            return fail(EIO, "cannot understand the output of git diff-tree");
+        visit_change(search, &diff, "", visit);
+    }
+    return git_stream_finish(&diff);
+}
+
+/* Each tree is compared with the empty one, and git repeats that line before its records. */
+static int each_in_index(struct search *search, pair_fn *visit)
+{
+    const struct set_spec *spec = &search->build->set->spec;
+    int hex = 2 * (int)spec->id_len;
+    VEC_EACH (line, &spec->blobs) {
+        AUTO(mem) char *id = xmemdup(*line, hex);
+        visit(search, id, *line + hex + 1, false);
+    }
+    if (!spec->trees.count)
+        return 0;
+    struct objid_text empty = objid_empty_tree(spec->id_len);
+    AUTO(buf) struct buf pairs = { 0 };
+    VEC_EACH (line, &spec->trees)
+        buf_printf(&pairs, "%s %.*s\n", empty.text, hex, *line);
+    AUTO(git_stream) struct git_stream diff = { 0 };
+    TRY(start_diff(search, &pairs, &diff));
+    size_t done = 0;
+    for (int first; (first = getc(diff.out)) != EOF;) {
+        ungetc(first, diff.out);
+        git_stream_next(&diff, first == ':' ? '\0' : '\n');
+        done += first != ':';
+        if (!done || done > spec->trees.count)
+            break;
+        if (first == ':')
+            visit_change(search, &diff, spec->trees.items[done - 1] + hex + 1, visit);
+    }
+    TRY(git_stream_finish(&diff));
+    return done == spec->trees.count
+               ? 0
+               : fail(EIO, "the index names a tree that git cannot read; run 'git fsck'");
+}
+
+static void note_visible(struct search *search, const char *id, const char *path, bool is_link)
+{
+    const struct standins *list = &search->build->set->standins;
+    if (!is_link && standins_find(list, id) && !standins_stood_at(list, id, path))
+        strings_add(search->visible, id);
+}
+
+int build_withhold(struct build *build, struct strings *visible)
+{
+    struct set *set = build->set;
+    AUTO(search)
+    struct search search = { .build = build,
+                             .empty = objid_empty_blob(set->spec.id_len),
+                             .visible = visible };
+    TRY(secret_rules_decode(set->spec.rules.data, set->spec.rules.len, &search.rules));
+    TRY(secret_key_load(build->shelf->repo.store, &search.key));
+    VEC_EACH (alias, &set->spec.aliases)
+        map_put(&search.aliases, *alias, NULL);
+    TRY(each_in_history(&search, suspect));
+    TRY(each_in_index(&search, suspect));
+    TRY(git_each_blob(&build->shelf->repo, build->set->spec.id_len, &search.ids, SECRET_SIZE_LIMIT,
+                      judge, &search));
+    standins_sort(&set->standins);
+    return set->standins.count ? each_in_index(&search, note_visible) : 0;
+}

@@ -1,0 +1,40 @@
+/* What a step's operations come to, path by path, without reading any file. */
+#pragma once
+
+#include "sync/log/steps.h"
+
+enum step_effect {
+    STEP_CREATED,
+    STEP_WRITTEN, /* in place, or by renaming a new file over it */
+    STEP_TOUCHED, /* its mode, size or times were set */
+    STEP_DELETED,
+    STEP_RENAMED,   /* it has what was at `from` */
+    STEP_MOVED,     /* it is the `from` of another */
+    STEP_TEMPORARY, /* made and removed again */
+};
+
+/* The strings belong to the step. */
+struct digest_path {
+    const char *path, *from;
+    enum step_effect outcome;
+    bool directory; /* known only of one that the step made or removed */
+};
+
+struct digest {
+    struct digest_path *items; /* by path; none in a .git */
+    size_t count, room;
+    bool git; /* it wrote in a .git */
+};
+
+/* `pathspec` may be NULL. */
+void digest_make(const struct history_step *step, struct pathspec *pathspec, struct digest *out);
+void digest_drop(struct digest *digest);
+
+/* Appends the labels of the snapshots that were taken with this step as the last to have written.
+ * With NULL, those from before every step. */
+void digest_snapshots(const struct step_log *log, const struct history_step *step,
+                      struct strings *out);
+
+/* One element of step_log_json's array. The printer takes `redacted`. */
+int digest_json(const struct step_log *log, const struct history_step *step,
+                struct checkout *checkout, struct printer *printer, json_t **out);

@@ -1,0 +1,104 @@
+#include "sync/log/steps.h"
+
+#include "util/error.h"
+#include "util/text.h"
+
+/* Forgets what came after the moment: what ran on while the log was read, or all past a point. */
+static void cut_history(struct history *history, uint64_t moment)
+{
+    AUTO(history) struct history later = { 0 };
+    size_t kept = 0;
+    VEC_EACH (step, history) {
+        if (step->ops.items[0].row > moment) {
+            VEC_PUSH(&later, *step);
+            continue;
+        }
+        while (step->ops.items[step->ops.count - 1].row > moment) {
+            struct history_op *op = &step->ops.items[--step->ops.count];
+            free(op->op);
+            free(op->path);
+            free(op->from);
+        }
+        history->items[kept++] = *step;
+    }
+    history->count = kept;
+}
+
+int step_log_read(struct client *client, const char *spec, struct step_log *out)
+{
+    *out = (struct step_log){ 0 };
+    AUTO(mem) char *name = xmemdup(spec, strcspn(spec, "@"));
+    bool has_point = spec[strlen(name)];
+    if (text_equal(spec + strlen(name), "@base"))
+        return fail(EINVAL, "a base has no log; name a step or a snapshot after the '@'");
+    TRY(view_open(client, spec, &out->present));
+    TRY(workspace_history(client, name, 0, INT64_MAX, &out->history));
+    TRY(workspace_snapshots(client, name, &out->snapshots));
+    uint64_t moment = view_moment(out->present);
+    cut_history(&out->history, moment);
+    while (has_point && out->snapshots.count &&
+           out->snapshots.items[out->snapshots.count - 1].moment > moment)
+        free(out->snapshots.items[--out->snapshots.count].label);
+    return 0;
+}
+
+void step_log_drop(struct step_log *log)
+{
+    history_drop(&log->history);
+    snapshots_drop(&log->snapshots);
+    if (log->present)
+        view_free(TAKE(log->present));
+}
+
+const struct history_step *step_log_find(const struct step_log *log, uint64_t number)
+{
+    VEC_EACH (step, &log->history)
+        if (step->number == number)
+            return step;
+    return NULL;
+}
+
+bool step_op_writes(const struct history_op *op)
+{
+    return !text_equal(op->op, "note") && !text_equal(op->op, "refused") &&
+           !text_equal(op->op, "request") && *op->path;
+}
+
+bool step_op_moves(const struct history_op *op)
+{
+    return text_equal(op->op, "rename") || text_equal(op->op, "exchange");
+}
+
+bool step_path_in_git(const char *path)
+{
+    return path_within(path, ".git") || strstr(path, "/.git/") || text_ends(path, "/.git");
+}
+
+void step_paths(const struct history_step *step, bool with_git, struct strings *out)
+{
+    VEC_EACH (op, &step->ops) {
+        if (step_op_writes(op) && (with_git || !step_path_in_git(op->path)))
+            strings_add(out, op->path);
+        if (step_op_moves(op) && (with_git || !step_path_in_git(op->from)))
+            strings_add(out, op->from);
+    }
+    strings_sort(out);
+}
+
+static bool moved_path_matches(struct pathspec *pathspec, const char *path)
+{
+    return pathspec_matches(pathspec, path) || pathspec_looks_under(pathspec, path);
+}
+
+bool step_matches(const struct history_step *step, struct pathspec *pathspec)
+{
+    if (!pathspec)
+        return true;
+    VEC_EACH (op, &step->ops) {
+        if (step_op_moves(op)
+                ? moved_path_matches(pathspec, op->path) || moved_path_matches(pathspec, op->from)
+                : step_op_writes(op) && pathspec_matches(pathspec, op->path))
+            return true;
+    }
+    return false;
+}

@@ -1,0 +1,271 @@
+/* Restore and undo. Both take back, along with the files, the links that say where those came from:
+ * otherwise the next merge would take an update that was undone for the workspace's own change. */
+#include <inttypes.h>
+
+#include "sync/apply/to_mount.h"
+#include "sync/gitdir/update_gitdir.h"
+#include "sync/log/steps.h"
+#include "sync/merge/bases.h"
+#include "sync/merge/gitstate.h"
+#include "sync/merge/lineage.h"
+#include "sync/merge/ws_edit.h"
+#include "util/error.h"
+#include "util/signal_block.h"
+#include "util/text.h"
+
+struct rewind {
+    const struct revision *revision;
+    struct outcome *outcome;
+    struct pathspec *pathspec;
+    struct step_log log;
+    struct view *result;
+    struct view *source; /* where most of the new files come from */
+    struct map links;    /* the new ones, by name; NULL removes one */
+};
+
+static void rewind_drop(struct rewind *rewind)
+{
+    step_log_drop(&rewind->log);
+    view_drop(&rewind->result);
+    view_drop(&rewind->source);
+    MAP_EACH (slot, &rewind->links)
+        if (slot->value)
+            view_free(slot->value);
+    map_drop(&rewind->links);
+}
+
+static bool is_kind(const struct history_step *step, const char *const *kinds)
+{
+    for (; *kinds; kinds++)
+        if (text_equal(step->kind, *kinds))
+            return true;
+    return false;
+}
+
+static bool sets_git(const struct history_step *step)
+{
+    return is_kind(step, GIT_ARGS("restore", "update", "undo", "pull"));
+}
+
+static bool moves_link(const struct history_step *step, const struct history_op *op)
+{
+    return (sets_git(step) || text_equal(step->kind, "merge")) && text_equal(op->op, "note") &&
+           (text_equal(op->path, LINK_BASE) || text_equal(op->path, LINK_INHERITED) ||
+            text_equal(op->path, LINK_SYNCED) || text_starts(op->path, LINK_TOOK));
+}
+
+static int link_at(struct rewind *rewind, uint64_t moment, const char *name, struct view **out)
+{
+    AUTO(view) struct view *then = NULL;
+    TRY(view_rewind(rewind->log.present, moment, &then));
+    return tree_link(then, name, out);
+}
+
+static int take_link_back(struct rewind *rewind, const struct history_op *op)
+{
+    bool is_base = text_equal(op->path, LINK_BASE);
+    if (!is_base && rewind->pathspec)
+        return 0;
+    AUTO(view) struct view *before = NULL;
+    TRY(link_at(rewind, op->row - 1, op->path, &before));
+    AUTO(view) struct view *link = map_remove(&rewind->links, op->path, strlen(op->path));
+    if (is_base) {
+        AUTO(view) struct view *after = NULL;
+        TRY(link_at(rewind, op->row, LINK_BASE, &after));
+        if (!link)
+            TRY(view_link(rewind->log.present, LINK_BASE, &link));
+        TRY(base_take_back(rewind->revision->checkout, rewind->pathspec, before, after, &link));
+    }
+    map_put(&rewind->links, op->path, is_base ? TAKE(link) : TAKE(before));
+    return 0;
+}
+
+static int take_links_back(struct rewind *rewind, const struct history_step *step, uint64_t since)
+{
+    for (size_t i = step->ops.count; i-- > 0;)
+        if (step->ops.items[i].row > since && moves_link(step, &step->ops.items[i]))
+            TRY(take_link_back(rewind, &step->ops.items[i]));
+    return 0;
+}
+
+static int apply(struct rewind *rewind, const char *kind)
+{
+    const struct revision *revision = rewind->revision;
+    AUTO(changeset) struct changeset set = { 0 };
+    TRY(outcome_list(rewind->outcome, revision->checkout, rewind->log.present, rewind->result,
+                     &set));
+    if (!outcome_decide(rewind->outcome, &revision->manner))
+        return 0;
+    AUTO(view) struct view *live = NULL;
+    TRY(view_live(revision->client, revision->workspace->name, &live));
+    AUTO(deferral) struct deferral deferral = { 0 };
+    deferral_begin(&deferral);
+    TRY(workspace_begin_step(revision->client, revision->workspace->name, kind,
+                             revision->manner.command));
+    TRY(mount_apply(&(struct mount_change){ revision->workspace, rewind->log.present,
+                                            rewind->result, rewind->source, revision->checkout }));
+    MAP_EACH (slot, &rewind->links)
+        TRY(view_set_link(live, slot->key, slot->value));
+    return workspace_end_step(revision->client, &rewind->outcome->step);
+}
+
+/* A base's own .git is on the host's branch. The one that goes with it is the workspace's as the
+ * fork, or the last update, left it; *out is NULL if that is no longer known. */
+static int git_of_base(const struct rewind *rewind, struct view **out)
+{
+    const struct history *history = &rewind->log.history;
+    if (!history->count)
+        return 0;
+    uint64_t moment = history->items[0].number == 1 ? history->items[0].ops.items[0].row - 1 : 0;
+    VEC_EACH (step, history)
+        VEC_EACH (op, &step->ops)
+            if (moves_link(step, op) && text_equal(op->path, LINK_BASE))
+                moment =
+                    text_equal(step->kind, "update") ? step->ops.items[step->ops.count - 1].row : 0;
+    int r = moment ? view_rewind(rewind->log.present, moment, out) : 0;
+    return r == -ESTALE ? 0 : r;
+}
+
+/* A path that is as it was is no error, but one that neither side has is a slip. */
+static int check_paths_exist(const struct rewind *rewind, const char *spec)
+{
+    if (!pathspec_unmatched(rewind->pathspec))
+        return 0;
+    AUTO(view) struct view *empty = NULL;
+    AUTO(changes) struct changes all = { 0 };
+    TRY(view_empty(rewind->revision->client, &empty));
+    TRY(view_changes(empty, rewind->source, 0, &all));
+    VEC_EACH (change, &all)
+        pathspec_matches(rewind->pathspec, change->path);
+    const char *word = pathspec_unmatched(rewind->pathspec);
+    return word ? fail(ENOENT, "'%s' matches no file, now or at %s", word, spec) : 0;
+}
+
+int revise_restore(const struct revision *revision, const char *spec, struct pathspec *pathspec,
+                   struct outcome *out)
+{
+    AUTO(rewind) struct rewind rewind = { revision, out, pathspec };
+    TRY(view_open(revision->client, spec, &rewind.source));
+    TRY(step_log_read(revision->client, revision->workspace->name, &rewind.log));
+    struct plan plan = { .checkout = revision->checkout,
+                         .views = { rewind.log.present, rewind.log.present, rewind.source },
+                         .labels = { "base", revision->workspace->name, spec },
+                         .pathspec = pathspec,
+                         .flags = PLAN_EXACT,
+                         .findings = &out->findings };
+    TRY(plan_make(&plan, &rewind.result));
+    TRY(check_paths_exist(&rewind, spec));
+
+    bool to_base = text_ends(spec, "@base");
+    AUTO(view) struct view *git = NULL;
+    if (!pathspec)
+        TRY(to_base ? git_of_base(&rewind, &git) : view_copy(rewind.source, &git));
+    if (git)
+        TRY(gitstate_set(rewind.result, git));
+    for (size_t i = rewind.log.history.count; !to_base && i-- > 0;)
+        TRY(take_links_back(&rewind, &rewind.log.history.items[i], view_moment(rewind.source)));
+    return apply(&rewind, "restore");
+}
+
+static bool can_be_undone(const struct history_step *step)
+{
+    VEC_EACH (op, &step->ops) {
+        if (text_equal(op->op, "note") || text_equal(op->op, "refused") ||
+            text_equal(op->op, "request"))
+            continue;
+        const char *inside = tree_inside_git(op->path);
+        if (!inside || sets_git(step) || (*op->from && !tree_inside_git(op->from)) ||
+            (!*inside && text_equal(op->op, "rmdir")))
+            return true;
+    }
+    return false;
+}
+
+static int undo_git(struct rewind *rewind, const struct history_step *step,
+                    const struct step_views *views)
+{
+    TRY(gitstate_undo_whole(rewind->result, views->before, views->after));
+    int moved_then = sets_git(step) ? gitstate_moved(views->before, views->after) : 0;
+    if (moved_then < 0 || !sets_git(step))
+        return moved_then;
+    AUTO(strings) struct strings files = { 0 };
+    AUTO(strings) struct strings all = { 0 };
+    step_paths(step, false, &files);
+    step_paths(step, true, &all);
+    if (files.count == all.count)
+        return 0;
+    int moved_since = gitstate_moved(views->after, rewind->result);
+    if (moved_since > 0 && moved_then)
+        findings_add(&rewind->outcome->findings, FINDING_LEFT_OUT, ".git",
+                     "its branches have moved since step %" PRIu64 ", and stay where they are",
+                     step->number);
+    return moved_since ? MIN(moved_since, 0) : gitstate_set(rewind->result, views->before);
+}
+
+static int undo_step(struct rewind *rewind, struct step_walk *walk, const struct history_step *step)
+{
+    AUTO(step_views) struct step_views views = { 0 };
+    TRY(step_walk_views(walk, step, &views));
+    AUTO(mem) char *label = xformat("the state before step %" PRIu64, step->number);
+    struct plan plan = { .checkout = rewind->revision->checkout,
+                         .views = { views.after, rewind->result, views.before },
+                         .labels = { "base", rewind->revision->workspace->name, label },
+                         .flags =
+                             PLAN_EXACT | (rewind->revision->manner.markers ? PLAN_MARKERS : 0),
+                         .findings = &rewind->outcome->findings };
+    struct view *result;
+    TRY(plan_make(&plan, &result));
+    tree_replace(&rewind->result, result);
+    TRY(undo_git(rewind, step, &views));
+    tree_replace(&rewind->source, TAKE(views.before));
+    return take_links_back(rewind, step, 0);
+}
+
+static int compare_numbers(const void *a, const void *b)
+{
+    uint64_t one = *(const uint64_t *)a, other = *(const uint64_t *)b;
+    return (one > other) - (one < other);
+}
+
+static int choose_steps(const struct rewind *rewind, struct step_numbers *steps)
+{
+    const char *name = rewind->revision->workspace->name;
+    const struct history *history = &rewind->log.history;
+    for (size_t i = history->count; !steps->count && i-- > 0;)
+        if (can_be_undone(&history->items[i]))
+            VEC_PUSH(steps, history->items[i].number);
+    if (!steps->count)
+        return fail(ENOENT,
+                    "no step in the log of '%s' changed a file, so there is nothing to undo", name);
+    VEC_SORT(steps, compare_numbers);
+    size_t kept = 0;
+    VEC_EACH (number, steps) {
+        if (!step_log_find(&rewind->log, *number))
+            return fail(ENOENT, "'%s' has no step %" PRIu64 "; see 'wsfs log %s'", name, *number,
+                        name);
+        if (!kept || steps->items[kept - 1] != *number)
+            steps->items[kept++] = *number;
+    }
+    steps->count = kept;
+    return 0;
+}
+
+int revise_undo(const struct revision *revision, struct step_numbers *steps, struct outcome *out)
+{
+    AUTO(rewind) struct rewind rewind = { revision, out };
+    TRY(step_log_read(revision->client, revision->workspace->name, &rewind.log));
+    TRY(choose_steps(&rewind, steps));
+    TRY(view_copy(rewind.log.present, &rewind.result));
+    AUTO(step_walk) struct step_walk *walk = step_walk_new(&rewind.log);
+    for (size_t i = steps->count; i-- > 0;) {
+        const struct history_step *step = step_log_find(&rewind.log, steps->items[i]);
+        if (can_be_undone(step) || *step->kind)
+            TRY(undo_step(&rewind, walk, step));
+        else
+            findings_add(&out->findings, FINDING_NOTE, "",
+                         "step %" PRIu64 " changed no file outside .git; 'wsfs restore' also puts "
+                         "branches back",
+                         step->number);
+    }
+    return apply(&rewind, "undo");
+}

@@ -1,0 +1,1 @@
+sources += files('blame.c', 'pieces.c', 'rejections.c', 'trimmed.c')

@@ -1,0 +1,321 @@
+#include "sync/scan/git_checkout.h"
+
+#include <stdio.h>
+#include <xxhash.h>
+
+#include "util/error.h"
+#include "util/io.h"
+#include "util/text.h"
+
+#define WORKDIRS "scanning"
+
+enum {
+    GIT_FILE_MAX = 100 << 20
+};
+
+int workdir_make(const char *store, struct workdir *out)
+{
+    AUTO(mem) char *parent = path_join(store, WORKDIRS);
+    AUTO(mem) char *path = path_join(parent, "XXXXXX");
+    if ((mkdir(parent, 0700) < 0 && errno != EEXIST) || !mkdtemp(path))
+        return fail_cause(errno, "cannot make a directory in %s", parent);
+    out->path = TAKE(path);
+    return 0;
+}
+
+void workdir_drop(struct workdir *workdir)
+{
+    if (workdir->path)
+        io_remove_tree(AT_FDCWD, workdir->path); /* or else the next daemon does */
+    free(TAKE(workdir->path));
+}
+
+void workdir_sweep(int store)
+{
+    io_remove_tree(store, WORKDIRS);
+}
+
+uint64_t config_digest(const struct config *config)
+{
+    uint64_t digest = 0;
+    VEC_EACH (entry, config) {
+        digest = XXH3_64bits_withSeed(entry->key, strlen(entry->key), digest);
+        if (entry->value)
+            digest = XXH3_64bits_withSeed(entry->value, strlen(entry->value), digest);
+    }
+    return digest;
+}
+
+void repo_copy(const struct repo *repo, struct repo *out)
+{
+    *out = (struct repo){ .worktree = xstrdup(repo->worktree),
+                          .git_dir = xstrdup(repo->git_dir),
+                          .common_dir = xstrdup(repo->common_dir),
+                          .store = xstrdup(repo->store) };
+    env_copy(&out->env, repo->env.items);
+}
+
+int hostgit_read(const char *dir, const char *name, struct buf *out)
+{
+    AUTO(mem) char *path = path_join(dir, name);
+    int r = io_read_file(AT_FDCWD, path, GIT_FILE_MAX, out);
+    return r < 0 && r != -ENOENT && r != -ENOTDIR ? fail_cause(r, "cannot read %s", path) : 0;
+}
+
+int hostgit_resolve(const struct repo *repo, const char *rev, struct buf *out)
+{
+    AUTO(buf) struct buf id = { 0 };
+    struct git_call call = { .args =
+                                 GIT_ARGS("rev-parse", "-q", "--verify", "--end-of-options", rev),
+                             .out = &id };
+    /* In two steps, since ":/text" would take a suffix for more text. */
+    int status = repo_git_status(repo, &call);
+    buf_chomp(&id);
+    if (status == 0) {
+        buf_puts(&id, "^{commit}");
+        call = (struct git_call){ .args = GIT_ARGS("rev-parse", "-q", "--verify", id.data),
+                                  .out = out };
+        status = *id.data == '^' ? 1 : repo_git_status(repo, &call);
+        buf_chomp(out);
+    }
+    return status <= 0
+               ? status
+               : fail(ENOENT, "'%s' names no commit in %s; see 'git log'", rev, repo->worktree);
+}
+
+int hostgit_filters(const struct hostgit *git, const char *const *env, const struct buf *paths,
+                    struct strings *out)
+{
+    if (!paths->len)
+        return 0;
+    AUTO(buf) struct buf answer = { 0 };
+    AUTO(strings) struct strings fields = { 0 }; /* path, name, value */
+    struct git_call call = { .args =
+                                 env ? GIT_ARGS("check-attr", "--cached", "--stdin", "-z", "filter")
+                                     : GIT_ARGS("check-attr", "--stdin", "-z", "filter"),
+                             .env = env,
+                             .input = paths,
+                             .out = &answer };
+    int status = repo_git_status(&git->repo, &call);
+    TRY(status);
+    strings_split(&fields, buf_text(&answer), answer.len, '\0');
+    size_t asked = 0;
+    for (size_t i = 0; i < paths->len; i++)
+        asked += !paths->data[i];
+    if (status || fields.count != 3 * asked)
+        return fail(EIO, "git check-attr fails in %s; check its .gitattributes",
+                    git->repo.worktree);
+    for (size_t i = 2; i < fields.count; i += 3) {
+        bool none =
+            text_equal(fields.items[i], "unspecified") || text_equal(fields.items[i], "unset");
+        strings_add(out, none ? "" : fields.items[i]);
+    }
+    return 0;
+}
+
+int hostgit_read_index(const struct hostgit *git, const char *path, struct dircache *out)
+{
+    AUTO(fd) int fd = open(path, O_RDONLY | O_CLOEXEC);
+    AUTO(buf) struct buf file = { 0 };
+    struct stat st = { 0 };
+    int r = fd < 0 || fstat(fd, &st) < 0 ? -errno : 0;
+    if (r == 0) {
+        buf_reserve(&file, st.st_size + BUFSIZ);
+        r = io_read_all(fd, SIZE_MAX / 2, &file);
+    }
+    if (r < 0 && r != -ENOENT)
+        return fail_cause(r, "cannot read %s", path);
+    if (dircache_parse(&file, git->id_len, out) < 0)
+        return fail(EINVAL, "%s is damaged; remove it and run 'git reset'", path);
+    out->written = st.st_mtim;
+    return 0;
+}
+
+/* Has git rewrite a copy of a split or sparse index as a plain one. */
+static int flatten_index(struct hostgit *git)
+{
+    AUTO(workdir) struct workdir workdir = { 0 };
+    TRY(workdir_make(git->repo.store, &workdir));
+    AUTO(mem) char *path = path_join(workdir.path, "index");
+    struct timespec written = git->index.written;
+    int r = io_replace_file(AT_FDCWD, path, git->index.data.data, git->index.data.len, 0600);
+    if (r < 0 || utimensat(AT_FDCWD, path, (struct timespec[]){ written, written }, 0) < 0)
+        return fail_cause(r < 0 ? r : errno, "cannot write %s", path);
+    AUTO(repo) struct repo repo = { 0 };
+    repo_copy(&git->repo, &repo);
+    env_set(&repo.env, "GIT_INDEX_FILE", path);
+    TRY(repo_git(&repo,
+                 GIT_ARGS("-c", "core.splitIndex=false", "-c", "index.sparse=false", "update-index",
+                          "--no-split-index", "--force-write-index"),
+                 NULL, NULL));
+    dircache_drop(&git->index);
+    TRY(hostgit_read_index(git, path, &git->index));
+    git->index.written = written;
+    if (git->index.indirect)
+        return fail(ENOTSUP, "the index of %s has an extension that wsfs does not know",
+                    git->repo.worktree);
+    return 0;
+}
+
+int hostgit_load_index(struct hostgit *git)
+{
+    if (git->has_index)
+        return 0;
+    AUTO(mem) char *path = path_join(git->repo.git_dir, "index");
+    TRY(hostgit_read_index(git, path, &git->index));
+    if (git->index.indirect)
+        TRY(flatten_index(git));
+    git->has_index = true;
+    return 0;
+}
+
+void hostgit_unload_index(struct hostgit *git)
+{
+    dircache_drop(&git->index);
+    git->has_index = false;
+}
+
+static void digest_directories(struct hostgit *git)
+{
+    struct map_slot *slot = NULL;
+    const char *dir = "";
+    size_t dir_len = 0;
+    VEC_EACH (entry, &git->index) {
+        size_t len = strlen(entry->path);
+        if (dircache_mode(entry) != DIRCACHE_GITLINK)
+            len = MAX(path_name(entry->path) - entry->path, 1) - 1;
+        if (!slot || len != dir_len || memcmp(dir, entry->path, len) != 0) {
+            AUTO(mem) char *inner = xmemdup(entry->path, len);
+            AUTO(mem) char *path = len ? path_join(git->prefix, inner) : xstrdup(git->prefix);
+            slot = map_insert(&git->digests, path, strlen(path));
+            dir = entry->path;
+            dir_len = len;
+        }
+        uint64_t digest = (uintptr_t)slot->value + entry->flags;
+        digest = XXH3_64bits_withSeed(entry->fields,
+                                      dircache_id(entry) + git->id_len - entry->fields, digest);
+        digest = XXH3_64bits_withSeed(entry->path, strlen(entry->path), digest);
+        slot->value = (void *)(uintptr_t)digest;
+    }
+}
+
+/* As for git, one of the user's that cannot be read is empty. */
+static int read_rules(struct hostgit *git, const char *key, const char *user_name, const char *name,
+                      struct buf *out)
+{
+    AUTO(buf) struct buf path = { 0 };
+    TRY(config_user_file(&git->repo, &git->config, key, user_name, &path));
+    if (path.len) {
+        const char *dir = *path.data == '/' ? "" : git->repo.worktree;
+        stamps_add(&git->stamps, dir, path.data);
+        if (hostgit_read(dir, path.data, out) == 0 && out->len)
+            buf_putc(out, '\n');
+    }
+    stamps_add(&git->stamps, git->repo.common_dir, name);
+    return hostgit_read(git->repo.common_dir, name, out);
+}
+
+static int read_head(struct hostgit *git)
+{
+    AUTO(buf) struct buf head = { 0 };
+    AUTO(buf) struct buf branch = { 0 };
+    /* Each exits with 1 where there is none. */
+    TRY(repo_git_status(&git->repo,
+                        &(struct git_call){ .args = GIT_ARGS("rev-parse", "-q", "--verify", "HEAD"),
+                                            .out = &head }));
+    TRY(repo_git_status(
+        &git->repo,
+        &(struct git_call){ .args = GIT_ARGS("symbolic-ref", "-q", "HEAD"), .out = &branch }));
+    buf_chomp(&head);
+    buf_chomp(&branch);
+    if (!head.len && !branch.len)
+        return fail(EIO, "HEAD of %s is damaged; run 'git fsck' there", git->repo.worktree);
+    git->head = buf_take(&head);
+    git->branch = buf_take(&branch);
+    return 0;
+}
+
+static void stamp_files(struct hostgit *git)
+{
+    static const char *const own[] = { "HEAD",       "index",       "config.worktree",
+                                       "MERGE_HEAD", "REVERT_HEAD", "CHERRY_PICK_HEAD",
+                                       "MERGE_MSG",  "reftable",    "info/sparse-checkout" };
+    static const char *const shared[] = { "config", "packed-refs", "shallow", "reftable",
+                                          "lfs/objects" };
+    for (size_t i = 0; i < COUNT(own); i++)
+        stamps_add(&git->stamps, git->repo.git_dir, own[i]);
+    for (size_t i = 0; i < COUNT(shared); i++)
+        stamps_add(&git->stamps, git->repo.common_dir, shared[i]);
+    stamps_add_tree(&git->stamps, git->repo.common_dir, "refs");
+    if (*git->prefix)
+        stamps_add(&git->stamps, git->repo.worktree, ".git");
+}
+
+/* Relative where that lets the repository move. */
+static uint32_t shelf_of(const struct repo *repo)
+{
+    size_t home = MAX(path_name(repo->store) - repo->store, 1) - 1, same = 0;
+    while (same < home && repo->store[same] == repo->common_dir[same])
+        same++;
+    return XXH3_64bits_withSeed(repo->common_dir + same, strlen(repo->common_dir + same),
+                                home - same);
+}
+
+int hostgit_open(const struct repo *repo, const char *prefix, struct config *config,
+                 struct hostgit **out)
+{
+    AUTO(hostgit) struct hostgit *git = xcalloc(1, sizeof *git);
+    git->prefix = xstrdup(prefix);
+    repo_copy(repo, &git->repo);
+    git->config = *config;
+    *config = (struct config){ 0 };
+    git->set.shelf = shelf_of(repo);
+    const char *format = config_get(&git->config, "extensions.objectformat");
+    git->id_len = format && text_equal(format, "sha256") ? 32 : 20;
+    TRY(config_get_bool(&git->config, "core.sparsecheckout", &git->sparse));
+    TRY(config_get_bool(&git->config, "core.ignorecase", &git->excludes.fold_case));
+    stamp_files(git);
+    TRY(read_rules(git, "core.excludesfile", "ignore", "info/exclude", &git->exclude_text));
+    TRY(read_rules(git, "core.attributesfile", "attributes", "info/attributes",
+                   &git->attribute_text));
+    ignore_add_text(&git->excludes, prefix, buf_text(&git->exclude_text), git->exclude_text.len);
+    TRY(read_head(git));
+    TRY(hostgit_load_index(git));
+    digest_directories(git);
+    *out = TAKE(git);
+    return 0;
+}
+
+int hostgit_open_nested(const struct repo *top, const char *prefix, struct hostgit **out)
+{
+    AUTO(mem) char *dir = path_join(top->worktree, prefix);
+    AUTO(strings) struct strings env = { 0 };
+    env_copy(&env, top->env.items);
+    env_set(&env, "GIT_DIR", NULL);
+    env_set(&env, "GIT_WORK_TREE", NULL);
+    AUTO(repo) struct repo repo = { 0 };
+    AUTO(config) struct config config = { 0 };
+    *out = NULL;
+    if (repo_find(dir, env.items, &repo) < 0 || !text_equal(repo.worktree, dir))
+        return 0;
+    free(repo.store);
+    repo.store = xstrdup(top->store);
+    TRY(config_load(&repo, &config));
+    return hostgit_open(&repo, prefix, &config, out);
+}
+
+void hostgit_free(struct hostgit *git)
+{
+    free(git->prefix);
+    repo_drop(&git->repo);
+    config_drop(&git->config);
+    stamps_drop(&git->stamps);
+    buf_drop(&git->exclude_text);
+    buf_drop(&git->attribute_text);
+    ignore_drop(&git->excludes);
+    free(git->head);
+    free(git->branch);
+    map_drop(&git->digests);
+    dircache_drop(&git->index);
+    free(git);
+}

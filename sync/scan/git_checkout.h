@@ -1,0 +1,77 @@
+/* One checkout on the host, as git sees it: the top one, a submodule or a nested repository. */
+#pragma once
+
+#include "sync/git/config.h"
+#include "sync/git/index.h"
+#include "sync/history/origin.h"
+#include "sync/scan/stamps.h"
+#include "util/ignore.h"
+#include "util/map.h"
+
+struct hostgit {
+    char *prefix;
+    struct repo repo;
+    struct config config;
+    size_t id_len;
+    bool sparse;
+    /* All that follows holds for as long as these are current. */
+    struct stamps stamps;
+
+    struct buf exclude_text, attribute_text; /* the user's own file, then the repository's */
+    struct ignore excludes;
+    char *head, *branch; /* as in struct layout_checkout */
+    /* For each directory with tracked files, from the top of the tree: a digest of their entries.
+     */
+    struct map digests;
+
+    /* Loaded only during a scan. */
+    struct dircache index;
+    bool has_index;
+
+    /* What the scan has found and done. */
+    bool submodule, ignored;
+    struct set_id set;
+    uint64_t written; /* a digest of what its .git in the tree was made from */
+};
+
+/* Takes over *config, and loads the index. */
+int hostgit_open(const struct repo *repo, const char *prefix, struct config *config,
+                 struct hostgit **out);
+/* *out is NULL if git finds no repository with its top at `prefix`. */
+int hostgit_open_nested(const struct repo *top, const char *prefix, struct hostgit **out);
+void hostgit_free(struct hostgit *git);
+DEFINE_DROP(hostgit, hostgit_free)
+
+int hostgit_load_index(struct hostgit *git);
+void hostgit_unload_index(struct hostgit *git);
+/* Reads an index file that is neither split nor sparse. A missing one is empty. */
+int hostgit_read_index(const struct hostgit *git, const char *path, struct dircache *out);
+
+/* Appends a file of git's, if it is there. */
+int hostgit_read(const char *dir, const char *name, struct buf *out);
+/* Appends the commit that `rev` names, in hex. -ENOENT if it names none. */
+int hostgit_resolve(const struct repo *repo, const char *rev, struct buf *out);
+/* Appends the filter attribute of each NUL-terminated path, "" where it has none. `env` is as in
+ * struct git_call; with it, only the index is asked. */
+int hostgit_filters(const struct hostgit *git, const char *const *env, const struct buf *paths,
+                    struct strings *out);
+
+/* A path from the top of the tree, as the checkout knows it. */
+static inline const char *hostgit_inner(const struct hostgit *git, const char *path)
+{
+    path += strlen(git->prefix);
+    return path + (*git->prefix && *path);
+}
+
+uint64_t config_digest(const struct config *config);
+void repo_copy(const struct repo *repo, struct repo *out);
+
+/* A directory in the store, for one operation. */
+struct workdir {
+    char *path;
+};
+
+int workdir_make(const char *store, struct workdir *out);
+void workdir_drop(struct workdir *workdir);
+/* Removes those that a daemon left behind when it was killed. */
+void workdir_sweep(int store);
