@@ -59,7 +59,7 @@ extern const struct cli_command *const cli_inspect_commands[];
 extern const struct cli_command *const cli_merge_commands[];
 extern const struct cli_command *const cli_secrets_commands[];
 extern const struct cli_command *const cli_agent_commands[];
-extern const struct cli_command *const cli_harness_commands[];
+extern const struct cli_command *const cli_mcp_commands[];
 extern const struct cli_command *const cli_exchange_commands[];
 extern const struct cli_command *const cli_upkeep_commands[];
 

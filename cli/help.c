@@ -11,7 +11,7 @@ static const struct {
     { NULL, cli_merge_commands },
     { "Secrets and agents", cli_secrets_commands },
     { NULL, cli_agent_commands },
-    { NULL, cli_harness_commands },
+    { NULL, cli_mcp_commands },
     { "Other machines", cli_exchange_commands },
     { "Upkeep", cli_upkeep_commands },
 };
@@ -53,7 +53,7 @@ static size_t distance(const char *a, const char *b)
     return cost[rows][columns];
 }
 
-static void offer(struct guess *guess, const char *candidate)
+static void selection(struct guess *guess, const char *candidate)
 {
     size_t len = strlen(guess->word);
     size_t apart =
@@ -79,7 +79,7 @@ int help_find_command(const char *name, const struct cli_command **out)
             if (text_equal((*command)->name, name))
                 return 0;
             if ((*command)->summary)
-                offer(&guess, (*command)->name);
+                selection(&guess, (*command)->name);
         }
     }
     *out = NULL;
@@ -98,7 +98,7 @@ int help_unknown_option(const struct cli_command *command, const char *word)
     const struct cli_option *tables[] = { command ? command->options : NULL, cli_common_options };
     for (size_t i = 0; i < COUNT(tables); i++)
         for (const struct cli_option *option = tables[i]; option && option->name; option++)
-            offer(&guess, option->name);
+            selection(&guess, option->name);
     if (guess.nearest)
         return fail(EINVAL, "unknown option '%s'; did you mean '--%s'?", name, guess.nearest);
     return fail(EINVAL, "unknown option '%s'; see 'wsfs help%s%s'", name, command ? " " : "",

@@ -22,8 +22,8 @@ int view_copy(struct view *view, struct view **out);
 int view_rewind(struct view *view, uint64_t moment, struct view **out);
 /* -ENOENT if there is no such link. */
 int view_link(struct view *view, const char *name, struct view **out);
-/* The latest state that both descend from, by their LINK_ORIGIN chains; for workspaces forked from
- * the host at different times, the older scan. */
+/* The latest state that both descend from, by their LINK_FORKED_FROM chains; for workspaces forked
+ * from the host at different times, the older scan. */
 int view_ancestor(struct view *a, struct view *b, struct view **out);
 
 /* These two are the real thing: notes and links set on them are journalled, in order, and are

@@ -3,7 +3,7 @@
 #include "util/error.h"
 #include "util/text.h"
 
-int tree_stat(struct view *view, const char *path, struct attr *out)
+int view_probe(struct view *view, const char *path, struct attr *out)
 {
     int r = view_stat(view, path, out);
     if (r == -ENOENT) {
@@ -14,9 +14,9 @@ int tree_stat(struct view *view, const char *path, struct attr *out)
     return r;
 }
 
-int tree_stat_file(struct view *view, const char *path, struct attr *out)
+int view_probe_file(struct view *view, const char *path, struct attr *out)
 {
-    TRY(tree_stat(view, path, out));
+    TRY(view_probe(view, path, out));
     if (S_ISDIR(out->mode))
         *out = (struct attr){ 0 };
     return 0;
@@ -27,14 +27,14 @@ static bool has_contents(const struct attr *attr)
     return S_ISREG(attr->mode) || S_ISLNK(attr->mode);
 }
 
-int tree_read(struct view *view, const char *path, const struct attr *attr, size_t limit,
-              struct buf *out)
+int view_read_probed(struct view *view, const char *path, const struct attr *attr, size_t limit,
+                     struct buf *out)
 {
     return has_contents(attr) ? view_read(view, path, limit, out) : 0;
 }
 
-int tree_same_contents(struct view *a, const struct attr *in_a, struct view *b,
-                       const struct attr *in_b)
+int view_same_probed(struct view *a, const struct attr *in_a, struct view *b,
+                     const struct attr *in_b)
 {
     if ((in_a->mode ^ in_b->mode) & S_IFMT)
         return 0;
@@ -43,14 +43,14 @@ int tree_same_contents(struct view *a, const struct attr *in_a, struct view *b,
     return in_a->size == in_b->size ? view_same_contents(a, in_a->inode, b, in_b->inode) : 0;
 }
 
-int tree_same_files(struct view *a, struct view *b)
+int view_same_files(struct view *a, struct view *b)
 {
     AUTO(changes) struct changes changes = { 0 };
     TRY(view_changes(a, b, 0, &changes));
     return changes.count == 0;
 }
 
-int tree_holds_files(struct view *view, const char *dir)
+int view_holds_files(struct view *view, const char *dir)
 {
     AUTO(strings) struct strings dirs = { 0 };
     strings_add(&dirs, dir);
@@ -66,22 +66,22 @@ int tree_holds_files(struct view *view, const char *dir)
     return 0;
 }
 
-ssize_t tree_obstacle(struct view *view, const char *path)
+ssize_t view_obstacle(struct view *view, const char *path)
 {
     AUTO(mem) char *parent = xstrdup(path);
-    while (tree_climb(parent) && *parent) {
+    while (path_climb(parent) && *parent) {
         struct attr attr;
-        TRY(tree_stat(view, parent, &attr));
+        TRY(view_probe(view, parent, &attr));
         if (attr.inode)
             return S_ISDIR(attr.mode) ? 0 : (ssize_t)strlen(parent);
     }
     return 0;
 }
 
-int tree_remove_empty(struct view *view, const char *dir)
+int view_remove_empty(struct view *view, const char *dir)
 {
     struct attr attr;
-    TRY(tree_stat(view, dir, &attr));
+    TRY(view_probe(view, dir, &attr));
     if (!S_ISDIR(attr.mode))
         return 0;
     AUTO(entries) struct entries entries = { 0 };
@@ -92,24 +92,24 @@ int tree_remove_empty(struct view *view, const char *dir)
     return 1;
 }
 
-int tree_remove_parents(struct view *view, const char *path, struct view *keep)
+int view_remove_parents(struct view *view, const char *path, struct view *keep)
 {
     AUTO(mem) char *parent = xstrdup(path);
-    while (tree_climb(parent) && *parent) {
+    while (path_climb(parent) && *parent) {
         struct attr kept = { 0 };
         if (keep)
-            TRY(tree_stat(keep, parent, &kept));
-        int removed = S_ISDIR(kept.mode) ? 0 : tree_remove_empty(view, parent);
+            TRY(view_probe(keep, parent, &kept));
+        int removed = S_ISDIR(kept.mode) ? 0 : view_remove_empty(view, parent);
         if (removed <= 0)
             return removed;
     }
     return 0;
 }
 
-int tree_mirror(struct view *view, const char *path, struct view *source)
+int view_mirror(struct view *view, const char *path, struct view *source)
 {
     struct attr attr;
-    TRY(tree_stat(source, path, &attr));
+    TRY(view_probe(source, path, &attr));
     if (!attr.inode)
         return view_remove(view, path);
     if (!S_ISDIR(attr.mode))
@@ -118,7 +118,7 @@ int tree_mirror(struct view *view, const char *path, struct view *source)
     return view_set_mode(view, path, attr.mode & ALLPERMS);
 }
 
-int tree_link(struct view *view, const char *name, struct view **out)
+int view_probe_link(struct view *view, const char *name, struct view **out)
 {
     *out = NULL;
     int r = view_link(view, name, out);
@@ -128,13 +128,13 @@ int tree_link(struct view *view, const char *name, struct view **out)
     return 0;
 }
 
-void tree_replace(struct view **view, struct view *next)
+void view_replace(struct view **view, struct view *next)
 {
     view_drop(view);
     *view = next;
 }
 
-bool tree_climb(char *path)
+bool path_climb(char *path)
 {
     if (!*path)
         return false;
@@ -143,7 +143,7 @@ bool tree_climb(char *path)
     return true;
 }
 
-const char *tree_inside_git(const char *path)
+const char *path_inside_git(const char *path)
 {
     while (*path) {
         size_t len = strcspn(path, "/");

@@ -4,36 +4,36 @@
 #include "client/view.h"
 
 /* As view_stat, but an absent path is no error: *out is then all zero. */
-int tree_stat(struct view *view, const char *path, struct attr *out);
+int view_probe(struct view *view, const char *path, struct attr *out);
 /* The same, and a directory counts as absent. */
-int tree_stat_file(struct view *view, const char *path, struct attr *out);
+int view_probe_file(struct view *view, const char *path, struct attr *out);
 /* Appends a file's bytes or a link's target; nothing if `attr` is absent. */
-int tree_read(struct view *view, const char *path, const struct attr *attr, size_t limit,
-              struct buf *out);
+int view_read_probed(struct view *view, const char *path, const struct attr *attr, size_t limit,
+                     struct buf *out);
 
 /* 1 if both are absent, or of one type and with the same contents, else 0. Modes do not count. */
-int tree_same_contents(struct view *a, const struct attr *in_a, struct view *b,
-                       const struct attr *in_b);
+int view_same_probed(struct view *a, const struct attr *in_a, struct view *b,
+                     const struct attr *in_b);
 /* 1 if the views have the same files, else 0. */
-int tree_same_files(struct view *a, struct view *b);
+int view_same_files(struct view *a, struct view *b);
 /* 1 if anything but directories lies under this one, else 0. */
-int tree_holds_files(struct view *view, const char *dir);
+int view_holds_files(struct view *view, const char *dir);
 /* The length of the first parent of `path` that exists and is no directory, or 0. */
-ssize_t tree_obstacle(struct view *view, const char *path);
+ssize_t view_obstacle(struct view *view, const char *path);
 
 /* Removes the directory if it is empty; returns 1 if it did. */
-int tree_remove_empty(struct view *view, const char *dir);
+int view_remove_empty(struct view *view, const char *dir);
 /* The same for each parent of `path` in turn, up to one that `keep`, if given, has. */
-int tree_remove_parents(struct view *view, const char *path, struct view *keep);
+int view_remove_parents(struct view *view, const char *path, struct view *keep);
 /* Makes `path` what it is in `source`: the same file or link, a directory, or nothing. */
-int tree_mirror(struct view *view, const char *path, struct view *source);
+int view_mirror(struct view *view, const char *path, struct view *source);
 
 /* As view_link, but a missing link is no error: *out is then NULL. */
-int tree_link(struct view *view, const char *name, struct view **out);
+int view_probe_link(struct view *view, const char *name, struct view **out);
 /* Frees *view, and puts `next` in its place. */
-void tree_replace(struct view **view, struct view *next);
+void view_replace(struct view **view, struct view *next);
 
 /* Cuts the last part off a path, in place. False if it was "", the top, already. */
-bool tree_climb(char *path);
+bool path_climb(char *path);
 /* What follows the first ".git" part of the path: "" or "refs/heads". NULL if it has none. */
-const char *tree_inside_git(const char *path);
+const char *path_inside_git(const char *path);

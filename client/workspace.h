@@ -9,8 +9,9 @@ enum {
 };
 
 /* Links that the daemon gives every workspace. */
-#define LINK_BASE "base"     /* what it is compared with; a fork inherits it, a merge moves it */
-#define LINK_ORIGIN "origin" /* the state that it was forked from, which may have an origin too */
+#define LINK_BASE "base" /* what it is compared with; a fork inherits it, a merge moves it */
+#define LINK_FORKED_FROM \
+    "origin" /* the state that it was forked from, which may have an origin too */
 
 struct workspace {
     char *name;

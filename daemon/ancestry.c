@@ -17,7 +17,7 @@ int ancestry_begin(struct volume *volume, const struct state *origin)
     wire_put(&note, owner | 1);
     wire_put(&note, origin->moment);
     TRY(volume_set_note(volume, NULL, NOTE_ANCESTRY, &note));
-    return volume_set_link(volume, NULL, LINK_ORIGIN, origin->volume);
+    return volume_set_link(volume, NULL, LINK_FORKED_FROM, origin->volume);
 }
 
 struct forebear {
@@ -54,7 +54,7 @@ static int trace(const struct state *state, struct line *out)
         struct wire in = wire_from(note.data, note.len);
         last->owner = wire_get(&in);
         struct forebear next = { .order = wire_get(&in) };
-        TRY(volume_link(last->volume, LINK_ORIGIN, &next.volume));
+        TRY(volume_link(last->volume, LINK_FORKED_FROM, &next.volume));
         VEC_PUSH(out, next);
     }
 }

@@ -1,4 +1,5 @@
-/* Where workspaces come from. Each has LINK_ORIGIN, and a note that says whose state that is. */
+/* Where workspaces come from. Each has LINK_FORKED_FROM, and a note that says whose state that is.
+ */
 #pragma once
 
 #include "overlay/volume/history.h"

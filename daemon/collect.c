@@ -26,12 +26,12 @@ struct collecting {
 static int classify(void *context, UNUSED struct volume *volume, const struct strings *paths,
                     bool *disposable)
 {
-    return hosts_ignored(((struct collecting *)context)->repo, paths, disposable);
+    return scanner_ignored(((struct collecting *)context)->repo, paths, disposable);
 }
 
 static void origin_in_use(void *context, const struct buf *origin)
 {
-    hosts_gc_origin(((struct collecting *)context)->registry->hosts, origin);
+    scanner_gc_origin(((struct collecting *)context)->registry->scanner, origin);
 }
 
 static uint64_t free_bytes(struct store *store)
@@ -58,9 +58,9 @@ static int collect(struct registry *registry, const struct repo *repo, struct gc
         .origin_in_use = origin_in_use,
     };
     LOCKED(&registry->gc_lock);
-    hosts_gc_begin(registry->hosts);
+    scanner_gc_begin(registry->scanner);
     int r = store_gc(registry->store, &policy, out);
-    out->bytes += hosts_gc_end(registry->hosts, r >= 0);
+    out->bytes += scanner_gc_end(registry->scanner, r >= 0);
     malloc_trim(0);
     return r;
 }

@@ -136,7 +136,7 @@ static bool is_in_use(struct daemon *daemon)
     VEC_EACH (ws, &all)
         if (ws_is_mounted(*ws))
             return true;
-    return !server_is_idle(daemon->server) || hosts_busy(daemon->registry->hosts);
+    return !server_is_idle(daemon->server) || scanner_busy(daemon->registry->scanner);
 }
 
 static bool store_is_deleted(const struct daemon *daemon)

@@ -99,7 +99,7 @@ static int make_one(struct session *session, struct forking *forking, const char
 {
     AUTO(volume) struct volume *volume = volume_copy(forking->start);
     TRY(ancestry_begin(volume, &forking->origin));
-    TRY(hosts_name_branch(volume, name));
+    TRY(scanner_name_branch(volume, name));
     TRY(volume_keep(volume));
     const char *worktree = session->repo.worktree;
     bool nested = *forking->at && forking->names.count > 1;

@@ -11,8 +11,8 @@ struct caller_paths {
 
 /* Fills in all but the size. */
 void ws_describe(struct ws *ws, const struct caller_paths *paths, struct workspace *out);
-/* The working tree that it merges into: its own, or the site's if the repository has been moved or
- * copied. The caller owns the result. */
+/* The working tree that it merges into: its own, or the caller's if the repository has been moved
+ * or copied. The caller owns the result. */
 char *ws_worktree(struct ws *ws, const char *fallback);
 bool ws_is_mounted(struct ws *ws);
 /* As mount_settle. Appends the mount's path, if there is one. */

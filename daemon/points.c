@@ -63,8 +63,8 @@ static int open_base(struct ws *ws, struct state *out)
     TRY(volume_link(ws->volume, LINK_BASE, &base.volume));
     *out = (struct state){ volume_copy(base.volume), 0 };
     TRY(volume_set_link(out->volume, NULL, LINK_BASE, base.volume));
-    TRY(volume_set_link(out->volume, NULL, LINK_ORIGIN, base.volume));
-    return hosts_name_branch(out->volume, ws->name);
+    TRY(volume_set_link(out->volume, NULL, LINK_FORKED_FROM, base.volume));
+    return scanner_name_branch(out->volume, ws->name);
 }
 
 int point_open(struct registry *registry, const char *spec, struct ws **ws, struct state *out)

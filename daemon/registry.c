@@ -14,7 +14,7 @@
 static void redact(void *context, struct buf *text)
 {
     struct ws *ws = context;
-    hosts_redact(ws->registry->hosts, ws->worktree, text);
+    scanner_redact(ws->registry->scanner, ws->worktree, text);
 }
 
 struct ws *ws_new(struct registry *registry, const struct ws *fields)
@@ -226,15 +226,15 @@ int registry_open(const char *path, struct registry **out)
 {
     struct registry *registry = xmalloc(sizeof *registry);
     *registry = (struct registry){ .path = xstrdup(path),
-                                   .hosts = hosts_new(path),
+                                   .scanner = scanner_new(path),
                                    .change_lock = PTHREAD_MUTEX_INITIALIZER,
                                    .gc_lock = PTHREAD_MUTEX_INITIALIZER,
                                    .lock = PTHREAD_MUTEX_INITIALIZER };
     struct store_hooks hooks;
-    hosts_hooks(registry->hosts, &hooks);
+    scanner_hooks(registry->scanner, &hooks);
     int r = store_open(path, &hooks, &registry->store);
     if (r >= 0)
-        r = hosts_attach(registry->hosts, registry->store);
+        r = scanner_attach(registry->scanner, registry->store);
     if (r < 0) {
         registry_close(registry);
         return r;
@@ -250,7 +250,7 @@ int registry_close(struct registry *registry)
     MAP_EACH (slot, &registry->by_name)
         ws_unref(slot->value);
     map_drop(&registry->by_name);
-    hosts_free(registry->hosts);
+    scanner_free(registry->scanner);
     int r = registry->store ? store_close(registry->store) : 0;
     free(registry->path);
     free(registry);

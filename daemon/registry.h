@@ -35,7 +35,7 @@ struct ws {
 struct registry {
     char *path;
     struct store *store;
-    struct hosts *hosts;
+    struct scanner *scanner;
     /* Held while a workspace is made, mounted, unmounted or removed, or gets a snapshot. */
     pthread_mutex_t change_lock;
     pthread_mutex_t gc_lock;

@@ -171,7 +171,7 @@ int session_scan(struct session *session, const char *rev, bool advise, struct v
                                     .notice = tell_notice };
     TRY(session_repo(session, &request.repo));
     session->last_progress = clock_steady() + PROGRESS_DELAY;
-    int r = hosts_scan(session->registry->hosts, &request, out);
+    int r = scanner_scan(session->registry->scanner, &request, out);
     session_tell(session, REPLY_PROGRESS, "");
     return r;
 }

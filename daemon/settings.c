@@ -5,7 +5,7 @@
 void settings_limit(const struct settings *settings, struct ws *ws)
 {
     AUTO(volume) struct volume *origin = NULL;
-    if (volume_link(ws->volume, LINK_ORIGIN, &origin) == 0)
+    if (volume_link(ws->volume, LINK_FORKED_FROM, &origin) == 0)
         volume_limit(ws->volume, origin, settings->quota);
 }
 

@@ -41,7 +41,7 @@ int serve_list(struct session *session, struct wire *in, struct buf *out)
     VEC_EACH (ws, &all) {
         AUTO(volume) struct volume *origin = NULL;
         int64_t growth = 0;
-        if (volume_link((*ws)->volume, LINK_ORIGIN, &origin) == 0)
+        if (volume_link((*ws)->volume, LINK_FORKED_FROM, &origin) == 0)
             growth = volume_growth(origin, (*ws)->volume);
         describe(session, *ws, MAX(growth, 0), out);
     }
@@ -171,7 +171,7 @@ int serve_record(struct session *session, struct wire *in, UNUSED struct buf *ou
     in->bad |= !session->step || event > EVENT_REQUEST;
     TRY(request_check(in));
     struct ws *ws = session->stepping;
-    hosts_redact(session->registry->hosts, ws->worktree, &text);
+    scanner_redact(session->registry->scanner, ws->worktree, &text);
     buf_resize(&text, MIN(text.len, EVENT_TEXT_MAX));
     return history_record(ws->volume, &(struct actor){ session->step, session->peer }, event,
                           buf_text(&text));

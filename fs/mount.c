@@ -42,7 +42,7 @@ static int open_session(struct mount *mount, int device)
 
 static int start(struct mount *mount, const struct mount_options *options)
 {
-    TRY(permit_new(options->volume, options->read_only, options->writable, &mount->permit));
+    TRY(write_policy_new(options->volume, options->read_only, options->writable, &mount->policy));
     TRY(changelog_new(options->volume, options->changed_since, options->context,
                       &mount->changelog));
     int device = device_mount(options->path, options->worktree, options->read_only);
@@ -89,7 +89,7 @@ void mount_free(struct mount *mount)
     if (mount->session)
         fuse_session_destroy(mount->session);
     changelog_free(mount->changelog);
-    permit_free(mount->permit);
+    write_policy_free(mount->policy);
     idmap_drop(&mount->known);
     idmap_drop(&mount->listings);
     free(mount->path);

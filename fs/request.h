@@ -20,7 +20,7 @@ struct mount {
     struct store *store;
     struct volume *volume;
     struct writers *writers;
-    struct permit *permit; /* NULL if anything may be written */
+    struct write_policy *policy; /* NULL if anything may be written */
     struct changelog *changelog;
     struct fuse_session *session;
     struct loop *loop;

@@ -4,7 +4,7 @@
 #include "util/text.h"
 #include "util/thread.h"
 
-struct permit {
+struct write_policy {
     struct volume *volume;
     bool read_only;
     struct ignore patterns;
@@ -14,36 +14,36 @@ struct permit {
     uint32_t last_pid;
 };
 
-int permit_new(struct volume *volume, bool read_only, const struct strings *patterns,
-               struct permit **out)
+int write_policy_new(struct volume *volume, bool read_only, const struct strings *patterns,
+                     struct write_policy **out)
 {
     *out = NULL;
     if (!read_only && !patterns->count)
         return 0;
     *out = xmalloc(sizeof **out);
-    **out = (struct permit){ volume, read_only, .lock = PTHREAD_MUTEX_INITIALIZER };
+    **out = (struct write_policy){ volume, read_only, .lock = PTHREAD_MUTEX_INITIALIZER };
     VEC_EACH (pattern, patterns)
         TRY(ignore_add(&(*out)->patterns, "", *pattern));
     return 0;
 }
 
-void permit_free(struct permit *permit)
+void write_policy_free(struct write_policy *policy)
 {
-    if (!permit)
+    if (!policy)
         return;
-    ignore_drop(&permit->patterns);
-    buf_drop(&permit->last_path);
-    free(permit);
+    ignore_drop(&policy->patterns);
+    buf_drop(&policy->last_path);
+    free(policy);
 }
 
-bool permit_needs_open(const struct permit *permit)
+bool write_policy_needs_open(const struct write_policy *policy)
 {
-    return permit && !permit->read_only;
+    return policy && !policy->read_only;
 }
 
-static bool leads_to_writable(const struct permit *permit, const char *path)
+static bool leads_to_writable(const struct write_policy *policy, const char *path)
 {
-    VEC_EACH (pattern, &permit->patterns) {
+    VEC_EACH (pattern, &policy->patterns) {
         if (pattern->negated || !pattern->anchored)
             continue;
         for (const char *slash = pattern->glob; (slash = strchr(slash, '/')); slash++) {
@@ -55,14 +55,14 @@ static bool leads_to_writable(const struct permit *permit, const char *path)
     return false;
 }
 
-static bool is_repeat(struct permit *permit, const struct actor *actor, const char *path)
+static bool is_repeat(struct write_policy *policy, const struct actor *actor, const char *path)
 {
-    LOCKED(&permit->lock);
-    if (permit->last_pid == actor->pid && text_equal(buf_text(&permit->last_path), path))
+    LOCKED(&policy->lock);
+    if (policy->last_pid == actor->pid && text_equal(buf_text(&policy->last_path), path))
         return true;
-    permit->last_pid = actor->pid;
-    buf_resize(&permit->last_path, 0);
-    buf_puts(&permit->last_path, path);
+    policy->last_pid = actor->pid;
+    buf_resize(&policy->last_path, 0);
+    buf_puts(&policy->last_path, path);
     return false;
 }
 
@@ -77,50 +77,50 @@ static bool is_exempt(const struct actor *actor)
     return false;
 }
 
-static int judge(struct permit *permit, const struct actor *actor, const char *path,
+static int judge(struct write_policy *policy, const struct actor *actor, const char *path,
                  enum naming naming)
 {
     if (is_exempt(actor) || path_within(path, ".git") ||
-        (*path && ignore_match(&permit->patterns, path, naming != NAMING_FILE)) ||
-        (naming == NAMING_NEW_DIR && leads_to_writable(permit, path)))
+        (*path && ignore_match(&policy->patterns, path, naming != NAMING_FILE)) ||
+        (naming == NAMING_NEW_DIR && leads_to_writable(policy, path)))
         return 0;
-    if (!is_repeat(permit, actor, path))
-        history_record(permit->volume, actor, EVENT_REFUSED, *path ? path : ".");
+    if (!is_repeat(policy, actor, path))
+        history_record(policy->volume, actor, EVENT_REFUSED, *path ? path : ".");
     return -EACCES;
 }
 
-int permit_inode(struct permit *permit, const struct actor *actor, uint64_t inode)
+int write_policy_inode(struct write_policy *policy, const struct actor *actor, uint64_t inode)
 {
-    if (!permit_needs_open(permit))
-        return permit ? -EROFS : 0;
+    if (!write_policy_needs_open(policy))
+        return policy ? -EROFS : 0;
     struct attr attr;
     AUTO(strings) struct strings paths = { 0 };
-    TRY(volume_stat(permit->volume, inode, &attr));
-    TRY(volume_paths(permit->volume, inode, &paths));
+    TRY(volume_stat(policy->volume, inode, &attr));
+    TRY(volume_paths(policy->volume, inode, &paths));
     VEC_EACH (path, &paths)
-        TRY(judge(permit, actor, *path, S_ISDIR(attr.mode) ? NAMING_DIR : NAMING_FILE));
+        TRY(judge(policy, actor, *path, S_ISDIR(attr.mode) ? NAMING_DIR : NAMING_FILE));
     return 0;
 }
 
-int permit_name(struct permit *permit, const struct actor *actor, uint64_t dir, const char *name,
-                enum naming naming)
+int write_policy_name(struct write_policy *policy, const struct actor *actor, uint64_t dir,
+                      const char *name, enum naming naming)
 {
-    if (!permit_needs_open(permit))
-        return permit ? -EROFS : 0;
+    if (!write_policy_needs_open(policy))
+        return policy ? -EROFS : 0;
     AUTO(buf) struct buf parent = { 0 };
-    TRY(volume_path(permit->volume, dir, &parent));
+    TRY(volume_path(policy->volume, dir, &parent));
     AUTO(mem) char *path = path_join(buf_text(&parent), name);
-    return judge(permit, actor, path, naming);
+    return judge(policy, actor, path, naming);
 }
 
-int permit_move(struct permit *permit, const struct actor *actor, uint64_t from_dir,
-                const char *from, uint64_t to_dir, const char *to)
+int write_policy_move(struct write_policy *policy, const struct actor *actor, uint64_t from_dir,
+                      const char *from, uint64_t to_dir, const char *to)
 {
-    if (!permit_needs_open(permit))
-        return permit ? -EROFS : 0;
+    if (!write_policy_needs_open(policy))
+        return policy ? -EROFS : 0;
     struct attr moved;
-    TRY(volume_lookup(permit->volume, from_dir, from, &moved));
+    TRY(volume_lookup(policy->volume, from_dir, from, &moved));
     enum naming naming = S_ISDIR(moved.mode) ? NAMING_DIR : NAMING_FILE;
-    TRY(permit_name(permit, actor, from_dir, from, naming));
-    return permit_name(permit, actor, to_dir, to, naming);
+    TRY(write_policy_name(policy, actor, from_dir, from, naming));
+    return write_policy_name(policy, actor, to_dir, to, naming);
 }

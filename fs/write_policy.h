@@ -1,17 +1,17 @@
 /* Which paths of a mount may be written. A refusal is journalled, and gives -EACCES, or -EROFS
- * where nothing may be. A NULL permit allows everything. */
+ * where nothing may be. A NULL policy allows everything. */
 #pragma once
 
 #include "overlay/volume/history.h"
 
-struct permit;
+struct write_policy;
 
 /* Borrows the volume. */
-int permit_new(struct volume *volume, bool read_only, const struct strings *patterns,
-               struct permit **out);
-void permit_free(struct permit *permit);
+int write_policy_new(struct volume *volume, bool read_only, const struct strings *patterns,
+                     struct write_policy **out);
+void write_policy_free(struct write_policy *policy);
 /* Whether the answer depends on the path, so that a writer should hear it at `open`. */
-bool permit_needs_open(const struct permit *permit);
+bool write_policy_needs_open(const struct write_policy *policy);
 
 enum naming {
     NAMING_FILE,
@@ -20,8 +20,8 @@ enum naming {
 };
 
 /* A change to a file shows under each of its names, so each must be writable. */
-int permit_inode(struct permit *permit, const struct actor *actor, uint64_t inode);
-int permit_name(struct permit *permit, const struct actor *actor, uint64_t dir, const char *name,
-                enum naming naming);
-int permit_move(struct permit *permit, const struct actor *actor, uint64_t from_dir,
-                const char *from, uint64_t to_dir, const char *to);
+int write_policy_inode(struct write_policy *policy, const struct actor *actor, uint64_t inode);
+int write_policy_name(struct write_policy *policy, const struct actor *actor, uint64_t dir,
+                      const char *name, enum naming naming);
+int write_policy_move(struct write_policy *policy, const struct actor *actor, uint64_t from_dir,
+                      const char *from, uint64_t to_dir, const char *to);

@@ -25,12 +25,13 @@ static struct edit edit_begin(fuse_req_t req, uint64_t inode, enum touch touch)
 
 static int may_change(const struct edit *edit, uint64_t inode)
 {
-    return changelog_owns(inode) ? -EPERM : permit_inode(edit->mount->permit, &edit->actor, inode);
+    return changelog_owns(inode) ? -EPERM
+                                 : write_policy_inode(edit->mount->policy, &edit->actor, inode);
 }
 
 static int may_name(const struct edit *edit, uint64_t dir, const char *name, enum naming naming)
 {
-    return permit_name(edit->mount->permit, &edit->actor, dir, name, naming);
+    return write_policy_name(edit->mount->policy, &edit->actor, dir, name, naming);
 }
 
 static void make(fuse_req_t req, fuse_ino_t dir, const char *name, struct new_file file)
@@ -95,9 +96,9 @@ static void fs_rename(fuse_req_t req, fuse_ino_t from_dir, const char *from, fus
 {
     AUTO(edit) struct edit edit = edit_begin(req, 0, TOUCH_OTHER);
     struct mount *mount = edit.mount;
-    int r = permit_move(mount->permit, &edit.actor, from_dir, from, to_dir, to);
+    int r = write_policy_move(mount->policy, &edit.actor, from_dir, from, to_dir, to);
     if (r >= 0 && (flags & RENAME_EXCHANGE))
-        r = permit_move(mount->permit, &edit.actor, to_dir, to, from_dir, from);
+        r = write_policy_move(mount->policy, &edit.actor, to_dir, to, from_dir, from);
     if (r >= 0)
         r = volume_rename(mount->volume, &edit.actor, from_dir, from, to_dir, to, flags);
     reply_status(req, r);
@@ -142,7 +143,7 @@ static void fs_setattr(fuse_req_t req, fuse_ino_t inode, struct stat *st, int va
 static void fs_open(fuse_req_t req, fuse_ino_t inode, struct fuse_file_info *file)
 {
     struct mount *mount = request_mount(req);
-    if (!permit_needs_open(mount->permit) && (mount->capable & FUSE_CAP_NO_OPEN_SUPPORT)) {
+    if (!write_policy_needs_open(mount->policy) && (mount->capable & FUSE_CAP_NO_OPEN_SUPPORT)) {
         fuse_reply_err(req, ENOSYS);
         return;
     }
@@ -161,7 +162,7 @@ static void fs_open(fuse_req_t req, fuse_ino_t inode, struct fuse_file_info *fil
 /* The file's paths were checked when it was opened. */
 static int may_write(const struct edit *edit, uint64_t inode)
 {
-    return permit_needs_open(edit->mount->permit) ? 0 : may_change(edit, inode);
+    return write_policy_needs_open(edit->mount->policy) ? 0 : may_change(edit, inode);
 }
 
 static void fs_write(fuse_req_t req, fuse_ino_t inode, const char *data, size_t size, off_t offset,

@@ -17,6 +17,8 @@
 #endif
 #define PRINTF(at) __attribute__((format(printf, at, (at) + 1)))
 #define UNUSED __attribute__((unused))
+/* A list of texts that ends with NULL. */
+#define ARGV(...) ((const char *const[]){ __VA_ARGS__, NULL })
 
 /* Calls kind_drop(&variable) when the scope ends. */
 #define AUTO(kind) __attribute__((cleanup(kind##_drop)))

@@ -4,23 +4,23 @@
 #include <signal.h>
 #include <stdbool.h>
 
-struct deferral {
+struct signal_block {
     bool active;
     sigset_t before;
 };
 
-static inline void deferral_begin(struct deferral *deferral)
+static inline void signal_block_begin(struct signal_block *signal_block)
 {
     sigset_t endings;
     sigemptyset(&endings);
     sigaddset(&endings, SIGINT);
     sigaddset(&endings, SIGTERM);
     sigaddset(&endings, SIGHUP);
-    deferral->active = pthread_sigmask(SIG_BLOCK, &endings, &deferral->before) == 0;
+    signal_block->active = pthread_sigmask(SIG_BLOCK, &endings, &signal_block->before) == 0;
 }
 
-static inline void deferral_drop(const struct deferral *deferral)
+static inline void signal_block_drop(const struct signal_block *signal_block)
 {
-    if (deferral->active)
-        pthread_sigmask(SIG_SETMASK, &deferral->before, NULL);
+    if (signal_block->active)
+        pthread_sigmask(SIG_SETMASK, &signal_block->before, NULL);
 }

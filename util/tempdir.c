@@ -5,7 +5,7 @@
 #include "util/io.h"
 #include "util/text.h"
 
-int scratch_make(const struct repo *repo, struct scratch *out)
+int tempdir_make(const struct repo *repo, struct tempdir *out)
 {
     AUTO(mem) char *path = path_join(repo->store, "scratch-XXXXXX");
     if (!mkdtemp(path))
@@ -18,7 +18,7 @@ int scratch_make(const struct repo *repo, struct scratch *out)
 static int write_entry(int top, const char *path, uint32_t mode, const struct buf *bytes)
 {
     AUTO(mem) char *parents = xstrdup(path);
-    if (tree_climb(parents) && *parents)
+    if (path_climb(parents) && *parents)
         TRY(io_make_dirs(top, parents, 0700));
     const char *name;
     AUTO(fd) int dir = io_open_parent(top, path, &name);
@@ -31,18 +31,18 @@ static int write_entry(int top, const char *path, uint32_t mode, const struct bu
     return close(fd_take(&fd)) < 0 ? -errno : 0;
 }
 
-int scratch_write(const struct scratch *scratch, const char *path, uint32_t mode,
+int tempdir_write(const struct tempdir *tempdir, const char *path, uint32_t mode,
                   const struct buf *bytes)
 {
-    int r = write_entry(scratch->fd, path, mode, bytes);
-    return r < 0 ? fail_cause(r, "cannot write %s in %s", path, scratch->path) : 0;
+    int r = write_entry(tempdir->fd, path, mode, bytes);
+    return r < 0 ? fail_cause(r, "cannot write %s in %s", path, tempdir->path) : 0;
 }
 
-void scratch_drop(struct scratch *scratch)
+void tempdir_drop(struct tempdir *tempdir)
 {
-    if (!scratch->path)
+    if (!tempdir->path)
         return;
-    fd_drop(&scratch->fd);
-    io_remove_tree(AT_FDCWD, scratch->path);
-    free(scratch->path);
+    fd_drop(&tempdir->fd);
+    io_remove_tree(AT_FDCWD, tempdir->path);
+    free(tempdir->path);
 }

@@ -3,14 +3,14 @@
 
 #include "sync/git/repo.h"
 
-struct scratch {
+struct tempdir {
     char *path; /* NULL before scratch_make */
     int fd;
 };
 
-int scratch_make(const struct repo *repo, struct scratch *out);
+int tempdir_make(const struct repo *repo, struct tempdir *out);
 /* Makes a regular file or a symbolic link, by `mode`, and the directories above it. */
-int scratch_write(const struct scratch *scratch, const char *path, uint32_t mode,
+int tempdir_write(const struct tempdir *tempdir, const char *path, uint32_t mode,
                   const struct buf *bytes);
 /* Removes it, with all that it holds. */
-void scratch_drop(struct scratch *scratch);
+void tempdir_drop(struct tempdir *tempdir);

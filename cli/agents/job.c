@@ -37,7 +37,7 @@ static int start_helper(const struct repo *repo, const struct job *job, int chan
                         struct process *helper)
 {
     AUTO(mem) char *self = NULL;
-    TRY(spawn_own_path(&self));
+    TRY(child_own_path(&self));
     AUTO(strings) struct strings argv = { 0 };
     const char *const first[] = { self, "sandbox-job", "-C", repo->worktree, job->workspace };
     for (size_t i = 0; i < COUNT(first); i++)
@@ -49,7 +49,8 @@ static int start_helper(const struct repo *repo, const struct job *job, int chan
     env_set(&env, "GIT_DIR", env_get(&repo->env, "GIT_DIR"));
     env_set(&env, "GIT_WORK_TREE", env_get(&repo->env, "GIT_WORK_TREE"));
     const int fds[] = { job->in, job->out, job->err, channel };
-    return spawn(&(struct spawn_spec){ self, argv.items, env.items, fds, COUNT(fds) }, helper);
+    return child_start(&(struct child_spec){ self, argv.items, env.items, fds, COUNT(fds) },
+                       helper);
 }
 
 /* Returns when the helper has something to say, or the job is to end. */

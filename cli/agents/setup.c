@@ -126,5 +126,5 @@ int setup_load(const struct cli *cli, struct setup *setup)
     TRY(proxy_policy_resolve(setup->policy, cli->repo.worktree, &key));
     AUTO(strings) struct strings shares = { 0 };
     config_get_all(&setup->config, SECTION "share", &shares);
-    return reach_plan(&cli->repo, &shares, &setup->layout, &setup->warnings);
+    return visible_paths_plan(&cli->repo, &shares, &setup->layout, &setup->warnings);
 }

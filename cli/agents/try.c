@@ -103,7 +103,7 @@ static int measure(struct trial *trial, struct attempt *attempt)
     AUTO(view) struct view *after = NULL;
     AUTO(view) struct view *before = NULL;
     TRY(view_open(trial->cli->client, attempt->workspace->name, &after));
-    TRY(view_link(after, LINK_ORIGIN, &before));
+    TRY(view_link(after, LINK_FORKED_FROM, &before));
     AUTO(changeset) struct changeset changes = { 0 };
     struct changeset_request request = { trial->checkout, before, after,
                                          .flags = CHANGESET_RENAMES };

@@ -63,8 +63,8 @@ static int forbid_workspaces(struct sandbox_layout *layout)
     return 0;
 }
 
-int reach_plan(const struct repo *repo, const struct strings *shares, struct sandbox_layout *layout,
-               struct strings *warnings)
+int visible_paths_plan(const struct repo *repo, const struct strings *shares,
+                       struct sandbox_layout *layout, struct strings *warnings)
 {
     layout_add_system(layout);
     layout_set_host_home(layout, getenv("HOME"));

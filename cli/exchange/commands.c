@@ -28,7 +28,7 @@ static json_t *describe(const struct transfer_request *request,
     bool blocked = findings_block(&result->findings);
     return json_pack("{so so so so sb sb sb so}", "name", json_text(request->name), "remote",
                      json_text(result->remote), "ref", json_text(result->ref), "id",
-                     blocked ? json_null() : report_id_json(&result->parcel), done_key,
+                     blocked ? json_null() : report_id_json(&result->ws_commit), done_key,
                      !blocked && !request->dry_run && !result->up_to_date, "up_to_date",
                      result->up_to_date, "dry_run", request->dry_run, "findings",
                      report_findings_json(&result->findings));
@@ -87,14 +87,14 @@ static int run_pull(struct cli *cli)
 {
     struct transfer_request request;
     AUTO(workspace) struct workspace workspace = { 0 };
-    AUTO(desk) struct desk desk = { 0 };
+    AUTO(merge_lock) struct merge_lock lock = { 0 };
     AUTO(transfer_result) struct transfer_result result = { 0 };
     TRY(read_request(cli, false, &request));
     TRY(find_target(cli, request.name, &workspace));
     error_clear();
     if (workspace.name) {
         request.workspace = &workspace;
-        TRY(cli_open_desk(cli, &desk));
+        TRY(cli_take_merge_lock(cli, &lock));
     }
     TRY(transfer_pull(cli->client, &request, &result));
     bool blocked = findings_block(&result.findings);

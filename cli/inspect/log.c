@@ -160,7 +160,8 @@ static int print_json(struct reader *reader)
     AUTO(json) json_t *newest_first = json_array();
     VEC_EACH (step, &reader->chosen) {
         json_t *object = NULL;
-        TRY(digest_json(reader->how.log, *step, reader->how.checkout, &reader->printer, &object));
+        TRY(step_summary_json(reader->how.log, *step, reader->how.checkout, &reader->printer,
+                              &object));
         json_array_append_new(newest_first, object);
         if (reader->walk)
             TRY(add_json_files(reader, *step, object));
@@ -199,7 +200,7 @@ static int run_log(struct cli *cli)
                              .how = { &log, checkout, pathspec, cli_flag(cli, "all") } };
     TRY(output_from_options(cli, checkout, &reader.printer));
     choose_steps(&reader, most);
-    TRY(elsewhere_read(&log, pathspec, most - reader.chosen.count, &reader.elsewhere));
+    TRY(remote_steps_read(&log, pathspec, most - reader.chosen.count, &reader.elsewhere));
     if (cli_flag(cli, "patch") || cli_flag(cli, "stat")) {
         TRY(view_link(log.present, LINK_BASE, &reader.base));
         reader.walk = step_walk_new(&log);

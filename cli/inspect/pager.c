@@ -136,7 +136,7 @@ int pager_start(struct checkout *checkout, const char *command, struct pager *ou
     env_set(&env, "LESS", getenv("LESS") ?: "FRX");
     env_set(&env, "LV", getenv("LV") ?: "-c");
     /* Not in the current directory, which may be a workspace: the pager may well run git. */
-    struct process_spec spec = { .argv = GIT_ARGS("/bin/sh", "-c", program),
+    struct process_spec spec = { .argv = ARGV("/bin/sh", "-c", program),
                                  .env = env.items,
                                  .dir = checkout_repo(checkout)->worktree };
     AUTO(fd) int terminal = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);

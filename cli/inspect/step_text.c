@@ -51,7 +51,7 @@ static int print_entry(struct printer *printer, const char *colour, const char *
     return printer_drain(printer);
 }
 
-static int print_path(const struct step_text *how, const struct digest_path *item,
+static int print_path(const struct step_text *how, const struct step_summary_path *item,
                       struct printer *printer)
 {
     AUTO(buf) struct buf text = { 0 };
@@ -66,7 +66,7 @@ static int print_path(const struct step_text *how, const struct digest_path *ite
 }
 
 /* The length of the outermost ignored directory that the item is, or lies in; else 0. */
-static int ignored_length(struct checkout *checkout, const struct digest_path *item)
+static int ignored_length(struct checkout *checkout, const struct step_summary_path *item)
 {
     for (const char *end = item->path; *end;) {
         end = strchrnul(end + 1, '/');
@@ -102,17 +102,18 @@ static void folds_drop(struct folds *folds)
     free(folds->dir_lengths.items);
 }
 
-static bool is_listed(const struct step_text *how, const struct digest_path *item)
+static bool is_listed(const struct step_text *how, const struct step_summary_path *item)
 {
     if (item->outcome == STEP_TEMPORARY)
         return how->all || how->pathspec;
     return item->outcome != STEP_MOVED;
 }
 
-static int find_folds(const struct step_text *how, const struct digest *digest, struct folds *out)
+static int find_folds(const struct step_text *how, const struct step_summary *summary,
+                      struct folds *out)
 {
-    bool fold = !how->all && !how->pathspec && digest->count > FOLD_ABOVE;
-    VEC_EACH (item, digest) {
+    bool fold = !how->all && !how->pathspec && summary->count > FOLD_ABOVE;
+    VEC_EACH (item, summary) {
         /* Where something came from is always worth a line. */
         int len =
             fold && is_listed(how, item) && !item->from ? ignored_length(how->checkout, item) : 0;
@@ -127,13 +128,13 @@ static int find_folds(const struct step_text *how, const struct digest *digest, 
     return 0;
 }
 
-static int print_paths(const struct step_text *how, const struct digest *digest,
+static int print_paths(const struct step_text *how, const struct step_summary *summary,
                        struct printer *printer)
 {
     AUTO(folds) struct folds folds = { 0 };
-    TRY(find_folds(how, digest, &folds));
+    TRY(find_folds(how, summary, &folds));
     for (size_t i = 0; i < folds.dir_lengths.count; i++) {
-        const struct digest_path *item = &digest->items[i];
+        const struct step_summary_path *item = &summary->items[i];
         struct map_slot *dir = map_find(&folds.dirs, item->path, folds.dir_lengths.items[i]);
         struct fold *fold = dir ? dir->value : NULL;
         if (!fold || fold->count <= FOLD_ABOVE) {
@@ -173,12 +174,12 @@ static int print_events(const struct step_text *how, const struct history_step *
 int step_text_print(const struct step_text *how, const struct history_step *step,
                     struct printer *printer)
 {
-    AUTO(digest) struct digest digest = { 0 };
-    digest_make(step, how->pathspec, &digest);
+    AUTO(step_summary) struct step_summary summary = { 0 };
+    step_summary_make(step, how->pathspec, &summary);
     AUTO(mem) char *label = xformat("step %" PRIu64, step->number);
     TRY(print_title(how, label, step->ops.items[0].time, step->command, printer));
-    TRY(print_paths(how, &digest, printer));
-    if (digest.git && (!how->pathspec || !digest.count))
+    TRY(print_paths(how, &summary, printer));
+    if (summary.git && (!how->pathspec || !summary.count))
         printer_line(printer, NULL, "    changed  .git/");
     return how->pathspec ? 0 : print_events(how, step, printer);
 }
@@ -187,7 +188,7 @@ void step_text_snapshots(const struct step_log *log, const struct history_step *
                          struct printer *printer)
 {
     AUTO(strings) struct strings labels = { 0 };
-    digest_snapshots(log, step, &labels);
+    step_summary_snapshots(log, step, &labels);
     VEC_EACH (label, &labels)
         printer_line(printer, COLOUR_CYAN, "snapshot %s", *label);
 }

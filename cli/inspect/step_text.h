@@ -16,5 +16,5 @@ int step_text_print(const struct step_text *how, const struct history_step *step
 /* A line for each snapshot that follows the step, or with NULL precedes them all. */
 void step_text_snapshots(const struct step_log *log, const struct history_step *step,
                          struct printer *printer);
-/* One element of elsewhere_read's array. */
+/* One element of remote_steps_read's array. */
 int step_text_elsewhere(const struct step_text *how, const json_t *step, struct printer *printer);

@@ -37,7 +37,7 @@ static int run_in_trial(struct check *check, struct view *result)
     AUTO(mem) char *name = xformat("check-%08" PRIx32, random);
     TRY(fork_trial(cli->client, name, result));
     struct job job = { .workspace = name,
-                       .argv = GIT_ARGS("sh", "-c", check->command),
+                       .argv = ARGV("sh", "-c", check->command),
                        .in = PROCESS_NULL,
                        .out = STDERR_FILENO,
                        .err = STDERR_FILENO,

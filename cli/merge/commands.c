@@ -4,13 +4,13 @@ const struct cli_command *const cli_merge_commands[] = {
     &cli_merge, &cli_review, &cli_update, &cli_undo, &cli_restore, NULL,
 };
 
-int cli_open_desk(const struct cli *cli, struct desk *out)
+int cli_take_merge_lock(const struct cli *cli, struct merge_lock *out)
 {
     AUTO(buf) struct buf notice = { 0 };
-    int r = desk_open(&cli->repo, cli->client, false, out, &notice);
+    int r = merge_lock_take(&cli->repo, cli->client, false, out, &notice);
     if (r == -EWOULDBLOCK && !out->repo) {
         cli_say("waiting for another merge, update, undo or restore in this repository");
-        r = desk_open(&cli->repo, cli->client, true, out, &notice);
+        r = merge_lock_take(&cli->repo, cli->client, true, out, &notice);
     }
     if (notice.len)
         cli_say("%s", notice.data);

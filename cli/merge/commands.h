@@ -7,6 +7,6 @@
 extern const struct cli_command cli_merge, cli_update, cli_undo, cli_restore, cli_review;
 
 /* Takes the working tree's turn to move files and bases, and says so if it has to wait. */
-int cli_open_desk(const struct cli *cli, struct desk *out);
+int cli_take_merge_lock(const struct cli *cli, struct merge_lock *out);
 /* -EINVAL for NAME@POINT, where only a workspace's present will do. */
 int cli_refuse_point(const struct cli *cli, const char *spec);

@@ -25,12 +25,12 @@ static void write_hunk(const struct hunk *hunk, struct buf *out)
 static int run_editor(const struct repo *repo, const char *path)
 {
     AUTO(buf) struct buf editor = { 0 };
-    int r = repo_git(repo, GIT_ARGS("var", "GIT_EDITOR"), NULL, &editor);
+    int r = repo_git(repo, ARGV("var", "GIT_EDITOR"), NULL, &editor);
     if (r < 0)
         return fail(EBADMSG, "there is no editor; set core.editor or EDITOR");
     buf_chomp(&editor);
     AUTO(mem) char *line = xformat("%s \"$@\"", buf_text(&editor));
-    struct process_spec spec = { .argv = GIT_ARGS("sh", "-c", line, "sh", path) };
+    struct process_spec spec = { .argv = ARGV("sh", "-c", line, "sh", path) };
     AUTO(process) struct process child = { 0 };
     TRY(process_start(&spec, STDIN_FILENO, STDERR_FILENO, STDERR_FILENO, &child));
     int status = process_wait(&child);
@@ -74,15 +74,15 @@ static int read_hunk(const struct buf *text, const struct line *old, size_t old_
 int edit_hunk(const struct repo *repo, const struct pieces *file, const struct hunk *hunk,
               size_t old_first, struct buf *out)
 {
-    AUTO(scratch) struct scratch scratch = { 0 };
+    AUTO(tempdir) struct tempdir tempdir = { 0 };
     AUTO(buf) struct buf text = { 0 };
     write_hunk(hunk, &text);
-    TRY(scratch_make(repo, &scratch));
-    TRY(scratch_write(&scratch, HUNK_FILE, S_IFREG, &text));
-    AUTO(mem) char *path = path_join(scratch.path, HUNK_FILE);
+    TRY(tempdir_make(repo, &tempdir));
+    TRY(tempdir_write(&tempdir, HUNK_FILE, S_IFREG, &text));
+    AUTO(mem) char *path = path_join(tempdir.path, HUNK_FILE);
     TRY(run_editor(repo, path));
     buf_resize(&text, 0);
-    int r = io_read_file(scratch.fd, HUNK_FILE, PATCH_FILE_MAX, &text);
+    int r = io_read_file(tempdir.fd, HUNK_FILE, PATCH_FILE_MAX, &text);
     if (r < 0)
         return fail_cause(r, "cannot read %s", path);
     return read_hunk(&text, hunk->old_count ? &file->before.items[old_first] : NULL,

@@ -39,23 +39,23 @@ static int check_options(const struct cli *cli)
     return 0;
 }
 
-static struct manner manner_of(const struct cli *cli)
+static struct merge_options options_of(const struct cli *cli)
 {
-    return (struct manner){ cli_flag(cli, "dry-run"), cli_flag(cli, "markers"), cli->line };
+    return (struct merge_options){ cli_flag(cli, "dry-run"), cli_flag(cli, "markers"), cli->line };
 }
 
 static int run_revert(struct cli *cli)
 {
     TRY(cli_connect(cli));
     AUTO(checkout) struct checkout *checkout = checkout_new(&cli->repo);
-    AUTO(desk) struct desk desk = { 0 };
+    AUTO(merge_lock) struct merge_lock lock = { 0 };
     AUTO(outcome) struct outcome outcome = { 0 };
     AUTO(buf) struct buf name = { 0 };
-    struct manner manner = manner_of(cli);
-    TRY(cli_open_desk(cli, &desk));
-    TRY(merge_revert(&desk, checkout, &manner, &outcome, &name));
+    struct merge_options options = options_of(cli);
+    TRY(cli_take_merge_lock(cli, &lock));
+    TRY(merge_revert(&lock, checkout, &options, &outcome, &name));
     AUTO(mem) char *done = xformat("reverted the merge, whose work is in '%s'", buf_text(&name));
-    return summary_print(&(struct summary){ cli, checkout, &manner, buf_text(&name), NULL, done,
+    return summary_print(&(struct summary){ cli, checkout, &options, buf_text(&name), NULL, done,
                                             "the working tree has nothing of the last merge" },
                          &outcome);
 }
@@ -96,8 +96,8 @@ static int open_base(const struct cli *cli, const char *spec, struct sides *side
     AUTO(view) struct view *then = NULL;
     TRY(view_peek(cli->client, sides->source.name, &present));
     TRY(view_link(present, LINK_BASE, &sides->base));
-    TRY(tree_link(sides->work, LINK_BASE, &then));
-    int same = then && !text_ends(spec, "@base") ? tree_same_files(then, sides->base) : 1;
+    TRY(view_probe_link(sides->work, LINK_BASE, &then));
+    int same = then && !text_ends(spec, "@base") ? view_same_files(then, sides->base) : 1;
     if (same)
         return MIN(same, 0);
     return fail(EINVAL,
@@ -114,25 +114,26 @@ static int read_patch(const char *file, struct buf *out)
 }
 
 static int choose(const struct cli *cli, const struct buf *patch, struct pathspec *pathspec,
-                  struct offer *offer)
+                  struct selection *selection)
 {
     const char *file = cli_value(cli, "patch");
     if (file)
-        return offer_accept_patch(offer, patch, text_equal(file, "-") ? "the patch" : file);
+        return selection_accept_patch(selection, patch, text_equal(file, "-") ? "the patch" : file);
     const char *word = pathspec_unmatched(pathspec);
     if (word)
         cli_say("'%s' matches no change in '%s'", word, cli->args.items[0]);
-    return offer_accept_all(offer);
+    return selection_accept_all(selection);
 }
 
-static int carry_out(const struct cli *cli, const struct sides *sides, const struct desk *desk,
-                     struct offer *offer, struct approvals *approvals)
+static int carry_out(const struct cli *cli, const struct sides *sides,
+                     const struct merge_lock *lock, struct selection *selection,
+                     struct approvals *approvals)
 {
     struct check check = { cli, cli_value(cli, "check"), -1 };
-    struct merge merge = { .desk = desk,
+    struct merge merge = { .lock = lock,
                            .workspace = &sides->source,
-                           .offer = offer,
-                           .manner = manner_of(cli),
+                           .selection = selection,
+                           .options = options_of(cli),
                            .approvals = approvals,
                            .reviewed = cli_value(cli, "patch"),
                            .check = check.command ? check_run : NULL,
@@ -144,10 +145,10 @@ static int carry_out(const struct cli *cli, const struct sides *sides, const str
     AUTO(mem) char *done = xformat("merged '%s'", spec);
     AUTO(mem) char *nothing = xformat("nothing to merge from '%s'", spec);
     AUTO(json)
-    json_t *more = json_pack("{s:b, s:o, s:o}", "merged", !outcome.refused && !merge.manner.dry_run,
-                             "into", json_text(into), "check",
-                             check.status < 0 ? json_null() : json_integer(check.status));
-    return summary_print(&(struct summary){ cli, offer->set.checkout, &merge.manner,
+    json_t *more = json_pack("{s:b, s:o, s:o}", "merged",
+                             !outcome.refused && !merge.options.dry_run, "into", json_text(into),
+                             "check", check.status < 0 ? json_null() : json_integer(check.status));
+    return summary_print(&(struct summary){ cli, selection->set.checkout, &merge.options,
                                             sides->source.name, into, done, nothing, "left out",
                                             more },
                          &outcome);
@@ -159,7 +160,7 @@ static int run_merge(struct cli *cli)
     if (cli_flag(cli, "revert"))
         return run_revert(cli);
     const char *spec = cli->args.items[0], *into = cli_value(cli, "into");
-    /* Before the desk is taken: whatever writes the patch may need it, or take long. */
+    /* Before the merge lock is taken: whatever writes the patch may need it, or take long. */
     AUTO(buf) struct buf patch = { 0 };
     if (cli_value(cli, "patch"))
         TRY(read_patch(cli_value(cli, "patch"), &patch));
@@ -175,18 +176,18 @@ static int run_merge(struct cli *cli)
     cli_values(cli, "allow", &allowed);
     TRY(approvals_add_words(&approvals, &cli->repo, &allowed));
 
-    AUTO(desk) struct desk desk = { 0 };
-    TRY(cli_open_desk(cli, &desk));
+    AUTO(merge_lock) struct merge_lock lock = { 0 };
+    TRY(cli_take_merge_lock(cli, &lock));
     TRY(view_open(cli->client, spec, &sides.work));
     AUTO(checkout) struct checkout *checkout = checkout_new(&cli->repo);
     TRY(into ? open_target(cli, checkout, into, &sides) : open_base(cli, spec, &sides));
-    AUTO(offer) struct offer offer = { 0 };
-    TRY(offer_open(
+    AUTO(selection) struct selection selection = { 0 };
+    TRY(selection_open(
         &(struct changeset_request){
             .checkout = checkout, .before = sides.base, .after = sides.work, .pathspec = pathspec },
-        &offer));
-    TRY(choose(cli, &patch, pathspec, &offer));
-    return carry_out(cli, &sides, &desk, &offer, &approvals);
+        &selection));
+    TRY(choose(cli, &patch, pathspec, &selection));
+    return carry_out(cli, &sides, &lock, &selection, &approvals);
 }
 
 static const struct cli_option options[] = {

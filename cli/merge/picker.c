@@ -121,7 +121,7 @@ static int print_topic(const struct picker *picker, const struct topic *topic,
                        struct printer *printer)
 {
     const struct pieces *file = &picker->file;
-    const struct changeset *set = &picker->review->offer->set;
+    const struct changeset *set = &picker->review->selection->set;
     const struct delta *delta = file->delta;
     enum piece_kind kind = file->items[topic->first].kind;
     if (file->too_large)
@@ -154,7 +154,7 @@ static int print_authors(const struct picker *picker, const struct topic *topic)
         for (size_t piece = topic->first; piece <= topic->last; piece++)
             wrote |= blame_names(&picker->blame, &picker->file.items[piece], step->number);
         if (wrote && named++ < LABELS_MAX)
-            TRY(dialogue_quote(review->printer, review->offer->set.checkout, COLOUR_YELLOW,
+            TRY(dialogue_quote(review->printer, review->selection->set.checkout, COLOUR_YELLOW,
                                "step %" PRIu64 ": %s", step->number, step->command));
     }
     if (named > LABELS_MAX)
@@ -174,7 +174,7 @@ static int print_findings(struct picker *picker)
         if (!concerns || finding->kind > FINDING_CONFLICT)
             continue;
         picker->held |= finding->kind == FINDING_HELD;
-        TRY(dialogue_quote(review->printer, review->offer->set.checkout, COLOUR_RED, "%s: %s",
+        TRY(dialogue_quote(review->printer, review->selection->set.checkout, COLOUR_RED, "%s: %s",
                            finding_kind_name(finding->kind), finding->reason));
     }
     return 0;
@@ -327,8 +327,8 @@ static int key_edit(struct picker *picker, UNUSED const char *answer)
     AUTO(hunk) struct hunk hunk = { 0 };
     AUTO(buf) struct buf lines = { 0 };
     size_t start = make_hunk(file, current(picker), true, &hunk);
-    int r =
-        edit_hunk(checkout_repo(picker->review->offer->set.checkout), file, &hunk, start, &lines);
+    int r = edit_hunk(checkout_repo(picker->review->selection->set.checkout), file, &hunk, start,
+                      &lines);
     if (r <= 0) {
         printer_line(picker->review->printer, COLOUR_RED, "The hunk stays as it was%s%s.",
                      r ? ": " : "", r ? error_text(r) : "");
@@ -427,7 +427,7 @@ static size_t record(struct picker *picker, enum verdict verdict)
 
 int picker_run(struct review *review, const struct delta *delta)
 {
-    const struct changeset *set = &review->offer->set;
+    const struct changeset *set = &review->selection->set;
     AUTO(picker) struct picker picker = { .review = review, .moved = true, .done = review->quit };
     TRY(pieces_load(set, delta, &picker.file));
     find_topics(&picker);
@@ -450,5 +450,5 @@ int picker_run(struct review *review, const struct delta *delta)
     }
     review->rejected += record(&picker, REJECTED);
     review->undecided += record(&picker, UNDECIDED);
-    return pieces_accept(&picker.file, review->offer);
+    return pieces_accept(&picker.file, review->selection);
 }

@@ -6,7 +6,7 @@
 
 /* What is the same for every file. */
 struct review {
-    struct offer *offer;
+    struct selection *selection;
     const struct step_log *log;
     const struct findings *findings; /* of merging everything */
     struct printer *printer;
@@ -17,5 +17,5 @@ struct review {
     size_t rejected, undecided; /* hunks, in this review */
 };
 
-/* Asks about each hunk, and accepts into the offer what was taken. */
+/* Asks about each hunk, and accepts into the selection what was taken. */
 int picker_run(struct review *review, const struct delta *delta);

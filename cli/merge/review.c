@@ -1,5 +1,5 @@
 /* wsfs review. It shows one instant of the workspace and merges just that, whatever is written
- * there meanwhile. The desk is held only while planning, never while a person thinks. */
+ * there meanwhile. The merge lock is held only while planning, never while a person thinks. */
 #include <inttypes.h>
 
 #include "cli/merge/commands.h"
@@ -22,7 +22,7 @@ struct sitting {
     struct pathspec *pathspec;
     struct step_log log;
     struct view *base;
-    struct offer offer;
+    struct selection selection;
     struct outcome forecast; /* of merging everything */
     struct approvals approvals;
     struct rejections rejections;
@@ -35,7 +35,7 @@ static void sitting_drop(struct sitting *sitting)
     rejections_drop(&sitting->rejections);
     approvals_drop(&sitting->approvals);
     outcome_drop(&sitting->forecast);
-    offer_drop(&sitting->offer);
+    selection_drop(&sitting->selection);
     view_drop(&sitting->base);
     step_log_drop(&sitting->log);
     pathspec_drop(&sitting->pathspec);
@@ -43,14 +43,14 @@ static void sitting_drop(struct sitting *sitting)
     workspace_drop(&sitting->workspace);
 }
 
-static int open_offer(const struct sitting *sitting, unsigned flags, struct offer *out)
+static int open_offer(const struct sitting *sitting, unsigned flags, struct selection *out)
 {
-    return offer_open(&(struct changeset_request){ .checkout = sitting->checkout,
-                                                   .before = sitting->base,
-                                                   .after = sitting->log.present,
-                                                   .pathspec = sitting->pathspec,
-                                                   .flags = flags },
-                      out);
+    return selection_open(&(struct changeset_request){ .checkout = sitting->checkout,
+                                                       .before = sitting->base,
+                                                       .after = sitting->log.present,
+                                                       .pathspec = sitting->pathspec,
+                                                       .flags = flags },
+                          out);
 }
 
 static int check_base(const struct sitting *sitting)
@@ -62,19 +62,19 @@ static int check_base(const struct sitting *sitting)
     TRY(workspace_get(sitting->cli->client, name, &found));
     TRY(view_peek(sitting->cli->client, name, &present));
     TRY(view_link(present, LINK_BASE, &base));
-    int same = found.id == sitting->workspace.id ? tree_same_files(base, sitting->base) : 0;
+    int same = found.id == sitting->workspace.id ? view_same_files(base, sitting->base) : 0;
     if (same)
         return MIN(same, 0);
     return fail(EAGAIN, "'%s' was merged or updated during the review; review it again", name);
 }
 
-static int merge_offer(struct sitting *sitting, struct offer *offer, struct manner manner,
-                       struct outcome *out)
+static int merge_offer(struct sitting *sitting, struct selection *selection,
+                       struct merge_options options, struct outcome *out)
 {
-    AUTO(desk) struct desk desk = { 0 };
-    TRY(cli_open_desk(sitting->cli, &desk));
+    AUTO(merge_lock) struct merge_lock lock = { 0 };
+    TRY(cli_take_merge_lock(sitting->cli, &lock));
     TRY(check_base(sitting));
-    return merge_to_host(&(struct merge){ &desk, &sitting->workspace, offer, manner,
+    return merge_to_host(&(struct merge){ &lock, &sitting->workspace, selection, options,
                                           &sitting->approvals, .reviewed = true },
                          out);
 }
@@ -89,12 +89,12 @@ static int sitting_open(struct cli *cli, struct sitting *out)
     TRY(step_log_read(cli->client, out->workspace.name, &out->log));
     TRY(view_link(out->log.present, LINK_BASE, &out->base));
     TRY(rejections_load(out->log.present, &out->rejections));
-    TRY(open_offer(out, CHANGESET_RENAMES, &out->offer));
-    TRY(file_patch_expect(&out->offer.set));
-    AUTO(offer) struct offer everything = { 0 };
+    TRY(open_offer(out, CHANGESET_RENAMES, &out->selection));
+    TRY(file_patch_expect(&out->selection.set));
+    AUTO(selection) struct selection everything = { 0 };
     TRY(open_offer(out, 0, &everything));
-    TRY(offer_accept_all(&everything));
-    return merge_offer(out, &everything, (struct manner){ .dry_run = true }, &out->forecast);
+    TRY(selection_accept_all(&everything));
+    return merge_offer(out, &everything, (struct merge_options){ .dry_run = true }, &out->forecast);
 }
 
 static bool wrote_any(const struct history_step *step, const struct changeset *set)
@@ -115,7 +115,7 @@ static int print_steps(struct sitting *sitting)
 {
     AUTO(vec) VEC(const struct history_step *) steps = { 0 };
     VEC_EACH (step, &sitting->log.history)
-        if (wrote_any(step, &sitting->offer.set))
+        if (wrote_any(step, &sitting->selection.set))
             VEC_PUSH(&steps, step);
     if (!steps.count)
         return 0;
@@ -131,11 +131,11 @@ static int print_steps(struct sitting *sitting)
 static int print_rejected(struct sitting *sitting)
 {
     size_t count = 0;
-    VEC_EACH (delta, &sitting->offer.set) {
+    VEC_EACH (delta, &sitting->selection.set) {
         if (!map_has(&sitting->rejections.paths, delta_old_path(delta)))
             continue;
         AUTO(pieces) struct pieces file = { 0 };
-        TRY(pieces_load(&sitting->offer.set, delta, &file));
+        TRY(pieces_load(&sitting->selection.set, delta, &file));
         VEC_EACH (piece, &file)
             count += rejections_has(&sitting->rejections, &file, piece);
     }
@@ -150,7 +150,7 @@ static int print_overview(struct sitting *sitting)
 {
     struct printer *printer = &sitting->printer;
     printer_line(printer, COLOUR_BOLD, "Changes in '%s':", sitting->workspace.name);
-    TRY(patch_print_stat(&sitting->offer.set, printer));
+    TRY(patch_print_stat(&sitting->selection.set, printer));
     TRY(print_steps(sitting));
     VEC_EACH (finding, &sitting->forecast.findings)
         if (finding->kind <= FINDING_CONFLICT)
@@ -162,13 +162,14 @@ static int print_overview(struct sitting *sitting)
 
 /* A part can be held, or conflict, where the whole would not, and the working tree may have moved
  * on. Rather than lose the answers, it asks; 1 if the merge is worth another try. */
-static int resolve(struct sitting *sitting, const struct outcome *outcome, struct manner *manner)
+static int resolve(struct sitting *sitting, const struct outcome *outcome,
+                   struct merge_options *options)
 {
     if (!outcome->refused || outcome_count(outcome, FINDING_REFUSED))
         return 0;
     VEC_EACH (finding, &outcome->findings) {
         bool held = finding->kind == FINDING_HELD;
-        if (!held && (finding->kind != FINDING_CONFLICT || manner->markers))
+        if (!held && (finding->kind != FINDING_CONFLICT || options->markers))
             continue;
         TRY(dialogue_quote(&sitting->printer, sitting->checkout, COLOUR_RED, "%s: %s: %s",
                            finding_kind_name(finding->kind), finding->path, finding->reason));
@@ -178,7 +179,7 @@ static int resolve(struct sitting *sitting, const struct outcome *outcome, struc
             return yes;
         if (held)
             map_put(&sitting->approvals.exact, finding->path, NULL);
-        manner->markers |= !held;
+        options->markers |= !held;
     }
     return 1;
 }
@@ -187,13 +188,13 @@ static int finish(struct sitting *sitting, const struct review *review)
 {
     struct cli *cli = sitting->cli;
     const char *name = sitting->workspace.name;
-    struct manner manner = { .markers = cli_flag(cli, "markers") };
+    struct merge_options options = { .markers = cli_flag(cli, "markers") };
     AUTO(outcome) struct outcome outcome = { 0 };
     for (int again = 1; again;) {
         outcome_drop(&outcome);
         outcome = (struct outcome){ 0 };
-        TRY(merge_offer(sitting, &sitting->offer, manner, &outcome));
-        again = resolve(sitting, &outcome, &manner);
+        TRY(merge_offer(sitting, &sitting->selection, options, &outcome));
+        again = resolve(sitting, &outcome, &options);
         TRY(again);
     }
     if ((review->rejected || review->undecided) && !cli->json)
@@ -205,7 +206,7 @@ static int finish(struct sitting *sitting, const struct review *review)
     json_t *more =
         json_pack("{s:b, s:I, s:I}", "merged", !outcome.refused, "rejected",
                   (json_int_t)review->rejected, "undecided", (json_int_t)review->undecided);
-    return summary_print(&(struct summary){ cli, sitting->checkout, &manner, name, NULL, done,
+    return summary_print(&(struct summary){ cli, sitting->checkout, &options, name, NULL, done,
                                             nothing, "left out", more },
                          &outcome);
 }
@@ -214,16 +215,16 @@ static int run_review(struct cli *cli)
 {
     AUTO(sitting) struct sitting sitting = { cli };
     TRY(sitting_open(cli, &sitting));
-    struct review review = { .offer = &sitting.offer,
+    struct review review = { .selection = &sitting.selection,
                              .log = &sitting.log,
                              .findings = &sitting.forecast.findings,
                              .printer = &sitting.printer,
                              .rejections = &sitting.rejections,
                              .approvals = &sitting.approvals,
                              .ask_again = cli_flag(cli, "all") };
-    if (sitting.offer.set.count)
+    if (sitting.selection.set.count)
         TRY(print_overview(&sitting));
-    VEC_EACH (delta, &sitting.offer.set) {
+    VEC_EACH (delta, &sitting.selection.set) {
         int r = picker_run(&review, delta);
         if (r == -ENODATA) {
             cli_say("the input ended before the review did, so nothing was merged; q ends it and "

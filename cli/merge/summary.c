@@ -42,7 +42,7 @@ static int print_json(const struct summary *summary, const struct outcome *outco
         TRY(add_text(summary->checkout, item, "path", finding->path));
         TRY(add_text(summary->checkout, item, "reason", finding->reason));
     }
-    bool dry_run = summary->manner->dry_run;
+    bool dry_run = summary->options->dry_run;
     json_t *all =
         json_pack("{s:o, s:b, s:b, s:O, s:O, s:I, s:o}", "workspace", json_text(summary->workspace),
                   "applied", !outcome->refused && !dry_run, "dry_run", dry_run, "files", files,
@@ -97,7 +97,7 @@ static void advise(const struct summary *summary, const struct outcome *outcome)
 {
     AUTO(buf) struct buf advice = { 0 };
     bool is_merge = !summary->target && summary->cli->args.count;
-    if (outcome_count(outcome, FINDING_CONFLICT) && !summary->manner->markers) {
+    if (outcome_count(outcome, FINDING_CONFLICT) && !summary->options->markers) {
         buf_puts(&advice, "; --markers writes both sides of each conflict");
         if (is_merge)
             buf_printf(&advice, ", and 'wsfs update %s --markers' does that in the workspace",
@@ -107,7 +107,7 @@ static void advise(const struct summary *summary, const struct outcome *outcome)
         buf_puts(&advice, "; read each held file, and approve it with --allow PATH");
     if (is_merge && outcome_count(outcome, FINDING_REFUSED))
         buf_puts(&advice, "; leave a refused path out with -- ':!PATH'");
-    cli_say("nothing %s changed%s", summary->manner->dry_run ? "would be" : "was",
+    cli_say("nothing %s changed%s", summary->options->dry_run ? "would be" : "was",
             buf_text(&advice));
 }
 
@@ -117,7 +117,7 @@ static void conclude(const struct summary *summary, const struct outcome *outcom
     AUTO(buf) struct buf line = { 0 };
     if (!files)
         buf_puts(&line, summary->nothing);
-    else if (summary->manner->dry_run)
+    else if (summary->options->dry_run)
         buf_printf(&line, "%zu file%s would change", files, plural(files));
     else
         buf_printf(&line, "%s: %zu file%s changed", summary->done, files, plural(files));

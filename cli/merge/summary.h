@@ -7,7 +7,7 @@
 struct summary {
     const struct cli *cli;
     struct checkout *checkout;
-    const struct manner *manner;
+    const struct merge_options *options;
     const char *workspace;
     const char *target;  /* the workspace that was written to; NULL for the working tree */
     const char *done;    /* "merged 'a'" */

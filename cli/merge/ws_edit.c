@@ -10,16 +10,16 @@
 /* It holds pointers to itself. */
 struct editing {
     struct workspace workspace;
-    struct desk desk;
-    struct revision revision;
+    struct merge_lock lock;
+    struct ws_edit edit;
     struct outcome outcome;
 };
 
 static void editing_drop(struct editing *editing)
 {
     outcome_drop(&editing->outcome);
-    checkout_drop(&editing->revision.checkout);
-    desk_drop(&editing->desk);
+    checkout_drop(&editing->edit.checkout);
+    merge_lock_drop(&editing->lock);
     workspace_drop(&editing->workspace);
 }
 
@@ -27,9 +27,9 @@ static int editing_open(struct cli *cli, struct editing *out)
 {
     AUTO(workspace) struct workspace found = { 0 };
     TRY(cli_connect_to(cli, cli->args.items[0], &found));
-    TRY(cli_open_desk(cli, &out->desk));
+    TRY(cli_take_merge_lock(cli, &out->lock));
     TRY(workspace_mount(cli->client, found.name, &out->workspace));
-    out->revision = (struct revision){
+    out->edit = (struct ws_edit){
         cli->client,
         checkout_new(&cli->repo),
         &out->workspace,
@@ -41,11 +41,10 @@ static int editing_open(struct cli *cli, struct editing *out)
 static int tell(const struct cli *cli, const struct editing *editing, const char *done,
                 const char *nothing, json_t *more)
 {
-    const struct revision *revision = &editing->revision;
+    const struct ws_edit *edit = &editing->edit;
     const char *name = editing->workspace.name;
-    return summary_print(&(struct summary){ cli, revision->checkout, &revision->manner, name, name,
-                                            done, nothing, "kept as the workspace changed them",
-                                            more },
+    return summary_print(&(struct summary){ cli, edit->checkout, &edit->options, name, name, done,
+                                            nothing, "kept as the workspace changed them", more },
                          &editing->outcome);
 }
 
@@ -54,7 +53,7 @@ static int run_update(struct cli *cli)
     AUTO(editing) struct editing editing = { 0 };
     TRY(cli_refuse_point(cli, cli->args.items[0]));
     TRY(editing_open(cli, &editing));
-    TRY(revise_update(&editing.revision, &editing.outcome));
+    TRY(ws_edit_update(&editing.edit, &editing.outcome));
     AUTO(mem) char *nothing = xformat("the files of '%s' are up to date", editing.workspace.name);
     return tell(cli, &editing, "updated", nothing, NULL);
 }
@@ -72,7 +71,7 @@ static int run_undo(struct cli *cli)
     }
     AUTO(editing) struct editing editing = { 0 };
     TRY(editing_open(cli, &editing));
-    TRY(revise_undo(&editing.revision, &steps, &editing.outcome));
+    TRY(ws_edit_undo(&editing.edit, &steps, &editing.outcome));
     AUTO(buf) struct buf named = { 0 };
     AUTO(json) json_t *numbers = json_array();
     buf_puts(&named, steps.count == 1 ? "step" : "steps");
@@ -97,7 +96,7 @@ static int run_restore(struct cli *cli)
     AUTO(pathspec) struct pathspec *pathspec = NULL;
     TRY(editing_open(cli, &editing));
     TRY(pathspec_parse(&cli->repo, &cli->rest, &pathspec));
-    TRY(revise_restore(&editing.revision, spec, pathspec, &editing.outcome));
+    TRY(ws_edit_restore(&editing.edit, spec, pathspec, &editing.outcome));
     AUTO(mem) char *done = xformat("restored %s", spec);
     AUTO(mem) char *nothing = xformat("no file differs from %s", spec);
     return tell(cli, &editing, done, nothing, NULL);

@@ -10,7 +10,7 @@
 struct survey {
     struct view *tree, *scan, *host;
     struct scan_report report, current; /* of `scan`, and of `host` */
-    struct keyring keyring;
+    struct secret_context secrets;
     json_t *json;
 };
 
@@ -21,7 +21,7 @@ static void survey_drop(struct survey *survey)
     view_drop(&survey->host);
     scan_report_drop(&survey->report);
     scan_report_drop(&survey->current);
-    keyring_drop(&survey->keyring);
+    secret_context_drop(&survey->secrets);
     json_decref(survey->json);
 }
 
@@ -30,7 +30,7 @@ static json_t *redacted(const struct survey *survey, const char *text)
 {
     AUTO(buf) struct buf copy = { 0 };
     buf_puts(&copy, text);
-    secret_known_redact(survey->keyring.known, &copy);
+    secret_known_redact(survey->secrets.known, &copy);
     return json_text(*text ? copy.data : NULL);
 }
 
@@ -56,7 +56,7 @@ static int open_views(struct survey *survey, struct cli *cli, const char *spec)
     }
     TRY(load_report(survey->scan, &survey->report));
     TRY(load_report(survey->host, &survey->current));
-    return keyring_load(&cli->repo, &survey->current, &survey->keyring);
+    return secret_context_load(&cli->repo, &survey->current, &survey->secrets);
 }
 
 static json_t *finding_json(const struct survey *survey, const struct scan_finding *finding)
@@ -90,7 +90,7 @@ static int add_files(const struct survey *survey, const struct repo *repo)
     AUTO(config) struct config config = { 0 };
     AUTO(strings) struct strings values = { 0 };
     TRY(config_load(repo, &config));
-    keyring_setting_values(&survey->keyring, &config, &values);
+    secret_context_setting_values(&survey->secrets, &config, &values);
     strings_sort(&values);
     json_object_set_new(survey->json, "git_credentials", json_integer((json_int_t)values.count));
     return 0;
@@ -135,7 +135,7 @@ static json_t *covering_command(const struct survey *survey, const char *path)
 static int add_likely(const struct survey *survey, bool all)
 {
     json_t *likely = add_list(survey, "likely"), *unread = add_list(survey, "unread");
-    AUTO(search) struct search search = { survey->keyring.known, all };
+    AUTO(search) struct search search = { survey->secrets.known, all };
     TRY(search_view(&search, survey->tree));
     VEC_EACH (seen, &search.sightings)
         json_array_append_new(likely,

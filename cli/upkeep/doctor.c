@@ -31,8 +31,7 @@ static void check_git(struct examination *exam)
         OLDEST_MINOR = 34
     };
     AUTO(buf) struct buf out = { 0 };
-    int status =
-        process_run(&(struct process_spec){ GIT_ARGS("git", "--version") }, NULL, &out, NULL);
+    int status = process_run(&(struct process_spec){ ARGV("git", "--version") }, NULL, &out, NULL);
     buf_chomp(&out);
     if (status != 0 || !text_starts(buf_text(&out), lead)) {
         record(exam, "git", false, "cannot run git; install it, or add it to PATH");

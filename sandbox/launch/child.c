@@ -11,7 +11,7 @@
 #include "util/io.h"
 #include "util/text.h"
 
-int spawn_enter_network(int network)
+int child_enter_network(int network)
 {
     AUTO(fd) int owner = ioctl(network, NS_GET_USERNS);
     if (owner < 0 || setns(owner, CLONE_NEWUSER) < 0 || setns(network, CLONE_NEWNET) < 0)
@@ -19,7 +19,7 @@ int spawn_enter_network(int network)
     return 0;
 }
 
-void spawn_reset_signals(void)
+void child_reset_signals(void)
 {
     for (int number = 1; number < NSIG; number++)
         signal(number, SIG_DFL);
@@ -28,12 +28,12 @@ void spawn_reset_signals(void)
     sigprocmask(SIG_SETMASK, &none, NULL);
 }
 
-static int place_descriptors(const struct spawn_spec *spec)
+static int place_descriptors(const struct child_spec *spec)
 {
-    int aside[SPAWN_FDS_MAX];
+    int aside[CHILD_FDS_MAX];
     for (size_t i = 0; i < spec->fd_count; i++) {
         int fd = spec->fds[i] < 0 ? open("/dev/null", O_RDWR | O_CLOEXEC) : spec->fds[i];
-        if (fd < 0 || (aside[i] = fcntl(fd, F_DUPFD_CLOEXEC, SPAWN_FDS_MAX)) < 0)
+        if (fd < 0 || (aside[i] = fcntl(fd, F_DUPFD_CLOEXEC, CHILD_FDS_MAX)) < 0)
             return -errno;
     }
     for (size_t i = 0; i < spec->fd_count; i++)
@@ -43,10 +43,10 @@ static int place_descriptors(const struct spawn_spec *spec)
 }
 
 /* Other threads may have held locks at the fork, so this only makes system calls. */
-static int become(const struct spawn_spec *spec)
+static int become(const struct child_spec *spec)
 {
     if (spec->network)
-        TRY(spawn_enter_network(*spec->network));
+        TRY(child_enter_network(*spec->network));
     TRY(place_descriptors(spec));
     if (chdir("/") < 0 || (spec->new_session && setsid() < 0))
         return -errno;
@@ -57,14 +57,14 @@ static int become(const struct spawn_spec *spec)
     return -errno;
 }
 
-int spawn(const struct spawn_spec *spec, struct process *child)
+int child_start(const struct child_spec *spec, struct process *child)
 {
-    assert(spec->fd_count <= SPAWN_FDS_MAX);
+    assert(spec->fd_count <= CHILD_FDS_MAX);
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) < 0)
         return fail_cause(errno, "cannot make a pipe");
     AUTO(fd) int outcome = ends[0];
-    int report = fcntl(ends[1], F_DUPFD_CLOEXEC, SPAWN_FDS_MAX);
+    int report = fcntl(ends[1], F_DUPFD_CLOEXEC, CHILD_FDS_MAX);
     pid_t pid = report < 0 ? -1 : _Fork();
     if (pid == 0) {
         int r = become(spec);
@@ -100,7 +100,7 @@ static int keep_only(const int *keep, size_t count)
     }
 }
 
-int spawn_helper(const int *keep, size_t count, struct process *child)
+int child_helper(const int *keep, size_t count, struct process *child)
 {
     fflush(stdout);
     pid_t pid = fork();
@@ -112,7 +112,7 @@ int spawn_helper(const int *keep, size_t count, struct process *child)
     return pid == 0;
 }
 
-int spawn_own_path(char **out)
+int child_own_path(char **out)
 {
     static const char replaced[] = " (deleted)";
     char path[PATH_MAX];

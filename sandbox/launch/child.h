@@ -4,10 +4,10 @@
 #include "util/process.h"
 
 enum {
-    SPAWN_FDS_MAX = 8
+    CHILD_FDS_MAX = 8
 };
 
-struct spawn_spec {
+struct child_spec {
     const char *path;
     char *const *argv;
     char *const *env;
@@ -18,18 +18,18 @@ struct spawn_spec {
 };
 
 /* The child starts in "/". Safe from any thread. */
-int spawn(const struct spawn_spec *spec, struct process *child);
+int child_start(const struct child_spec *spec, struct process *child);
 
 /* Moves a process that has one thread into a network namespace, and into the user namespace that
  * owns it. It leaves no message, so a new child may call it. */
-int spawn_enter_network(int network);
+int child_enter_network(int network);
 
 /* Forks a process that has one thread. Of the descriptors above stderr the child keeps only `keep`,
  * and it has no stdin or stdout. Returns 1 in the child, which must end with _exit. */
-int spawn_helper(const int *keep, size_t count, struct process *child);
+int child_helper(const int *keep, size_t count, struct process *child);
 
 /* Gives every signal its default handling and unblocks it. */
-void spawn_reset_signals(void);
+void child_reset_signals(void);
 
 /* Where this program is. The caller owns *out. */
-int spawn_own_path(char **out);
+int child_own_path(char **out);

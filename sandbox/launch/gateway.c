@@ -48,7 +48,7 @@ int gateway_start(const struct gateway_spec *spec, const int *listeners, struct 
     VEC_PUSH(&keep, spec->proxy.approvals);
     for (size_t i = 0; i < proxy_policy_listeners(spec->proxy.policy); i++)
         VEC_PUSH(&keep, listeners[i]);
-    int r = spawn_helper(keep.items, keep.count, &gateway->process);
+    int r = child_helper(keep.items, keep.count, &gateway->process);
     if (r > 0) {
         r = serve(spec, listeners, ends[1]);
         if (r < 0)

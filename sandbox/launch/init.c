@@ -131,7 +131,7 @@ static int become_command(const struct init *init, const struct init_order *orde
     for (int i = 0; i <= STDERR_FILENO; i++)
         if (dup2(fds[i], i) < 0)
             return errno;
-    spawn_reset_signals();
+    child_reset_signals();
     environ = order->env.items;
     execvp(order->argv.items[0], order->argv.items);
     return errno;

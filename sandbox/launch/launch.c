@@ -72,8 +72,8 @@ static int start_command(const struct launch *launch, struct sandbox *sandbox,
     struct message request = { .type = MESSAGE_RUN, .fd_count = 3 };
     for (int fd = 0; fd <= STDERR_FILENO; fd++)
         request.fds[fd] = isatty(fd) ? slave : fd;
-    if (supervisor->feed.theirs >= 0)
-        request.fds[STDIN_FILENO] = supervisor->feed.theirs;
+    if (supervisor->input.theirs >= 0)
+        request.fds[STDIN_FILENO] = supervisor->input.theirs;
     init_order_encode(&(struct init_order){ launch->dir, *launch->argv, *launch->env,
                                             *launch->home_dirs, launch->layout->home_links,
                                             buf_text(bundle), launch->git_config },

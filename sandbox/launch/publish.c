@@ -142,7 +142,7 @@ static void accept_one(const struct published_port *port)
 /* The listeners stay in the host's network; sockets made from now on are in the sandbox's. */
 static int serve(const struct publisher *publisher, int network, int channel)
 {
-    int r = spawn_enter_network(network);
+    int r = child_enter_network(network);
     if (r < 0)
         return fail_cause(r, "cannot enter the workspace's network");
     /* If the parent has already gone, telling it fails. */
@@ -171,7 +171,7 @@ int publisher_start(struct publisher *publisher, int network)
     VEC_PUSH(&keep, network);
     VEC_EACH (port, &publisher->ports)
         VEC_PUSH(&keep, port->listener);
-    int r = spawn_helper(keep.items, keep.count, &publisher->process);
+    int r = child_helper(keep.items, keep.count, &publisher->process);
     if (r > 0) {
         channel_fail(ends[1], serve(publisher, network, ends[1]));
         _exit(EXIT_FAILURE);

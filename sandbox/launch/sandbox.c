@@ -41,7 +41,7 @@ static int open_accounts(void)
 static int make_arguments(const struct sandbox_spec *spec, struct strings *argv)
 {
     AUTO(mem) char *self = NULL;
-    TRY(spawn_own_path(&self));
+    TRY(child_own_path(&self));
     strings_add(argv, "bwrap");
     for (size_t i = 0; i < COUNT(isolation); i++)
         strings_add(argv, isolation[i]);
@@ -77,14 +77,14 @@ static int start_bubblewrap(const struct sandbox_spec *spec, struct sandbox *san
     sandbox->channel = ends[0];
     AUTO(fd) int theirs = ends[1];
     const int fds[] = { -1, -1, sandbox->complaints, theirs, accounts };
-    return spawn(&(struct spawn_spec){ .path = path,
-                                       .argv = argv.items,
-                                       .env = (char *[]){ NULL },
-                                       .fds = fds,
-                                       .fd_count = COUNT(fds),
-                                       .network = spec->network < 0 ? NULL : &spec->network,
-                                       .new_session = true },
-                 &sandbox->bwrap);
+    return child_start(&(struct child_spec){ .path = path,
+                                             .argv = argv.items,
+                                             .env = (char *[]){ NULL },
+                                             .fds = fds,
+                                             .fd_count = COUNT(fds),
+                                             .network = spec->network < 0 ? NULL : &spec->network,
+                                             .new_session = true },
+                       &sandbox->bwrap);
 }
 
 static int explain_failure(struct sandbox *sandbox)

@@ -6,15 +6,15 @@
 
 #include "util/base.h"
 
-struct feed {
+struct stdin_pipe {
     int theirs; /* the command's stdin; -1 if it can have the real one */
     int ours;   /* wait until it takes more; -1 when all is written */
     off_t offset;
 };
 
-#define FEED_EMPTY ((struct feed){ -1, -1, 0 })
+#define STDIN_PIPE_EMPTY ((struct stdin_pipe){ -1, -1, 0 })
 
-int feed_open(struct feed *feed);
-void feed_pump(struct feed *feed);
+int stdin_pipe_open(struct stdin_pipe *input);
+void stdin_pipe_pump(struct stdin_pipe *input);
 /* Leaves stdin where the command stopped reading, as a shell's loop expects. */
-void feed_drop(struct feed *feed);
+void stdin_pipe_drop(struct stdin_pipe *input);

@@ -11,9 +11,9 @@ static const int relayed[] = { SIGHUP,  SIGINT,  SIGQUIT, SIGTERM, SIGUSR1,
 
 int supervisor_open(struct supervisor *supervisor, bool stdin_only)
 {
-    *supervisor = (struct supervisor){ .feed = FEED_EMPTY, .signals = -1 };
+    *supervisor = (struct supervisor){ .input = STDIN_PIPE_EMPTY, .signals = -1 };
     terminal_find(&supervisor->terminal, stdin_only);
-    return feed_open(&supervisor->feed);
+    return stdin_pipe_open(&supervisor->input);
 }
 
 int supervisor_hold_signals(struct supervisor *supervisor)
@@ -94,7 +94,7 @@ int supervisor_wait(struct supervisor *supervisor, int channel, int lifeline)
     while (r >= 0) {
         struct pollfd fds[POLLS] = { [CHANNEL] = { channel, POLLIN, 0 },
                                      [SIGNALS] = { supervisor->signals, POLLIN, 0 },
-                                     [FEED] = { supervisor->feed.ours, POLLOUT, 0 },
+                                     [FEED] = { supervisor->input.ours, POLLOUT, 0 },
                                      [LIFELINE] = { lifeline, POLLIN, 0 } };
         if (poll(fds, POLLS, terminal_prepare(&supervisor->terminal, fds)) < 0 && errno != EINTR)
             return fail_cause(errno, "cannot wait for the sandbox");
@@ -103,7 +103,7 @@ int supervisor_wait(struct supervisor *supervisor, int channel, int lifeline)
         if (!terminal_relay(&supervisor->terminal, fds))
             channel_tell(channel, MESSAGE_SIGNAL, SIGHUP);
         if (fds[FEED].revents)
-            feed_pump(&supervisor->feed);
+            stdin_pipe_pump(&supervisor->input);
         if (fds[LIFELINE].revents) {
             channel_tell(channel, MESSAGE_END, 0);
             lifeline = -1;
@@ -118,7 +118,7 @@ int supervisor_wait(struct supervisor *supervisor, int channel, int lifeline)
 void supervisor_drop(struct supervisor *supervisor)
 {
     terminal_drop(&supervisor->terminal);
-    feed_drop(&supervisor->feed);
+    stdin_pipe_drop(&supervisor->input);
     if (supervisor->signals < 0)
         return;
     /* Those that are pending were meant for the command. */

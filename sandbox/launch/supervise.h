@@ -8,7 +8,7 @@
 
 struct supervisor {
     struct terminal terminal;
-    struct feed feed;
+    struct stdin_pipe input;
     int signals;
     sigset_t mask; /* from before */
     bool asked_to_stop;

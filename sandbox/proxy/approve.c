@@ -152,7 +152,7 @@ static int listen_under_new_id(int dir, struct buf *id)
     return fd;
 }
 
-/* 1 or 0 for an answer; -EAGAIN if the visitor only looked. */
+/* 1 or 0 for an answer; -EAGAIN if the peer only looked. */
 static int receive_visitor(int listener, const struct approval *request)
 {
     AUTO(fd) int fd = accept4(listener, NULL, NULL, SOCK_CLOEXEC);

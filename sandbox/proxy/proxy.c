@@ -20,14 +20,14 @@ enum {
     ACCEPT_PAUSE_MS = 50,
 };
 
-struct door {
+struct listener {
     struct proxy *proxy;
-    struct evconnlistener *listener;
+    struct evconnlistener *events;
     struct route route;
 };
 
-struct visitor {
-    const struct door *door;
+struct accepted {
+    const struct listener *listener;
     int fd;
     pthread_t thread;
     bool finished; /* under the proxy's lock, with the closing of `fd` */
@@ -36,7 +36,7 @@ struct visitor {
 struct proxy {
     struct service service;
     pthread_mutex_t lock;
-    VEC(struct visitor *) visitors; /* the event loop's alone */
+    VEC(struct accepted *) connections; /* the event loop's alone */
 };
 
 int proxy_open(const struct proxy_spec *spec, struct proxy **out)
@@ -62,57 +62,57 @@ int proxy_bundle(const struct proxy *proxy, struct buf *out)
     return 0;
 }
 
-static void *attend(void *context)
+static void *serve_connection(void *context)
 {
-    struct visitor *visitor = context;
-    struct proxy *proxy = visitor->door->proxy;
-    connection_serve(&proxy->service, visitor->fd, &visitor->door->route);
+    struct accepted *connection = context;
+    struct proxy *proxy = connection->listener->proxy;
+    connection_serve(&proxy->service, connection->fd, &connection->listener->route);
     LOCKED(&proxy->lock);
-    close(visitor->fd);
-    visitor->finished = true;
+    close(connection->fd);
+    connection->finished = true;
     return NULL;
 }
 
 /* Joins the threads that have finished, and with `all` makes the others finish first. */
-static void see_off(struct proxy *proxy, bool all)
+static void reap_connections(struct proxy *proxy, bool all)
 {
     size_t kept = 0;
-    VEC_EACH (visitor, &proxy->visitors) {
+    VEC_EACH (connection, &proxy->connections) {
         pthread_mutex_lock(&proxy->lock);
-        bool finished = (*visitor)->finished;
+        bool finished = (*connection)->finished;
         if (all && !finished)
-            shutdown((*visitor)->fd, SHUT_RDWR);
+            shutdown((*connection)->fd, SHUT_RDWR);
         pthread_mutex_unlock(&proxy->lock);
         if (!all && !finished) {
-            proxy->visitors.items[kept++] = *visitor;
+            proxy->connections.items[kept++] = *connection;
             continue;
         }
-        pthread_join((*visitor)->thread, NULL);
-        free(*visitor);
+        pthread_join((*connection)->thread, NULL);
+        free(*connection);
     }
-    proxy->visitors.count = kept;
+    proxy->connections.count = kept;
 }
 
-static void admit(UNUSED struct evconnlistener *listener, evutil_socket_t fd,
+static void admit(UNUSED struct evconnlistener *events, evutil_socket_t fd,
                   UNUSED struct sockaddr *address, UNUSED int len, void *context)
 {
-    const struct door *door = context;
-    struct proxy *proxy = door->proxy;
-    see_off(proxy, false);
+    const struct listener *listener = context;
+    struct proxy *proxy = listener->proxy;
+    reap_connections(proxy, false);
     setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){ 1 }, sizeof(int));
-    struct visitor *visitor = xmemdup(&(struct visitor){ door, fd }, sizeof *visitor);
-    if (proxy->visitors.count < CONNECTIONS_MAX &&
-        thread_start(&visitor->thread, "proxy", attend, visitor) == 0) {
-        VEC_PUSH(&proxy->visitors, visitor);
+    struct accepted *connection = xmemdup(&(struct accepted){ listener, fd }, sizeof *connection);
+    if (proxy->connections.count < CONNECTIONS_MAX &&
+        thread_start(&connection->thread, "proxy", serve_connection, connection) == 0) {
+        VEC_PUSH(&proxy->connections, connection);
         return;
     }
     connection_turn_away(&proxy->service, fd);
     close(fd);
-    free(visitor);
+    free(connection);
 }
 
 /* Out of descriptors or memory: the connection stays in the queue until another has ended. */
-static void pause_accepting(UNUSED struct evconnlistener *listener, UNUSED void *context)
+static void pause_accepting(UNUSED struct evconnlistener *events, UNUSED void *context)
 {
     poll(NULL, 0, ACCEPT_PAUSE_MS);
 }
@@ -122,40 +122,40 @@ static void leave_loop(UNUSED evutil_socket_t fd, UNUSED short events, void *bas
     event_base_loopbreak(base);
 }
 
-static int open_door(struct door *door, struct event_base *base, int fd,
-                     const struct credential *credential)
+static int open_listener(struct listener *listener, struct event_base *base, int fd,
+                         const struct credential *credential)
 {
     struct sockaddr_in address = { 0 };
     if (getsockname(fd, (struct sockaddr *)&address, &(socklen_t){ sizeof address }) < 0 ||
         evutil_make_socket_nonblocking(fd) < 0)
         return fail_cause(errno, "cannot set up the proxy's port");
     if (credential) {
-        door->route = (struct route){ credential->bound, true, ntohs(address.sin_port) };
-        VEC_PUSH(&door->proxy->service.bases, door->route);
+        listener->route = (struct route){ credential->bound, true, ntohs(address.sin_port) };
+        VEC_PUSH(&listener->proxy->service.bases, listener->route);
     }
-    door->listener = evconnlistener_new(base, admit, door, LEV_OPT_CLOSE_ON_EXEC, 0, fd);
-    if (!door->listener)
+    listener->events = evconnlistener_new(base, admit, listener, LEV_OPT_CLOSE_ON_EXEC, 0, fd);
+    if (!listener->events)
         return fail(EIO, "cannot listen on the proxy's port");
-    evconnlistener_set_error_cb(door->listener, pause_accepting);
+    evconnlistener_set_error_cb(listener->events, pause_accepting);
     return 0;
 }
 
-static int run_loop(struct proxy *proxy, struct event_base *base, const int *listeners, int stop)
+static int run_loop(struct proxy *proxy, struct event_base *base, const int *sockets, int stop)
 {
     const struct proxy_policy *policy = proxy->service.spec.policy;
     size_t count = proxy_policy_listeners(policy);
-    AUTO(mem) struct door *doors = xcalloc(count, sizeof *doors);
+    AUTO(mem) struct listener *listeners = xcalloc(count, sizeof *listeners);
     int r = 0;
     for (size_t i = 0; r == 0 && i < count; i++) {
-        doors[i].proxy = proxy;
-        r = open_door(&doors[i], base, listeners[i], policy_listener(policy, i));
+        listeners[i].proxy = proxy;
+        r = open_listener(&listeners[i], base, sockets[i], policy_listener(policy, i));
     }
     if (r == 0 && (event_base_once(base, stop, EV_READ, leave_loop, base, NULL) < 0 ||
                    event_base_dispatch(base) < 0))
         r = fail(EIO, "the proxy's event loop failed");
-    see_off(proxy, true);
-    for (size_t i = 0; i < count && doors[i].listener; i++)
-        evconnlistener_free(doors[i].listener);
+    reap_connections(proxy, true);
+    for (size_t i = 0; i < count && listeners[i].events; i++)
+        evconnlistener_free(listeners[i].events);
     return r;
 }
 
@@ -182,6 +182,6 @@ void proxy_free(struct proxy *proxy)
     authority_free(proxy->service.authority);
     dialer_drop(&proxy->service.dialer);
     free(proxy->service.bases.items);
-    free(proxy->visitors.items);
+    free(proxy->connections.items);
     free(proxy);
 }

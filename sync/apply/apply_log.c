@@ -5,8 +5,8 @@
 #include "util/wire.h"
 
 enum {
-    INTENT_VERSION = 1,
-    INTENT_SIZE_MAX = 1 << 30,
+    LOG_VERSION = 1,
+    LOG_SIZE_MAX = 1 << 30,
 };
 
 struct file_version file_version_of(const struct stat *st)
@@ -36,23 +36,23 @@ static void get_version(struct wire *in, struct file_version *version)
     version->nanoseconds = wire_get(in);
 }
 
-static int explain(const struct intent *intent, int code, const char *verb)
+static int explain(const struct apply_log *log, int code, const char *verb)
 {
-    return code < 0
-               ? fail_cause(code, "cannot %s %s/" DESK "/" DESK_INTENT, verb, intent->repo->git_dir)
-               : 0;
+    return code < 0 ? fail_cause(code, "cannot %s %s/" MERGE_DIR "/" MERGE_DIR_LOG, verb,
+                                 log->repo->git_dir)
+                    : 0;
 }
 
-int intent_write(const struct intent *intent)
+int apply_log_write(const struct apply_log *log)
 {
     AUTO(buf) struct buf out = { 0 };
-    wire_put(&out, intent->committed);
-    wire_put(&out, INTENT_VERSION);
-    wire_put(&out, intent->id);
-    wire_put_text(&out, intent->what);
-    wire_put_strings(&out, &intent->stages);
-    wire_put(&out, intent->moves.count);
-    VEC_EACH (move, &intent->moves) {
+    wire_put(&out, log->committed);
+    wire_put(&out, LOG_VERSION);
+    wire_put(&out, log->id);
+    wire_put_text(&out, log->what);
+    wire_put_strings(&out, &log->stages);
+    wire_put(&out, log->moves.count);
+    VEC_EACH (move, &log->moves) {
         wire_put(&out, move->kind);
         wire_put_text(&out, move->path);
         wire_put(&out, move->mode);
@@ -60,43 +60,43 @@ int intent_write(const struct intent *intent)
         put_version(&out, &move->seen);
         put_version(&out, &move->staged);
     }
-    return explain(intent, io_replace_file(intent->desk, DESK_INTENT, out.data, out.len, 0600),
-                   "write");
+    return explain(log, io_replace_file(log->dir, MERGE_DIR_LOG, out.data, out.len, 0600), "write");
 }
 
-static bool decode(struct wire *in, struct intent *intent)
+static bool decode(struct wire *in, struct apply_log *log)
 {
-    intent->committed = wire_get(in);
-    if (wire_get(in) != INTENT_VERSION)
+    log->committed = wire_get(in);
+    if (wire_get(in) != LOG_VERSION)
         return false;
-    intent->id = wire_get(in);
-    intent->what = xstrdup(wire_get_text(in));
-    wire_get_strings(in, &intent->stages);
+    log->id = wire_get(in);
+    log->what = xstrdup(wire_get_text(in));
+    wire_get_strings(in, &log->stages);
     for (uint64_t left = wire_get(in); left && !in->bad; left--) {
-        struct move move = { .kind = wire_get(in) };
+        struct apply_rename move = { .kind = wire_get(in) };
         move.path = xstrdup(wire_get_text(in));
         move.mode = wire_get(in);
         move.stage = wire_get(in);
         get_version(in, &move.seen);
         get_version(in, &move.staged);
-        VEC_PUSH(&intent->moves, move);
-        if (move.kind > MOVE_PUT || move.stage >= intent->stages.count)
+        VEC_PUSH(&log->moves, move);
+        if (move.kind > APPLY_PUT || move.stage >= log->stages.count)
             return false;
     }
     return !in->bad && !in->left;
 }
 
-int intent_read(struct intent *intent)
+int apply_log_read(struct apply_log *log)
 {
     AUTO(buf) struct buf bytes = { 0 };
-    TRY(explain(intent, io_read_file(intent->desk, DESK_INTENT, INTENT_SIZE_MAX, &bytes), "read"));
+    TRY(explain(log, io_read_file(log->dir, MERGE_DIR_LOG, LOG_SIZE_MAX, &bytes), "read"));
     struct wire in = wire_from(bytes.data, bytes.len);
-    if (decode(&in, intent))
+    if (decode(&in, log))
         return 0;
     return fail(EBADMSG,
                 "a merge was interrupted, and its record is damaged; check 'git status', take any "
-                "file that you miss from %s/" DESK "/" DESK_STAGE ", and remove %s/" DESK,
-                intent->repo->git_dir, intent->repo->git_dir);
+                "file that you miss from %s/" MERGE_DIR "/" MERGE_DIR_STAGE
+                ", and remove %s/" MERGE_DIR,
+                log->repo->git_dir, log->repo->git_dir);
 }
 
 /* In place, so that it needs no room on a full disk. */
@@ -106,23 +106,23 @@ static int set_committed(int fd, uint8_t committed)
     return fdatasync(fd) < 0 ? -errno : 0;
 }
 
-int intent_commit(struct intent *intent)
+int apply_log_commit(struct apply_log *log)
 {
-    AUTO(fd) int fd = io_open(intent->desk, DESK_INTENT, O_RDWR, 0);
+    AUTO(fd) int fd = io_open(log->dir, MERGE_DIR_LOG, O_RDWR, 0);
     int r = fd < 0 ? fd : set_committed(fd, true);
     /* The caller rolls back, which a crash must not turn into finishing. */
     if (r < 0 && fd >= 0)
         set_committed(fd, false);
-    intent->committed = r == 0;
-    return explain(intent, r, "write");
+    log->committed = r == 0;
+    return explain(log, r, "write");
 }
 
-int intent_open_stage(const struct intent *intent, size_t stage)
+int apply_log_open_stage(const struct apply_log *log, size_t stage)
 {
-    const char *place = intent->stages.items[stage];
-    int from = *place ? intent->top : intent->desk;
+    const char *place = log->stages.items[stage];
+    int from = *place ? log->top : log->dir;
     /* No scan passes on what lies in a directory named .git. */
-    AUTO(mem) char *path = *place ? xformat("%s/.git", place) : xstrdup(DESK_STAGE);
+    AUTO(mem) char *path = *place ? xformat("%s/.git", place) : xstrdup(MERGE_DIR_STAGE);
     int fd = io_open(from, path, O_RDONLY | O_DIRECTORY, 0);
     if (fd != -ENOENT)
         return fd;
@@ -130,23 +130,23 @@ int intent_open_stage(const struct intent *intent, size_t stage)
     return io_open(from, path, O_RDONLY | O_DIRECTORY, 0);
 }
 
-int intent_remove(const struct intent *intent)
+int apply_log_remove(const struct apply_log *log)
 {
-    VEC_EACH (place, &intent->stages) {
-        int r = **place ? io_remove_tree(intent->top, *place)
-                        : io_remove_tree(intent->desk, DESK_STAGE);
+    VEC_EACH (place, &log->stages) {
+        int r =
+            **place ? io_remove_tree(log->top, *place) : io_remove_tree(log->dir, MERGE_DIR_STAGE);
         if (r < 0)
             return fail_cause(r, "cannot remove the merge's staging directory %s", *place);
     }
-    bool gone = unlinkat(intent->desk, DESK_INTENT, 0) == 0 || errno == ENOENT;
-    return explain(intent, gone && fsync(intent->desk) == 0 ? 0 : -errno, "remove");
+    bool gone = unlinkat(log->dir, MERGE_DIR_LOG, 0) == 0 || errno == ENOENT;
+    return explain(log, gone && fsync(log->dir) == 0 ? 0 : -errno, "remove");
 }
 
-void intent_drop(struct intent *intent)
+void apply_log_drop(struct apply_log *log)
 {
-    VEC_EACH (move, &intent->moves)
+    VEC_EACH (move, &log->moves)
         free(move->path);
-    free(intent->moves.items);
-    strings_drop(&intent->stages);
-    free(intent->what);
+    free(log->moves.items);
+    strings_drop(&log->stages);
+    free(log->what);
 }

@@ -6,7 +6,7 @@
 
 #define NOTE_RECORD "merge"
 
-static const char *const view_links[RECORD_VIEWS] = { "before", "after", "old", "new" };
+static const char *const view_links[LAST_MERGE_VIEWS] = { "before", "after", "old", "new" };
 
 /* By the working tree's name in git, which stays when the repository is moved. */
 static char *catalog_name(const struct repo *repo, const char *which)
@@ -15,7 +15,8 @@ static char *catalog_name(const struct repo *repo, const char *which)
     return xformat("merge/%s/%s", which, linked ? path_name(repo->git_dir) : ".");
 }
 
-int record_prepare(const struct repo *repo, struct client *client, const struct record *record)
+int last_merge_prepare(const struct repo *repo, struct client *client,
+                       const struct last_merge *record)
 {
     AUTO(view) struct view *holder = NULL;
     AUTO(view) struct view *catalog = NULL;
@@ -26,7 +27,7 @@ int record_prepare(const struct repo *repo, struct client *client, const struct 
     wire_put_text(&note, record->workspace);
     wire_put(&note, record->workspace_id);
     TRY(view_set_note(holder, NOTE_RECORD, &note));
-    for (int i = 0; i < RECORD_VIEWS; i++)
+    for (int i = 0; i < LAST_MERGE_VIEWS; i++)
         if (record->views[i])
             TRY(view_set_link(holder, view_links[i], record->views[i]));
     AUTO(mem) char *name = catalog_name(repo, "pending");
@@ -34,7 +35,7 @@ int record_prepare(const struct repo *repo, struct client *client, const struct 
     return client_sync(client);
 }
 
-static int decode(struct view *holder, struct record *out)
+static int decode(struct view *holder, struct last_merge *out)
 {
     AUTO(buf) struct buf note = { 0 };
     TRY(view_note(holder, NOTE_RECORD, &note));
@@ -44,12 +45,12 @@ static int decode(struct view *holder, struct record *out)
     out->workspace_id = wire_get(&in);
     if (in.bad)
         return fail(EBADMSG, "the record of the last merge is damaged; run 'wsfs fsck'");
-    for (int i = 0; i < RECORD_VIEWS; i++)
-        TRY(tree_link(holder, view_links[i], &out->views[i]));
+    for (int i = 0; i < LAST_MERGE_VIEWS; i++)
+        TRY(view_probe_link(holder, view_links[i], &out->views[i]));
     return 0;
 }
 
-int record_workspace(struct client *client, const struct record *record, struct view **out)
+int last_merge_workspace(struct client *client, const struct last_merge *record, struct view **out)
 {
     *out = NULL;
     AUTO(workspace) struct workspace workspace = { 0 };
@@ -59,28 +60,28 @@ int record_workspace(struct client *client, const struct record *record, struct 
     return view_live(client, record->workspace, out);
 }
 
-int record_finish(const struct repo *repo, struct client *client)
+int last_merge_finish(const struct repo *repo, struct client *client)
 {
     AUTO(mem) char *pending = catalog_name(repo, "pending");
     AUTO(mem) char *last = catalog_name(repo, "last");
     AUTO(view) struct view *catalog = NULL;
     AUTO(view) struct view *holder = NULL;
     TRY(view_catalog(client, &catalog));
-    TRY(tree_link(catalog, pending, &holder));
+    TRY(view_probe_link(catalog, pending, &holder));
     if (!holder)
         return client_sync(client);
-    AUTO(record) struct record record = { 0 };
+    AUTO(last_merge) struct last_merge record = { 0 };
     TRY(decode(holder, &record));
     AUTO(view) struct view *live = NULL;
-    TRY(record_workspace(client, &record, &live));
-    if (live && record.views[RECORD_NEW_BASE])
-        TRY(view_set_link(live, LINK_BASE, record.views[RECORD_NEW_BASE]));
-    TRY(view_set_link(catalog, last, record.views[RECORD_AFTER] ? holder : NULL));
+    TRY(last_merge_workspace(client, &record, &live));
+    if (live && record.views[LAST_MERGE_NEW_BASE])
+        TRY(view_set_link(live, LINK_BASE, record.views[LAST_MERGE_NEW_BASE]));
+    TRY(view_set_link(catalog, last, record.views[LAST_MERGE_AFTER] ? holder : NULL));
     TRY(view_set_link(catalog, pending, NULL));
     return client_sync(client);
 }
 
-int record_last(const struct repo *repo, struct client *client, struct record *out)
+int last_merge_read(const struct repo *repo, struct client *client, struct last_merge *out)
 {
     AUTO(mem) char *name = catalog_name(repo, "last");
     AUTO(view) struct view *catalog = NULL;
@@ -90,9 +91,9 @@ int record_last(const struct repo *repo, struct client *client, struct record *o
     return decode(holder, out);
 }
 
-void record_drop(struct record *record)
+void last_merge_drop(struct last_merge *record)
 {
-    for (int i = 0; i < RECORD_VIEWS; i++)
+    for (int i = 0; i < LAST_MERGE_VIEWS; i++)
         view_drop(&record->views[i]);
     free(record->workspace);
 }

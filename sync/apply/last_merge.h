@@ -4,29 +4,30 @@
 #include "client/workspace.h"
 #include "sync/git/repo.h"
 
-enum record_view {
-    RECORD_BEFORE, /* the working tree; a revert has neither of these two */
-    RECORD_AFTER,
-    RECORD_OLD_BASE, /* the workspace's */
-    RECORD_NEW_BASE,
-    RECORD_VIEWS,
+enum last_merge_view {
+    LAST_MERGE_BEFORE, /* the working tree; a revert has neither of these two */
+    LAST_MERGE_AFTER,
+    LAST_MERGE_OLD_BASE, /* the workspace's */
+    LAST_MERGE_NEW_BASE,
+    LAST_MERGE_VIEWS,
 };
 
-struct record {
-    uint64_t id; /* the intent's */
+struct last_merge {
+    uint64_t id; /* the log's */
     char *workspace;
     uint64_t workspace_id;
-    struct view *views[RECORD_VIEWS]; /* NULL where there is none */
+    struct view *views[LAST_MERGE_VIEWS]; /* NULL where there is none */
 };
 
 /* Stores it durably as the pending one, which has no effect yet. */
-int record_prepare(const struct repo *repo, struct client *client, const struct record *record);
+int last_merge_prepare(const struct repo *repo, struct client *client,
+                       const struct last_merge *record);
 /* Moves the base as the pending one says, and makes it the last. Doing that twice is harmless. */
-int record_finish(const struct repo *repo, struct client *client);
+int last_merge_finish(const struct repo *repo, struct client *client);
 /* The last merge, unless it was reverted: then, or if there was none, -ENOENT. */
-int record_last(const struct repo *repo, struct client *client, struct record *out);
-/* Only for one from record_last. */
-void record_drop(struct record *record);
+int last_merge_read(const struct repo *repo, struct client *client, struct last_merge *out);
+/* Only for one from last_merge_read. */
+void last_merge_drop(struct last_merge *record);
 
 /* The record's workspace as a live view; *out is NULL if it has been deleted. */
-int record_workspace(struct client *client, const struct record *record, struct view **out);
+int last_merge_workspace(struct client *client, const struct last_merge *record, struct view **out);

@@ -11,59 +11,61 @@
 
 #define KEPT_PREFIX "kept-"
 
-char *desk_kept_name(uint64_t id)
+char *merge_lock_kept_name(uint64_t id)
 {
     return xformat(KEPT_PREFIX "%016" PRIx64, id);
 }
 
 /* Only the merge that can be reverted needs its kept files. */
-static int tidy(const struct desk *desk, const struct intent *intent)
+static int tidy(const struct merge_lock *lock, const struct apply_log *log)
 {
-    AUTO(mem) char *own = desk_kept_name(intent->id);
+    AUTO(mem) char *own = merge_lock_kept_name(log->id);
     AUTO(strings) struct strings names = { 0 };
-    TRY(io_list(desk->fd, ".", &names));
+    TRY(io_list(lock->fd, ".", &names));
     VEC_EACH (name, &names) {
-        bool stale = text_starts(*name, KEPT_PREFIX) ? text_equal(*name, own) != intent->committed
+        bool stale = text_starts(*name, KEPT_PREFIX) ? text_equal(*name, own) != log->committed
                                                      : text_starts(*name, ".draft-");
-        if (stale && unlinkat(desk->fd, *name, 0) < 0)
-            return fail_cause(errno, "cannot remove %s/" DESK "/%s", desk->repo->git_dir, *name);
+        if (stale && unlinkat(lock->fd, *name, 0) < 0)
+            return fail_cause(errno, "cannot remove %s/" MERGE_DIR "/%s", lock->repo->git_dir,
+                              *name);
     }
     return 0;
 }
 
-int desk_settle(const struct desk *desk, const struct intent *intent, struct buf *saved)
+int merge_lock_settle(const struct merge_lock *lock, const struct apply_log *log, struct buf *saved)
 {
-    TRY(intent->committed ? record_finish(desk->repo, desk->client)
-                          : moves_take_back(intent, saved));
-    TRY(tidy(desk, intent));
-    return intent_remove(intent);
+    TRY(log->committed ? last_merge_finish(lock->repo, lock->client)
+                       : apply_renames_take_back(log, saved));
+    TRY(tidy(lock, log));
+    return apply_log_remove(log);
 }
 
-static int settle_leftover(const struct desk *desk, struct buf *notice)
+static int settle_leftover(const struct merge_lock *lock, struct buf *notice)
 {
-    AUTO(intent) struct intent intent = { .repo = desk->repo, .desk = desk->fd, .top = desk->top };
-    int r = intent_read(&intent);
+    AUTO(apply_log)
+    struct apply_log log = { .repo = lock->repo, .dir = lock->fd, .top = lock->top };
+    int r = apply_log_read(&log);
     if (r == -ENOENT)
         error_clear();
     if (r < 0)
         return r == -ENOENT ? 0 : r;
     AUTO(buf) struct buf saved = { 0 };
-    const char *settled = intent.committed ? "finished" : "rolled back";
-    r = desk_settle(desk, &intent, &saved);
+    const char *settled = log.committed ? "finished" : "rolled back";
+    r = merge_lock_settle(lock, &log, &saved);
     if (r < 0)
-        return fail(intent.committed ? EINPROGRESS : r,
+        return fail(log.committed ? EINPROGRESS : r,
                     "the %s was interrupted and cannot be %s: %s; put that right, and run any "
                     "wsfs command",
-                    intent.what, settled, error_text(r));
-    buf_printf(notice, "the %s was interrupted, and has now been %s%s", intent.what, settled,
+                    log.what, settled, error_text(r));
+    buf_printf(notice, "the %s was interrupted, and has now been %s%s", log.what, settled,
                buf_text(&saved));
     return 0;
 }
 
-int desk_open(const struct repo *repo, struct client *client, bool wait, struct desk *out,
-              struct buf *notice)
+int merge_lock_take(const struct repo *repo, struct client *client, bool wait,
+                    struct merge_lock *out, struct buf *notice)
 {
-    AUTO(mem) char *path = path_join(repo->git_dir, DESK);
+    AUTO(mem) char *path = path_join(repo->git_dir, MERGE_DIR);
     if (mkdir(path, 0700) < 0 && errno != EEXIST)
         return fail_cause(errno, "cannot make %s", path);
     AUTO(fd) int fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
@@ -72,25 +74,25 @@ int desk_open(const struct repo *repo, struct client *client, bool wait, struct 
     int top = open(repo->worktree, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (top < 0)
         return fail_cause(errno, "cannot open %s", repo->worktree);
-    *out = (struct desk){ repo, client, fd_take(&fd), top };
+    *out = (struct merge_lock){ repo, client, fd_take(&fd), top };
     return settle_leftover(out, notice);
 }
 
-void desk_drop(struct desk *desk)
+void merge_lock_drop(struct merge_lock *lock)
 {
-    if (!TAKE(desk->repo))
+    if (!TAKE(lock->repo))
         return;
-    fd_drop(&desk->fd);
-    fd_drop(&desk->top);
+    fd_drop(&lock->fd);
+    fd_drop(&lock->top);
 }
 
 int merge_recover(const struct repo *repo, struct client *client, struct buf *notice)
 {
-    AUTO(mem) char *path = path_join(repo->git_dir, DESK "/" DESK_INTENT);
+    AUTO(mem) char *path = path_join(repo->git_dir, MERGE_DIR "/" MERGE_DIR_LOG);
     if (access(path, F_OK) < 0)
         return 0;
-    AUTO(desk) struct desk desk = { 0 };
-    int r = desk_open(repo, client, true, &desk, notice);
+    AUTO(merge_lock) struct merge_lock lock = { 0 };
+    int r = merge_lock_take(repo, client, true, &lock, notice);
     if (r != -EINPROGRESS)
         return r;
     /* The files are whole, and 'wsfs gc' may be just what it takes to move the base. */

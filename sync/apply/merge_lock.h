@@ -1,23 +1,25 @@
-/* A working tree's DESK: the lock that merges take turns by, and settling what one left there. */
+/* A working tree's MERGE_DIR: the lock that merges take turns by, and settling what one left there.
+ */
 #pragma once
 
 #include "client/client.h"
 #include "sync/apply/apply_log.h"
 
-struct desk {
+struct merge_lock {
     const struct repo *repo; /* NULL until it is open */
     struct client *client;
-    int fd, top; /* DESK, which is locked, and the working tree */
+    int fd, top; /* MERGE_DIR, which is locked, and the working tree */
 };
 
 /* Whatever moves a base holds this. Without `wait`, -EWOULDBLOCK if another command has it. It
  * settles an interrupted merge as merge_recover does. */
-int desk_open(const struct repo *repo, struct client *client, bool wait, struct desk *out,
-              struct buf *notice);
-void desk_drop(struct desk *desk);
+int merge_lock_take(const struct repo *repo, struct client *client, bool wait,
+                    struct merge_lock *out, struct buf *notice);
+void merge_lock_drop(struct merge_lock *lock);
 
-/* Finishes a committed intent, and rolls back any other. `saved` is as for moves_take_back. */
-int desk_settle(const struct desk *desk, const struct intent *intent, struct buf *saved);
+/* Finishes a committed log, and rolls back any other. `saved` is as for apply_renames_take_back. */
+int merge_lock_settle(const struct merge_lock *lock, const struct apply_log *log,
+                      struct buf *saved);
 
 /* Where the merge with this id keeps files whose secrets it replaced, until the next merge. */
-char *desk_kept_name(uint64_t id);
+char *merge_lock_kept_name(uint64_t id);

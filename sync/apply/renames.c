@@ -21,25 +21,26 @@ static void ends_drop(struct ends *ends)
     fd_drop(&ends->stage);
 }
 
-struct short_text move_name(const struct intent *intent, const struct move *move)
+struct short_text apply_rename_name(const struct apply_log *log, const struct apply_rename *move)
 {
     struct short_text name;
-    snprintf(name.text, sizeof name.text, "%zu", (size_t)(move - intent->moves.items));
+    snprintf(name.text, sizeof name.text, "%zu", (size_t)(move - log->moves.items));
     return name;
 }
 
-int move_overtaken(const char *path)
+int apply_overtaken(const char *path)
 {
     return fail(EAGAIN, "%s changed during the merge", path);
 }
 
 /* A parent that cannot be opened is left as an error in `dir`. */
-static int ends_open(const struct intent *intent, const struct move *move, struct ends *ends)
+static int ends_open(const struct apply_log *log, const struct apply_rename *move,
+                     struct ends *ends)
 {
-    ends->staged = move_name(intent, move);
+    ends->staged = apply_rename_name(log, move);
     snprintf(ends->aside.text, sizeof ends->aside.text, "%.20s.old", ends->staged.text);
-    ends->dir = io_open_parent(intent->top, move->path, &ends->name);
-    ends->stage = intent_open_stage(intent, move->stage);
+    ends->dir = io_open_parent(log->top, move->path, &ends->name);
+    ends->stage = apply_log_open_stage(log, move->stage);
     return MIN(ends->stage, 0);
 }
 
@@ -70,7 +71,7 @@ static int rename_new(int from_dir, const char *from, int to_dir, const char *to
     return renameat(from_dir, from, to_dir, to) < 0 ? -errno : 0;
 }
 
-static int put(const struct move *move, const struct ends *ends)
+static int put(const struct apply_rename *move, const struct ends *ends)
 {
     if (move->seen.number) {
         if (renameat2(ends->stage, ends->staged.text, ends->dir, ends->name, RENAME_EXCHANGE) == 0)
@@ -89,29 +90,29 @@ static bool may_stay(int code)
            code == EACCES || code == EPERM;
 }
 
-static int make(const struct intent *intent, const struct move *move)
+static int make(const struct apply_log *log, const struct apply_rename *move)
 {
     AUTO(ends) struct ends ends = { 0 };
-    TRY(ends_open(intent, move, &ends));
+    TRY(ends_open(log, move, &ends));
     TRY(ends.dir);
     switch (move->kind) {
-    case MOVE_REMOVE:
+    case APPLY_REMOVE:
         return rename_new(ends.dir, ends.name, ends.stage, ends.aside.text);
-    case MOVE_REMOVE_DIR:
+    case APPLY_REMOVE_DIR:
         /* It stays if it holds what no scan shows. Should a file need its place, that move fails.
          */
         return unlinkat(ends.dir, ends.name, AT_REMOVEDIR) == 0 || may_stay(errno) ? 0 : -errno;
-    case MOVE_MAKE_DIR:
+    case APPLY_MAKE_DIR:
         return mkdirat(ends.dir, ends.name, ACCESSPERMS) < 0 && errno != EEXIST ? -errno : 0;
-    case MOVE_PUT:
+    case APPLY_PUT:
         return put(move, &ends);
     }
     return -EINVAL;
 }
 
 /* Where the file that the move displaced is now. *name is NULL if it displaced none. */
-static int find_displaced(const struct move *move, const struct ends *ends, const char **name,
-                          struct file_version *version)
+static int find_displaced(const struct apply_rename *move, const struct ends *ends,
+                          const char **name, struct file_version *version)
 {
     *name = ends->aside.text;
     TRY(file_version_at(ends->stage, *name, version));
@@ -122,33 +123,33 @@ static int find_displaced(const struct move *move, const struct ends *ends, cons
     return 0;
 }
 
-static int check_displaced(const struct intent *intent, const struct move *move)
+static int check_displaced(const struct apply_log *log, const struct apply_rename *move)
 {
     AUTO(ends) struct ends ends = { 0 };
-    TRY(ends_open(intent, move, &ends));
+    TRY(ends_open(log, move, &ends));
     const char *name;
     struct file_version version;
     TRY(find_displaced(move, &ends, &name, &version));
     return name && file_version_equal(&version, &move->seen) ? 0 : -EAGAIN;
 }
 
-static int sync_moves(const struct intent *intent)
+static int sync_moves(const struct apply_log *log)
 {
-    bool whole = intent->moves.count > MOVES_SYNC_EACH;
-    for (size_t i = 0; i < intent->stages.count; i++) {
-        AUTO(fd) int stage = intent_open_stage(intent, i);
+    bool whole = log->moves.count > RENAMES_SYNC_EACH;
+    for (size_t i = 0; i < log->stages.count; i++) {
+        AUTO(fd) int stage = apply_log_open_stage(log, i);
         TRY(stage);
         if ((whole ? syncfs(stage) : fsync(stage)) < 0)
             return -errno;
     }
     AUTO(map) struct map done = { 0 };
-    for (size_t i = 0; i < intent->moves.count && !whole; i++) {
-        AUTO(mem) char *parent = xstrdup(intent->moves.items[i].path);
-        tree_climb(parent);
+    for (size_t i = 0; i < log->moves.count && !whole; i++) {
+        AUTO(mem) char *parent = xstrdup(log->moves.items[i].path);
+        path_climb(parent);
         if (map_has(&done, parent))
             continue;
         map_put(&done, parent, NULL);
-        AUTO(fd) int dir = io_open(intent->top, parent, O_RDONLY | O_DIRECTORY, 0);
+        AUTO(fd) int dir = io_open(log->top, parent, O_RDONLY | O_DIRECTORY, 0);
         if (dir < 0 ? !is_missing(dir) : fsync(dir) < 0)
             return dir < 0 ? dir : -errno;
     }
@@ -158,44 +159,44 @@ static int sync_moves(const struct intent *intent)
 static int explain(int code, const char *path)
 {
     if (code == -EAGAIN || code == -EEXIST || is_missing(code))
-        return move_overtaken(path);
+        return apply_overtaken(path);
     return code < 0 ? fail_cause(code, "cannot write %s", path) : 0;
 }
 
-int moves_make(const struct intent *intent)
+int apply_renames_make(const struct apply_log *log)
 {
-    VEC_EACH (move, &intent->moves)
-        TRY(explain(make(intent, move), move->path));
-    int r = sync_moves(intent);
+    VEC_EACH (move, &log->moves)
+        TRY(explain(make(log, move), move->path));
+    int r = sync_moves(log);
     if (r < 0)
-        return fail_cause(r, "cannot sync %s", intent->repo->worktree);
+        return fail_cause(r, "cannot sync %s", log->repo->worktree);
     /* Last of all: a program that had a file open can still write to it where it is now. */
-    VEC_EACH (move, &intent->moves)
+    VEC_EACH (move, &log->moves)
         if (move->seen.number)
-            TRY(explain(check_displaced(intent, move), move->path));
+            TRY(explain(check_displaced(log, move), move->path));
     return 0;
 }
 
 /* Moves a displaced file out of the staging directory, to one beside it that stays. */
-static int save(const struct intent *intent, const struct move *move, const struct ends *ends,
-                const char *name, struct buf *saved)
+static int save(const struct apply_log *log, const struct apply_rename *move,
+                const struct ends *ends, const char *name, struct buf *saved)
 {
-    const char *place = intent->stages.items[move->stage];
-    int from = *place ? intent->top : intent->desk;
+    const char *place = log->stages.items[move->stage];
+    int from = *place ? log->top : log->dir;
     AUTO(mem)
     char *path = *place ? xformat("%s-saved/.git/%s", place, move->path)
-                        : xformat("saved-%016" PRIx64 "/%s", intent->id, move->path);
+                        : xformat("saved-%016" PRIx64 "/%s", log->id, move->path);
     AUTO(mem) char *parent = xstrdup(path);
-    tree_climb(parent);
+    path_climb(parent);
     TRY(io_make_dirs(from, parent, 0700));
     TRY(rename_new(ends->stage, name, from, path));
     buf_printf(saved, "; %s was edited meanwhile and stays, and its old version is %s/%s%s",
-               move->path, *place ? intent->repo->worktree : intent->repo->git_dir,
-               *place ? "" : DESK "/", path);
+               move->path, *place ? log->repo->worktree : log->repo->git_dir,
+               *place ? "" : MERGE_DIR "/", path);
     return 0;
 }
 
-static int take_back_file(const struct intent *intent, const struct move *move,
+static int take_back_file(const struct apply_log *log, const struct apply_rename *move,
                           const struct ends *ends, struct buf *saved)
 {
     const char *displaced;
@@ -211,18 +212,19 @@ static int take_back_file(const struct intent *intent, const struct move *move,
     if (!displaced)
         return 0;
     int r = ends->dir < 0 ? ends->dir : rename_new(ends->stage, displaced, ends->dir, ends->name);
-    return r == -EEXIST || is_missing(r) ? save(intent, move, ends, displaced, saved) : r;
+    return r == -EEXIST || is_missing(r) ? save(log, move, ends, displaced, saved) : r;
 }
 
-static int take_back(const struct intent *intent, const struct move *move, struct buf *saved)
+static int take_back(const struct apply_log *log, const struct apply_rename *move,
+                     struct buf *saved)
 {
     AUTO(ends) struct ends ends = { 0 };
-    TRY(ends_open(intent, move, &ends));
-    if (move->kind == MOVE_REMOVE || move->kind == MOVE_PUT)
-        return take_back_file(intent, move, &ends, saved);
+    TRY(ends_open(log, move, &ends));
+    if (move->kind == APPLY_REMOVE || move->kind == APPLY_PUT)
+        return take_back_file(log, move, &ends, saved);
     if (ends.dir < 0)
         return is_missing(ends.dir) ? 0 : ends.dir;
-    if (move->kind == MOVE_MAKE_DIR) {
+    if (move->kind == APPLY_MAKE_DIR) {
         unlinkat(ends.dir, ends.name, AT_REMOVEDIR); /* it stays if someone has used it */
         return 0;
     }
@@ -231,13 +233,13 @@ static int take_back(const struct intent *intent, const struct move *move, struc
     return io_chmod(ends.dir, ends.name, move->mode & ALLPERMS);
 }
 
-int moves_take_back(const struct intent *intent, struct buf *saved)
+int apply_renames_take_back(const struct apply_log *log, struct buf *saved)
 {
-    for (size_t i = intent->moves.count; i-- > 0;) {
-        int r = take_back(intent, &intent->moves.items[i], saved);
+    for (size_t i = log->moves.count; i-- > 0;) {
+        int r = take_back(log, &log->moves.items[i], saved);
         if (r < 0)
-            return fail_cause(r, "cannot put %s back", intent->moves.items[i].path);
+            return fail_cause(r, "cannot put %s back", log->moves.items[i].path);
     }
-    int r = intent->moves.count ? sync_moves(intent) : 0;
-    return r < 0 ? fail_cause(r, "cannot sync %s", intent->repo->worktree) : 0;
+    int r = log->moves.count ? sync_moves(log) : 0;
+    return r < 0 ? fail_cause(r, "cannot sync %s", log->repo->worktree) : 0;
 }

@@ -32,7 +32,7 @@ void real_files_drop(struct real_files *files)
     map_drop(&files->paths);
 }
 
-static int store_kept(const struct desk *desk, uint64_t id, const struct real_files *files)
+static int store_kept(const struct merge_lock *lock, uint64_t id, const struct real_files *files)
 {
     AUTO(buf) struct buf out = { 0 };
     MAP_EACH (slot, &files->paths) {
@@ -42,16 +42,16 @@ static int store_kept(const struct desk *desk, uint64_t id, const struct real_fi
         wire_put_text(&out, slot->key);
         wire_put_bytes(&out, buf_text(&file->old), file->old.len);
     }
-    AUTO(mem) char *name = desk_kept_name(id);
-    int r = out.len ? io_replace_file(desk->fd, name, out.data, out.len, 0600) : 0;
-    return r < 0 ? fail_cause(r, "cannot write %s/" DESK "/%s", desk->repo->git_dir, name) : 0;
+    AUTO(mem) char *name = merge_lock_kept_name(id);
+    int r = out.len ? io_replace_file(lock->fd, name, out.data, out.len, 0600) : 0;
+    return r < 0 ? fail_cause(r, "cannot write %s/" MERGE_DIR "/%s", lock->repo->git_dir, name) : 0;
 }
 
-int real_files_load_kept(const struct desk *desk, uint64_t id, struct real_files *out)
+int real_files_load_kept(const struct merge_lock *lock, uint64_t id, struct real_files *out)
 {
-    AUTO(mem) char *name = desk_kept_name(id);
+    AUTO(mem) char *name = merge_lock_kept_name(id);
     AUTO(buf) struct buf bytes = { 0 };
-    int r = io_read_file(desk->fd, name, KEPT_SIZE_MAX, &bytes);
+    int r = io_read_file(lock->fd, name, KEPT_SIZE_MAX, &bytes);
     struct wire in = wire_from(bytes.data, bytes.len);
     while (r == 0 && in.left) {
         struct real_file *file = real_files_add(out, wire_get_text(&in));
@@ -61,7 +61,7 @@ int real_files_load_kept(const struct desk *desk, uint64_t id, struct real_files
         r = in.bad ? -EBADMSG : 0;
     }
     if (r < 0 && r != -ENOENT)
-        return fail_cause(r, "cannot read %s/" DESK "/%s", desk->repo->git_dir, name);
+        return fail_cause(r, "cannot read %s/" MERGE_DIR "/%s", lock->repo->git_dir, name);
     return 0;
 }
 
@@ -82,7 +82,7 @@ static int realm_of(int dir, const char *path, struct realm *out)
 }
 
 struct builder {
-    struct intent *intent;
+    struct apply_log *log;
     VEC(struct realm) realms; /* by stage */
 };
 
@@ -93,14 +93,14 @@ static void builder_drop(struct builder *builder)
 
 static int choose_stage(struct builder *builder, const char *path, size_t *stage)
 {
-    struct intent *intent = builder->intent;
+    struct apply_log *log = builder->log;
     AUTO(mem) char *dir = xstrdup(path);
     struct realm realm = { 0 };
     int r = -ENOENT;
-    while (r < 0 && tree_climb(dir))
-        r = realm_of(intent->top, dir, &realm);
+    while (r < 0 && path_climb(dir))
+        r = realm_of(log->top, dir, &realm);
     if (r < 0)
-        return fail_cause(r, "cannot open %s", intent->repo->worktree);
+        return fail_cause(r, "cannot open %s", log->repo->worktree);
     for (*stage = 0; *stage < builder->realms.count; ++*stage)
         if (memcmp(&builder->realms.items[*stage], &realm, sizeof realm) == 0)
             return 0;
@@ -108,11 +108,11 @@ static int choose_stage(struct builder *builder, const char *path, size_t *stage
     /* At the top of that realm, where it keeps no directory from going. */
     AUTO(mem) char *above = xstrdup(dir);
     struct realm outer;
-    while (tree_climb(above) && realm_of(intent->top, above, &outer) == 0 &&
+    while (path_climb(above) && realm_of(log->top, above, &outer) == 0 &&
            memcmp(&outer, &realm, sizeof realm) == 0)
-        tree_climb(dir);
-    AUTO(mem) char *name = xformat("." DESK "-%016" PRIx64, intent->id);
-    strings_adopt(&intent->stages, path_join(dir, name));
+        path_climb(dir);
+    AUTO(mem) char *name = xformat("." MERGE_DIR "-%016" PRIx64, log->id);
+    strings_adopt(&log->stages, path_join(dir, name));
     return 0;
 }
 
@@ -131,7 +131,7 @@ static int check_unchanged(int top, const struct delta *delta, const struct real
     struct stat st;
     if (dir < 0 || fstatat(dir, name, &st, AT_SYMLINK_NOFOLLOW) < 0) {
         int code = dir < 0 ? -dir : errno;
-        return code == ENOENT ? move_overtaken(delta->path)
+        return code == ENOENT ? apply_overtaken(delta->path)
                               : fail_cause(code, "cannot look at %s", delta->path);
     }
     *seen = file_version_of(&st);
@@ -139,50 +139,49 @@ static int check_unchanged(int top, const struct delta *delta, const struct real
                      : (uint64_t)st.st_size == scanned->size &&
                            same_time(st.st_mtim, scanned->mtime) &&
                            same_time(st.st_ctim, scanned->ctime);
-    return same ? 0 : move_overtaken(delta->path);
+    return same ? 0 : apply_overtaken(delta->path);
 }
 
 static int add_file(struct builder *builder, const struct host_change *change,
                     const struct delta *delta)
 {
-    struct move move = { .kind = delta->after.inode ? MOVE_PUT : MOVE_REMOVE };
+    struct apply_rename move = { .kind = delta->after.inode ? APPLY_PUT : APPLY_REMOVE };
     if (delta->before.inode)
-        TRY(check_unchanged(builder->intent->top, delta, map_get(&change->real->paths, delta->path),
+        TRY(check_unchanged(builder->log->top, delta, map_get(&change->real->paths, delta->path),
                             &move.seen));
     TRY(choose_stage(builder, delta->path, &move.stage));
     move.path = xstrdup(delta->path);
-    VEC_PUSH(&builder->intent->moves, move);
+    VEC_PUSH(&builder->log->moves, move);
     return 0;
 }
 
-static int add_dirs(struct intent *intent, const struct changeset *set)
+static int add_dirs(struct apply_log *log, const struct changeset *set)
 {
     for (size_t i = set->dirs_gone.count; i-- > 0;) {
         const char *path = set->dirs_gone.items[i];
         /* As in git, the directory that the user stands in stays. */
-        if (!intent->repo->mount && path_within(intent->repo->prefix, path) &&
-            !changeset_find(set, path))
+        if (!log->repo->mount && path_within(log->repo->prefix, path) && !changeset_find(set, path))
             continue;
         struct attr attr;
         TRY(view_stat(set->before, path, &attr));
-        VEC_PUSH(&intent->moves, (struct move){ MOVE_REMOVE_DIR, xstrdup(path), attr.mode });
+        VEC_PUSH(&log->moves, (struct apply_rename){ APPLY_REMOVE_DIR, xstrdup(path), attr.mode });
     }
     VEC_EACH (path, &set->dirs_made)
-        VEC_PUSH(&intent->moves, (struct move){ MOVE_MAKE_DIR, xstrdup(*path) });
+        VEC_PUSH(&log->moves, (struct apply_rename){ APPLY_MAKE_DIR, xstrdup(*path) });
     return 0;
 }
 
-static int list_moves(struct intent *intent, const struct host_change *change)
+static int list_moves(struct apply_log *log, const struct host_change *change)
 {
-    AUTO(builder) struct builder builder = { .intent = intent };
-    struct realm desk;
-    TRY(realm_of(intent->desk, "", &desk));
-    VEC_PUSH(&builder.realms, desk);
-    strings_add(&intent->stages, "");
+    AUTO(builder) struct builder builder = { .log = log };
+    struct realm own;
+    TRY(realm_of(log->dir, "", &own));
+    VEC_PUSH(&builder.realms, own);
+    strings_add(&log->stages, "");
     VEC_EACH (delta, change->set)
         if (!delta->after.inode)
             TRY(add_file(&builder, change, delta));
-    TRY(add_dirs(intent, change->set));
+    TRY(add_dirs(log, change->set));
     VEC_EACH (delta, change->set)
         if (delta->after.inode)
             TRY(add_file(&builder, change, delta));
@@ -196,8 +195,8 @@ static int adopt(int stage, const char *name, const struct changeset *set,
 {
     struct attr owner = delta->before;
     AUTO(mem) char *dir = xstrdup(delta->path);
-    while (!owner.inode && tree_climb(dir))
-        TRY(tree_stat(set->before, dir, &owner));
+    while (!owner.inode && path_climb(dir))
+        TRY(view_probe(set->before, dir, &owner));
     bool inherits = delta->before.inode || owner.mode & S_ISGID || geteuid() == 0;
     if (inherits && (owner.uid != geteuid() || owner.gid != getegid()) &&
         fchownat(stage, name, geteuid() ? (uid_t)-1 : owner.uid, owner.gid, AT_SYMLINK_NOFOLLOW) <
@@ -207,13 +206,13 @@ static int adopt(int stage, const char *name, const struct changeset *set,
     return 0;
 }
 
-static int stage_file(const struct intent *intent, const struct host_change *change,
-                      struct move *move)
+static int stage_file(const struct apply_log *log, const struct host_change *change,
+                      struct apply_rename *move)
 {
     const struct delta *delta = changeset_find(change->set, move->path);
     const struct real_file *real = map_get(&change->real->paths, move->path);
-    struct short_text name = move_name(intent, move);
-    AUTO(fd) int stage = intent_open_stage(intent, move->stage);
+    struct short_text name = apply_rename_name(log, move);
+    AUTO(fd) int stage = apply_log_open_stage(log, move->stage);
     TRY(stage);
     if (S_ISLNK(delta->after.mode)) {
         AUTO(buf) struct buf target = { 0 };
@@ -226,7 +225,7 @@ static int stage_file(const struct intent *intent, const struct host_change *cha
         TRY(real ? io_write(fd, real->text.data, real->text.len)
                  : view_export(change->set->after, &delta->after, fd));
         if (fchmod(fd, delta->after.mode & ACCESSPERMS) < 0 ||
-            (intent->moves.count <= MOVES_SYNC_EACH && fsync(fd) < 0) || close(fd_take(&fd)) < 0)
+            (log->moves.count <= RENAMES_SYNC_EACH && fsync(fd) < 0) || close(fd_take(&fd)) < 0)
             return -errno;
     }
     TRY(adopt(stage, name.text, change->set, delta));
@@ -237,42 +236,42 @@ static int stage_file(const struct intent *intent, const struct host_change *cha
     return 0;
 }
 
-static int stage_files(const struct desk *desk, struct intent *intent,
+static int stage_files(const struct merge_lock *lock, struct apply_log *log,
                        const struct host_change *change)
 {
     error_clear();
-    VEC_EACH (move, &intent->moves) {
-        int r = move->kind == MOVE_PUT ? stage_file(intent, change, move) : 0;
+    VEC_EACH (move, &log->moves) {
+        int r = move->kind == APPLY_PUT ? stage_file(log, change, move) : 0;
         if (r < 0)
             return fail(r, "cannot write %s: %s", move->path, error_text(r));
     }
-    for (size_t i = 0; i < intent->stages.count; i++) {
-        AUTO(fd) int stage = intent_open_stage(intent, i);
-        if (stage < 0 || (intent->moves.count > MOVES_SYNC_EACH ? syncfs(stage) : fsync(stage)) < 0)
-            return fail_cause(stage < 0 ? stage : errno, "cannot sync %s", desk->repo->worktree);
+    for (size_t i = 0; i < log->stages.count; i++) {
+        AUTO(fd) int stage = apply_log_open_stage(log, i);
+        if (stage < 0 || (log->moves.count > RENAMES_SYNC_EACH ? syncfs(stage) : fsync(stage)) < 0)
+            return fail_cause(stage < 0 ? stage : errno, "cannot sync %s", lock->repo->worktree);
     }
-    return store_kept(desk, intent->id, change->real);
+    return store_kept(lock, log->id, change->real);
 }
 
-/* On a failure the intent has moves only if some of them may have been made. */
-static int carry_out(const struct desk *desk, struct intent *intent,
-                     const struct host_change *change, struct deferral *deferral)
+/* On a failure the log has moves only if some of them may have been made. */
+static int carry_out(const struct merge_lock *lock, struct apply_log *log,
+                     const struct host_change *change, struct signal_block *signal_block)
 {
-    struct intent opening = *intent;
+    struct apply_log opening = *log;
     opening.moves.count = 0;
-    int r = intent_write(&opening);
+    int r = apply_log_write(&opening);
     if (r == 0)
-        r = stage_files(desk, intent, change);
+        r = stage_files(lock, log, change);
     if (r == 0)
-        r = intent_write(intent);
+        r = apply_log_write(log);
     if (r < 0) {
-        while (intent->moves.count)
-            free(intent->moves.items[--intent->moves.count].path);
+        while (log->moves.count)
+            free(log->moves.items[--log->moves.count].path);
         return r;
     }
-    deferral_begin(deferral);
-    TRY(moves_make(intent));
-    return intent_commit(intent);
+    signal_block_begin(signal_block);
+    TRY(apply_renames_make(log));
+    return apply_log_commit(log);
 }
 
 static int unchanged_after(int code, const char *cause, const char *saved)
@@ -283,34 +282,34 @@ static int unchanged_after(int code, const char *cause, const char *saved)
                                                    : "put that right, and try again");
 }
 
-static int conclude(const struct desk *desk, const struct intent *intent, int result)
+static int conclude(const struct merge_lock *lock, const struct apply_log *log, int result)
 {
     AUTO(mem) char *cause = xstrdup(result < 0 ? error_text(result) : "");
     AUTO(buf) struct buf saved = { 0 };
-    int r = desk_settle(desk, intent, &saved);
+    int r = merge_lock_settle(lock, log, &saved);
     if (r < 0 && result < 0)
         return fail(result, "%s; then %s; the next wsfs command rolls the %s back", cause,
-                    error_text(r), intent->what);
+                    error_text(r), log->what);
     if (r < 0)
         return fail(r, "the files are written, but then: %s; the next wsfs command finishes the %s",
-                    error_text(r), intent->what);
+                    error_text(r), log->what);
     return result < 0 ? unchanged_after(result, cause, buf_text(&saved)) : 0;
 }
 
-int host_apply(const struct desk *desk, const struct host_change *change)
+int apply_to_host(const struct merge_lock *lock, const struct host_change *change)
 {
-    AUTO(intent)
-    struct intent intent = {
-        .repo = desk->repo, .desk = desk->fd, .top = desk->top, .what = xstrdup(change->what)
+    AUTO(apply_log)
+    struct apply_log log = {
+        .repo = lock->repo, .dir = lock->fd, .top = lock->top, .what = xstrdup(change->what)
     };
-    TRY(io_random(&intent.id, sizeof intent.id));
-    change->record->id = intent.id;
-    int r = record_prepare(desk->repo, desk->client, change->record);
+    TRY(io_random(&log.id, sizeof log.id));
+    change->record->id = log.id;
+    int r = last_merge_prepare(lock->repo, lock->client, change->record);
     if (r == 0)
-        r = list_moves(&intent, change);
+        r = list_moves(&log, change);
     if (r < 0)
         return unchanged_after(r, error_text(r), "");
 
-    AUTO(deferral) struct deferral deferral = { 0 };
-    return conclude(desk, &intent, carry_out(desk, &intent, change, &deferral));
+    AUTO(signal_block) struct signal_block signal_block = { 0 };
+    return conclude(lock, &log, carry_out(lock, &log, change, &signal_block));
 }

@@ -1,4 +1,4 @@
-/* Applying a plan to the working tree on the host, all or nothing: see intent.h. */
+/* Applying a plan to the working tree on the host, all or nothing: see apply_log.h. */
 #pragma once
 
 #include "sync/apply/last_merge.h"
@@ -21,13 +21,13 @@ struct real_files {
 struct real_file *real_files_add(struct real_files *files, const char *path);
 void real_files_drop(struct real_files *files);
 /* Adds, as `old`, the files that the merge with this id kept. */
-int real_files_load_kept(const struct desk *desk, uint64_t id, struct real_files *out);
+int real_files_load_kept(const struct merge_lock *lock, uint64_t id, struct real_files *out);
 
 struct host_change {
     const char *what;            /* "merge of 'a'" */
     const struct changeset *set; /* from a scan of the working tree to the result */
     const struct real_files *real;
-    struct record *record; /* gets its id here */
+    struct last_merge *record; /* gets its id here */
 };
 
-int host_apply(const struct desk *desk, const struct host_change *change);
+int apply_to_host(const struct merge_lock *lock, const struct host_change *change);

@@ -50,7 +50,7 @@ static int open_writable_parent(struct writer *writer, const char *path, const c
     if (!(st.st_mode & S_IWUSR)) {
         TRY(checked(fchmod(dir, (st.st_mode & ALLPERMS) | S_IWUSR)));
         char *parent = xstrdup(path);
-        tree_climb(parent);
+        path_climb(parent);
         strings_adopt(&writer->opened, parent);
     }
     return fd_take(&dir);
@@ -59,15 +59,15 @@ static int open_writable_parent(struct writer *writer, const char *path, const c
 /* 1 if nothing but the permissions differs. */
 static int only_mode(const struct writer *writer, const struct change *change)
 {
-    int same = tree_same_contents(writer->job->before, &change->before, writer->job->after,
-                                  &change->after);
+    int same =
+        view_same_probed(writer->job->before, &change->before, writer->job->after, &change->after);
     return same == -ESTALE ? 0 : same;
 }
 
 static int check_unchanged(struct writer *writer, const struct change *change)
 {
     const struct attr *seen = &change->before;
-    if (S_ISDIR(seen->mode) || tree_inside_git(change->path))
+    if (S_ISDIR(seen->mode) || path_inside_git(change->path))
         return 0;
     const char *name;
     AUTO(fd) int dir = io_open_parent(writer->top, change->path, &name);
@@ -106,8 +106,8 @@ static int find_original(const struct writer *writer, const struct change *chang
     if (!writer->job->source)
         return 0;
     struct attr attr;
-    TRY(tree_stat(writer->job->source, change->path, &attr));
-    int same = tree_same_contents(writer->job->source, &attr, writer->job->after, &change->after);
+    TRY(view_probe(writer->job->source, change->path, &attr));
+    int same = view_same_probed(writer->job->source, &attr, writer->job->after, &change->after);
     if (same > 0)
         *out = attr;
     return MIN(same, 0);
@@ -115,7 +115,7 @@ static int find_original(const struct writer *writer, const struct change *chang
 
 static int keeps_its_time(const struct writer *writer, const char *path, const struct attr *attr)
 {
-    if (!writer->job->checkout || !attr->inode || tree_inside_git(path))
+    if (!writer->job->checkout || !attr->inode || path_inside_git(path))
         return 0;
     return plan_ignores(writer->job->checkout, path, attr->marks);
 }
@@ -182,7 +182,7 @@ static int freshen(struct writer *writer, const struct change *change)
 {
     if (S_ISDIR(change->after.mode))
         map_put(&writer->filled, change->path, NULL);
-    if (!S_ISREG(change->after.mode) || tree_inside_git(change->path))
+    if (!S_ISREG(change->after.mode) || path_inside_git(change->path))
         return 0;
     int keeps = keeps_its_time(writer, change->path, &change->after);
     if (keeps)
@@ -226,7 +226,7 @@ static int write_new(struct writer *writer, const struct change *change)
 static int set_dir_mode(const struct writer *writer, const char *path)
 {
     struct attr planned;
-    TRY(tree_stat(writer->job->after, path, &planned));
+    TRY(view_probe(writer->job->after, path, &planned));
     if (!S_ISDIR(planned.mode))
         return 0;
     AUTO(fd) int dir = io_open(writer->top, path, O_RDONLY | O_DIRECTORY, 0);
@@ -278,18 +278,18 @@ static int roll_back(const struct writer *failed)
     for (size_t i = 0; i < failed->changes.count; i++) {
         const struct change *change = &failed->changes.items[i];
         if (i < failed->reached || is_removed_first(change))
-            TRY(tree_mirror(wanted, change->path, job->before));
+            TRY(view_mirror(wanted, change->path, job->before));
     }
     VEC_EACH (dir, &failed->opened)
         if (**dir)
-            TRY(tree_mirror(wanted, *dir, job->before));
+            TRY(view_mirror(wanted, *dir, job->before));
     struct mount_change back = { job->workspace, now, wanted, job->before, job->checkout };
     AUTO(writer) struct writer writer = { .job = &back, .top = -1 };
     TRY(writer_open(&writer));
     return write_all(&writer);
 }
 
-int mount_apply(const struct mount_change *change)
+int apply_to_mount(const struct mount_change *change)
 {
     AUTO(writer) struct writer writer = { .job = change, .top = -1 };
     TRY(writer_open(&writer));

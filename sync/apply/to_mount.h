@@ -16,4 +16,4 @@ struct mount_change {
 };
 
 /* Call it inside a step. -EAGAIN, with nothing written, if a file is no longer as in `before`. */
-int mount_apply(const struct mount_change *change);
+int apply_to_mount(const struct mount_change *change);

@@ -7,7 +7,7 @@
 static const char stays_secret[] = "it is a secret file; a plain 'wsfs merge' takes edits to those";
 
 struct capture {
-    struct carry *carry;
+    struct export *export;
     struct repo_pair *pair;
     struct view *files;
     const struct oid *onto;
@@ -33,11 +33,11 @@ static int read_file(struct view *files, const char *path, struct buf *out)
     return r < 0 ? fail(r, "cannot read %s: %s", path, error_text(r)) : 0;
 }
 
-int carry_blob(struct carry *carry, struct view *files, const char *path, const struct attr *attr,
-               struct buf *out)
+int export_blob(struct export *export, struct view *files, const char *path,
+                const struct attr *attr, struct buf *out)
 {
     TRY(read_file(files, path, out));
-    return S_ISREG(attr->mode) ? checkout_to_git(carry->checkout, path, out) : 0;
+    return S_ISREG(attr->mode) ? checkout_to_git(export->checkout, path, out) : 0;
 }
 
 static int is_in_gitlink(struct capture *c, const char *inner)
@@ -60,8 +60,8 @@ static int is_in_gitlink(struct capture *c, const char *inner)
 static int capture_absent(struct capture *c, const char *inner, const char *path)
 {
     struct attr given;
-    TRY(carry_stat(c->carry->heritage.scan, path, &given));
-    bool by_design = (c->files == c->carry->now && index_skips(&c->index, inner)) ||
+    TRY(export_stat(c->export->inherited.scan, path, &given));
+    bool by_design = (c->files == c->export->now && index_skips(&c->index, inner)) ||
                      (!given.inode && index_skips(&c->inherited, inner));
     if (!by_design)
         tree_edits_add(c->out, inner, 0, NULL);
@@ -71,12 +71,12 @@ static int capture_absent(struct capture *c, const char *inner, const char *path
 static int capture_file(struct capture *c, const struct tree_edit *old, const char *path,
                         const struct attr *attr)
 {
-    struct carry *carry = c->carry;
+    struct export *export = c->export;
     AUTO(buf) struct buf bytes = { 0 };
     TRY(read_file(c->files, path, &bytes));
-    if (carry->leaves_machine && S_ISREG(attr->mode) &&
-        (guard_covers(&carry->guard, path, &bytes) || guard_reveals(&carry->guard, path))) {
-        carry_leave(carry, path, "a secret rule covers it");
+    if (export->leaves_machine && S_ISREG(attr->mode) &&
+        (guard_covers(&export->guard, path, &bytes) || guard_reveals(&export->guard, path))) {
+        export_leave(export, path, "a secret rule covers it");
         return 0;
     }
     /* The host's attributes do not know what the agent has begun to keep in LFS. */
@@ -86,7 +86,7 @@ static int capture_file(struct capture *c, const struct tree_edit *old, const ch
     if (pointer && old->mode == delta_git_mode(attr) && lfs_matches(&large, &bytes))
         return 0;
     if (S_ISREG(attr->mode))
-        TRY(checkout_to_git(carry->checkout, path, &bytes));
+        TRY(checkout_to_git(export->checkout, path, &bytes));
     uint32_t mode = delta_git_mode(attr);
     if (!c->file_modes && S_ISREG(mode))
         mode = S_ISREG(old->mode) ? old->mode : S_IFREG | 0644;
@@ -100,30 +100,30 @@ static int capture_file(struct capture *c, const struct tree_edit *old, const ch
 
 static int is_ignored(struct capture *c, const char *inner, const char *path)
 {
-    if (index_find(&c->inherited, inner) && changeset_find(&c->carry->changes, path))
+    if (index_find(&c->inherited, inner) && changeset_find(&c->export->changes, path))
         return 0;
-    return checkout_ignores(c->carry->checkout, path, false);
+    return checkout_ignores(c->export->checkout, path, false);
 }
 
 static int capture_path(struct capture *c, char *inner)
 {
-    struct carry *carry = c->carry;
+    struct export *export = c->export;
     AUTO(mem) char *path = repo_pair_path(c->pair, inner);
     if (!tree_path_valid(inner)) {
-        findings_add(carry->findings, FINDING_REFUSED, path, "git would take this name for .git");
+        findings_add(export->findings, FINDING_REFUSED, path, "git would take this name for .git");
         return 0;
     }
     struct attr attr;
     struct tree_edit old = { .path = inner };
-    TRY(carry_stat(c->files, path, &attr));
+    TRY(export_stat(c->files, path, &attr));
     int mode = tree_lookup(&c->pair->q, c->onto, inner, &old.id);
     TRY(mode);
     old.mode = S_ISDIR(mode) ? 0 : mode;
     if (!attr.inode && (!old.mode || old.mode == GITLINK_MODE))
         return 0;
-    if (guard_host_secret(&carry->guard, path) ||
-        guard_withholds(&carry->guard, c->pair, &old.id)) {
-        carry_leave(carry, path, stays_secret);
+    if (guard_host_secret(&export->guard, path) ||
+        guard_withholds(&export->guard, c->pair, &old.id)) {
+        export_leave(export, path, stays_secret);
         return 0;
     }
     if (!attr.inode)
@@ -133,21 +133,22 @@ static int capture_path(struct capture *c, char *inner)
     TRY(MIN(nested, ignored));
     if (!nested && !ignored)
         return capture_file(c, &old, path, &attr);
-    carry_leave(carry, path, nested ? "it is in a submodule that the repository lacks" : "ignored");
+    export_leave(export, path,
+                 nested ? "it is in a submodule that the repository lacks" : "ignored");
     return 0;
 }
 
-int carry_capture(struct carry *carry, struct repo_pair *pair, struct view *files,
-                  const struct oid *onto, const struct strings *paths, struct tree_edits *out)
+int export_capture(struct export *export, struct repo_pair *pair, struct view *files,
+                   const struct oid *onto, const struct strings *paths, struct tree_edits *out)
 {
     if (!paths->count)
         return 0;
     AUTO(capture)
     struct capture c = {
-        .carry = carry, .pair = pair, .files = files, .onto = onto, .file_modes = true, .out = out
+        .export = export, .pair = pair, .files = files, .onto = onto, .file_modes = true, .out = out
     };
     const struct config *config;
-    TRY(checkout_config(carry->checkout, &config));
+    TRY(checkout_config(export->checkout, &config));
     TRY(config_get_bool(config, "core.filemode", &c.file_modes));
     TRY(index_read(&pair->inherited, pair->q.id_len, &c.inherited));
     /* The files count, not what is staged, so a damaged index need not stop anything. */
@@ -158,7 +159,7 @@ int carry_capture(struct carry *carry, struct repo_pair *pair, struct view *file
     VEC_EACH (path, paths)
         if (tree_path_valid(*path))
             strings_adopt(&whole, repo_pair_path(pair, *path));
-    TRY(checkout_expect(carry->checkout, &whole));
+    TRY(checkout_expect(export->checkout, &whole));
     VEC_EACH (path, paths)
         TRY(capture_path(&c, *path));
     return 0;

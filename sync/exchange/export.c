@@ -5,38 +5,38 @@
 #include "util/error.h"
 #include "util/text.h"
 
-int carry_begin(struct carry *carry, struct client *client)
+int export_begin(struct export *export, struct client *client)
 {
-    carry->checkout = checkout_new(carry->repo);
-    TRY(view_open(client, carry->workspace->name, &carry->now));
-    TRY(heritage_load(carry->now, &carry->heritage));
-    TRY(guard_load(carry->repo, client, carry->heritage.scan, &carry->guard));
-    struct changeset_request request = { .checkout = carry->checkout,
-                                         .before = carry->heritage.scan,
-                                         .after = carry->now };
-    return changeset_make(&request, &carry->changes);
+    export->checkout = checkout_new(export->repo);
+    TRY(view_open(client, export->workspace->name, &export->now));
+    TRY(inherited_scan_load(export->now, &export->inherited));
+    TRY(guard_load(export->repo, client, export->inherited.scan, &export->guard));
+    struct changeset_request request = { .checkout = export->checkout,
+                                         .before = export->inherited.scan,
+                                         .after = export->now };
+    return changeset_make(&request, &export->changes);
 }
 
-void carry_drop(struct carry *carry)
+void export_drop(struct export *export)
 {
-    map_drop(&carry->left);
-    changeset_drop(&carry->changes);
-    guard_drop(&carry->guard);
-    heritage_drop(&carry->heritage);
-    checkout_drop(&carry->checkout);
-    view_drop(&carry->now);
+    map_drop(&export->left);
+    changeset_drop(&export->changes);
+    guard_drop(&export->guard);
+    inherited_scan_drop(&export->inherited);
+    checkout_drop(&export->checkout);
+    view_drop(&export->now);
 }
 
-void carry_leave(struct carry *carry, const char *path, const char *reason)
+void export_leave(struct export *export, const char *path, const char *reason)
 {
-    if (!changeset_find(&carry->changes, path))
+    if (!changeset_find(&export->changes, path))
         return;
-    map_put(&carry->left, path, NULL);
+    map_put(&export->left, path, NULL);
     if (reason)
-        findings_add(carry->findings, FINDING_LEFT_OUT, path, "%s", reason);
+        findings_add(export->findings, FINDING_LEFT_OUT, path, "%s", reason);
 }
 
-int carry_stat(struct view *files, const char *path, struct attr *out)
+int export_stat(struct view *files, const char *path, struct attr *out)
 {
     int r = view_stat(files, path, out);
     if (r == -ENOENT || (r == 0 && !S_ISREG(out->mode) && !S_ISLNK(out->mode))) {
@@ -46,38 +46,38 @@ int carry_stat(struct view *files, const char *path, struct attr *out)
     return r;
 }
 
-int carry_finish(struct carry *carry, const struct oid *commit)
+int export_finish(struct export *export, const struct oid *commit)
 {
     AUTO(view) struct view *files = NULL;
     AUTO(view) struct view *earlier = NULL;
-    TRY(view_copy(carry->now, &files));
-    int r = carry->left.count ? unsaved_delivered(carry->repo, carry->now, &earlier) : 0;
+    TRY(view_copy(export->now, &files));
+    int r = export->left.count ? exported_files(export->repo, export->now, &earlier) : 0;
     if (r != -ENOENT)
         TRY(r);
-    struct view *source = earlier ?: carry->heritage.scan;
-    MAP_EACH (slot, &carry->left) {
+    struct view *source = earlier ?: export->inherited.scan;
+    MAP_EACH (slot, &export->left) {
         struct attr attr;
-        TRY(carry_stat(source, slot->key, &attr));
+        TRY(export_stat(source, slot->key, &attr));
         TRY(attr.inode ? view_graft(files, slot->key, source, slot->key)
                        : view_remove(files, slot->key));
     }
-    return delivery_record(files, carry->workspace, commit);
+    return exported_record(files, export->workspace, commit);
 }
 
-int carry_note_git_work(struct carry *carry)
+int export_note_git_work(struct export *export)
 {
     AUTO(strings) struct strings work = { 0 };
-    TRY(unsaved_git_work(carry->repo, carry->now, &work));
+    TRY(unsaved_git_work(export->repo, export->now, &work));
     VEC_EACH (phrase, &work)
-        findings_add(carry->findings, FINDING_NOTE, "", "not on the current branch: %s", *phrase);
+        findings_add(export->findings, FINDING_NOTE, "", "not on the current branch: %s", *phrase);
     return 0;
 }
 
-void carry_note_busy(struct carry *carry, const struct repo_pair *pair)
+void export_note_busy(struct export *export, const struct repo_pair *pair)
 {
     const char *busy = pair->dir.path ? gitdir_busy(&pair->dir) : NULL;
     if (busy)
-        findings_add(carry->findings, FINDING_NOTE, pair->checkout->prefix,
+        findings_add(export->findings, FINDING_NOTE, pair->checkout->prefix,
                      "a %s is under way in the workspace; its files are taken as they are", busy);
 }
 
@@ -89,25 +89,25 @@ static bool is_linked(const struct scan_layout *layout, const struct scan_layout
     return !*checkout->prefix;
 }
 
-bool carry_takes_checkout(struct carry *carry, const struct scan_layout_checkout *checkout)
+bool export_takes_checkout(struct export *export, const struct scan_layout_checkout *checkout)
 {
-    if (is_linked(&carry->heritage.layout, checkout))
+    if (is_linked(&export->inherited.layout, checkout))
         return true;
-    VEC_EACH (delta, &carry->changes)
-        if (layout_owner(&carry->heritage.layout, delta->path) == checkout)
-            carry_leave(carry, delta->path, "it is in a nested repository");
+    VEC_EACH (delta, &export->changes)
+        if (layout_owner(&export->inherited.layout, delta->path) == checkout)
+            export_leave(export, delta->path, "it is in a nested repository");
     return false;
 }
 
-static bool belongs(const struct carry *carry, const struct repo_pair *pair, const char *path)
+static bool belongs(const struct export *export, const struct repo_pair *pair, const char *path)
 {
-    return layout_owner(&carry->heritage.layout, path) == pair->checkout;
+    return layout_owner(&export->inherited.layout, path) == pair->checkout;
 }
 
-int carry_changed_paths(struct carry *carry, struct repo_pair *pair, struct strings *out)
+int export_changed_paths(struct export *export, struct repo_pair *pair, struct strings *out)
 {
-    VEC_EACH (delta, &carry->changes)
-        if (belongs(carry, pair, delta->path))
+    VEC_EACH (delta, &export->changes)
+        if (belongs(export, pair, delta->path))
             strings_add(out, repo_pair_inner(pair, delta->path));
     AUTO(tree_edits) struct tree_edits committed = { 0 };
     TRY(commits_tree_diff(&pair->q, &pair->start, &pair->head, &committed));
@@ -118,20 +118,20 @@ int carry_changed_paths(struct carry *carry, struct repo_pair *pair, struct stri
 }
 
 /* Takes the clean files out of `committed`, and appends the other files. */
-static int walk_scan(struct carry *carry, struct repo_pair *pair, const struct index *index,
+static int walk_scan(struct export *export, struct repo_pair *pair, const struct index *index,
                      struct map *committed, struct strings *out)
 {
     AUTO(strings) struct strings folders = { 0 };
     strings_add(&folders, pair->checkout->prefix);
     for (size_t i = 0; i < folders.count; i++) {
         AUTO(entries) struct entries entries = { 0 };
-        TRY(view_list(carry->heritage.scan, folders.items[i], &entries));
+        TRY(view_list(export->inherited.scan, folders.items[i], &entries));
         VEC_EACH (entry, &entries) {
             AUTO(mem) char *path = path_join(folders.items[i], entry->name);
             const char *inner = repo_pair_inner(pair, path);
             uint32_t marks = entry->attr.marks;
             if (marks & MARK_IGNORED || text_equal(entry->name, ".git") ||
-                layout_find(&carry->heritage.layout, path))
+                layout_find(&export->inherited.layout, path))
                 continue;
             if (S_ISDIR(entry->attr.mode)) {
                 strings_add(&folders, path);
@@ -147,7 +147,7 @@ static int walk_scan(struct carry *carry, struct repo_pair *pair, const struct i
     return 0;
 }
 
-int carry_inherited_paths(struct carry *carry, struct repo_pair *pair, struct strings *out)
+int export_inherited_paths(struct export *export, struct repo_pair *pair, struct strings *out)
 {
     AUTO(index) struct index index = { 0 };
     AUTO(tree_edits) struct tree_edits files = { 0 };
@@ -156,7 +156,7 @@ int carry_inherited_paths(struct carry *carry, struct repo_pair *pair, struct st
     TRY(commits_tree_diff(&pair->q, &(struct oid){ 0 }, &pair->start, &files));
     VEC_EACH (file, &files)
         map_put(&committed, file->path, file);
-    TRY(walk_scan(carry, pair, &index, &committed, out));
+    TRY(walk_scan(export, pair, &index, &committed, out));
     MAP_EACH (slot, &committed)
         if (!index_skips(&index, slot->key))
             strings_add(out, slot->key);

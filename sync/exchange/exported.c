@@ -6,9 +6,9 @@
 #include "sync/gitdir/update_gitdir.h"
 #include "util/error.h"
 
-#define LINK_DELIVERED "delivered"
-#define NOTE_DELIVERED "delivered/commit" /* in the tree that the link leads to */
-#define NOTE_SYNCED "synced/parcel"       /* in that of LINK_SYNCED */
+#define LINK_EXPORTED "delivered"
+#define NOTE_EXPORTED "delivered/commit" /* in the tree that the link leads to */
+#define NOTE_SYNCED "synced/parcel"      /* in that of LINK_SYNCED */
 
 static int set_id(struct view *view, const char *name, const struct oid *id)
 {
@@ -28,31 +28,31 @@ static int get_id(struct view *view, const char *name, struct oid *out)
 /* Or every earlier one would be kept. */
 static int cut_links(struct view *files)
 {
-    TRY(view_set_link(files, LINK_DELIVERED, NULL));
+    TRY(view_set_link(files, LINK_EXPORTED, NULL));
     return view_set_link(files, LINK_SYNCED, NULL);
 }
 
-int delivery_record(struct view *files, const struct workspace *workspace, const struct oid *commit)
+int exported_record(struct view *files, const struct workspace *workspace, const struct oid *commit)
 {
     struct client *client = view_client(files);
     AUTO(view) struct view *live = NULL;
     TRY(cut_links(files));
-    TRY(set_id(files, NOTE_DELIVERED, commit));
+    TRY(set_id(files, NOTE_EXPORTED, commit));
     TRY(view_live(client, workspace->name, &live));
-    TRY(view_set_link(live, LINK_DELIVERED, files));
+    TRY(view_set_link(live, LINK_EXPORTED, files));
     return client_sync(client);
 }
 
-int unsaved_delivered(const struct repo *repo, struct view *now, struct view **out)
+int exported_files(const struct repo *repo, struct view *now, struct view **out)
 {
     AUTO(view) struct view *files = NULL;
     struct oid commit;
-    TRY(view_link(now, LINK_DELIVERED, &files));
-    TRY(get_id(files, NOTE_DELIVERED, &commit));
+    TRY(view_link(now, LINK_EXPORTED, &files));
+    TRY(get_id(files, NOTE_EXPORTED, &commit));
     if (oid_set(&commit)) {
         AUTO(buf) struct buf holder = { 0 };
-        const char *const *args = GIT_ARGS("for-each-ref", "--count=1", "--contains", commit.hex,
-                                           "refs/heads", "refs/tags", "refs/remotes");
+        const char *const *args = ARGV("for-each-ref", "--count=1", "--contains", commit.hex,
+                                       "refs/heads", "refs/tags", "refs/remotes");
         AUTO(buf) struct buf complaint = { 0 };
         TRY(repo_git_status(repo,
                             &(struct git_call){ .args = args, .out = &holder, .err = &complaint }));
@@ -68,7 +68,7 @@ static char *note_name(const struct workspace *workspace, const char *name)
     return xformat("of/%" PRIu64 "/exchange/%s", workspace->id, name);
 }
 
-int delivery_recall(struct client *client, const struct workspace *workspace, const char *name,
+int exported_recall(struct client *client, const struct workspace *workspace, const char *name,
                     struct oid *out)
 {
     AUTO(view) struct view *catalog = NULL;
@@ -77,7 +77,7 @@ int delivery_recall(struct client *client, const struct workspace *workspace, co
     return get_id(catalog, note, out);
 }
 
-int delivery_remember(struct client *client, const struct workspace *workspace, const char *name,
+int exported_remember(struct client *client, const struct workspace *workspace, const char *name,
                       const struct oid *id)
 {
     AUTO(view) struct view *catalog = NULL;
@@ -87,20 +87,20 @@ int delivery_remember(struct client *client, const struct workspace *workspace, 
     return client_sync(client);
 }
 
-int synced_record(struct view *workspace, struct view *files, const struct oid *parcel)
+int synced_record(struct view *workspace, struct view *files, const struct oid *ws_commit)
 {
     AUTO(view) struct view *then = NULL;
     TRY(view_copy(files, &then));
     TRY(cut_links(then));
-    TRY(set_id(then, NOTE_SYNCED, parcel));
+    TRY(set_id(then, NOTE_SYNCED, ws_commit));
     return view_set_link(workspace, LINK_SYNCED, then);
 }
 
-static int files_differ(struct carry *carry, struct view *before, struct view *after, bool *out)
+static int files_differ(struct export *export, struct view *before, struct view *after, bool *out)
 {
     AUTO(changeset) struct changeset set = { 0 };
     AUTO(strings) struct strings masked = { 0 };
-    struct changeset_request request = { carry->checkout, before, after, carry->heritage.scan };
+    struct changeset_request request = { export->checkout, before, after, export->inherited.scan };
     TRY(changeset_make(&request, &set));
     changeset_omit_ignored(&set, &masked);
     *out = set.count;
@@ -115,37 +115,38 @@ static int read_head(struct view *view, const char *prefix, struct oid *out)
     return r == -ENOENT ? 0 : r;
 }
 
-int synced_read(struct carry *carry, struct synced *out)
+int synced_read(struct export *export, struct synced *out)
 {
     AUTO(view) struct view *then = NULL;
     AUTO(view) struct view *old_base = NULL;
     AUTO(view) struct view *base = NULL;
     *out = (struct synced){ .worked = true };
-    int r = view_link(carry->now, LINK_SYNCED, &then);
+    int r = view_link(export->now, LINK_SYNCED, &then);
     if (r < 0)
         return r == -ENOENT ? 0 : r;
-    TRY(get_id(then, NOTE_SYNCED, &out->parcel));
+    TRY(get_id(then, NOTE_SYNCED, &out->ws_commit));
     TRY(view_link(then, LINK_BASE, &old_base));
-    TRY(view_link(carry->now, LINK_BASE, &base));
-    TRY(files_differ(carry, old_base, base, &out->base_moved));
-    TRY(files_differ(carry, then, carry->now, &out->worked));
-    VEC_EACH (checkout, &carry->heritage.layout) {
+    TRY(view_link(export->now, LINK_BASE, &base));
+    TRY(files_differ(export, old_base, base, &out->base_moved));
+    TRY(files_differ(export, then, export->now, &out->worked));
+    VEC_EACH (checkout, &export->inherited.layout) {
         struct oid before, after;
         TRY(read_head(then, checkout->prefix, &before));
-        TRY(read_head(carry->now, checkout->prefix, &after));
+        TRY(read_head(export->now, checkout->prefix, &after));
         out->worked |= !oid_equal(&before, &after);
     }
     return 0;
 }
 
-int synced_will_push(struct carry *carry, const struct oid *parcel)
+int synced_will_push(struct export *export, const struct oid *ws_commit)
 {
-    return delivery_remember(view_client(carry->now), carry->workspace, parcel->hex, parcel);
+    return exported_remember(view_client(export->now), export->workspace, ws_commit->hex,
+                             ws_commit);
 }
 
-int synced_was_pushed(struct carry *carry, const struct oid *parcel)
+int synced_was_pushed(struct export *export, const struct oid *ws_commit)
 {
     struct oid kept;
-    TRY(delivery_recall(view_client(carry->now), carry->workspace, parcel->hex, &kept));
+    TRY(exported_recall(view_client(export->now), export->workspace, ws_commit->hex, &kept));
     return oid_set(&kept);
 }

@@ -3,29 +3,29 @@
 
 #include "sync/exchange/export.h"
 
-/* Records, for unsaved_delivered, that `files` is the workspace as it was carried away, in `commit`
+/* Records, for exported_files, that `files` is the workspace as it was carried away, in `commit`
  * of the host's repository, or with a zero one to a remote. It changes `files`. */
-int delivery_record(struct view *files, const struct workspace *workspace,
+int exported_record(struct view *files, const struct workspace *workspace,
                     const struct oid *commit);
 
 /* Ids kept by name for as long as the workspace lives. Forks do not inherit them, and restore does
  * not take them back. *out is zero where none was kept. */
-int delivery_recall(struct client *client, const struct workspace *workspace, const char *name,
+int exported_recall(struct client *client, const struct workspace *workspace, const char *name,
                     struct oid *out);
-int delivery_remember(struct client *client, const struct workspace *workspace, const char *name,
+int exported_remember(struct client *client, const struct workspace *workspace, const char *name,
                       const struct oid *id);
 
 /* A workspace, against how it was last pushed or pulled. */
 struct synced {
-    struct oid parcel; /* zero if it never was */
-    bool worked;       /* a file or a HEAD has changed since; also true if it never was */
+    struct oid ws_commit; /* zero if it never was */
+    bool worked;          /* a file or a HEAD has changed since; also true if it never was */
     bool base_moved;
 };
 
-int synced_read(struct carry *carry, struct synced *out);
-/* Notes in `workspace` that `files` is what this parcel holds. */
-int synced_record(struct view *workspace, struct view *files, const struct oid *parcel);
+int synced_read(struct export *export, struct synced *out);
+/* Notes in `workspace` that `files` is what this workspace commit holds. */
+int synced_record(struct view *workspace, struct view *files, const struct oid *ws_commit);
 /* Kept before the push, so that one whose answer was lost is not taken for someone else's. */
-int synced_will_push(struct carry *carry, const struct oid *parcel);
-/* 1 if this workspace made the parcel, else 0. */
-int synced_was_pushed(struct carry *carry, const struct oid *parcel);
+int synced_will_push(struct export *export, const struct oid *ws_commit);
+/* 1 if this workspace made the workspace commit, else 0. */
+int synced_was_pushed(struct export *export, const struct oid *ws_commit);

@@ -1,6 +1,6 @@
-/* A parcel is trusted no more than an agent. A new workspace starts from the latest of its commits
- * that the repository's own refs reach, and all the rest goes into the workspace alone, where a
- * merge judges it like any other work. Nothing is made until the whole of it has passed. */
+/* A workspace commit is trusted no more than an agent. A new workspace starts from the latest of
+ * its commits that the repository's own refs reach, and all the rest goes into the workspace alone,
+ * where a merge judges it like any other work. Nothing is made until the whole of it has passed. */
 #include "sync/apply/to_mount.h"
 #include "sync/exchange/exported.h"
 #include "sync/exchange/transfer.h"
@@ -24,7 +24,7 @@ struct pull {
     struct remote remote;
     struct manifest manifest;
     struct buf steps;
-    struct carry carry;
+    struct export export;
     struct unpacking job;
 };
 
@@ -32,7 +32,7 @@ static void pull_drop(struct pull *pull)
 {
     view_drop(&pull->job.base);
     view_drop(&pull->job.files);
-    carry_drop(&pull->carry);
+    export_drop(&pull->export);
     buf_drop(&pull->steps);
     manifest_drop(&pull->manifest);
     remote_drop(&pull->remote);
@@ -51,33 +51,33 @@ static int explain_absence(const struct pull *pull)
                 buf_text(&names), count > NAMED_MAX ? " and more" : "");
 }
 
-static int fetch_parcel(struct pull *pull)
+static int fetch_ws_commit(struct pull *pull)
 {
-    const struct oid *parcel = &pull->job.parcel;
+    const struct oid *ws_commit = &pull->job.ws_commit;
     AUTO(buf) struct buf ids = { 0 };
     AUTO(buf) struct buf manifest = { 0 };
     AUTO(buf) struct buf steps = { 0 };
     struct object_info info;
-    revs_add(&ids, parcel, false);
+    revs_add(&ids, ws_commit, false);
     TRY(remote_fetch(&pull->remote, &ids));
-    int r = quarantine_stat(&pull->q, parcel->hex, &info);
+    int r = quarantine_stat(&pull->q, ws_commit->hex, &info);
     if (r == 0)
         r = text_equal(info.type, "commit")
-                ? parcel_read(&pull->q, parcel, PARCEL_MANIFEST, MANIFEST_MAX, &manifest)
+                ? ws_commit_read(&pull->q, ws_commit, WS_COMMIT_MANIFEST, MANIFEST_MAX, &manifest)
                 : -ENOENT;
     if (r < 0)
         return r == -ENOENT ? fail(EBADMSG, "'wsfs push' did not write it") : r;
     TRY(manifest_decode(&manifest, &pull->manifest));
     /* Or it could name a commit that only this machine has, such as a stash. */
-    int has_base = commits_contain(&pull->q, parcel, &pull->manifest.items->base);
-    int has_work = commits_contain(&pull->q, parcel, &pull->manifest.items->work);
+    int has_base = commits_contain(&pull->q, ws_commit, &pull->manifest.items->base);
+    int has_work = commits_contain(&pull->q, ws_commit, &pull->manifest.items->work);
     TRY(MIN(has_base, has_work));
     if (!has_base || !has_work)
         return fail(EBADMSG, "its manifest names commits that it does not have");
-    r = parcel_read(&pull->q, parcel, PARCEL_STEPS, ELSEWHERE_MAX, &steps);
+    r = ws_commit_read(&pull->q, ws_commit, WS_COMMIT_STEPS, REMOTE_STEPS_MAX, &steps);
     if (r < 0)
         return r == -ENOENT ? fail(EBADMSG, "its list of steps is missing") : r;
-    return elsewhere_import(&steps, &pull->steps);
+    return remote_steps_import(&steps, &pull->steps);
 }
 
 /* The latest commit behind `start` that the repository's refs reach, or zero. */
@@ -89,8 +89,8 @@ static int find_anchor(struct quarantine *q, const struct oid *start, struct oid
         return MIN(known, 0);
     AUTO(buf) struct buf text = { 0 };
     TRY(quarantine_git(q,
-                       GIT_ARGS("rev-list", "--boundary", "--date-order", start->hex, "--not",
-                                HOST_REFS, oid_set(&q->head) ? q->head.hex : NULL),
+                       ARGV("rev-list", "--boundary", "--date-order", start->hex, "--not",
+                            HOST_REFS, oid_set(&q->head) ? q->head.hex : NULL),
                        NULL, &text));
     const char *boundary = strchr(buf_text(&text), '-');
     if (boundary)
@@ -102,37 +102,37 @@ static int find_anchor(struct quarantine *q, const struct oid *start, struct oid
 
 static int begin_fresh(struct pull *pull)
 {
-    struct carry *carry = &pull->carry;
+    struct export *export = &pull->export;
     struct oid anchor;
     TRY(find_anchor(&pull->q, &pull->manifest.items->start, &anchor));
     if (!oid_equal(&anchor, &pull->manifest.items->start))
-        findings_add(carry->findings, FINDING_NOTE, "",
+        findings_add(export->findings, FINDING_NOTE, "",
                      "it was forked from the commit %.12s, which no ref here reaches; 'wsfs diff' "
                      "and a plain merge have only what it changed since",
                      pull->manifest.items->start.hex);
     if (!oid_set(&anchor))
         anchor = pull->q.head;
-    carry->checkout = checkout_new(carry->repo);
-    TRY(view_host(pull->client, oid_set(&anchor) ? anchor.hex : NULL, &carry->heritage.scan));
-    TRY(layout_of(carry->heritage.scan, &carry->heritage.layout));
-    TRY(view_copy(carry->heritage.scan, &carry->now));
-    TRY(view_copy(carry->heritage.scan, &pull->job.base));
-    return guard_load(carry->repo, pull->client, carry->heritage.scan, &carry->guard);
+    export->checkout = checkout_new(export->repo);
+    TRY(view_host(pull->client, oid_set(&anchor) ? anchor.hex : NULL, &export->inherited.scan));
+    TRY(layout_of(export->inherited.scan, &export->inherited.layout));
+    TRY(view_copy(export->inherited.scan, &export->now));
+    TRY(view_copy(export->inherited.scan, &pull->job.base));
+    return guard_load(export->repo, pull->client, export->inherited.scan, &export->guard);
 }
 
-/* 1 if the workspace that is there is to follow the parcel. */
+/* 1 if the workspace that is there is to follow the workspace commit. */
 static int begin_existing(struct pull *pull, struct transfer_result *out)
 {
     const struct transfer_request *request = pull->request;
     struct synced synced;
-    TRY(carry_begin(&pull->carry, pull->client));
-    TRY(view_link(pull->carry.now, LINK_BASE, &pull->job.base));
-    TRY(synced_read(&pull->carry, &synced));
-    int ours = synced_was_pushed(&pull->carry, &out->parcel);
+    TRY(export_begin(&pull->export, pull->client));
+    TRY(view_link(pull->export.now, LINK_BASE, &pull->job.base));
+    TRY(synced_read(&pull->export, &synced));
+    int ours = synced_was_pushed(&pull->export, &out->ws_commit);
     TRY(ours);
     if (request->force)
         return 1;
-    out->up_to_date = ours || oid_equal(&synced.parcel, &out->parcel);
+    out->up_to_date = ours || oid_equal(&synced.ws_commit, &out->ws_commit);
     if (!out->up_to_date && synced.worked)
         findings_add(&out->findings, FINDING_REFUSED, "",
                      "'%s' has work here that was not pushed; pull into a new workspace with --as "
@@ -141,62 +141,64 @@ static int begin_existing(struct pull *pull, struct transfer_result *out)
     return !out->up_to_date && !synced.worked;
 }
 
-static int lend_objects(struct pull *pull, struct repo_pair *pair, const struct stage *stage)
+static int lend_objects(struct pull *pull, struct repo_pair *pair,
+                        const struct checkout_commits *state)
 {
-    if (!*stage->prefix)
+    if (!*state->prefix)
         return quarantine_share(&pair->q, &pull->q);
-    AUTO(mem) char *place = xformat(PARCEL_PACK, (size_t)(stage - pull->manifest.items));
+    AUTO(mem) char *place = xformat(WS_COMMIT_PACK, (size_t)(state - pull->manifest.items));
     AUTO(buf) struct buf pack = { 0 };
-    int r = parcel_read(&pull->q, &pull->job.parcel, place, QUARANTINE_BLOB_MAX, &pack);
+    int r = ws_commit_read(&pull->q, &pull->job.ws_commit, place, QUARANTINE_BLOB_MAX, &pack);
     if (r < 0)
         return r == -ENOENT ? 0 : r;
-    r = quarantine_git(&pair->q, GIT_ARGS("index-pack", "--stdin"), &pack, NULL);
-    return r == -EIO ? fail(EBADMSG, "its objects for %s are corrupt", stage->prefix) : r;
+    r = quarantine_git(&pair->q, ARGV("index-pack", "--stdin"), &pack, NULL);
+    return r == -EIO ? fail(EBADMSG, "its objects for %s are corrupt", state->prefix) : r;
 }
 
 static int unpack_checkout(struct pull *pull, const struct scan_layout_checkout *checkout)
 {
-    struct carry *carry = &pull->carry;
-    const struct stage *to = manifest_find(&pull->manifest, checkout->prefix);
+    struct export *export = &pull->export;
+    const struct checkout_commits *to = manifest_find(&pull->manifest, checkout->prefix);
     if (!to && (pull->job.fresh || !checkout->submodule))
         return 0;
     AUTO(repo_pair) struct repo_pair pair = { 0 };
-    TRY(repo_pair_read(carry->heritage.scan, checkout, carry->now, &pair));
-    TRY(repo_pair_open(&pair, carry->repo));
-    struct stage plain = { checkout->prefix, pair.start, pair.start, pair.start, pair.start };
-    struct stage from = plain;
+    TRY(repo_pair_read(export->inherited.scan, checkout, export->now, &pair));
+    TRY(repo_pair_open(&pair, export->repo));
+    struct checkout_commits plain = { checkout->prefix, pair.start, pair.start, pair.start,
+                                      pair.start };
+    struct checkout_commits from = plain;
     const char *busy = pair.dir.path && !pull->job.fresh ? gitdir_busy(&pair.dir) : NULL;
     if (busy)
-        findings_add(carry->findings, FINDING_REFUSED, checkout->prefix,
+        findings_add(export->findings, FINDING_REFUSED, checkout->prefix,
                      "a %s is under way in the workspace; finish or abort it", busy);
     if (!pull->job.fresh) {
         /* What a push would leave behind is no news to a pull. */
         AUTO(findings) struct findings unwanted = { 0 };
-        struct findings *findings = carry->findings;
-        carry->findings = &unwanted;
-        int r = stage_capture(carry, &pair, &from);
-        carry->findings = findings;
+        struct findings *findings = export->findings;
+        export->findings = &unwanted;
+        int r = checkout_commits_capture(export, &pair, &from);
+        export->findings = findings;
         TRY(r);
     }
     TRY(to ? lend_objects(pull, &pair, to) : 0);
-    return unpack_stage(&pull->job, &pair, &from, to ?: &plain);
+    return unpack_checkout_commits(&pull->job, &pair, &from, to ?: &plain);
 }
 
 static int unpack(struct pull *pull)
 {
-    const struct scan_layout *layout = &pull->carry.heritage.layout;
-    TRY(fetch_parcel(pull));
+    const struct scan_layout *layout = &pull->export.inherited.layout;
+    TRY(fetch_ws_commit(pull));
     TRY(pull->job.fresh ? begin_fresh(pull) : 0);
-    VEC_EACH (stage, &pull->manifest)
-        if (!layout_find(layout, stage->prefix))
+    VEC_EACH (state, &pull->manifest)
+        if (!layout_find(layout, state->prefix))
             return fail(ENOENT,
                         "it has work in the submodule %s, which is not checked out here; run "
                         "'git submodule update --init --recursive'",
-                        stage->prefix);
-    TRY(view_copy(pull->carry.now, &pull->job.files));
+                        state->prefix);
+    TRY(view_copy(pull->export.now, &pull->job.files));
     VEC_EACH (checkout, layout)
         TRY(unpack_checkout(pull, checkout));
-    secret_known_redact(pull->carry.guard.keyring.known, &pull->steps);
+    secret_known_redact(pull->export.guard.secrets.known, &pull->steps);
     return 0;
 }
 
@@ -205,8 +207,8 @@ static int annotate(struct pull *pull, struct view *workspace)
 {
     TRY(view_set_link(pull->job.files, LINK_BASE, pull->job.base));
     TRY(view_set_link(workspace, LINK_BASE, pull->job.base));
-    TRY(view_set_note(workspace, NOTE_ELSEWHERE, &pull->steps));
-    return synced_record(workspace, pull->job.files, &pull->job.parcel);
+    TRY(view_set_note(workspace, NOTE_REMOTE_STEPS, &pull->steps));
+    return synced_record(workspace, pull->job.files, &pull->job.ws_commit);
 }
 
 static int make_workspace(struct pull *pull)
@@ -214,7 +216,7 @@ static int make_workspace(struct pull *pull)
     AUTO(strings) struct strings names = { 0 };
     AUTO(workspaces) struct workspaces made = { 0 };
     strings_add(&names, pull->request->name);
-    TRY(view_set_link(pull->job.files, LINK_INHERITED, pull->carry.heritage.scan));
+    TRY(view_set_link(pull->job.files, LINK_INHERITED, pull->export.inherited.scan));
     TRY(annotate(pull, pull->job.files));
     return workspace_fork(pull->client,
                           &(struct fork_request){ .names = names, .tree = pull->job.files }, &made);
@@ -224,12 +226,12 @@ static int revise_workspace(struct pull *pull)
 {
     const struct transfer_request *request = pull->request;
     AUTO(view) struct view *live = NULL;
-    AUTO(deferral) struct deferral deferral = { 0 };
+    AUTO(signal_block) struct signal_block signal_block = { 0 };
     TRY(view_live(pull->client, request->name, &live));
-    deferral_begin(&deferral);
+    signal_block_begin(&signal_block);
     TRY(workspace_begin_step(pull->client, request->name, "pull", request->command));
-    TRY(mount_apply(
-        &(struct mount_change){ request->workspace, pull->carry.now, pull->job.files }));
+    TRY(apply_to_mount(
+        &(struct mount_change){ request->workspace, pull->export.now, pull->job.files }));
     TRY(annotate(pull, live));
     return workspace_end_step(pull->client, NULL);
 }
@@ -242,14 +244,14 @@ int transfer_pull(struct client *client, const struct transfer_request *request,
     struct pull pull = {
         .request = request,
         .client = client,
-        .carry = { request->repo, request->workspace, &out->findings, .leaves_machine = true },
-        .job = { &pull.carry, &pull.q, .fresh = !request->workspace },
+        .export = { request->repo, request->workspace, &out->findings, .leaves_machine = true },
+        .job = { &pull.export, &pull.q, .fresh = !request->workspace },
     };
     TRY(quarantine_open(request->repo, &pull.q));
     TRY(remote_open(&pull.q, request->remote, false, &pull.remote));
     out->remote = xstrdup(pull.remote.label);
-    out->parcel = pull.job.parcel = remote_find(&pull.remote, out->ref);
-    if (!oid_set(&out->parcel))
+    out->ws_commit = pull.job.ws_commit = remote_find(&pull.remote, out->ref);
+    if (!oid_set(&out->ws_commit))
         return explain_absence(&pull);
     int wanted = request->workspace ? begin_existing(&pull, out) : 1;
     if (wanted <= 0)

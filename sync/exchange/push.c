@@ -1,5 +1,5 @@
-/* The parcel is made in a quarantine, and every object that the remote lacks is read before the
- * first is sent. */
+/* The workspace commit is made in a quarantine, and every object that the remote lacks is read
+ * before the first is sent. */
 #include "sync/exchange/exported.h"
 #include "sync/exchange/transfer.h"
 #include "sync/exchange/ws_commit.h"
@@ -12,11 +12,11 @@
 
 struct push {
     const struct transfer_request *request;
-    struct carry carry;
+    struct export export;
     struct repo_pair top;
     struct remote remote;
     struct manifest manifest;
-    struct tree_edits files; /* of the parcel */
+    struct tree_edits files; /* of the workspace commit */
 };
 
 static void push_drop(struct push *push)
@@ -25,7 +25,7 @@ static void push_drop(struct push *push)
     manifest_drop(&push->manifest);
     remote_drop(&push->remote);
     repo_pair_drop(&push->top);
-    carry_drop(&push->carry);
+    export_drop(&push->export);
 }
 
 static int enclose(struct push *push, const char *path, const struct buf *bytes)
@@ -48,17 +48,17 @@ static int enclose_lfs(struct push *push, struct repo_pair *pair, const struct r
     TRY(lfs_pointers(&pair->q, objects, &wanted));
     VEC_EACH (object, &wanted) {
         AUTO(mem) char *path = repo_pair_path(pair, object->name);
-        AUTO(mem) char *place = xformat(PARCEL_LFS, object->id.hex);
+        AUTO(mem) char *place = xformat(WS_COMMIT_LFS, object->id.hex);
         AUTO(buf) struct buf bytes = { 0 };
         int r = lfs_stream(pair, &object->id, gather, &bytes);
         if (r == -ENOENT)
-            findings_add(push->carry.findings, FINDING_NOTE, path, LFS_ABSENT);
+            findings_add(push->export.findings, FINDING_NOTE, path, LFS_ABSENT);
         else if (r == -EFBIG)
             return fail(r, "%s is larger than %s, too large to push", path,
                         text_size(QUARANTINE_BLOB_MAX).text);
         else if (r == 0 &&
-                 secret_known_found(push->carry.guard.keyring.known, buf_text(&bytes), bytes.len))
-            findings_add(push->carry.findings, FINDING_REFUSED, path, HOLDS_REAL_VALUE);
+                 secret_known_found(push->export.guard.secrets.known, buf_text(&bytes), bytes.len))
+            findings_add(push->export.findings, FINDING_REFUSED, path, HOLDS_REAL_VALUE);
         else
             TRY(r < 0 ? r : enclose(push, place, &bytes));
     }
@@ -70,10 +70,10 @@ static int enclose_submodule(struct push *push, struct repo_pair *pair, const st
 {
     AUTO(buf) struct buf pack = { 0 };
     AUTO(buf) struct buf bytes = { 0 };
-    AUTO(mem) char *place = xformat(PARCEL_PACK, push->manifest.count - 1);
-    TRY(guard_objects(&push->carry.guard, pair, objects, "take it out of that commit",
-                      push->carry.findings));
-    if (!objects->count || findings_block(push->carry.findings))
+    AUTO(mem) char *place = xformat(WS_COMMIT_PACK, push->manifest.count - 1);
+    TRY(guard_objects(&push->export.guard, pair, objects, "take it out of that commit",
+                      push->export.findings));
+    if (!objects->count || findings_block(push->export.findings))
         return 0;
     TRY(quarantine_pack(&pair->q, objects, &pack));
     TRY(quarantine_read_pack(pack.data, "pack", &bytes));
@@ -82,82 +82,82 @@ static int enclose_submodule(struct push *push, struct repo_pair *pair, const st
 
 static int add_checkout(struct push *push, struct repo_pair *pair)
 {
-    struct stage stage;
-    TRY(stage_capture(&push->carry, pair, &stage));
-    if (pair != &push->top && stage_is_plain(&stage))
+    struct checkout_commits state;
+    TRY(checkout_commits_capture(&push->export, pair, &state));
+    if (pair != &push->top && checkout_commits_are_plain(&state))
         return 0;
-    manifest_add(&push->manifest, pair->checkout->prefix, &stage);
-    carry_note_busy(&push->carry, pair);
+    manifest_add(&push->manifest, pair->checkout->prefix, &state);
+    export_note_busy(&push->export, pair);
 
     AUTO(buf) struct buf revs = { 0 };
     AUTO(refs) struct refs commits = { 0 };
     AUTO(refs) struct refs objects = { 0 };
-    revs_add(&revs, &stage.base, false);
-    revs_add(&revs, &stage.work, false);
-    revs_add(&revs, &stage.start, true);
+    revs_add(&revs, &state.base, false);
+    revs_add(&revs, &state.work, false);
+    revs_add(&revs, &state.start, true);
     TRY(commits_objects(&pair->q, &revs, EXCEPT_NONE, &objects));
     TRY(repo_pair_exclude_inherited(pair, &revs));
     TRY(commits_list(&pair->q, &revs, EXCEPT_HOST, &commits));
-    TRY(vet_placement_of(&push->carry.guard, pair, &commits, push->carry.findings));
+    TRY(vet_placement_of(&push->export.guard, pair, &commits, push->export.findings));
     TRY(enclose_lfs(push, pair, &objects));
     if (pair != &push->top)
         return enclose_submodule(push, pair, &objects);
     AUTO(buf) struct buf checked = { 0 };
-    bool fsck = objects.count && !findings_block(push->carry.findings);
+    bool fsck = objects.count && !findings_block(push->export.findings);
     return fsck ? quarantine_pack(&pair->q, &objects, &checked) : 0;
 }
 
 static int add_checkouts(struct push *push)
 {
-    struct carry *carry = &push->carry;
-    const struct scan_layout *layout = &carry->heritage.layout;
+    struct export *export = &push->export;
+    const struct scan_layout *layout = &export->inherited.layout;
     TRY(add_checkout(push, &push->top));
     for (size_t i = 1; i < layout->count; i++) {
-        if (!carry_takes_checkout(carry, &layout->items[i]))
+        if (!export_takes_checkout(export, &layout->items[i]))
             continue;
         AUTO(repo_pair) struct repo_pair pair = { 0 };
-        TRY(repo_pair_read(carry->heritage.scan, &layout->items[i], carry->now, &pair));
-        TRY(repo_pair_open(&pair, carry->repo));
+        TRY(repo_pair_read(export->inherited.scan, &layout->items[i], export->now, &pair));
+        TRY(repo_pair_open(&pair, export->repo));
         TRY(add_checkout(push, &pair));
     }
     return 0;
 }
 
-static int make_parcel(struct push *push, struct oid *out)
+static int make_ws_commit(struct push *push, struct oid *out)
 {
     const char *name = push->request->name;
     AUTO(buf) struct buf manifest = { 0 };
     AUTO(buf) struct buf steps = { 0 };
     TRY(add_checkouts(push));
     manifest_encode(&push->manifest, &manifest);
-    TRY(enclose(push, PARCEL_MANIFEST, &manifest));
-    TRY(elsewhere_export(view_client(push->carry.now), name, push->carry.checkout, &steps));
-    TRY(enclose(push, PARCEL_STEPS, &steps));
+    TRY(enclose(push, WS_COMMIT_MANIFEST, &manifest));
+    TRY(remote_steps_export(view_client(push->export.now), name, push->export.checkout, &steps));
+    TRY(enclose(push, WS_COMMIT_STEPS, &steps));
     struct oid tree;
-    const struct stage *top = push->manifest.items;
+    const struct checkout_commits *top = push->manifest.items;
     AUTO(mem) char *message = xformat("wsfs workspace %s", push->request->remote_name);
     TRY(tree_edit(&push->top.q, &(struct oid){ 0 }, &push->files, &tree));
     return commits_make(&push->top.q, &tree, (struct oid[]){ top->work, top->base }, 2, message,
                         out);
 }
 
-static int check_outgoing(struct push *push, const struct oid *parcel)
+static int check_outgoing(struct push *push, const struct oid *ws_commit)
 {
     AUTO(buf) struct buf revs = { 0 };
     AUTO(refs) struct refs objects = { 0 };
     AUTO(mem)
     char *advice =
         xformat("%s does not have that commit, and wsfs sends no secret", push->remote.label);
-    revs_add(&revs, parcel, false);
+    revs_add(&revs, ws_commit, false);
     TRY(remote_exclude(&push->remote, &revs));
     TRY(commits_objects(&push->top.q, &revs, EXCEPT_NONE, &objects));
-    return guard_objects(&push->carry.guard, &push->top, &objects, advice, push->carry.findings);
+    return guard_objects(&push->export.guard, &push->top, &objects, advice, push->export.findings);
 }
 
 static int refuse_newer(struct push *push)
 {
     const struct transfer_request *request = push->request;
-    findings_add(push->carry.findings, FINDING_REFUSED, "",
+    findings_add(push->export.findings, FINDING_REFUSED, "",
                  "%s has a push of '%s' that this workspace has not seen; pull that first, push "
                  "under another name with --as, or replace it with --force",
                  push->remote.label, request->remote_name);
@@ -171,13 +171,13 @@ static int should_send(struct push *push, struct transfer_result *out)
     if (!oid_set(&there))
         return 1;
     struct synced synced;
-    TRY(synced_read(&push->carry, &synced));
-    if (oid_equal(&there, &synced.parcel)) {
+    TRY(synced_read(&push->export, &synced));
+    if (oid_equal(&there, &synced.ws_commit)) {
         out->up_to_date = !synced.worked && !synced.base_moved;
-        out->parcel = there;
+        out->ws_commit = there;
         return !out->up_to_date;
     }
-    int ours = synced_was_pushed(&push->carry, &there);
+    int ours = synced_was_pushed(&push->export, &there);
     if (ours || push->request->force)
         return ours < 0 ? ours : 1;
     return refuse_newer(push);
@@ -190,28 +190,29 @@ int transfer_push(struct client *client, const struct transfer_request *request,
     AUTO(push)
     struct push push = {
         .request = request,
-        .carry = { request->repo, request->workspace, &out->findings, .leaves_machine = true },
+        .export = { request->repo, request->workspace, &out->findings, .leaves_machine = true },
     };
-    struct carry *carry = &push.carry;
-    TRY(carry_begin(carry, client));
-    TRY(repo_pair_read(carry->heritage.scan, carry->heritage.layout.items, carry->now, &push.top));
+    struct export *export = &push.export;
+    TRY(export_begin(export, client));
+    TRY(repo_pair_read(export->inherited.scan, export->inherited.layout.items, export->now,
+                       &push.top));
     TRY(repo_pair_open(&push.top, request->repo));
     TRY(remote_open(&push.top.q, request->remote, true, &push.remote));
     out->remote = xstrdup(push.remote.label);
     int send = should_send(&push, out);
     if (send <= 0)
         return send;
-    TRY(make_parcel(&push, &out->parcel));
-    TRY(check_outgoing(&push, &out->parcel));
-    TRY(carry_note_git_work(carry));
+    TRY(make_ws_commit(&push, &out->ws_commit));
+    TRY(check_outgoing(&push, &out->ws_commit));
+    TRY(export_note_git_work(export));
     if (request->dry_run || findings_block(&out->findings))
         return 0;
-    TRY(synced_will_push(carry, &out->parcel));
-    int r = remote_push(&push.remote, out->ref, &out->parcel);
+    TRY(synced_will_push(export, &out->ws_commit));
+    int r = remote_push(&push.remote, out->ref, &out->ws_commit);
     if (r < 0)
         return r == -ESTALE ? refuse_newer(&push) : r;
     AUTO(view) struct view *live = NULL;
     TRY(view_live(client, request->name, &live));
-    TRY(synced_record(live, carry->now, &out->parcel));
-    return carry_finish(carry, &(struct oid){ 0 });
+    TRY(synced_record(live, export->now, &out->ws_commit));
+    return export_finish(export, &(struct oid){ 0 });
 }

@@ -20,13 +20,13 @@ struct transfer_result {
     struct findings findings; /* if they block, nothing was done */
     char *remote;             /* without credentials */
     char *ref;
-    struct oid parcel;
+    struct oid ws_commit;
     bool up_to_date; /* so nothing was done */
 };
 
 int transfer_push(struct client *client, const struct transfer_request *request,
                   struct transfer_result *out);
-/* Hold the desk for a workspace that exists: its base moves. */
+/* Hold the merge lock for a workspace that exists: its base moves. */
 int transfer_pull(struct client *client, const struct transfer_request *request,
                   struct transfer_result *out);
 

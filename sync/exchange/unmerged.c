@@ -36,7 +36,7 @@ static int find_in_copies(const struct changeset *set, bool *saved)
     AUTO(view) struct view *delivered = NULL;
     AUTO(view) struct view *given = NULL;
     AUTO(buf) struct buf taker = { 0 };
-    int r = unsaved_delivered(checkout_repo(set->checkout), set->after, &delivered);
+    int r = exported_files(checkout_repo(set->checkout), set->after, &delivered);
     if (r != -ENOENT)
         TRY(r < 0 ? r : find_in_copy(set, delivered, saved));
     r = lineage_given(set->after, &given, &taker);

@@ -8,21 +8,21 @@
 #include "util/error.h"
 #include "util/text.h"
 
-static int check_shape(struct repo_pair *pair, const struct stage *stage)
+static int check_shape(struct repo_pair *pair, const struct checkout_commits *state)
 {
-    const struct oid *ids[] = { &stage->start, &stage->base, &stage->head, &stage->work };
+    const struct oid *ids[] = { &state->start, &state->base, &state->head, &state->work };
     for (size_t i = 0; i < COUNT(ids); i++) {
         struct object_info info;
         int r = oid_set(ids[i]) ? quarantine_stat(&pair->q, ids[i]->hex, &info) : 1;
-        if (r == -ENOENT && *stage->prefix)
+        if (r == -ENOENT && *state->prefix)
             return fail(ENOENT, "the submodule %s lacks the commit %s; run 'git fetch' in it",
-                        stage->prefix, ids[i]->hex);
+                        state->prefix, ids[i]->hex);
         if (r == -ENOENT || (r == 0 && !text_equal(info.type, "commit")))
             return fail(EBADMSG, "its manifest names %s, which is no commit", ids[i]->hex);
         TRY(r);
     }
-    int based = commits_contain(&pair->q, &stage->base, &stage->start);
-    int headed = commits_contain(&pair->q, &stage->work, &stage->head);
+    int based = commits_contain(&pair->q, &state->base, &state->start);
+    int headed = commits_contain(&pair->q, &state->work, &state->head);
     TRY(MIN(based, headed));
     return based && headed ? 0 : fail(EBADMSG, "its commits do not fit its manifest");
 }
@@ -38,37 +38,37 @@ static int new_revs(struct repo_pair *pair, const struct oid *one, const struct 
 }
 
 static int check_incoming(const struct unpacking *job, struct repo_pair *pair,
-                          const struct stage *stage)
+                          const struct checkout_commits *state)
 {
-    struct carry *carry = job->carry;
+    struct export *export = job->export;
     AUTO(buf) struct buf revs = { 0 };
     AUTO(buf) struct buf checked = { 0 };
     AUTO(refs) struct refs commits = { 0 };
     AUTO(refs) struct refs objects = { 0 };
-    TRY(check_shape(pair, stage));
-    TRY(new_revs(pair, &stage->base, &stage->work, &revs));
+    TRY(check_shape(pair, state));
+    TRY(new_revs(pair, &state->base, &state->work, &revs));
     TRY(commits_objects(&pair->q, &revs, EXCEPT_NONE, &objects));
     TRY(commits_list(&pair->q, &revs, EXCEPT_NONE, &commits));
-    TRY(vet_placement_of(&carry->guard, pair, &commits, carry->findings));
-    TRY(guard_objects(&carry->guard, pair, &objects,
+    TRY(vet_placement_of(&export->guard, pair, &commits, export->findings));
+    TRY(guard_objects(&export->guard, pair, &objects,
                       job->fresh ? "if that is the repository's own, run 'git fetch' first"
                                  : "if that is the repository's own, run 'git fetch', and pull "
                                    "into a new workspace with --as",
-                      carry->findings));
-    bool fsck = objects.count && !findings_block(carry->findings);
+                      export->findings));
+    bool fsck = objects.count && !findings_block(export->findings);
     return fsck ? quarantine_pack(&pair->q, &objects, &checked) : 0;
 }
 
-/* Appends the LFS object if the parcel has it, else gives -ENOENT. */
+/* Appends the LFS object if the workspace commit has it, else gives -ENOENT. */
 static int read_lfs(const struct unpacking *job, const struct oid *id, const char *path,
                     struct buf *out)
 {
-    AUTO(mem) char *place = xformat(PARCEL_LFS, id->hex);
-    TRY(parcel_read(job->fetched, &job->parcel, place, QUARANTINE_BLOB_MAX, out));
+    AUTO(mem) char *place = xformat(WS_COMMIT_LFS, id->hex);
+    TRY(ws_commit_read(job->fetched, &job->ws_commit, place, QUARANTINE_BLOB_MAX, out));
     if (!lfs_matches(id, out))
         return fail(EBADMSG, "the LFS object of %s is corrupt", path);
-    if (secret_known_found(job->carry->guard.keyring.known, buf_text(out), out->len))
-        findings_add(job->carry->findings, FINDING_REFUSED, path, HOLDS_REAL_VALUE);
+    if (secret_known_found(job->export->guard.secrets.known, buf_text(out), out->len))
+        findings_add(job->export->findings, FINDING_REFUSED, path, HOLDS_REAL_VALUE);
     return 0;
 }
 
@@ -85,7 +85,7 @@ static int read_contents(const struct unpacking *job, struct repo_pair *pair,
     AUTO(buf) struct buf large = { 0 };
     int r = lfs_parse(out, &id) ? read_lfs(job, &id, path, &large) : -ENOENT;
     if (r < 0)
-        return r == -ENOENT ? checkout_from_git(job->carry->checkout, path, out) : r;
+        return r == -ENOENT ? checkout_from_git(job->export->checkout, path, out) : r;
     buf_drop(out);
     *out = large;
     large = (struct buf){ 0 };
@@ -97,7 +97,7 @@ static int put_file(const struct unpacking *job, struct repo_pair *pair, struct 
 {
     AUTO(buf) struct buf bytes = { 0 };
     struct attr was;
-    TRY(tree_stat(view, path, &was));
+    TRY(view_probe(view, path, &was));
     if (edit->mode == GITLINK_MODE)
         return S_ISDIR(was.mode) ? 0 : view_put_dir(view, path);
     TRY(read_contents(job, pair, edit, path, &bytes));
@@ -110,20 +110,20 @@ static int put_file(const struct unpacking *job, struct repo_pair *pair, struct 
     int r = view_put(view, path, mode, buf_text(&bytes), bytes.len);
     if (r < 0)
         return fail(r, "cannot make %s: %s", path, error_text(r));
-    /* What is tracked is for this repository to say, not for the parcel. */
+    /* What is tracked is for this repository to say, not for the workspace commit. */
     return was.marks & MARK_TRACKED ? view_set_marks(view, path, MARK_TRACKED | MARK_DIRTY) : 0;
 }
 
 static bool stays(const struct unpacking *job, struct repo_pair *pair, const struct tree_edit *edit,
                   const char *path)
 {
-    const struct guard *guard = &job->carry->guard;
+    const struct guard *guard = &job->export->guard;
     if (!tree_path_valid(edit->path))
-        findings_add(job->carry->findings, FINDING_REFUSED, path,
+        findings_add(job->export->findings, FINDING_REFUSED, path,
                      "this path leads out of the tree or into .git");
     else if (guard_host_secret(guard, path) || guard_withholds(guard, pair, &edit->id) ||
              guard_withholds(guard, pair, &edit->old_id))
-        findings_add(job->carry->findings, FINDING_LEFT_OUT, path,
+        findings_add(job->export->findings, FINDING_LEFT_OUT, path,
                      "it is a secret file here, and stays as this machine has it");
     else
         return false;
@@ -146,10 +146,10 @@ static int move_files(const struct unpacking *job, struct repo_pair *pair, struc
             strings_add(&paths, path);
         } else if (edit->old_mode != GITLINK_MODE) {
             TRY(view_remove(view, path));
-            TRY(tree_remove_parents(view, path, NULL));
+            TRY(view_remove_parents(view, path, NULL));
         }
     }
-    TRY(checkout_expect(job->carry->checkout, &paths));
+    TRY(checkout_expect(job->export->checkout, &paths));
     for (size_t i = 0; i < wanted.count; i++)
         TRY(put_file(job, pair, view, wanted.items[i], paths.items[i]));
     return 0;
@@ -173,7 +173,7 @@ static int give_objects(const struct unpacking *job, struct repo_pair *pair, con
     if (!objects.count)
         return 0;
     TRY(quarantine_pack(&pair->q, &objects, &pack));
-    for (const char *const *suffix = GIT_ARGS("pack", "idx"); *suffix; suffix++) {
+    for (const char *const *suffix = ARGV("pack", "idx"); *suffix; suffix++) {
         AUTO(buf) struct buf bytes = { 0 };
         AUTO(mem) char *name = xformat("objects/pack/%s.%s", path_name(pack.data), *suffix);
         TRY(quarantine_read_pack(pack.data, *suffix, &bytes));
@@ -204,7 +204,7 @@ static int move_head(const struct unpacking *job, struct repo_pair *pair, const 
     index_apply(&index, &edits);
     VEC_EACH (entry, &index)
         entry->skip_worktree |=
-            !entry->stat[INDEX_MTIME] && guard_withholds(&job->carry->guard, pair, &entry->id);
+            !entry->stat[INDEX_MTIME] && guard_withholds(&job->export->guard, pair, &entry->id);
     index_encode(&index, pair->q.id_len, &bytes);
     TRY(put_git_file(job, pair->dir.path, "index", &bytes));
     buf_printf(&ref, "%s\n", head->hex);
@@ -213,11 +213,11 @@ static int move_head(const struct unpacking *job, struct repo_pair *pair, const 
     return put_git_file(job, pair->dir.common, pair->dir.branch, &ref);
 }
 
-int unpack_stage(const struct unpacking *job, struct repo_pair *pair, const struct stage *from,
-                 const struct stage *to)
+int unpack_checkout_commits(const struct unpacking *job, struct repo_pair *pair,
+                            const struct checkout_commits *from, const struct checkout_commits *to)
 {
     TRY(check_incoming(job, pair, to));
-    if (findings_block(job->carry->findings))
+    if (findings_block(job->export->findings))
         return 0;
     TRY(move_files(job, pair, job->base, &from->base, &to->base));
     TRY(move_files(job, pair, job->files, &from->work, &to->work));

@@ -224,14 +224,14 @@ static int check_new(struct search *search)
 
 int unsaved_git_work(const struct repo *repo, struct view *now, struct strings *out)
 {
-    AUTO(heritage) struct heritage heritage = { 0 };
+    AUTO(inherited_scan) struct inherited_scan inherited = { 0 };
     AUTO(strings) struct strings roots = { 0 };
-    TRY(heritage_load(now, &heritage));
-    TRY(gitdir_changed_roots(heritage.scan, now, &roots));
+    TRY(inherited_scan_load(now, &inherited));
+    TRY(gitdir_changed_roots(inherited.scan, now, &roots));
     VEC_EACH (root, &roots) {
         AUTO(search) struct search search = { .repo = repo, .now = now, .root = *root, .out = out };
-        const struct scan_layout_checkout *checkout = layout_find(&heritage.layout, *root);
-        int r = checkout ? check_inherited(&search, heritage.scan, checkout) : check_new(&search);
+        const struct scan_layout_checkout *checkout = layout_find(&inherited.layout, *root);
+        int r = checkout ? check_inherited(&search, inherited.scan, checkout) : check_new(&search);
         if (r == -EBADMSG || r == -ENOENT)
             report(&search, xformat("a .git that cannot be read (%s)", error_text(r)));
         else

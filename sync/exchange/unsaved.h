@@ -15,4 +15,4 @@ int unsaved_git_work(const struct repo *repo, struct view *now, struct strings *
 /* The workspace's files as `merge --branch` or `push` last carried them away: a path that is the
  * same there as in `now` is not unmerged work. -ENOENT if neither has happened, which costs one
  * request to find out, or if the branch has since been deleted. */
-int unsaved_delivered(const struct repo *repo, struct view *now, struct view **out);
+int exported_files(const struct repo *repo, struct view *now, struct view **out);

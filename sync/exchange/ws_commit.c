@@ -6,35 +6,36 @@
 #define MAGIC "wsfs workspace "
 #define VERSION "1\n"
 
-void manifest_add(struct manifest *manifest, const char *prefix, const struct stage *stage)
+void manifest_add(struct manifest *manifest, const char *prefix,
+                  const struct checkout_commits *state)
 {
-    VEC_PUSH(manifest, *stage);
+    VEC_PUSH(manifest, *state);
     manifest->items[manifest->count - 1].prefix = xstrdup(prefix);
 }
 
-const struct stage *manifest_find(const struct manifest *manifest, const char *prefix)
+const struct checkout_commits *manifest_find(const struct manifest *manifest, const char *prefix)
 {
-    VEC_EACH (stage, manifest)
-        if (text_equal(stage->prefix, prefix))
-            return stage;
+    VEC_EACH (state, manifest)
+        if (text_equal(state->prefix, prefix))
+            return state;
     return NULL;
 }
 
 void manifest_encode(const struct manifest *manifest, struct buf *out)
 {
     buf_puts(out, MAGIC VERSION);
-    VEC_EACH (stage, manifest) {
-        const struct oid *ids[] = { &stage->start, &stage->base, &stage->head, &stage->work };
+    VEC_EACH (state, manifest) {
+        const struct oid *ids[] = { &state->start, &state->base, &state->head, &state->work };
         for (size_t i = 0; i < COUNT(ids); i++)
             buf_printf(out, "%s ", oid_set(ids[i]) ? ids[i]->hex : "-");
-        buf_add(out, stage->prefix, strlen(stage->prefix) + 1);
+        buf_add(out, state->prefix, strlen(state->prefix) + 1);
     }
 }
 
-static bool decode_stage(const char *text, struct manifest *out)
+static bool decode_checkout(const char *text, struct manifest *out)
 {
-    struct stage stage = { 0 };
-    struct oid *ids[] = { &stage.start, &stage.base, &stage.head, &stage.work };
+    struct checkout_commits state = { 0 };
+    struct oid *ids[] = { &state.start, &state.base, &state.head, &state.work };
     for (size_t i = 0; i < COUNT(ids); i++) {
         size_t len = *text == '-' ? 1 : oid_parse(text, ids[i]);
         if (!len || text[len] != ' ')
@@ -45,7 +46,7 @@ static bool decode_stage(const char *text, struct manifest *out)
         out->count ? tree_path_valid(text) && strcmp(out->items[out->count - 1].prefix, text) < 0
                    : !*text;
     if (in_order)
-        manifest_add(out, text, &stage);
+        manifest_add(out, text, &state);
     return in_order;
 }
 
@@ -56,34 +57,34 @@ int manifest_decode(const struct buf *bytes, struct manifest *out)
     if (text_starts(text, MAGIC) && !text_starts(text, MAGIC VERSION))
         return fail(EBADMSG, "a later version of wsfs wrote it; upgrade this one");
     for (text += whole ? strlen(MAGIC VERSION) : 0; whole && text < end; text += strlen(text) + 1)
-        whole = decode_stage(text, out);
+        whole = decode_checkout(text, out);
     return whole ? 0 : fail(EBADMSG, "its manifest is damaged");
 }
 
 void manifest_drop(struct manifest *manifest)
 {
-    VEC_EACH (stage, manifest)
-        free(stage->prefix);
+    VEC_EACH (state, manifest)
+        free(state->prefix);
     free(manifest->items);
     *manifest = (struct manifest){ 0 };
 }
 
-static int capture_base(struct carry *carry, struct repo_pair *pair,
+static int capture_base(struct export *export, struct repo_pair *pair,
                         const struct strings *inherited, struct tree_edits *out)
 {
     AUTO(view) struct view *base = NULL;
     AUTO(changeset) struct changeset moved = { 0 };
     AUTO(strings) struct strings paths = { 0 };
-    TRY(view_link(carry->now, LINK_BASE, &base));
-    struct changeset_request request = { carry->checkout, carry->heritage.scan, base };
+    TRY(view_link(export->now, LINK_BASE, &base));
+    struct changeset_request request = { export->checkout, export->inherited.scan, base };
     TRY(changeset_make(&request, &moved));
     VEC_EACH (delta, &moved)
-        if (layout_owner(&carry->heritage.layout, delta->path) == pair->checkout)
+        if (layout_owner(&export->inherited.layout, delta->path) == pair->checkout)
             strings_add(&paths, repo_pair_inner(pair, delta->path));
     VEC_EACH (path, inherited)
         strings_add(&paths, *path);
     strings_sort(&paths);
-    return carry_capture(carry, pair, base, &pair->start, &paths, out);
+    return export_capture(export, pair, base, &pair->start, &paths, out);
 }
 
 static int commit_edits(struct quarantine *q, const struct oid *parent,
@@ -94,36 +95,37 @@ static int commit_edits(struct quarantine *q, const struct oid *parent,
     return commits_extend(q, parent, &tree, message, out);
 }
 
-int stage_capture(struct carry *carry, struct repo_pair *pair, struct stage *out)
+int checkout_commits_capture(struct export *export, struct repo_pair *pair,
+                             struct checkout_commits *out)
 {
-    *out = (struct stage){ .start = pair->start, .head = pair->head };
+    *out = (struct checkout_commits){ .start = pair->start, .head = pair->head };
     AUTO(strings) struct strings paths = { 0 };
     AUTO(tree_edits) struct tree_edits base = { 0 };
     AUTO(tree_edits) struct tree_edits work = { 0 };
-    TRY(carry_inherited_paths(carry, pair, &paths));
-    TRY(capture_base(carry, pair, &paths, &base));
-    TRY(carry_changed_paths(carry, pair, &paths));
-    TRY(carry_capture(carry, pair, carry->now, &pair->head, &paths, &work));
+    TRY(export_inherited_paths(export, pair, &paths));
+    TRY(capture_base(export, pair, &paths, &base));
+    TRY(export_changed_paths(export, pair, &paths));
+    TRY(export_capture(export, pair, export->now, &pair->head, &paths, &work));
     /* A file whose change stays behind must not seem deleted. */
     VEC_EACH (edit, &base) {
         AUTO(mem) char *path = repo_pair_path(pair, edit->path);
-        if (edit->mode && map_has(&carry->left, path))
+        if (edit->mode && map_has(&export->left, path))
             tree_edits_add(&work, edit->path, edit->mode, &edit->id);
     }
     TRY(commit_edits(&pair->q, &pair->start, &base, "The workspace's base", &out->base));
     return commit_edits(&pair->q, &pair->head, &work, "The workspace's files", &out->work);
 }
 
-bool stage_is_plain(const struct stage *stage)
+bool checkout_commits_are_plain(const struct checkout_commits *state)
 {
-    return oid_equal(&stage->base, &stage->start) && oid_equal(&stage->work, &stage->start);
+    return oid_equal(&state->base, &state->start) && oid_equal(&state->work, &state->start);
 }
 
-int parcel_read(struct quarantine *q, const struct oid *parcel, const char *path, size_t limit,
-                struct buf *out)
+int ws_commit_read(struct quarantine *q, const struct oid *ws_commit, const char *path,
+                   size_t limit, struct buf *out)
 {
     struct oid id;
-    int mode = tree_lookup(q, parcel, path, &id);
+    int mode = tree_lookup(q, ws_commit, path, &id);
     TRY(mode);
     return S_ISREG(mode) ? quarantine_read(q, &id, limit, out) : -ENOENT;
 }

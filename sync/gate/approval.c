@@ -70,7 +70,7 @@ static int is_bare_repository(struct view *view, const char *dir)
 static int refuse_bare_repositories(const struct holds *holds, const char *path, struct map *judged)
 {
     AUTO(mem) char *dir = xstrdup(path);
-    while (tree_climb(dir) && !map_has(judged, dir)) {
+    while (path_climb(dir) && !map_has(judged, dir)) {
         map_put(judged, dir, NULL);
         int bare = is_bare_repository(holds->set->after, dir);
         TRY(bare);
@@ -84,7 +84,7 @@ static int refuse_bare_repositories(const struct holds *holds, const char *path,
 static int look_up(void *view, const char *path, struct buf *target)
 {
     struct attr attr;
-    TRY(tree_stat(view, path, &attr));
+    TRY(view_probe(view, path, &attr));
     if (S_ISLNK(attr.mode))
         TRY(view_read(view, path, PATH_MAX, target));
     return (int)attr.mode;
@@ -104,8 +104,8 @@ static int judge_contents(const struct changeset *set, const struct delta *delta
     }
     AUTO(buf) struct buf before = { 0 };
     AUTO(buf) struct buf after = { 0 };
-    TRY(tree_read(set->before, delta->path, &delta->before, MANIFEST_MAX, &before));
-    TRY(tree_read(set->after, delta->path, &delta->after, MANIFEST_MAX, &after));
+    TRY(view_read_probed(set->before, delta->path, &delta->before, MANIFEST_MAX, &before));
+    TRY(view_read_probed(set->after, delta->path, &delta->after, MANIFEST_MAX, &after));
     *reason = hazard_of_contents(&before, &after);
     return 0;
 }

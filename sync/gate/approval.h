@@ -28,4 +28,5 @@ void holds_raise(const struct holds *holds, const char *path, const char *reason
 /* What the host would execute. */
 int holds_find_hazards(const struct holds *holds);
 /* Changes that discard what the user had not committed when the workspace took it over. */
-int holds_find_discards(const struct holds *holds, const struct offer *offer, const char *name);
+int holds_find_discards(const struct holds *holds, const struct selection *selection,
+                        const char *name);

@@ -12,7 +12,7 @@ enum {
 };
 
 struct vetting {
-    struct carry *carry;
+    struct export *export;
     struct repo_pair *pair;
     const struct strings *allowed;
     struct hazards hazards;
@@ -39,7 +39,7 @@ void vet_hold(struct findings *findings, const struct strings *allowed, const ch
 static void hold(struct vetting *v, const char *reason)
 {
     if (reason)
-        vet_hold(v->carry->findings, v->allowed, v->path, reason);
+        vet_hold(v->export->findings, v->allowed, v->path, reason);
 }
 
 static void vet_placement(const struct guard *guard, struct repo_pair *pair,
@@ -73,7 +73,7 @@ int vet_placement_of(const struct guard *guard, struct repo_pair *pair, const st
 
 static int check_secret_path(struct vetting *v)
 {
-    const struct guard *guard = &v->carry->guard;
+    const struct guard *guard = &v->export->guard;
     const struct tree_edit *edit = v->edit;
     const struct scan_finding *hosts = guard_host_secret(guard, v->path);
     bool replaces = guard_withholds(guard, v->pair, &edit->old_id);
@@ -82,16 +82,16 @@ static int check_secret_path(struct vetting *v)
         return 0;
     }
     /* Checking the branch out would overwrite an ignored file without a word. */
-    int ignored = hosts ? checkout_ignores(v->carry->checkout, v->path, false) : 0;
+    int ignored = hosts ? checkout_ignores(v->export->checkout, v->path, false) : 0;
     TRY(ignored);
     if (replaces || ignored || (hosts && hosts->facts & SECRET_TRACKED))
-        findings_add(v->carry->findings, FINDING_REFUSED, v->path,
+        findings_add(v->export->findings, FINDING_REFUSED, v->path,
                      "commit %.12s writes over this secret file, whose real values it lacks; take "
                      "the file out of that commit, or use a plain 'wsfs merge'",
                      edit->commit.hex);
     else if (hosts)
         hold(v, "a commit adds this secret file without its real values");
-    else if (secret_rules_match(guard->keyring.rules, v->path, SECRET_TRACKED).action ==
+    else if (secret_rules_match(guard->secrets.rules, v->path, SECRET_TRACKED).action ==
              SECRET_HIDE)
         hold(v, "it is a new file at a path that is hidden as a secret");
     return 0;
@@ -105,23 +105,23 @@ static bool is_blob(uint32_t mode)
 static int check_values(struct vetting *v)
 {
     const struct tree_edit *edit = v->edit;
-    AUTO(sniffer) struct sniffer after = { .guard = &v->carry->guard };
-    AUTO(sniffer) struct sniffer before = { .guard = &v->carry->guard };
+    AUTO(sniffer) struct sniffer after = { .guard = &v->export->guard };
+    AUTO(sniffer) struct sniffer before = { .guard = &v->export->guard };
     TRY(sniffer_read(&after, &v->pair->q, &edit->id));
     if (after.placeholder && is_blob(edit->old_mode))
         TRY(sniffer_read(&before, &v->pair->q, &edit->old_id));
     if (after.real && !oid_equal(&edit->id, &edit->old_id))
         hold(v, HOLDS_REAL_VALUE);
-    const struct scan_finding *hosts = scan_report_find(&v->carry->guard.report, v->path);
+    const struct scan_finding *hosts = scan_report_find(&v->export->guard.report, v->path);
     if (after.placeholder && hosts && hosts->treatment == TREATED_SCRUBBED)
         hold(v, "it has a placeholder where your own file has the real value");
     else if (after.placeholder && !before.placeholder)
-        findings_add(v->carry->findings, FINDING_NOTE, v->path,
+        findings_add(v->export->findings, FINDING_NOTE, v->path,
                      "it holds a placeholder, which stays a placeholder");
     if (S_ISREG(edit->mode) && !edit->old_mode &&
-        secret_rules_match(v->carry->guard.keyring.rules, v->path, SECRET_TRACKED).action ==
+        secret_rules_match(v->export->guard.secrets.rules, v->path, SECRET_TRACKED).action ==
             SECRET_INSPECT &&
-        guard_covers(&v->carry->guard, v->path, &after.window))
+        guard_covers(&v->export->guard, v->path, &after.window))
         hold(v, "it is a new file that a secret rule covers");
     return 0;
 }
@@ -148,7 +148,7 @@ static int check_bare_repository(struct vetting *v)
         if (found[0] && ((found[1] && found[2]) || found[3])) {
             AUTO(mem) char *inner = xmemdup(path, at == path ? 0 : at - path - 1);
             AUTO(mem) char *dir = repo_pair_path(v->pair, *inner ? inner : ".");
-            findings_add(v->carry->findings, FINDING_REFUSED, dir,
+            findings_add(v->export->findings, FINDING_REFUSED, dir,
                          "commit %.12s makes this a bare repository, whose settings git would obey",
                          v->edit->commit.hex);
         }
@@ -162,9 +162,9 @@ static int look_up(void *context, const char *path, struct buf *target)
     const char *prefix = v->pair->checkout->prefix;
     if (!path_within(path, prefix) || text_equal(path, prefix)) {
         struct attr attr;
-        TRY(carry_stat(v->carry->now, path, &attr));
+        TRY(export_stat(v->export->now, path, &attr));
         if (S_ISLNK(attr.mode))
-            TRY(view_read(v->carry->now, path, PATH_MAX, target));
+            TRY(view_read(v->export->now, path, PATH_MAX, target));
         return (int)attr.mode;
     }
     struct oid id;
@@ -179,7 +179,7 @@ static int check_hazards(struct vetting *v)
     const struct tree_edit *edit = v->edit;
     const char *reason = hazard_of_path(&v->hazards, v->path, edit->mode);
     if (!reason && S_ISLNK(edit->mode))
-        TRY(hazard_of_link(v->carry->repo, look_up, v, v->path, &reason));
+        TRY(hazard_of_link(v->export->repo, look_up, v, v->path, &reason));
     if (!reason && S_ISREG(edit->mode) && hazard_in_contents(v->path)) {
         AUTO(buf) struct buf before = { 0 };
         AUTO(buf) struct buf after = { 0 };
@@ -195,16 +195,16 @@ static int check_hazards(struct vetting *v)
 /* The file as the workspace was given it. Its mode is 0 if there was none. */
 static int find_given(struct vetting *v, struct tree_edit *out)
 {
-    struct view *scan = v->carry->heritage.scan;
+    struct view *scan = v->export->inherited.scan;
     struct attr attr;
-    TRY(carry_stat(scan, v->path, &attr));
+    TRY(export_stat(scan, v->path, &attr));
     const struct index_entry *entry = index_find(&v->inherited, v->edit->path);
     if (entry && (attr.inode ? !(attr.marks & MARK_DIRTY)
                              : entry->skip_worktree || entry->stat[INDEX_MODE] == GITLINK_MODE)) {
         *out = (struct tree_edit){ .mode = entry->stat[INDEX_MODE], .id = entry->id };
     } else if (attr.inode && attr.size <= QUARANTINE_BLOB_MAX && !(attr.marks & MARK_BORROWED)) {
         AUTO(buf) struct buf bytes = { 0 };
-        TRY(carry_blob(v->carry, scan, v->path, &attr, &bytes));
+        TRY(export_blob(v->export, scan, v->path, &attr, &bytes));
         out->mode = delta_git_mode(&attr);
         out->id = oid_of_blob(v->pair->q.id_len, &bytes);
     }
@@ -222,7 +222,7 @@ static int check_inherited(struct vetting *v)
     if (S_ISDIR(mode) ? !given.mode : oid_equal(&given.id, &committed))
         return 0;
     bool alone = oid_equal(&given.id, &v->edit->id) && given.mode == v->edit->mode;
-    findings_add(v->carry->findings, FINDING_INHERITED, v->path, "%s",
+    findings_add(v->export->findings, FINDING_INHERITED, v->path, "%s",
                  !given.mode ? "you had deleted it, and not committed that"
                  : mode      ? "you had uncommitted changes to it"
                              : "it was a file of yours that no commit had");
@@ -232,7 +232,7 @@ static int check_inherited(struct vetting *v)
 static int check_edit(struct vetting *v)
 {
     const struct tree_edit *edit = v->edit;
-    if (!tree_path_valid(edit->path) || guard_withholds(&v->carry->guard, v->pair, &edit->id))
+    if (!tree_path_valid(edit->path) || guard_withholds(&v->export->guard, v->pair, &edit->id))
         return 0; /* vet_placement has judged it */
     TRY(check_secret_path(v));
     if (edit->mode)
@@ -243,15 +243,15 @@ static int check_edit(struct vetting *v)
     return own ? MIN(own, 0) : check_hazards(v);
 }
 
-int vet_commits(struct carry *carry, struct repo_pair *pair, const struct refs *commits,
+int vet_commits(struct export *export, struct repo_pair *pair, const struct refs *commits,
                 const struct strings *allowed)
 {
-    AUTO(vetting) struct vetting v = { .carry = carry, .pair = pair, .allowed = allowed };
+    AUTO(vetting) struct vetting v = { .export = export, .pair = pair, .allowed = allowed };
     AUTO(tree_edits) struct tree_edits edits = { 0 };
     TRY(commits_edits(&pair->q, commits, &edits));
-    TRY(hazards_load(carry->checkout, &v.hazards));
+    TRY(hazards_load(export->checkout, &v.hazards));
     TRY(index_read(&pair->inherited, pair->q.id_len, &v.inherited));
-    vet_placement(&carry->guard, pair, &edits, carry->findings);
+    vet_placement(&export->guard, pair, &edits, export->findings);
     VEC_EACH (edit, &edits) {
         AUTO(mem) char *path = repo_pair_path(pair, edit->path);
         v.edit = edit;
@@ -259,11 +259,11 @@ int vet_commits(struct carry *carry, struct repo_pair *pair, const struct refs *
         TRY(check_edit(&v));
     }
     VEC_EACH (commit, commits) {
-        AUTO(sniffer) struct sniffer sniffer = { .guard = &carry->guard };
+        AUTO(sniffer) struct sniffer sniffer = { .guard = &export->guard };
         AUTO(mem) char *name = xformat("%.12s", commit->id.hex);
         TRY(sniffer_read(&sniffer, &pair->q, &commit->id));
         if (sniffer.real)
-            vet_hold(carry->findings, allowed, name,
+            vet_hold(export->findings, allowed, name,
                      "this commit's message holds the real value of a secret, which you should "
                      "rotate");
     }

@@ -10,7 +10,7 @@ int vet_placement_of(const struct guard *guard, struct repo_pair *pair, const st
 
 /* Those rules and all that a merge holds, for commits that enter the host's repository. Nothing in
  * `allowed`, or under it, is held. Also reports the user's own uncommitted work that they hold. */
-int vet_commits(struct carry *carry, struct repo_pair *pair, const struct refs *commits,
+int vet_commits(struct export *export, struct repo_pair *pair, const struct refs *commits,
                 const struct strings *allowed);
 
 /* Holds `path`, unless it is allowed. */

@@ -66,7 +66,7 @@ static int look_in_new_lines(const struct secret_known *known, const struct chan
 static int inspect_contents(const struct masking *masking, const struct holds *holds,
                             const struct delta *delta)
 {
-    const struct secret_known *known = masking->keyring.known;
+    const struct secret_known *known = masking->secrets.known;
     struct sighting seen = { 0 };
     TRY(look_in_file(known, holds->set->after, &delta->after, &seen));
     if (seen.secret || seen.placeholder)
@@ -101,10 +101,10 @@ static bool is_unseen(const struct masking *masking, const struct changeset *set
 }
 
 /* 1 if the next scan would hide the new file. */
-static int would_be_hidden(const struct keyring *keyring, struct view *view,
+static int would_be_hidden(const struct secret_context *secrets, struct view *view,
                            const struct delta *delta)
 {
-    struct secret_match match = secret_rules_match(keyring->rules, delta->path, 0);
+    struct secret_match match = secret_rules_match(secrets->rules, delta->path, 0);
     if (match.action != SECRET_INSPECT)
         return match.action == SECRET_HIDE;
     if (match.sniff)
@@ -114,7 +114,7 @@ static int would_be_hidden(const struct keyring *keyring, struct view *view,
     AUTO(buf) struct buf text = { 0 };
     TRY(view_read(view, delta->path, SECRET_SIZE_LIMIT, &text));
     AUTO(secret_verdict) struct secret_verdict verdict = { 0 };
-    secret_judge(keyring->rules, &keyring->key, delta->path, 0, buf_text(&text), text.len,
+    secret_judge(secrets->rules, &secrets->key, delta->path, 0, buf_text(&text), text.len,
                  &verdict);
     return verdict.action == SECRET_HIDE;
 }
@@ -127,7 +127,7 @@ static int inspect_addition(const struct masking *masking, const struct holds *h
                      "it would replace a hidden file");
         return 0;
     }
-    int hidden = would_be_hidden(&masking->keyring, holds->set->after, delta);
+    int hidden = would_be_hidden(&masking->secrets, holds->set->after, delta);
     if (hidden > 0)
         holds_raise(holds, delta->path, "it is a new file where secrets are kept");
     return MIN(hidden, 0);
@@ -142,7 +142,7 @@ int masking_inspect(const struct masking *masking, const struct holds *holds)
     VEC_EACH (delta, holds->set) {
         if (!delta->before.inode)
             TRY(inspect_addition(masking, holds, top, delta));
-        if (delta->after.inode && masking->keyring.known)
+        if (delta->after.inode && masking->secrets.known)
             TRY(inspect_contents(masking, holds, delta));
     }
     return 0;

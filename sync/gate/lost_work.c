@@ -18,7 +18,7 @@ enum {
 
 struct inquiry {
     const struct holds *holds;
-    const struct offer *offer;
+    const struct selection *selection;
     const char *name;
     struct view *inherited;
     struct scan_layout layout;
@@ -40,15 +40,15 @@ static void inquiry_drop(struct inquiry *inquiry)
 /* The scan that the workspace last took its files from. */
 static int find_inherited(struct view *work, struct view **out)
 {
-    TRY(tree_link(work, LINK_INHERITED, out));
+    TRY(view_probe_link(work, LINK_INHERITED, out));
     if (*out)
         return 0;
-    const char *const links[] = { LINK_ORIGIN, LINK_BASE };
+    const char *const links[] = { LINK_FORKED_FROM, LINK_BASE };
     for (size_t i = 0; i < COUNT(links);) {
         struct view *earlier;
-        TRY(tree_link(*out ? *out : work, links[i], &earlier));
+        TRY(view_probe_link(*out ? *out : work, links[i], &earlier));
         if (earlier)
-            tree_replace(out, earlier);
+            view_replace(out, earlier);
         else
             i++;
     }
@@ -65,7 +65,7 @@ static bool run_by_git(const struct history_step *step)
 static int written_by_git(struct inquiry *inquiry, const char *path)
 {
     if (!inquiry->has_history)
-        TRY(workspace_history(view_client(inquiry->offer->work), inquiry->name, 0, INT64_MAX,
+        TRY(workspace_history(view_client(inquiry->selection->work), inquiry->name, 0, INT64_MAX,
                               &inquiry->history));
     inquiry->has_history = true;
     VEC_EACH (step, &inquiry->history)
@@ -96,9 +96,9 @@ static int read_state(struct checkout *checkout, struct view *view, const char *
                       struct state *out)
 {
     struct attr attr;
-    TRY(tree_stat_file(view, path, &attr));
+    TRY(view_probe_file(view, path, &attr));
     out->mode = delta_git_mode(&attr);
-    TRY(tree_read(view, path, &attr, CONTENT_MERGE_MAX, &out->text));
+    TRY(view_read_probed(view, path, &attr, CONTENT_MERGE_MAX, &out->text));
     return S_ISREG(attr.mode) ? checkout_to_git(checkout, path, &out->text) : 0;
 }
 
@@ -199,7 +199,7 @@ static int git_in(const struct inquiry *inquiry, const struct scan_layout_checko
         strings_add(&words, paths->items[i]);
     struct git_call call = {
         .args = (const char *const *)words.items,
-        .env = *checkout->prefix ? GIT_ARGS("GIT_DIR=.git", "GIT_WORK_TREE") : NULL,
+        .env = *checkout->prefix ? ARGV("GIT_DIR=.git", "GIT_WORK_TREE") : NULL,
         .input = input,
         .out = out,
     };
@@ -219,7 +219,7 @@ static void hold(const struct inquiry *inquiry, const struct delta *delta)
 static int judge_unread(struct inquiry *inquiry, const struct delta *delta)
 {
     struct attr attr;
-    TRY(tree_stat_file(inquiry->inherited, delta_old_path(delta), &attr));
+    TRY(view_probe_file(inquiry->inherited, delta_old_path(delta), &attr));
     if (!(attr.marks & MARK_DIRTY))
         return 0;
     return delta->after.inode ? written_by_git(inquiry, delta_old_path(delta)) : 1;
@@ -266,9 +266,8 @@ static int judge_rows(struct inquiry *inquiry, const struct scan_layout_checkout
     for (const struct row *row = first; row < end; row++)
         if (row->mode && row_size(row) <= CONTENT_MERGE_MAX)
             buf_printf(&ids, "%.*s\n", (int)strcspn(row->id, " "), row->id);
-    int r = ids.len
-                ? git_in(inquiry, checkout, GIT_ARGS("cat-file", "--batch"), NULL, &ids, &answers)
-                : 0;
+    int r =
+        ids.len ? git_in(inquiry, checkout, ARGV("cat-file", "--batch"), NULL, &ids, &answers) : 0;
     if (r < 0 && r != -ENODATA)
         return r;
     size_t at = 0;
@@ -356,8 +355,8 @@ static int judge_checkout(struct inquiry *inquiry, const struct scan_layout_chec
     AUTO(buf) struct buf out = { 0 };
     int r = !*checkout->head ? -ENODATA
                              : git_in(inquiry, checkout,
-                                      GIT_ARGS("diff-index", "-z", "--no-renames",
-                                               "--ignore-submodules", checkout->head, "--"),
+                                      ARGV("diff-index", "-z", "--no-renames",
+                                           "--ignore-submodules", checkout->head, "--"),
                                       &paths, NULL, &out);
     if (r < 0)
         return r == -ENODATA ? judge_without_commit(inquiry, checkout) : r;
@@ -374,7 +373,7 @@ static int sort_out(struct inquiry *inquiry, struct delta *delta)
     if (delta->masked || (!is_edit && !changeset_find(inquiry->holds->set, path)))
         return 0;
     struct attr attr;
-    TRY(tree_stat_file(inquiry->inherited, path, &attr));
+    TRY(view_probe_file(inquiry->inherited, path, &attr));
     if (attr.inode ? attr.marks & MARK_TRACKED : !delta->before.inode)
         map_put(&inquiry->suspects, path, delta);
     else if (attr.inode && !delta->after.inode)
@@ -382,14 +381,15 @@ static int sort_out(struct inquiry *inquiry, struct delta *delta)
     return 0;
 }
 
-int holds_find_discards(const struct holds *holds, const struct offer *offer, const char *name)
+int holds_find_discards(const struct holds *holds, const struct selection *selection,
+                        const char *name)
 {
-    AUTO(inquiry) struct inquiry inquiry = { holds, offer, name };
-    TRY(find_inherited(offer->work, &inquiry.inherited));
+    AUTO(inquiry) struct inquiry inquiry = { holds, selection, name };
+    TRY(find_inherited(selection->work, &inquiry.inherited));
     TRY(changeset_make(&(struct changeset_request){ .checkout = holds->set->checkout,
-                                                    .before = offer->base,
-                                                    .after = offer->accepted,
-                                                    .only = &offer->paths,
+                                                    .before = selection->base,
+                                                    .after = selection->accepted,
+                                                    .only = &selection->paths,
                                                     .flags = CHANGESET_RENAMES },
                        &inquiry.set));
     VEC_EACH (delta, &inquiry.set)

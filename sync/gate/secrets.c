@@ -24,12 +24,12 @@ int guard_load(const struct repo *repo, struct client *client, struct view *inhe
     if (inherited)
         TRY(standins_load(inherited, &out->standins));
     standins_sort(&out->standins);
-    return keyring_load(repo, &out->report, &out->keyring);
+    return secret_context_load(repo, &out->report, &out->secrets);
 }
 
 void guard_drop(struct guard *guard)
 {
-    keyring_drop(&guard->keyring);
+    secret_context_drop(&guard->secrets);
     scan_report_drop(&guard->report);
     standins_drop(&guard->standins);
 }
@@ -38,7 +38,7 @@ static enum secret_action judge(const struct guard *guard, const char *path,
                                 const struct buf *bytes, size_t *values)
 {
     AUTO(secret_verdict) struct secret_verdict verdict = { 0 };
-    secret_judge(guard->keyring.rules, &guard->keyring.key, path, SECRET_TRACKED, buf_text(bytes),
+    secret_judge(guard->secrets.rules, &guard->secrets.key, path, SECRET_TRACKED, buf_text(bytes),
                  MIN(bytes->len, SECRET_SIZE_LIMIT + 1), &verdict);
     *values = verdict.count;
     return verdict.action;
@@ -78,7 +78,7 @@ bool guard_reveals(const struct guard *guard, const char *path)
 
 void sniffer_end(struct sniffer *sniffer)
 {
-    const struct secret_known *known = sniffer->guard->keyring.known;
+    const struct secret_known *known = sniffer->guard->secrets.known;
     const struct buf *window = &sniffer->window;
     sniffer->real |= secret_known_found(known, buf_text(window), window->len);
     sniffer->placeholder |= secret_known_placeholder_found(known, buf_text(window), window->len);

@@ -7,7 +7,7 @@
 #include "sync/model/standins.h"
 
 struct guard {
-    struct keyring keyring;
+    struct secret_context secrets;
     struct scan_report report; /* of the host as it is now */
     struct standins standins;
 };

@@ -16,7 +16,7 @@ static int run_check_attr(struct checkout_owner *owner, const struct buf *paths,
     env_copy(&env, repo.env.items);
     env_set(&env, "GIT_INDEX_FILE", sparse ? NULL : absent);
     repo.env = env;
-    return repo_git(&repo, GIT_ARGS("check-attr", "--all", "--stdin", "-z"), paths, out);
+    return repo_git(&repo, ARGV("check-attr", "--all", "--stdin", "-z"), paths, out);
 }
 
 static int ask_owner(struct checkout *checkout, struct checkout_owner *owner,

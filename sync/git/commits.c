@@ -20,7 +20,7 @@ static int rev_list(struct quarantine *q, const char *const *options, const stru
     strings_add(&args, "--stdin");
     if (except != EXCEPT_NONE) {
         const char *head = oid_set(&q->head) ? q->head.hex : NULL;
-        for (const char *const *arg = GIT_ARGS("--not", HOST_REFS, head); *arg; arg++)
+        for (const char *const *arg = ARGV("--not", HOST_REFS, head); *arg; arg++)
             strings_add(&args, *arg);
     }
     if (except == EXCEPT_HOST_PAST)
@@ -52,8 +52,8 @@ int commits_list(struct quarantine *q, const struct buf *revs, enum commits_exce
                  struct refs *out)
 {
     AUTO(strings) struct strings lines = { 0 };
-    TRY(rev_list(q, GIT_ARGS("--topo-order", "--reverse", "--no-commit-header", "--format=%H %s"),
-                 revs, except, &lines));
+    TRY(rev_list(q, ARGV("--topo-order", "--reverse", "--no-commit-header", "--format=%H %s"), revs,
+                 except, &lines));
     return add_lines(q, &lines, out);
 }
 
@@ -61,7 +61,7 @@ int commits_objects(struct quarantine *q, const struct buf *revs, enum commits_e
                     struct refs *out)
 {
     AUTO(strings) struct strings lines = { 0 };
-    TRY(rev_list(q, GIT_ARGS("--objects", "--missing=print"), revs, except, &lines));
+    TRY(rev_list(q, ARGV("--objects", "--missing=print"), revs, except, &lines));
     return add_lines(q, &lines, out);
 }
 
@@ -76,7 +76,7 @@ static int is_excluded(struct quarantine *q, const struct oid *commit, const str
     AUTO(strings) struct strings lines = { 0 };
     revs_add(&revs, commit, false);
     revs_add(&revs, tip, true);
-    TRY(rev_list(q, GIT_ARGS("--max-count=1"), &revs, except, &lines));
+    TRY(rev_list(q, ARGV("--max-count=1"), &revs, except, &lines));
     return lines.count == 0;
 }
 
@@ -100,7 +100,7 @@ int commits_ancestor(struct quarantine *q, const struct oid *a, const struct oid
         return 0;
     AUTO(buf) struct buf text = { 0 };
     AUTO(buf) struct buf err = { 0 };
-    int status = quarantine_status(q, GIT_ARGS("merge-base", a->hex, b->hex), NULL, &text, &err);
+    int status = quarantine_status(q, ARGV("merge-base", a->hex, b->hex), NULL, &text, &err);
     oid_parse(buf_text(&text), out);
     return status > 1 ? quarantine_lacks(q, buf_text(&err)) : MIN(status, 0);
 }
@@ -164,11 +164,11 @@ int commits_merge(struct quarantine *q, const struct oid *ours, const struct oid
 {
     AUTO(buf) struct buf text = { 0 };
     AUTO(buf) struct buf err = { 0 };
-    int status = quarantine_status(q,
-                                   GIT_ARGS("merge-tree", "--write-tree", "-z", "--name-only",
-                                            "--no-messages", "--allow-unrelated-histories",
-                                            ours->hex, theirs->hex),
-                                   NULL, &text, &err);
+    int status =
+        quarantine_status(q,
+                          ARGV("merge-tree", "--write-tree", "-z", "--name-only", "--no-messages",
+                               "--allow-unrelated-histories", ours->hex, theirs->hex),
+                          NULL, &text, &err);
     TRY(status);
     size_t len = oid_parse(buf_text(&text), out);
     if (status > 1 || !len || len >= text.len)
@@ -222,8 +222,8 @@ static int diff_tree(struct quarantine *q, const char *first, const char *second
     AUTO(buf) struct buf err = { 0 };
     int status =
         quarantine_status(q,
-                          GIT_ARGS("diff-tree", "-r", "-z", "--raw", "--root", "--no-abbrev",
-                                   "--no-renames", "--ignore-submodules=none", first, second, "--"),
+                          ARGV("diff-tree", "-r", "-z", "--raw", "--root", "--no-abbrev",
+                               "--no-renames", "--ignore-submodules=none", first, second, "--"),
                           input, &text, &err);
     if (status)
         return status < 0 ? status : quarantine_lacks(q, buf_text(&err));
@@ -307,7 +307,7 @@ static int tree_stage(struct quarantine *q, const struct tree_edits *edits)
     }
     AUTO(buf) struct buf err = { 0 };
     int status =
-        quarantine_status(q, GIT_ARGS("update-index", "-z", "--index-info"), &lines, NULL, &err);
+        quarantine_status(q, ARGV("update-index", "-z", "--index-info"), &lines, NULL, &err);
     /* git passes over a path that it does not like, says so, and succeeds. */
     if (status > 0 || strstr(buf_text(&err), "Ignoring path"))
         return fail(EINVAL, "git cannot store every file: %s", buf_text(&err));
@@ -319,9 +319,8 @@ int tree_edit(struct quarantine *q, const struct oid *from, const struct tree_ed
 {
     if (!edits->count && oid_set(from))
         return commits_tree(q, from, out);
-    TRY(quarantine_git(q, GIT_ARGS("read-tree", oid_set(from) ? from->hex : "--empty"), NULL,
-                       NULL));
+    TRY(quarantine_git(q, ARGV("read-tree", oid_set(from) ? from->hex : "--empty"), NULL, NULL));
     TRY(tree_stage(q, edits));
     /* A partial clone lacks the blobs outside its sparse checkout. */
-    return quarantine_git_id(q, GIT_ARGS("write-tree", "--missing-ok"), NULL, out);
+    return quarantine_git_id(q, ARGV("write-tree", "--missing-ok"), NULL, out);
 }

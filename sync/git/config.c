@@ -22,7 +22,7 @@ static int load(const struct repo *repo, const char *const *args, struct config 
 int config_load(const struct repo *repo, struct config *out)
 {
     /* What every git call of ours overrides is not the user's, and comes last. */
-    TRY(load(repo, GIT_ARGS("config", "--list", "-z", "--show-scope"), out));
+    TRY(load(repo, ARGV("config", "--list", "-z", "--show-scope"), out));
     for (int own = 0; own < 2 && out->count; own++) {
         struct config_entry *last = &out->items[--out->count];
         free(last->scope);
@@ -34,9 +34,8 @@ int config_load(const struct repo *repo, struct config *out)
 
 int config_load_file(const struct repo *repo, const char *path, struct config *out)
 {
-    return load(repo,
-                GIT_ARGS("config", "--list", "-z", "--show-scope", "--no-includes", "--file", path),
-                out);
+    return load(
+        repo, ARGV("config", "--list", "-z", "--show-scope", "--no-includes", "--file", path), out);
 }
 
 void config_drop(struct config *config)
@@ -123,7 +122,7 @@ int config_user_file(const struct repo *repo, const struct config *config, const
     if (named && home && text_starts(named, "~/"))
         buf_printf(out, "%s%s", home, named + 1);
     else if (named && (*named == '~' || *named == '%'))
-        TRY(repo_git(repo, GIT_ARGS("config", "--path", key), NULL, out));
+        TRY(repo_git(repo, ARGV("config", "--path", key), NULL, out));
     else if (named)
         buf_puts(out, named);
     else if (xdg && *xdg)

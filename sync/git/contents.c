@@ -18,8 +18,7 @@ int git_each_blob(const struct repo *repo, size_t id_len, const struct buf *ids,
     AUTO(buf) struct buf small = { 0 };
     TRY(git_stream_start(
         &sizes, repo,
-        &(struct git_call){ .args = GIT_ARGS("cat-file", "--buffer", "--batch-check"),
-                            .input = ids }));
+        &(struct git_call){ .args = ARGV("cat-file", "--buffer", "--batch-check"), .input = ids }));
     for (size_t i = 0; i < ids->len / line && git_stream_next(&sizes, '\n'); i++) {
         const char *kind = sizes.record + MIN(line, sizes.len), *space = strchr(kind, ' ');
         int64_t size = space ? strtoll(space, NULL, 10) : -1;
@@ -36,9 +35,9 @@ int git_each_blob(const struct repo *repo, size_t id_len, const struct buf *ids,
 
     AUTO(git_stream) struct git_stream blobs = { 0 };
     AUTO(buf) struct buf data = { 0 };
-    TRY(git_stream_start(&blobs, repo,
-                         &(struct git_call){ .args = GIT_ARGS("cat-file", "--buffer", "--batch"),
-                                             .input = &small }));
+    TRY(git_stream_start(
+        &blobs, repo,
+        &(struct git_call){ .args = ARGV("cat-file", "--buffer", "--batch"), .input = &small }));
     VEC_EACH (blob, &wanted) {
         char *at = buf_reserve(&data, blob->size + 1);
         if (!git_stream_next(&blobs, '\n') || !strstr(blobs.record, " blob ") ||

@@ -118,7 +118,7 @@ static int read_staged(struct checkout_owner *owner, const char *path, struct bu
 {
     if (strpbrk(path, "\n\r"))
         return 0;
-    struct git_call call = { .args = GIT_ARGS("cat-file", "--batch=%(objectsize)") };
+    struct git_call call = { .args = ARGV("cat-file", "--batch=%(objectsize)") };
     if (!owner->index.pid)
         TRY(repo_git_start(owner->repo, &call, PROCESS_PIPE, PROCESS_PIPE, PROCESS_NULL,
                            &owner->index));
@@ -188,13 +188,13 @@ static int pass_through_objects(const struct repo *repo, const char *path, bool 
     AUTO(buf) struct buf id = { 0 };
     AUTO(buf) struct buf converted = { 0 };
     TRY(repo_git(repo,
-                 GIT_ARGS("-c", "core.safecrlf=false", "-c", "core.looseCompression=0",
-                          "hash-object", "-w", "--stdin", to_git ? as_path : "--no-filters"),
+                 ARGV("-c", "core.safecrlf=false", "-c", "core.looseCompression=0", "hash-object",
+                      "-w", "--stdin", to_git ? as_path : "--no-filters"),
                  bytes, &id));
     buf_chomp(&id);
     TRY(repo_git(repo,
-                 to_git ? GIT_ARGS("cat-file", "blob", buf_text(&id))
-                        : GIT_ARGS("cat-file", "--filters", as_path, buf_text(&id)),
+                 to_git ? ARGV("cat-file", "blob", buf_text(&id))
+                        : ARGV("cat-file", "--filters", as_path, buf_text(&id)),
                  NULL, &converted));
     buf_drop(bytes);
     *bytes = converted;

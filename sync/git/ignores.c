@@ -58,7 +58,7 @@ static int is_submodule(const struct checkout_folder *folder)
     const struct checkout_owner *outer = folder->parent->owner;
     AUTO(mem) char *literal = xformat(":(literal)%s", owner_path(outer, folder->path));
     AUTO(buf) struct buf listed = { 0 };
-    TRY(repo_git(outer->repo, GIT_ARGS("ls-files", "--stage", "--", literal), NULL, &listed));
+    TRY(repo_git(outer->repo, ARGV("ls-files", "--stage", "--", literal), NULL, &listed));
     return listed.len && text_starts(listed.data, "160000 ");
 }
 

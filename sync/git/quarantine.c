@@ -17,7 +17,7 @@ static int ask_host(struct quarantine *q)
 {
     AUTO(buf) struct buf out = { 0 };
     struct git_call call = {
-        .args = GIT_ARGS("rev-parse", "--show-object-format", "--quiet", "--verify", "HEAD"),
+        .args = ARGV("rev-parse", "--show-object-format", "--quiet", "--verify", "HEAD"),
         .out = &out,
     };
     TRY(repo_git_status(q->repo, &call));
@@ -107,9 +107,9 @@ static int start_git(struct quarantine *q, const char *const *args, int in, int 
 {
     AUTO(strings) struct strings argv = { 0 };
     const char *const *fixed =
-        GIT_ARGS("-c", "core.splitIndex=false", "-c", "index.sparse=false", "-c",
-                 "core.sparseCheckout=false", "-c", "core.warnAmbiguousRefs=false", "-c",
-                 "pack.packSizeLimit=0", "-c", "gc.auto=0", "-c", "maintenance.auto=false");
+        ARGV("-c", "core.splitIndex=false", "-c", "index.sparse=false", "-c",
+             "core.sparseCheckout=false", "-c", "core.warnAmbiguousRefs=false", "-c",
+             "pack.packSizeLimit=0", "-c", "gc.auto=0", "-c", "maintenance.auto=false");
     for (; *fixed; fixed++)
         strings_add(&argv, *fixed);
     for (; *args; args++)
@@ -181,7 +181,7 @@ static int ask_reader(struct quarantine *q, const char *command, const char *nam
                       struct object_info *out)
 {
     if (!q->replies) {
-        TRY(start_git(q, GIT_ARGS("cat-file", "--batch-command"), PROCESS_PIPE, PROCESS_NULL,
+        TRY(start_git(q, ARGV("cat-file", "--batch-command"), PROCESS_PIPE, PROCESS_NULL,
                       &q->reader));
         if (!(q->replies = fdopen(q->reader.out, "r")))
             return reader_failed(q, name);
@@ -298,14 +298,14 @@ int quarantine_pack(struct quarantine *q, const struct refs *objects, struct buf
         buf_printf(&list, "%s %s\n", object->id.hex, object->name);
     AUTO(mem) char *stem = path_join(q->path, "pack");
     struct oid name;
-    TRY(quarantine_git_id(q, GIT_ARGS("pack-objects", "--quiet", "--delta-base-offset", stem),
-                          &list, &name));
+    TRY(quarantine_git_id(q, ARGV("pack-objects", "--quiet", "--delta-base-offset", stem), &list,
+                          &name));
     AUTO(mem) char *pack = xformat("%s-%s.pack", stem, name.hex);
     AUTO(mem) char *index = path_join(q->path, "checked.idx");
     AUTO(buf) struct buf err = { 0 };
     unlink(index);
-    int status = quarantine_status(q, GIT_ARGS("index-pack", "--fsck-objects", "-o", index, pack),
-                                   NULL, NULL, &err);
+    int status = quarantine_status(q, ARGV("index-pack", "--fsck-objects", "-o", index, pack), NULL,
+                                   NULL, &err);
     if (status > 0)
         return fail(strstr(buf_text(&err), strerror(ENOSPC)) ? ENOSPC : EBADMSG,
                     "git does not accept the new objects, so nothing was changed: %s",
@@ -331,8 +331,8 @@ int quarantine_import(struct quarantine *q, const char *pack)
         return fail_cause(errno, "cannot read %s", path);
     AUTO(process) struct process child = { 0 };
     AUTO(buf) struct buf err = { 0 };
-    struct git_call call = { .args = GIT_ARGS("-c", "core.fsync=objects,pack-metadata",
-                                              "index-pack", "--stdin") };
+    struct git_call call = { .args = ARGV("-c", "core.fsync=objects,pack-metadata", "index-pack",
+                                          "--stdin") };
     TRY(repo_git_start(q->repo, &call, in, PROCESS_NULL, PROCESS_PIPE, &child));
     TRY(io_read_all(child.err, QUARANTINE_OUTPUT_MAX, &err));
     buf_chomp(&err);

@@ -36,7 +36,7 @@ void quarantine_drop(struct quarantine *q);
 
 /* Takes in the loose objects and packs of a workspace's .git. Damaged ones are passed over: they
  * are named later if something turns out to need them. */
-int quarantine_admit(struct quarantine *q, const struct gitdir *dir);
+int gitdir_import_objects(struct quarantine *q, const struct gitdir *dir);
 /* Lets git also read the packs in a directory that wsfs made itself. */
 int quarantine_borrow(struct quarantine *q, const char *pack_dir);
 /* And the objects of another quarantine of the same repository, which must outlive this one. */

@@ -41,7 +41,7 @@ static int resolve(struct remote *remote, const char *given, bool to_push)
     AUTO(buf) struct buf text = { 0 };
     AUTO(strings) struct strings names = { 0 };
     TRY(config_load(repo, &config));
-    TRY(repo_git(repo, GIT_ARGS("remote"), NULL, &text));
+    TRY(repo_git(repo, ARGV("remote"), NULL, &text));
     strings_split(&names, buf_text(&text), text.len, '\n');
     if (!given)
         TRY(choose(&config, &names, to_push, &given));
@@ -53,7 +53,7 @@ static int resolve(struct remote *remote, const char *given, bool to_push)
         return 0;
     }
     buf_resize(&text, 0);
-    TRY(repo_git(repo, GIT_ARGS("remote", "get-url", to_push ? "--push" : "--no-push", given), NULL,
+    TRY(repo_git(repo, ARGV("remote", "get-url", to_push ? "--push" : "--no-push", given), NULL,
                  &text));
     buf_chomp(&text);
     remote->url = buf_take(&text);
@@ -100,7 +100,7 @@ int remote_open(struct quarantine *q, const char *given, bool to_push, struct re
     TRY(resolve(out, given, to_push));
     AUTO(buf) struct buf text = { 0 };
     AUTO(strings) struct strings lines = { 0 };
-    TRY(talk(out, GIT_ARGS("ls-remote", "--refs"), NULL, NULL, &text));
+    TRY(talk(out, ARGV("ls-remote", "--refs"), NULL, NULL, &text));
     strings_split(&lines, buf_text(&text), text.len, '\n');
     VEC_EACH (line, &lines) {
         struct oid id;
@@ -133,9 +133,9 @@ struct oid remote_find(const struct remote *remote, const char *ref)
 int remote_fetch(struct remote *remote, const struct buf *ids)
 {
     return talk(remote,
-                GIT_ARGS("fetch", "--quiet", "--no-tags", "--no-prune", "--no-write-fetch-head",
-                         "--no-recurse-submodules", "--no-auto-maintenance",
-                         "--no-write-commit-graph", "--stdin"),
+                ARGV("fetch", "--quiet", "--no-tags", "--no-prune", "--no-write-fetch-head",
+                     "--no-recurse-submodules", "--no-auto-maintenance", "--no-write-commit-graph",
+                     "--stdin"),
                 NULL, ids, NULL);
 }
 
@@ -180,8 +180,8 @@ int remote_push(struct remote *remote, const char *ref, const struct oid *id)
     AUTO(mem) char *refspec = xformat("%s:%s", id->hex, ref);
     AUTO(buf) struct buf out = { 0 };
     int r = talk(remote,
-                 GIT_ARGS("push", "--porcelain", "--no-follow-tags", "--recurse-submodules=no",
-                          "--no-force-if-includes", lease),
+                 ARGV("push", "--porcelain", "--no-follow-tags", "--recurse-submodules=no",
+                      "--no-force-if-includes", lease),
                  refspec, NULL, &out);
     return r < 0 && strstr(buf_text(&out), "(stale info)") ? -ESTALE : r;
 }

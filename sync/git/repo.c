@@ -29,7 +29,7 @@ static void invocation_drop(struct invocation *run)
 static void prepare(const struct repo *repo, const struct git_call *call, struct invocation *run)
 {
     const char *const *fixed =
-        GIT_ARGS("git", "-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false");
+        ARGV("git", "-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false");
     for (; *fixed; fixed++)
         strings_add(&run->argv, *fixed);
     for (const char *const *arg = call->args; *arg; arg++)
@@ -92,8 +92,8 @@ static int ask_paths(const struct repo *repo, struct strings *paths)
     static const char *const questions[] = { "--show-toplevel", "--git-dir", "--git-common-dir" };
     AUTO(buf) struct buf out = { 0 };
     AUTO(buf) struct buf err = { 0 };
-    struct git_call call = { .args = GIT_ARGS("rev-parse", "--path-format=absolute", questions[0],
-                                              questions[1], questions[2]),
+    struct git_call call = { .args = ARGV("rev-parse", "--path-format=absolute", questions[0],
+                                          questions[1], questions[2]),
                              .out = &out,
                              .err = &err };
     int status = repo_git_status(repo, &call);
@@ -115,8 +115,7 @@ static int ask_paths(const struct repo *repo, struct strings *paths)
     strings_drop(paths);
     for (size_t i = 0; i < COUNT(questions); i++) {
         AUTO(buf) struct buf one = { 0 };
-        TRY(repo_git(repo, GIT_ARGS("rev-parse", "--path-format=absolute", questions[i]), NULL,
-                     &one));
+        TRY(repo_git(repo, ARGV("rev-parse", "--path-format=absolute", questions[i]), NULL, &one));
         strings_adopt(paths, xmemdup(buf_text(&one), one.len ? one.len - 1 : 0));
     }
     return 0;

@@ -21,8 +21,6 @@ struct repo {
 int repo_find(const char *dir, char *const *env, struct repo *out);
 void repo_drop(struct repo *repo);
 
-#define GIT_ARGS(...) ((const char *const[]){ __VA_ARGS__, NULL })
-
 /* Runs git at the top of the working tree, with no hooks and no fsmonitor. `input` and `out` may be
  * NULL. Any status but 0 is an error, with git's own words as its message. */
 int repo_git(const struct repo *repo, const char *const *args, const struct buf *input,

@@ -82,7 +82,7 @@ int git_sizes_start(struct git_stream *stream, const struct repo *repo, const st
 {
     return git_stream_start(
         stream, repo,
-        &(struct git_call){ .args = GIT_ARGS("cat-file", "--buffer", "--batch-check=%(objectsize)"),
+        &(struct git_call){ .args = ARGV("cat-file", "--buffer", "--batch-check=%(objectsize)"),
                             .input = ids });
 }
 

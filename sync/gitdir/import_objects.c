@@ -55,8 +55,8 @@ static int hash_piece(z_stream *stream, const void *data, size_t len, struct oid
 }
 
 /* -EBADMSG unless the whole file inflates to what its name says. */
-static int admit_loose(struct quarantine *q, struct view *view, const struct attr *attr,
-                       const struct oid *id)
+static int import_loose(struct quarantine *q, struct view *view, const struct attr *attr,
+                        const struct oid *id)
 {
     AUTO(mem) char *path = path_join(q->path, "incoming");
     AUTO(fd) int fd = create(path);
@@ -82,7 +82,7 @@ static int admit_loose(struct quarantine *q, struct view *view, const struct att
 }
 
 /* The workspace's .idx is what says which id an object has, so git makes a new one. */
-static int admit_pack(struct quarantine *q, struct view *view, const struct attr *attr)
+static int import_pack(struct quarantine *q, struct view *view, const struct attr *attr)
 {
     AUTO(mem) char *path = xformat("%s/pack/pack-%ju.pack", q->path, (uintmax_t)attr->inode);
     AUTO(fd) int fd = create(path);
@@ -90,11 +90,11 @@ static int admit_pack(struct quarantine *q, struct view *view, const struct attr
     TRY(view_export(view, attr, fd));
     if (close(fd_take(&fd)) < 0)
         return fail_cause(errno, "cannot write %s", path);
-    int r = quarantine_git(q, GIT_ARGS("-c", "core.fsync=none", "index-pack", path), NULL, NULL);
+    int r = quarantine_git(q, ARGV("-c", "core.fsync=none", "index-pack", path), NULL, NULL);
     return r == -EIO ? -EBADMSG : r;
 }
 
-static int admit_folder(struct quarantine *q, const struct gitdir *dir, const char *name)
+static int import_folder(struct quarantine *q, const struct gitdir *dir, const char *name)
 {
     AUTO(mem) char *folder = path_join("objects", name);
     AUTO(entries) struct entries files = { 0 };
@@ -106,9 +106,9 @@ static int admit_folder(struct quarantine *q, const struct gitdir *dir, const ch
         if (!S_ISREG(file->attr.mode))
             continue;
         if (text_equal(name, "pack") && text_ends(file->name, ".pack"))
-            r = admit_pack(q, dir->view, &file->attr);
+            r = import_pack(q, dir->view, &file->attr);
         else if (oid_parse(hex, &id) == q->id_len && text_equal(hex, id.hex))
-            r = admit_loose(q, dir->view, &file->attr, &id);
+            r = import_loose(q, dir->view, &file->attr, &id);
         if (r == -EBADMSG)
             strings_adopt(&q->damaged, xformat("%s/%s/%s", dir->common, folder, file->name));
         else
@@ -117,13 +117,13 @@ static int admit_folder(struct quarantine *q, const struct gitdir *dir, const ch
     return 0;
 }
 
-int quarantine_admit(struct quarantine *q, const struct gitdir *dir)
+int gitdir_import_objects(struct quarantine *q, const struct gitdir *dir)
 {
     AUTO(entries) struct entries folders = { 0 };
     TRY(gitdir_list(dir->view, dir->common, "objects", &folders));
     VEC_EACH (folder, &folders)
         if (strlen(folder->name) == 2 || text_equal(folder->name, "pack"))
-            TRY(admit_folder(q, dir, folder->name));
+            TRY(import_folder(q, dir, folder->name));
     return 0;
 }
 

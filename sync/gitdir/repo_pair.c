@@ -26,28 +26,28 @@ static int find_scan(struct view *workspace, struct view **out)
     int r = view_link(workspace, LINK_INHERITED, out);
     if (r != -ENOENT)
         return r;
-    TRY(view_link(workspace, LINK_ORIGIN, out));
+    TRY(view_link(workspace, LINK_FORKED_FROM, out));
     for (;;) {
         struct view *earlier = NULL;
-        if ((r = view_link(*out, LINK_ORIGIN, &earlier)) < 0)
+        if ((r = view_link(*out, LINK_FORKED_FROM, &earlier)) < 0)
             return r == -ENOENT ? 0 : r;
         view_free(*out);
         *out = earlier;
     }
 }
 
-int heritage_load(struct view *workspace, struct heritage *out)
+int inherited_scan_load(struct view *workspace, struct inherited_scan *out)
 {
-    *out = (struct heritage){ 0 };
+    *out = (struct inherited_scan){ 0 };
     TRY(find_scan(workspace, &out->scan));
     return layout_of(out->scan, &out->layout);
 }
 
-void heritage_drop(struct heritage *heritage)
+void inherited_scan_drop(struct inherited_scan *inherited)
 {
-    view_drop(&heritage->scan);
-    scan_layout_drop(&heritage->layout);
-    *heritage = (struct heritage){ 0 };
+    view_drop(&inherited->scan);
+    scan_layout_drop(&inherited->layout);
+    *inherited = (struct inherited_scan){ 0 };
 }
 
 int repo_pair_read(struct view *scan, const struct scan_layout_checkout *checkout, struct view *now,
@@ -79,7 +79,7 @@ static int find_nested(struct repo_pair *pair, const struct repo *top)
 }
 
 /* The host may have rewritten and pruned the history that the workspace was given. */
-static int borrow_shelf(struct repo_pair *pair, const struct repo *top)
+static int borrow_packs(struct repo_pair *pair, const struct repo *top)
 {
     struct object_info info;
     if (oid_set(&pair->start) && quarantine_stat(&pair->q, pair->start.hex, &info) < 0) {
@@ -99,8 +99,8 @@ int repo_pair_open(struct repo_pair *pair, const struct repo *top)
         TRY(find_nested(pair, top));
     TRY(quarantine_open(pair->repo, &pair->q));
     if (pair->dir.path)
-        TRY(quarantine_admit(&pair->q, &pair->dir));
-    return borrow_shelf(pair, top);
+        TRY(gitdir_import_objects(&pair->q, &pair->dir));
+    return borrow_packs(pair, top);
 }
 
 void repo_pair_drop(struct repo_pair *pair)

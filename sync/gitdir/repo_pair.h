@@ -7,13 +7,13 @@
 
 /* The scan that a workspace last took its files from, by fork or by update. No agent can change it.
  */
-struct heritage {
+struct inherited_scan {
     struct view *scan;
     struct scan_layout layout;
 };
 
-int heritage_load(struct view *workspace, struct heritage *out);
-void heritage_drop(struct heritage *heritage);
+int inherited_scan_load(struct view *workspace, struct inherited_scan *out);
+void inherited_scan_drop(struct inherited_scan *inherited);
 /* The checkouts of any scan. */
 int layout_of(struct view *scan, struct scan_layout *out);
 /* The innermost checkout that this path lies inside of. A submodule's own path is its parent's. */

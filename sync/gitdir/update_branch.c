@@ -25,7 +25,7 @@ static int regraft(struct quarantine *q, const struct oid *parent, struct oid *c
     return commits_make(q, &tree, parent, 1, "side", commit);
 }
 
-static int merge_host(struct following *f, const struct oid *host, struct oid *out)
+static int merge_host(struct gitdir_updating *f, const struct oid *host, struct oid *out)
 {
     struct repo_pair *pair = &f->pair;
     AUTO(standins) struct standins standins = { 0 };
@@ -54,7 +54,7 @@ static int merge_host(struct following *f, const struct oid *host, struct oid *o
     return commits_make(&pair->q, &tree, (struct oid[]){ pair->head, *host }, 2, message, out);
 }
 
-static int give_merge(struct following *f, const struct oid *host, const struct oid *merge)
+static int give_merge(struct gitdir_updating *f, const struct oid *host, const struct oid *merge)
 {
     struct repo_pair *pair = &f->pair;
     AUTO(buf) struct buf revs = { 0 };
@@ -65,18 +65,18 @@ static int give_merge(struct following *f, const struct oid *host, const struct 
     revs_add(&revs, &pair->head, true);
     TRY(commits_objects(&pair->q, &revs, EXCEPT_NONE, &objects));
     TRY(quarantine_pack(&pair->q, &objects, &pack));
-    for (const char *const *suffix = GIT_ARGS("pack", "idx"); *suffix; suffix++) {
+    for (const char *const *suffix = ARGV("pack", "idx"); *suffix; suffix++) {
         AUTO(buf) struct buf bytes = { 0 };
         AUTO(mem)
         char *path =
             xformat("%s/objects/pack/%s.%s", pair->dir.common, path_name(pack.data), *suffix);
         TRY(quarantine_read_pack(pack.data, *suffix, &bytes));
-        TRY(gitwrite_file(f->writer, path, &bytes));
+        TRY(gitdir_write_file(f->writer, path, &bytes));
     }
     return 0;
 }
 
-static int choose_commit(struct following *f, const struct oid *host, struct oid *out)
+static int choose_commit(struct gitdir_updating *f, const struct oid *host, struct oid *out)
 {
     struct repo_pair *pair = &f->pair;
     *out = *host;
@@ -95,8 +95,8 @@ static int choose_commit(struct following *f, const struct oid *host, struct oid
 }
 
 /* A file that the new commit changes cannot stay staged: the next commit would undo that change. */
-static void note_unstaged(struct following *f, const struct index *index, const struct index *given,
-                          const struct tree_edits *edits)
+static void note_unstaged(struct gitdir_updating *f, const struct index *index,
+                          const struct index *given, const struct tree_edits *edits)
 {
     VEC_EACH (edit, edits) {
         const struct index_entry *staged = index_find(index, edit->path);
@@ -111,7 +111,7 @@ static void note_unstaged(struct following *f, const struct index *index, const 
     }
 }
 
-static int make_index(struct following *f, const struct oid *commit, struct buf *out)
+static int make_index(struct gitdir_updating *f, const struct oid *commit, struct buf *out)
 {
     struct repo_pair *pair = &f->pair;
     AUTO(index) struct index index = { 0 };
@@ -133,7 +133,7 @@ static int make_index(struct following *f, const struct oid *commit, struct buf 
     return 0;
 }
 
-int advance_branch(struct following *f)
+int gitdir_update_branch(struct gitdir_updating *f)
 {
     struct repo_pair *pair = &f->pair;
     struct oid host, commit;
@@ -153,10 +153,10 @@ int advance_branch(struct following *f)
     buf_printf(&ref, "%s\n", commit.hex);
     AUTO(mem) char *index_path = path_join(pair->dir.path, "index");
     AUTO(mem) char *ref_path = path_join(pair->dir.path, pair->dir.branch ?: "HEAD");
-    AUTO(gitlock) struct gitlock index_lock = { 0 };
-    AUTO(gitlock) struct gitlock ref_lock = { 0 };
-    TRY(gitlock_take(f->writer, index_path, &index_lock));
-    TRY(gitlock_take(f->writer, ref_path, &ref_lock));
-    TRY(gitlock_commit(&index_lock, &index));
-    return gitlock_commit(&ref_lock, &ref);
+    AUTO(gitdir_lock) struct gitdir_lock index_lock = { 0 };
+    AUTO(gitdir_lock) struct gitdir_lock ref_lock = { 0 };
+    TRY(gitdir_lock_take(f->writer, index_path, &index_lock));
+    TRY(gitdir_lock_take(f->writer, ref_path, &ref_lock));
+    TRY(gitdir_lock_commit(&index_lock, &index));
+    return gitdir_lock_commit(&ref_lock, &ref);
 }

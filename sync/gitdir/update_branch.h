@@ -1,12 +1,12 @@
-/* The last part of follow_host: moving one checkout's branch and index. */
+/* The last part of gitdir_update: moving one checkout's branch and index. */
 #pragma once
 
 #include "sync/gitdir/repo_pair.h"
 #include "sync/gitdir/write.h"
 
-struct following {
+struct gitdir_updating {
     const struct repo *top;
-    const struct gitwriter *writer;
+    const struct gitdir_writer *writer;
     const struct scan_layout_checkout *scanned; /* in the new scan */
     struct gitdir host;                         /* the same */
     struct repo_pair pair;                      /* read, and not yet open */
@@ -14,4 +14,4 @@ struct following {
 };
 
 /* -EAGAIN, with the reason, if they have to stay where they are. */
-int advance_branch(struct following *f);
+int gitdir_update_branch(struct gitdir_updating *f);

@@ -6,7 +6,7 @@
 #include "util/io.h"
 #include "util/text.h"
 
-static char *git_path(const struct following *f, const char *name)
+static char *git_path(const struct gitdir_updating *f, const char *name)
 {
     return path_join(f->pair.dir.common, name);
 }
@@ -18,7 +18,7 @@ static int read_optional(struct view *view, const char *path, struct buf *out)
 }
 
 /* Adds the lines that the host's file has and the workspace's lacks. */
-static int add_lines(struct following *f, const char *name)
+static int add_lines(struct gitdir_updating *f, const char *name)
 {
     AUTO(mem) char *path = git_path(f, name);
     AUTO(buf) struct buf ours = { 0 };
@@ -35,11 +35,11 @@ static int add_lines(struct following *f, const char *name)
     VEC_EACH (line, &wanted)
         if (!strings_has(&had, *line))
             buf_printf(&ours, "%s\n", *line);
-    return ours.len > len ? gitwrite_file(f->writer, path, &ours) : 0;
+    return ours.len > len ? gitdir_write_file(f->writer, path, &ours) : 0;
 }
 
 /* Takes the host's version of a file that the agent left alone. */
-static int renew_file(struct following *f, const char *name)
+static int renew_file(struct gitdir_updating *f, const char *name)
 {
     AUTO(mem) char *path = git_path(f, name);
     AUTO(buf) struct buf given = { 0 };
@@ -50,10 +50,10 @@ static int renew_file(struct following *f, const char *name)
     TRY(read_optional(f->host.view, path, &theirs));
     if (!buf_equal(&given, &ours) || buf_equal(&ours, &theirs))
         return 0;
-    return gitwrite_file(f->writer, path, theirs.len ? &theirs : NULL);
+    return gitdir_write_file(f->writer, path, theirs.len ? &theirs : NULL);
 }
 
-static int bring_lfs(struct following *f)
+static int bring_lfs(struct gitdir_updating *f)
 {
     AUTO(strings) struct strings folders = { 0 };
     strings_adopt(&folders, git_path(f, LAYOUT_LFS));
@@ -68,20 +68,20 @@ static int bring_lfs(struct following *f)
             if (S_ISDIR(entry->attr.mode) && present) {
                 strings_add(&folders, path);
             } else if (S_ISDIR(entry->attr.mode)) {
-                TRY(gitwrite_graft(f->writer, path, f->host.view));
+                TRY(gitdir_write_graft(f->writer, path, f->host.view));
             } else if (!present && entry->attr.size <= QUARANTINE_BLOB_MAX) {
                 TRY(view_read(f->host.view, path, QUARANTINE_BLOB_MAX, &bytes));
-                TRY(gitwrite_file(f->writer, path, &bytes));
+                TRY(gitdir_write_file(f->writer, path, &bytes));
             }
         }
     }
     return 0;
 }
 
-static int bring_objects(struct following *f)
+static int bring_objects(struct gitdir_updating *f)
 {
     AUTO(mem) char *alternate = layout_alternate(f->scanned);
-    int r = gitwrite_graft(f->writer, alternate, f->host.view);
+    int r = gitdir_write_graft(f->writer, alternate, f->host.view);
     if (r != -EEXIST)
         TRY(r);
     TRY(add_lines(f, LAYOUT_ALTERNATES));
@@ -94,7 +94,7 @@ static bool same_ref(const struct ref *a, const struct ref *b)
 }
 
 /* Whether the host has moved, made or deleted this ref, and the workspace has left it alone. */
-static bool follows(const struct following *f, const char *name)
+static bool follows(const struct gitdir_updating *f, const char *name)
 {
     const struct ref *given = refs_find(&f->pair.inherited.refs, name);
     return !text_equal(name, f->pair.dir.branch ?: "") &&
@@ -103,7 +103,7 @@ static bool follows(const struct following *f, const char *name)
 }
 
 /* Every ref is packed afresh. The loose ones that stay still win over their lines. */
-static int bring_refs(struct following *f)
+static int bring_refs(struct gitdir_updating *f)
 {
     const struct gitdir *dir = &f->pair.dir;
     AUTO(buf) struct buf packed = { 0 };
@@ -126,35 +126,36 @@ static int bring_refs(struct following *f)
     if (dir->stashes.count)
         buf_printf(&packed, "%s refs/stash\n", dir->stashes.items[dir->stashes.count - 1].id.hex);
     AUTO(mem) char *path = git_path(f, "packed-refs");
-    TRY(gitwrite_file(f->writer, path, &packed));
+    TRY(gitdir_write_file(f->writer, path, &packed));
     VEC_EACH (loose, &stale) {
         struct attr attr;
         if (view_stat(dir->view, *loose, &attr) == 0 && S_ISREG(attr.mode))
-            TRY(gitwrite_file(f->writer, *loose, NULL));
+            TRY(gitdir_write_file(f->writer, *loose, NULL));
     }
     return 0;
 }
 
-static void following_drop(struct following *f)
+static void gitdir_updating_drop(struct gitdir_updating *f)
 {
     repo_pair_drop(&f->pair);
     gitdir_drop(&f->host);
 }
 
-static int follow_checkout(struct following *f, const struct heritage *heritage, struct view *host)
+static int follow_checkout(struct gitdir_updating *f, const struct inherited_scan *inherited,
+                           struct view *host)
 {
     static const char *const settings[] = { "config", "info/sparse-checkout", "info/exclude",
                                             "info/attributes" };
     const char *prefix = f->scanned->prefix;
     AUTO(mem) char *own = path_join(prefix, ".git");
-    const struct scan_layout_checkout *given = layout_find(&heritage->layout, prefix);
+    const struct scan_layout_checkout *given = layout_find(&inherited->layout, prefix);
     struct attr attr;
     if (!given) {
         bool wanted = view_stat(f->writer->live, prefix, &attr) == 0 && S_ISDIR(attr.mode);
-        int r = wanted ? gitwrite_graft(f->writer, own, host) : 0;
+        int r = wanted ? gitdir_write_graft(f->writer, own, host) : 0;
         return r == -EEXIST ? 0 : r;
     }
-    TRY(repo_pair_read(heritage->scan, given, f->writer->before, &f->pair));
+    TRY(repo_pair_read(inherited->scan, given, f->writer->before, &f->pair));
     if (!f->pair.dir.path)
         return 0;
     if (!text_equal(f->pair.dir.common, own))
@@ -165,7 +166,7 @@ static int follow_checkout(struct following *f, const struct heritage *heritage,
     for (size_t i = 0; i < COUNT(settings); i++)
         TRY(renew_file(f, settings[i]));
     TRY(bring_refs(f));
-    return advance_branch(f);
+    return gitdir_update_branch(f);
 }
 
 /* What the agent has done to its .git is no reason to fail an update whose files are in place. */
@@ -175,25 +176,25 @@ static bool is_agents_doing(int code)
            code == -EISDIR || code == -EACCES || code == -EPERM;
 }
 
-int follow_host(const struct repo *repo, const struct workspace *workspace, struct view *before,
-                struct view *host, struct strings *notes)
+int gitdir_update(const struct repo *repo, const struct workspace *workspace, struct view *before,
+                  struct view *host, struct strings *notes)
 {
-    AUTO(heritage) struct heritage heritage = { 0 };
+    AUTO(inherited_scan) struct inherited_scan inherited = { 0 };
     AUTO(scan_layout) struct scan_layout layout = { 0 };
     AUTO(view) struct view *live = NULL;
-    TRY(heritage_load(before, &heritage));
+    TRY(inherited_scan_load(before, &inherited));
     TRY(layout_of(host, &layout));
     TRY(view_live(view_client(before), workspace->name, &live));
     AUTO(fd) int mount = open(workspace->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (mount < 0)
         return fail_cause(errno, "cannot open %s", workspace->path);
-    struct gitwriter writer = { mount, before, live };
+    struct gitdir_writer writer = { mount, before, live };
     VEC_EACH (checkout, &layout) {
-        AUTO(following)
-        struct following f = {
+        AUTO(gitdir_updating)
+        struct gitdir_updating f = {
             .top = repo, .writer = &writer, .scanned = checkout, .notes = notes
         };
-        int r = follow_checkout(&f, &heritage, host);
+        int r = follow_checkout(&f, &inherited, host);
         if (!is_agents_doing(r))
             TRY(r);
         else

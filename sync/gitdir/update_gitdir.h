@@ -13,8 +13,8 @@
  *
  * `before` is the workspace as it was before the update. Call this inside the update's step: it
  * writes through the mount, and moves LINK_INHERITED. */
-int follow_host(const struct repo *repo, const struct workspace *workspace, struct view *before,
-                struct view *host, struct strings *notes);
+int gitdir_update(const struct repo *repo, const struct workspace *workspace, struct view *before,
+                  struct view *host, struct strings *notes);
 
 /* The scan of the host that a workspace last took its files from; absent until the first update.
  * Unlike LINK_BASE no merge moves it. Whatever takes an update back must move it back too. */

@@ -21,7 +21,7 @@ static int make_parents(int mount, const char *path, const char **name)
     return fd_take(&dir);
 }
 
-static int is_unchanged(const struct gitwriter *writer, const char *path)
+static int is_unchanged(const struct gitdir_writer *writer, const char *path)
 {
     AUTO(buf) struct buf then = { 0 };
     AUTO(buf) struct buf now = { 0 };
@@ -32,7 +32,7 @@ static int is_unchanged(const struct gitwriter *writer, const char *path)
     return had == has && buf_equal(&then, &now);
 }
 
-int gitlock_take(const struct gitwriter *writer, const char *path, struct gitlock *out)
+int gitdir_lock_take(const struct gitdir_writer *writer, const char *path, struct gitdir_lock *out)
 {
     const char *name = path;
     AUTO(fd) int dir = make_parents(writer->mount, path, &name);
@@ -44,12 +44,12 @@ int gitlock_take(const struct gitwriter *writer, const char *path, struct gitloc
         return fail(EAGAIN, "%s.lock shows that git is at work there", path);
     if (fd < 0)
         return fail_cause(fd, "cannot write %s.lock in the workspace", path);
-    *out = (struct gitlock){ fd_take(&dir), fd, TAKE(lock) };
+    *out = (struct gitdir_lock){ fd_take(&dir), fd, TAKE(lock) };
     int r = is_unchanged(writer, path);
     return r ? MIN(r, 0) : fail(EAGAIN, "%s changed meanwhile", path);
 }
 
-int gitlock_commit(struct gitlock *lock, const struct buf *bytes)
+int gitdir_lock_commit(struct gitdir_lock *lock, const struct buf *bytes)
 {
     AUTO(mem) char *name = xmemdup(lock->name, strlen(lock->name) - strlen(".lock"));
     int r = bytes ? io_write(lock->fd, buf_text(bytes), bytes->len) : 0;
@@ -66,7 +66,7 @@ int gitlock_commit(struct gitlock *lock, const struct buf *bytes)
     return r < 0 ? fail_cause(r, "cannot write %s in the workspace's .git", name) : 0;
 }
 
-void gitlock_drop(struct gitlock *lock)
+void gitdir_lock_drop(struct gitdir_lock *lock)
 {
     if (!lock->name)
         return;
@@ -76,14 +76,14 @@ void gitlock_drop(struct gitlock *lock)
     free(TAKE(lock->name));
 }
 
-int gitwrite_file(const struct gitwriter *writer, const char *path, const struct buf *bytes)
+int gitdir_write_file(const struct gitdir_writer *writer, const char *path, const struct buf *bytes)
 {
-    AUTO(gitlock) struct gitlock lock = { 0 };
-    TRY(gitlock_take(writer, path, &lock));
-    return gitlock_commit(&lock, bytes);
+    AUTO(gitdir_lock) struct gitdir_lock lock = { 0 };
+    TRY(gitdir_lock_take(writer, path, &lock));
+    return gitdir_lock_commit(&lock, bytes);
 }
 
-int gitwrite_graft(const struct gitwriter *writer, const char *path, struct view *source)
+int gitdir_write_graft(const struct gitdir_writer *writer, const char *path, struct view *source)
 {
     const char *name = path;
     AUTO(fd) int dir = make_parents(writer->mount, path, &name);

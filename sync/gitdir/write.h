@@ -3,26 +3,27 @@
 
 #include "client/view.h"
 
-struct gitwriter {
+struct gitdir_writer {
     int mount;           /* the top of the mount */
     struct view *before; /* the workspace as the caller read it */
     struct view *live;
 };
 
 /* A file that git treats as locked while PATH.lock exists. */
-struct gitlock {
+struct gitdir_lock {
     int dir, fd;
     char *name; /* NULL when nothing is held */
 };
 
 /* -EAGAIN if git holds the lock, or the file is no longer as in `before`. Makes missing parents. */
-int gitlock_take(const struct gitwriter *writer, const char *path, struct gitlock *out);
+int gitdir_lock_take(const struct gitdir_writer *writer, const char *path, struct gitdir_lock *out);
 /* Replaces the file, or with NULL removes it, and releases the lock. */
-int gitlock_commit(struct gitlock *lock, const struct buf *bytes);
-void gitlock_drop(struct gitlock *lock);
+int gitdir_lock_commit(struct gitdir_lock *lock, const struct buf *bytes);
+void gitdir_lock_drop(struct gitdir_lock *lock);
 
 /* Both steps at once. */
-int gitwrite_file(const struct gitwriter *writer, const char *path, const struct buf *bytes);
+int gitdir_write_file(const struct gitdir_writer *writer, const char *path,
+                      const struct buf *bytes);
 /* Gives the workspace the directory that `source` has at this path, without copying contents.
  * -EEXIST if it has anything there already. */
-int gitwrite_graft(const struct gitwriter *writer, const char *path, struct view *source);
+int gitdir_write_graft(const struct gitdir_writer *writer, const char *path, struct view *source);

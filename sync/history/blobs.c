@@ -19,24 +19,24 @@ struct cached {
     int fd;
 };
 
-struct blobs {
+struct pack_blobs {
     int store;
     pthread_mutex_t lock;
     struct process git;
     FILE *answers; /* NULL while git is not running */
-    uint32_t shelf;
+    uint32_t pack_repo;
     struct cached cache[CACHED]; /* the latest first */
 };
 
-struct blobs *blobs_new(int store)
+struct pack_blobs *pack_blobs_new(int store)
 {
-    struct blobs *blobs = xcalloc(1, sizeof *blobs);
+    struct pack_blobs *blobs = xcalloc(1, sizeof *blobs);
     blobs->store = store;
     pthread_mutex_init(&blobs->lock, NULL);
     return blobs;
 }
 
-static void stop_git(struct blobs *blobs)
+static void stop_git(struct pack_blobs *blobs)
 {
     if (!blobs->answers)
         return;
@@ -44,14 +44,14 @@ static void stop_git(struct blobs *blobs)
     process_drop(&blobs->git);
 }
 
-static int start_git(struct blobs *blobs, uint32_t id)
+static int start_git(struct pack_blobs *blobs, uint32_t id)
 {
-    if (blobs->answers && blobs->shelf == id)
+    if (blobs->answers && blobs->pack_repo == id)
         return 0;
     stop_git(blobs);
-    AUTO(shelf) struct shelf shelf = SHELF_CLOSED;
-    TRY(shelf_open(blobs->store, id, &shelf));
-    TRY(repo_git_start(&shelf.repo, &(struct git_call){ .args = GIT_ARGS("cat-file", "--batch") },
+    AUTO(pack_repo) struct pack_repo pack_repo = PACK_REPO_CLOSED;
+    TRY(pack_repo_open(blobs->store, id, &pack_repo));
+    TRY(repo_git_start(&pack_repo.repo, &(struct git_call){ .args = ARGV("cat-file", "--batch") },
                        PROCESS_PIPE, PROCESS_PIPE, PROCESS_NULL, &blobs->git));
     blobs->answers = fdopen(blobs->git.out, "r");
     if (!blobs->answers) {
@@ -59,14 +59,14 @@ static int start_git(struct blobs *blobs, uint32_t id)
         return fail(ENOMEM, "cannot read from git");
     }
     blobs->git.out = -1;
-    blobs->shelf = id;
+    blobs->pack_repo = id;
     return 0;
 }
 
 /* Returns a file with the blob, checked against its id. */
-static int fetch(struct blobs *blobs, const struct origin *origin)
+static int fetch(struct pack_blobs *blobs, const struct origin *origin)
 {
-    TRY(start_git(blobs, origin->set.shelf));
+    TRY(start_git(blobs, origin->set.pack_repo));
     AUTO(mem) char *question = xformat("%s\n", objid_format(origin->id, origin->id_len).text);
     char header[128];
     if (io_write(blobs->git.in, question, strlen(question)) < 0 ||
@@ -98,7 +98,7 @@ static int fetch(struct blobs *blobs, const struct origin *origin)
     return fd_take(&file);
 }
 
-static int open_blob(struct blobs *blobs, const struct origin *origin)
+static int open_blob(struct pack_blobs *blobs, const struct origin *origin)
 {
     struct cached found = { .id = objid_format(origin->id, origin->id_len) };
     size_t at = 0;
@@ -121,8 +121,8 @@ static int open_blob(struct blobs *blobs, const struct origin *origin)
     return found.fd;
 }
 
-int blobs_read(struct blobs *blobs, const struct origin *origin, uint64_t offset, void *data,
-               size_t len)
+int pack_blobs_read(struct pack_blobs *blobs, const struct origin *origin, uint64_t offset,
+                    void *data, size_t len)
 {
     thread_may_block();
     LOCKED(&blobs->lock);
@@ -133,7 +133,7 @@ int blobs_read(struct blobs *blobs, const struct origin *origin, uint64_t offset
     return 0;
 }
 
-void blobs_release(struct blobs *blobs)
+void pack_blobs_release(struct pack_blobs *blobs)
 {
     LOCKED(&blobs->lock);
     stop_git(blobs);
@@ -143,8 +143,8 @@ void blobs_release(struct blobs *blobs)
     memset(blobs->cache, 0, sizeof blobs->cache);
 }
 
-void blobs_free(struct blobs *blobs)
+void pack_blobs_free(struct pack_blobs *blobs)
 {
-    blobs_release(blobs);
+    pack_blobs_release(blobs);
     free(blobs);
 }

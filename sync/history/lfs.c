@@ -25,7 +25,7 @@ bool lfs_parse_pointer(const char *data, size_t len, struct buf *oid)
     return true;
 }
 
-char *lfs_source_path(const struct build *build, const char *oid)
+char *lfs_source_path(const struct pack_build *build, const char *oid)
 {
     const char *objects = buf_text(&build->source);
     return xformat("%.*slfs/objects/%.2s/%.2s/%s", (int)(path_name(objects) - objects), objects,
@@ -58,15 +58,15 @@ static int copy_object(const char *from, int dir, const char *to)
     return sent < 0 || fsync(copy) < 0 || renameat(dir, "lfs/tmp", dir, to) < 0 ? -errno : 0;
 }
 
-static int shelve(void *context, UNUSED size_t index, int64_t size, const char *data)
+static int keep_object(void *context, UNUSED size_t index, int64_t size, const char *data)
 {
-    struct build *build = context;
+    struct pack_build *build = context;
     AUTO(buf) struct buf oid = { 0 };
     if (!data || !lfs_parse_pointer(data, size, &oid))
         return 0;
     AUTO(mem) char *from = lfs_source_path(build, oid.data);
     AUTO(mem) char *to = path_join("lfs", oid.data);
-    int dir = build->shelf->dir, r = 0;
+    int dir = build->pack_repo->dir, r = 0;
     /* git-lfs never changes an object in place. */
     if (faccessat(dir, to, F_OK, 0) < 0 && linkat(AT_FDCWD, from, dir, to, AT_SYMLINK_FOLLOW) < 0)
         r = copy_object(from, dir, to);
@@ -75,12 +75,12 @@ static int shelve(void *context, UNUSED size_t index, int64_t size, const char *
     return r < 0 && r != -ENOENT ? fail_cause(r, "cannot copy the LFS object %s", from) : 0;
 }
 
-int build_lfs(struct build *build, const struct buf *ids)
+int pack_build_lfs(struct pack_build *build, const struct buf *ids)
 {
-    TRY(git_each_blob(&build->shelf->repo, build->set->spec.id_len, ids, POINTER_MAX, shelve,
-                      build));
+    TRY(git_each_blob(&build->pack_repo->repo, build->set->spec.id_len, ids, POINTER_MAX,
+                      keep_object, build));
     strings_sort(&build->set->lfs);
-    AUTO(fd) int dir = io_open(build->shelf->dir, "lfs", O_RDONLY | O_DIRECTORY, 0);
+    AUTO(fd) int dir = io_open(build->pack_repo->dir, "lfs", O_RDONLY | O_DIRECTORY, 0);
     if (dir < 0 || fsync(dir) < 0)
         return fail_cause(dir < 0 ? dir : errno, "cannot save the LFS objects");
     return 0;

@@ -6,7 +6,7 @@ void origin_encode(const struct origin *origin, struct buf *out)
 {
     buf_resize(out, 0);
     wire_put(out, origin->kind);
-    wire_put(out, origin->set.shelf);
+    wire_put(out, origin->set.pack_repo);
     wire_put(out, origin->set.set);
     wire_put(out, origin->host);
     wire_put(out, origin->stamp);
@@ -19,7 +19,7 @@ int origin_decode(const struct buf *bytes, struct origin *out)
     struct wire in = wire_from(bytes->data, bytes->len);
     uint64_t kind = wire_get(&in);
     out->kind = (enum origin_kind)kind;
-    out->set.shelf = wire_get(&in);
+    out->set.pack_repo = wire_get(&in);
     out->set.set = wire_get(&in);
     out->host = wire_get(&in);
     out->stamp = wire_get(&in);

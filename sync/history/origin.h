@@ -8,20 +8,20 @@
 enum origin_kind {
     ORIGIN_CLEAN,    /* the host's file while its stamp holds, and else the blob */
     ORIGIN_BORROWED, /* the host's file while its stamp holds */
-    ORIGIN_SHELVED,  /* a file in the shelf's directory */
+    ORIGIN_PACKED,   /* a file in the pack repository's directory */
     ORIGIN_OBJECTS,  /* a lazy directory: the set, as an alternate */
     ORIGIN_LFS,      /* a lazy directory: the set's LFS objects */
 };
 
-/* One state of a repository's history; see shelf.h. */
-struct set_id {
-    uint32_t shelf;
+/* One state of a repository's history; see pack_repo.h. */
+struct pack_set_id {
+    uint32_t pack_repo;
     uint64_t set;
 };
 
 struct origin {
     enum origin_kind kind;
-    struct set_id set;
+    struct pack_set_id set;
     uint32_t host; /* which working tree; no absolute path, so that it can move */
     uint64_t stamp;
     const char *path;

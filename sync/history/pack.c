@@ -37,23 +37,23 @@ static void packed_drop(struct packed *packed)
     *packed = (struct packed){ .id_len = packed->id_len };
 }
 
-static int packed_add(struct packed *packed, const struct shelf *shelf, const char *dir,
+static int packed_add(struct packed *packed, const struct pack_repo *pack_repo, const char *dir,
                       const char *name)
 {
     AUTO(mem) char *path = xformat("%s/%s.idx", dir, name);
-    AUTO(fd) int fd = io_open(shelf->dir, path, O_RDONLY, 0);
+    AUTO(fd) int fd = io_open(pack_repo->dir, path, O_RDONLY, 0);
     struct stat st;
     if (fd < 0 || fstat(fd, &st) < 0 || st.st_size < IDX_IDS)
-        return fail(EIO, "cannot read %s/%s", shelf->repo.worktree, path);
+        return fail(EIO, "cannot read %s/%s", pack_repo->repo.worktree, path);
     const uint8_t *data = mmap(NULL, st.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
     if (data == MAP_FAILED)
-        return fail_cause(errno, "cannot read %s/%s", shelf->repo.worktree, path);
+        return fail_cause(errno, "cannot read %s/%s", pack_repo->repo.worktree, path);
     uint32_t count;
     memcpy(&count, data + IDX_IDS - 4, sizeof count);
     VEC_PUSH(packed, (struct pack_index){ data, st.st_size, be32toh(count) });
     if (memcmp(data, "\377tOc\0\0\0\2", IDX_COUNTS) != 0 ||
         be32toh(count) > (st.st_size - IDX_IDS) / packed->id_len)
-        return fail(EIO, "%s/%s is damaged", shelf->repo.worktree, path);
+        return fail(EIO, "%s/%s is damaged", pack_repo->repo.worktree, path);
     return 0;
 }
 
@@ -89,17 +89,17 @@ static void add_lines(struct buf *out, const char *mark, const struct strings *i
         buf_printf(out, "%s%.*s\n", mark, 2 * (int)id_len, *id);
 }
 
-static bool host_has_tips(const struct build *build, const struct set *set)
+static bool host_has_tips(const struct pack_build *build, const struct pack_set *set)
 {
     AUTO(mem) char *only_host = xformat("GIT_OBJECT_DIRECTORY=%s", buf_text(&build->source));
     AUTO(buf) struct buf tips = { 0 };
     AUTO(buf) struct buf answer = { 0 };
     add_lines(&tips, "", &set->spec.tips, set->spec.id_len);
-    struct git_call call = { .args = GIT_ARGS("cat-file", "--batch-check"),
-                             .env = GIT_ARGS(only_host, "GIT_ALTERNATE_OBJECT_DIRECTORIES"),
+    struct git_call call = { .args = ARGV("cat-file", "--batch-check"),
+                             .env = ARGV(only_host, "GIT_ALTERNATE_OBJECT_DIRECTORIES"),
                              .input = &tips,
                              .out = &answer };
-    return repo_git_status(&build->shelf->repo, &call) == 0 &&
+    return repo_git_status(&build->pack_repo->repo, &call) == 0 &&
            !strstr(buf_text(&answer), "missing");
 }
 
@@ -117,21 +117,21 @@ static int newest_first(const void *left, const void *right)
 }
 
 /* Leaves *out empty if no set will do. A chain that has grown long starts again from its oldest. */
-static void choose_parent(const struct build *build, struct set *out)
+static void choose_parent(const struct pack_build *build, struct pack_set *out)
 {
     AUTO(strings) struct strings names = { 0 };
     AUTO(vec) VEC(struct dated) sets = { 0 };
-    io_list(build->shelf->dir, "sets", &names); /* with no parent there is only more to pack */
+    io_list(build->pack_repo->dir, "sets", &names); /* with no parent there is only more to pack */
     VEC_EACH (name, &names) {
         AUTO(mem) char *path = path_join("sets", *name);
         struct stat st;
-        if (!strchr(*name, '.') && fstatat(build->shelf->dir, path, &st, 0) == 0)
+        if (!strchr(*name, '.') && fstatat(build->pack_repo->dir, path, &st, 0) == 0)
             VEC_PUSH(&sets, (struct dated){ *name, st.st_mtim });
     }
     VEC_SORT(&sets, newest_first);
     size_t most = PACKS_MAX, tried = 0;
     VEC_EACH (candidate, &sets) {
-        if (shelf_read_set(build->shelf, candidate->name, out) == 0 &&
+        if (pack_repo_read_set(build->pack_repo, candidate->name, out) == 0 &&
             out->spec.history == build->set->spec.history &&
             out->spec.id_len == build->set->spec.id_len) {
             if (out->packs.count >= PACKS_MAX)
@@ -139,11 +139,12 @@ static void choose_parent(const struct build *build, struct set *out)
             if (out->packs.count < most && tried++ < PARENTS_TRIED && host_has_tips(build, out))
                 return;
         }
-        set_drop(out);
+        pack_set_drop(out);
     }
 }
 
-static void list_commits(const struct build *build, const struct set *done, struct buf *out)
+static void list_commits(const struct pack_build *build, const struct pack_set *done,
+                         struct buf *out)
 {
     add_lines(out, "", &build->set->spec.tips, build->set->spec.id_len);
     if (done)
@@ -153,22 +154,23 @@ static void list_commits(const struct build *build, const struct set *done, stru
 /* Appends "ID NAME" lines, as pack-objects takes them, for the history that `done` lacks and for
  * the index. That may name a blob that a partial clone never fetched; history may not lack a tip.
  */
-static int list_objects(const struct build *build, const struct set *done, struct buf *out)
+static int list_objects(const struct pack_build *build, const struct pack_set *done,
+                        struct buf *out)
 {
-    const struct set_spec *spec = &build->set->spec;
+    const struct pack_set_spec *spec = &build->set->spec;
     AUTO(buf) struct buf commits = { 0 };
     AUTO(buf) struct buf indexed = { 0 };
     list_commits(build, done, &commits);
     add_lines(&indexed, "", &spec->trees, spec->id_len);
     add_lines(&indexed, "", &spec->blobs, spec->id_len);
     if (commits.len)
-        TRY(repo_git(&build->shelf->repo,
-                     GIT_ARGS("rev-list", "--objects", "--missing=allow-any", "--stdin"), &commits,
+        TRY(repo_git(&build->pack_repo->repo,
+                     ARGV("rev-list", "--objects", "--missing=allow-any", "--stdin"), &commits,
                      out));
     if (indexed.len)
         TRY(repo_git(
-            &build->shelf->repo,
-            GIT_ARGS("rev-list", "--objects", "--missing=allow-any", "--ignore-missing", "--stdin"),
+            &build->pack_repo->repo,
+            ARGV("rev-list", "--objects", "--missing=allow-any", "--ignore-missing", "--stdin"),
             &indexed, out));
     return 0;
 }
@@ -181,8 +183,8 @@ static size_t line_length(const struct buf *text, size_t at)
 
 /* Removes the lines of the objects that are withheld, or else in `packed`. `ids`, if wanted, gets
  * the ids of all but the withheld. */
-static void drop_lines(const struct build *build, const struct packed *packed, struct buf *objects,
-                       struct buf *ids)
+static void drop_lines(const struct pack_build *build, const struct packed *packed,
+                       struct buf *objects, struct buf *ids)
 {
     size_t hex = 2 * packed->id_len, kept = 0;
     for (size_t at = 0, len; at < objects->len; at += len) {
@@ -202,10 +204,11 @@ static void drop_lines(const struct build *build, const struct packed *packed, s
 
 /* Takes a pack of the host's as it is, by a hard link, if every object in it is among `objects`,
  * and removes those from the list. */
-static bool share_pack(struct build *build, const char *dir, const char *name, struct buf *objects)
+static bool share_pack(struct pack_build *build, const char *dir, const char *name,
+                       struct buf *objects)
 {
     AUTO(packed) struct packed one = { .id_len = build->set->spec.id_len };
-    if (packed_add(&one, build->shelf, dir, name) < 0 || one.items->count < SHARED_OBJECTS_MIN)
+    if (packed_add(&one, build->pack_repo, dir, name) < 0 || one.items->count < SHARED_OBJECTS_MIN)
         return false;
     size_t unwanted = one.items->count;
     AUTO(mem) bool *wanted = xcalloc(unwanted, sizeof *wanted);
@@ -219,9 +222,9 @@ static bool share_pack(struct build *build, const char *dir, const char *name, s
     static const char *const endings[] = { "pack", "idx" };
     for (size_t i = 0; i < COUNT(endings); i++) {
         AUTO(mem) char *from = xformat("%s/%s.%s", dir, name, endings[i]);
-        AUTO(mem) char *to = path_join(SHELF_PACKS, path_name(from));
-        int shelf = build->shelf->dir;
-        if (unwanted || (linkat(shelf, from, shelf, to, 0) < 0 && errno != EEXIST))
+        AUTO(mem) char *to = path_join(PACK_REPO_PACKS, path_name(from));
+        int pack_repo = build->pack_repo->dir;
+        if (unwanted || (linkat(pack_repo, from, pack_repo, to, 0) < 0 && errno != EEXIST))
             return false;
     }
     strings_add(&build->set->packs, name);
@@ -229,11 +232,11 @@ static bool share_pack(struct build *build, const char *dir, const char *name, s
     return true;
 }
 
-static void share_packs(struct build *build, struct buf *objects)
+static void share_packs(struct pack_build *build, struct buf *objects)
 {
     AUTO(mem) char *dir = path_join(build->pins, "pack");
     AUTO(strings) struct strings names = { 0 };
-    io_list(build->shelf->dir, dir, &names); /* with none there is only more to pack */
+    io_list(build->pack_repo->dir, dir, &names); /* with none there is only more to pack */
     size_t shared = 0;
     VEC_EACH (name, &names) {
         if (shared == SHARED_PACKS_MAX || !text_starts(*name, "pack-") || !text_ends(*name, ".idx"))
@@ -244,14 +247,14 @@ static void share_packs(struct build *build, struct buf *objects)
 }
 
 /* Deltas that the host has are reused, if their base is in the pack too; no new ones are sought. */
-static int write_pack(const struct build *build, struct buf *objects, struct strings *names)
+static int write_pack(const struct pack_build *build, struct buf *objects, struct strings *names)
 {
     if (!objects->len)
         return 0;
     AUTO(buf) struct buf hashes = { 0 };
-    TRY(repo_git(&build->shelf->repo,
-                 GIT_ARGS("pack-objects", "-q", "--window=0", "--compression=1",
-                          "--delta-base-offset", (SHELF_PACKS "/pack")),
+    TRY(repo_git(&build->pack_repo->repo,
+                 ARGV("pack-objects", "-q", "--window=0", "--compression=1", "--delta-base-offset",
+                      (PACK_REPO_PACKS "/pack")),
                  objects, &hashes));
     buf_drop(objects);
     AUTO(strings) struct strings lines = { 0 };
@@ -263,29 +266,29 @@ static int write_pack(const struct build *build, struct buf *objects, struct str
 
 /* A clean file whose blob is withheld still needs that blob once the host's file changes. It goes
  * into a pack that no workspace is served. */
-static int rescue(struct build *build, const struct strings *visible)
+static int rescue(struct pack_build *build, const struct strings *visible)
 {
     if (!visible->count)
         return 0;
     AUTO(buf) struct buf ids = { 0 };
     AUTO(buf) struct buf present = { 0 };
     add_lines(&ids, "", visible, build->set->spec.id_len);
-    TRY(repo_git(&build->shelf->repo,
-                 GIT_ARGS("rev-list", "--objects", "--ignore-missing", "--stdin"), &ids, &present));
+    TRY(repo_git(&build->pack_repo->repo,
+                 ARGV("rev-list", "--objects", "--ignore-missing", "--stdin"), &ids, &present));
     return write_pack(build, &present, &build->set->rescued);
 }
 
 /* Opens the parent's packs for reuse, or forgets the parent. */
-static void adopt_packs(struct build *build, struct set *parent, struct packed *packed)
+static void adopt_packs(struct pack_build *build, struct pack_set *parent, struct packed *packed)
 {
     bool usable = true;
     VEC_EACH (name, &parent->packs)
-        usable = usable && packed_add(packed, build->shelf, SHELF_PACKS, *name) == 0;
+        usable = usable && packed_add(packed, build->pack_repo, PACK_REPO_PACKS, *name) == 0;
     MAP_EACH (slot, &build->set->texts)
         usable = usable && !packed_has(packed, slot->key);
     if (!usable) {
         packed_drop(packed);
-        set_drop(parent);
+        pack_set_drop(parent);
     }
     VEC_EACH (name, &parent->packs)
         strings_add(&build->set->packs, *name);
@@ -293,8 +296,8 @@ static void adopt_packs(struct build *build, struct set *parent, struct packed *
 
 /* Two walks of the history, which can run side by side. */
 struct walks {
-    struct build *build;
-    const struct set *done; /* whose objects need no listing */
+    struct pack_build *build;
+    const struct pack_set *done; /* whose objects need no listing */
     struct strings visible;
     struct buf objects;
 };
@@ -309,21 +312,21 @@ static int walk_history(void *context, size_t index)
 {
     struct walks *walks = context;
     return index ? list_objects(walks->build, walks->done, &walks->objects)
-                 : build_withhold(walks->build, &walks->visible);
+                 : pack_build_withhold(walks->build, &walks->visible);
 }
 
-static int fill(struct build *build)
+static int fill(struct pack_build *build)
 {
-    struct set *set = build->set;
-    AUTO(set) struct set parent = { 0 };
+    struct pack_set *set = build->set;
+    AUTO(pack_set) struct pack_set parent = { 0 };
     choose_parent(build, &parent);
-    bool continues = parent.built && set_spec_same_rules(&parent.spec, &set->spec);
+    bool continues = parent.built && pack_set_spec_same_rules(&parent.spec, &set->spec);
     if (continues) {
         VEC_EACH (standin, &parent.standins)
             standins_add(&set->standins, standin);
         MAP_EACH (slot, &parent.texts)
-            set_put_text(set, slot->key, buf_text(slot->value), ((struct buf *)slot->value)->len,
-                         false);
+            pack_set_put_text(set, slot->key, buf_text(slot->value),
+                              ((struct buf *)slot->value)->len, false);
     }
     list_commits(build, continues ? &parent : NULL, &build->commits);
     /* The host fetches LFS objects and missing blobs for commits that were packed long ago. */
@@ -342,51 +345,52 @@ static int fill(struct build *build)
     share_packs(build, &walks.objects);
     TRY(write_pack(build, &walks.objects, &set->packs));
     TRY(rescue(build, &walks.visible));
-    AUTO(fd) int dir = io_open(build->shelf->dir, SHELF_PACKS, O_RDONLY | O_DIRECTORY, 0);
+    AUTO(fd) int dir = io_open(build->pack_repo->dir, PACK_REPO_PACKS, O_RDONLY | O_DIRECTORY, 0);
     if (dir < 0 || fsync(dir) < 0)
         return fail_cause(dir < 0 ? dir : errno, "cannot save the history");
-    return set->spec.lfs ? build_lfs(build, &ids) : 0;
+    return set->spec.lfs ? pack_build_lfs(build, &ids) : 0;
 }
 
-static int write_shallow(const struct build *build)
+static int write_shallow(const struct pack_build *build)
 {
-    const struct set_spec *spec = &build->set->spec;
+    const struct pack_set_spec *spec = &build->set->spec;
     if (!spec->shallow.count)
         return 0;
     AUTO(buf) struct buf text = { 0 };
     add_lines(&text, "", &spec->shallow, spec->id_len);
-    /* Not "shallow": that would hold for every reader of the shelf. */
-    env_set(&build->shelf->repo.env, "GIT_SHALLOW_FILE", "boundary");
-    int r = io_replace_file(build->shelf->dir, "boundary", text.data, text.len, 0600);
-    return r < 0 ? fail_cause(r, "cannot write in %s", build->shelf->repo.worktree) : 0;
+    /* Not "shallow": that would hold for every reader of the pack repository. */
+    env_set(&build->pack_repo->repo.env, "GIT_SHALLOW_FILE", "boundary");
+    int r = io_replace_file(build->pack_repo->dir, "boundary", text.data, text.len, 0600);
+    return r < 0 ? fail_cause(r, "cannot write in %s", build->pack_repo->repo.worktree) : 0;
 }
 
-static void build_drop(struct build *build)
+static void pack_build_drop(struct pack_build *build)
 {
     buf_drop(&build->commits);
     buf_drop(&build->source);
 }
 
-int build_set(struct shelf *shelf, uint64_t id)
+int pack_set_build(struct pack_repo *pack_repo, uint64_t id)
 {
-    AUTO(mem) char *done = path_join("sets", set_name(id).text);
+    AUTO(mem) char *done = path_join("sets", pack_set_name(id).text);
     AUTO(mem) char *todo = xformat("%s" SET_TODO, done);
-    AUTO(mem) char *pins = path_join("pins", set_name(id).text);
-    AUTO(set) struct set set = { 0 };
-    AUTO(build) struct build build = { .shelf = shelf, .set = &set, .pins = pins };
-    TRY(shelf_read_set(shelf, path_name(todo), &set));
-    TRY(shelf_source(shelf, &build.source));
-    if (faccessat(shelf->dir, pins, F_OK, 0) == 0)
-        env_set(&shelf->repo.env, "GIT_ALTERNATE_OBJECT_DIRECTORIES", pins);
+    AUTO(mem) char *pins = path_join("pins", pack_set_name(id).text);
+    AUTO(pack_set) struct pack_set set = { 0 };
+    AUTO(pack_build)
+    struct pack_build build = { .pack_repo = pack_repo, .set = &set, .pins = pins };
+    TRY(pack_repo_read_set(pack_repo, path_name(todo), &set));
+    TRY(pack_repo_source(pack_repo, &build.source));
+    if (faccessat(pack_repo->dir, pins, F_OK, 0) == 0)
+        env_set(&pack_repo->repo.env, "GIT_ALTERNATE_OBJECT_DIRECTORIES", pins);
     TRY(write_shallow(&build));
     TRY(fill(&build));
     AUTO(buf) struct buf bytes = { 0 };
-    set_encode(&set, &bytes);
-    int r = io_replace_file(shelf->dir, done, bytes.data, bytes.len, 0600);
+    pack_set_encode(&set, &bytes);
+    int r = io_replace_file(pack_repo->dir, done, bytes.data, bytes.len, 0600);
     if (r < 0)
-        return fail_cause(r, "cannot write %s/%s", shelf->repo.worktree, done);
+        return fail_cause(r, "cannot write %s/%s", pack_repo->repo.worktree, done);
     /* gc removes these two if this fails. */
-    unlinkat(shelf->dir, todo, 0);
-    io_remove_tree(shelf->dir, pins);
+    unlinkat(pack_repo->dir, todo, 0);
+    io_remove_tree(pack_repo->dir, pins);
     return 0;
 }

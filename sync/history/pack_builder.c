@@ -15,107 +15,107 @@ enum {
     PINNED_LOOSE_MAX = 2000
 };
 
-struct shelves {
+struct pack_builder {
     int store;
     pthread_mutex_t building; /* held while a set is built or any is deleted */
     pthread_mutex_t lock;     /* for the rest */
     pthread_cond_t idle;
-    VEC(struct set_id) queue;
+    VEC(struct pack_set_id) queue;
     bool working, collecting;
     struct map kept; /* during gc: "SHELF/SET" */
-    struct set_id last_kept;
+    struct pack_set_id last_kept;
 };
 
-struct shelves *shelves_new(int store)
+struct pack_builder *pack_builder_new(int store)
 {
-    struct shelves *shelves = xcalloc(1, sizeof *shelves);
-    shelves->store = store;
-    pthread_mutex_init(&shelves->building, NULL);
-    pthread_mutex_init(&shelves->lock, NULL);
-    pthread_cond_init(&shelves->idle, NULL);
-    return shelves;
+    struct pack_builder *builder = xcalloc(1, sizeof *builder);
+    builder->store = store;
+    pthread_mutex_init(&builder->building, NULL);
+    pthread_mutex_init(&builder->lock, NULL);
+    pthread_cond_init(&builder->idle, NULL);
+    return builder;
 }
 
-int shelves_wait(struct shelves *shelves, struct set_id id)
+int pack_builder_wait(struct pack_builder *builder, struct pack_set_id id)
 {
-    AUTO(shelf) struct shelf shelf = SHELF_CLOSED;
-    TRY(shelf_open(shelves->store, id.shelf, &shelf));
-    if (shelf_has_set(&shelf, id.set))
+    AUTO(pack_repo) struct pack_repo pack_repo = PACK_REPO_CLOSED;
+    TRY(pack_repo_open(builder->store, id.pack_repo, &pack_repo));
+    if (pack_repo_has_set(&pack_repo, id.set))
         return 0;
     thread_may_block();
-    LOCKED(&shelves->building);
-    int r = shelf_has_set(&shelf, id.set) ? 0 : build_set(&shelf, id.set);
+    LOCKED(&builder->building);
+    int r = pack_repo_has_set(&pack_repo, id.set) ? 0 : pack_set_build(&pack_repo, id.set);
     malloc_trim(0);
     return r < 0 ? fail(r, "cannot pack the repository's history: %s", error_text(r)) : 0;
 }
 
-static bool take_next(struct shelves *shelves, struct set_id *out)
+static bool take_next(struct pack_builder *builder, struct pack_set_id *out)
 {
-    LOCKED(&shelves->lock);
-    if (!shelves->queue.count) {
-        shelves->working = false;
-        pthread_cond_broadcast(&shelves->idle);
+    LOCKED(&builder->lock);
+    if (!builder->queue.count) {
+        builder->working = false;
+        pthread_cond_broadcast(&builder->idle);
         return false;
     }
-    *out = shelves->queue.items[0];
-    memmove(shelves->queue.items, shelves->queue.items + 1, --shelves->queue.count * sizeof *out);
+    *out = builder->queue.items[0];
+    memmove(builder->queue.items, builder->queue.items + 1, --builder->queue.count * sizeof *out);
     return true;
 }
 
 /* A set that fails stays wanted: whoever reads it next tries again, and gets the error. */
 static void *work(void *context)
 {
-    for (struct set_id id; take_next(context, &id);) {
-        int r = shelves_wait(context, id);
+    for (struct pack_set_id id; take_next(context, &id);) {
+        int r = pack_builder_wait(context, id);
         if (r < 0)
             fprintf(stderr, "wsfs: %s\n", error_text(r));
     }
     return NULL;
 }
 
-void shelves_start(struct shelves *shelves)
+void pack_builder_start(struct pack_builder *builder)
 {
-    LOCKED(&shelves->lock);
-    if (shelves->queue.count && !shelves->working)
-        shelves->working = thread_start(NULL, "history", work, shelves) == 0;
+    LOCKED(&builder->lock);
+    if (builder->queue.count && !builder->working)
+        builder->working = thread_start(NULL, "history", work, builder) == 0;
 }
 
-bool shelves_busy(struct shelves *shelves)
+bool pack_builder_busy(struct pack_builder *builder)
 {
-    LOCKED(&shelves->lock);
-    return shelves->working;
+    LOCKED(&builder->lock);
+    return builder->working;
 }
 
-void shelves_free(struct shelves *shelves)
+void pack_builder_free(struct pack_builder *builder)
 {
-    pthread_mutex_lock(&shelves->lock);
-    while (shelves->working)
-        pthread_cond_wait(&shelves->idle, &shelves->lock);
-    pthread_mutex_unlock(&shelves->lock);
-    work(shelves);
-    free(shelves->queue.items);
-    map_drop(&shelves->kept);
-    free(shelves);
+    pthread_mutex_lock(&builder->lock);
+    while (builder->working)
+        pthread_cond_wait(&builder->idle, &builder->lock);
+    pthread_mutex_unlock(&builder->lock);
+    work(builder);
+    free(builder->queue.items);
+    map_drop(&builder->kept);
+    free(builder);
 }
 
-static void enqueue(struct shelves *shelves, struct set_id id)
+static void enqueue(struct pack_builder *builder, struct pack_set_id id)
 {
-    LOCKED(&shelves->lock);
-    VEC_PUSH(&shelves->queue, id);
+    LOCKED(&builder->lock);
+    VEC_PUSH(&builder->queue, id);
 }
 
-void shelves_resume(struct shelves *shelves)
+void pack_builder_resume(struct pack_builder *builder)
 {
     AUTO(strings) struct strings names = { 0 };
-    io_list(shelves->store, SHELVES, &names); /* there are none before the first scan */
+    io_list(builder->store, PACK_REPOS, &names); /* there are none before the first scan */
     VEC_EACH (name, &names) {
-        AUTO(mem) char *path = xformat(SHELVES "/%s/sets", *name);
+        AUTO(mem) char *path = xformat(PACK_REPOS "/%s/sets", *name);
         AUTO(strings) struct strings sets = { 0 };
-        io_list(shelves->store, path, &sets);
+        io_list(builder->store, path, &sets);
         VEC_EACH (set, &sets)
             if (text_ends(*set, SET_TODO))
-                enqueue(shelves,
-                        (struct set_id){ strtoul(*name, NULL, 16), strtoull(*set, NULL, 16) });
+                enqueue(builder,
+                        (struct pack_set_id){ strtoul(*name, NULL, 16), strtoull(*set, NULL, 16) });
     }
 }
 
@@ -135,15 +135,15 @@ static size_t pin_dir(int from, int to, const char *dir, size_t most)
 }
 
 /* A precaution only: what cannot be linked is read from the host, moments later. */
-static void pin(const struct shelf *shelf, const char *common_dir, uint64_t set)
+static void pin(const struct pack_repo *pack_repo, const char *common_dir, uint64_t set)
 {
     AUTO(mem) char *objects = path_join(common_dir, "objects");
-    AUTO(mem) char *pins = path_join("pins", set_name(set).text);
+    AUTO(mem) char *pins = path_join("pins", pack_set_name(set).text);
     AUTO(fd) int from = open(objects, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     AUTO(strings) struct strings dirs = { 0 };
-    if (from < 0 || io_make_dirs(shelf->dir, pins, 0700) < 0 || io_list(from, ".", &dirs) < 0)
+    if (from < 0 || io_make_dirs(pack_repo->dir, pins, 0700) < 0 || io_list(from, ".", &dirs) < 0)
         return;
-    AUTO(fd) int to = io_open(shelf->dir, pins, O_RDONLY | O_DIRECTORY, 0);
+    AUTO(fd) int to = io_open(pack_repo->dir, pins, O_RDONLY | O_DIRECTORY, 0);
     size_t left = PINNED_LOOSE_MAX;
     VEC_EACH (dir, &dirs)
         if (to >= 0 && left && strlen(*dir) == 2)
@@ -152,59 +152,60 @@ static void pin(const struct shelf *shelf, const char *common_dir, uint64_t set)
         pin_dir(from, to, "pack", SIZE_MAX);
 }
 
-int shelves_request(struct shelves *shelves, const char *common_dir, const struct set_spec *spec,
-                    struct set_id *id)
+int pack_builder_request(struct pack_builder *builder, const char *common_dir,
+                         const struct pack_set_spec *spec, struct pack_set_id *id)
 {
     AUTO(buf) struct buf bytes = { 0 };
-    set_spec_encode(spec, &bytes);
+    pack_set_spec_encode(spec, &bytes);
     id->set = XXH3_64bits(bytes.data, bytes.len);
-    shelves_gc_keep(shelves, *id);
-    AUTO(shelf) struct shelf shelf = SHELF_CLOSED;
-    TRY(shelf_prepare(shelves->store, id->shelf, common_dir, spec->id_len, &shelf));
-    if (shelf_has_set(&shelf, id->set))
+    pack_builder_gc_keep(builder, *id);
+    AUTO(pack_repo) struct pack_repo pack_repo = PACK_REPO_CLOSED;
+    TRY(pack_repo_prepare(builder->store, id->pack_repo, common_dir, spec->id_len, &pack_repo));
+    if (pack_repo_has_set(&pack_repo, id->set))
         return 0;
-    AUTO(mem) char *todo = xformat("sets/%s" SET_TODO, set_name(id->set).text);
-    if (faccessat(shelf.dir, todo, F_OK, 0) < 0) {
-        pin(&shelf, common_dir, id->set);
-        int r = io_replace_file(shelf.dir, todo, bytes.data, bytes.len, 0600);
+    AUTO(mem) char *todo = xformat("sets/%s" SET_TODO, pack_set_name(id->set).text);
+    if (faccessat(pack_repo.dir, todo, F_OK, 0) < 0) {
+        pin(&pack_repo, common_dir, id->set);
+        int r = io_replace_file(pack_repo.dir, todo, bytes.data, bytes.len, 0600);
         if (r < 0)
-            return fail_cause(r, "cannot write %s/%s", shelf.repo.worktree, todo);
+            return fail_cause(r, "cannot write %s/%s", pack_repo.repo.worktree, todo);
     }
-    enqueue(shelves, *id);
+    enqueue(builder, *id);
     return 0;
 }
 
-void shelves_gc_begin(struct shelves *shelves)
+void pack_builder_gc_begin(struct pack_builder *builder)
 {
-    LOCKED(&shelves->lock);
-    map_drop(&shelves->kept);
-    shelves->last_kept = (struct set_id){ 0 };
-    shelves->collecting = true;
+    LOCKED(&builder->lock);
+    map_drop(&builder->kept);
+    builder->last_kept = (struct pack_set_id){ 0 };
+    builder->collecting = true;
 }
 
-void shelves_gc_keep(struct shelves *shelves, struct set_id id)
+void pack_builder_gc_keep(struct pack_builder *builder, struct pack_set_id id)
 {
-    LOCKED(&shelves->lock);
-    if (!shelves->collecting ||
-        (id.set == shelves->last_kept.set && id.shelf == shelves->last_kept.shelf))
+    LOCKED(&builder->lock);
+    if (!builder->collecting ||
+        (id.set == builder->last_kept.set && id.pack_repo == builder->last_kept.pack_repo))
         return;
-    shelves->last_kept = id;
-    AUTO(mem) char *key = path_join(shelf_name(id.shelf).text, set_name(id.set).text);
-    map_put(&shelves->kept, key, NULL);
+    builder->last_kept = id;
+    AUTO(mem) char *key = path_join(pack_repo_name(id.pack_repo).text, pack_set_name(id.set).text);
+    map_put(&builder->kept, key, NULL);
 }
 
 /* Deletes what is in `dir` unless its name, up to the first dot, is in `keep`. */
-static uint64_t sweep_dir(const struct shelf *shelf, const char *dir, const struct map *keep)
+static uint64_t sweep_dir(const struct pack_repo *pack_repo, const char *dir,
+                          const struct map *keep)
 {
     uint64_t bytes = 0;
     AUTO(strings) struct strings names = { 0 };
-    io_list(shelf->dir, dir, &names);
+    io_list(pack_repo->dir, dir, &names);
     VEC_EACH (name, &names) {
         AUTO(mem) char *path = path_join(dir, *name);
         struct stat st;
         if (!map_find(keep, *name, strcspn(*name, ".")) &&
-            fstatat(shelf->dir, path, &st, AT_SYMLINK_NOFOLLOW) == 0 &&
-            io_remove_tree(shelf->dir, path) == 0 && st.st_nlink == 1)
+            fstatat(pack_repo->dir, path, &st, AT_SYMLINK_NOFOLLOW) == 0 &&
+            io_remove_tree(pack_repo->dir, path) == 0 && st.st_nlink == 1)
             bytes += st.st_size;
     }
     return bytes;
@@ -216,50 +217,50 @@ static void keep_all(struct map *keep, const struct strings *names)
         map_put(keep, *name, NULL);
 }
 
-static uint64_t sweep_shelf(const struct shelves *shelves, const char *name)
+static uint64_t sweep_repo(const struct pack_builder *builder, const char *name)
 {
-    AUTO(shelf) struct shelf shelf = SHELF_CLOSED;
+    AUTO(pack_repo) struct pack_repo pack_repo = PACK_REPO_CLOSED;
     AUTO(strings) struct strings sets = { 0 };
-    if (shelf_open(shelves->store, strtoul(name, NULL, 16), &shelf) < 0 ||
-        io_list(shelf.dir, "sets", &sets) < 0)
+    if (pack_repo_open(builder->store, strtoul(name, NULL, 16), &pack_repo) < 0 ||
+        io_list(pack_repo.dir, "sets", &sets) < 0)
         return 0;
     AUTO(map) struct map keep = { 0 };
     AUTO(map) struct map unbuilt = { 0 };
     VEC_EACH (file, &sets) {
         uint64_t id = strtoull(*file, NULL, 16);
-        AUTO(mem) char *key = path_join(name, set_name(id).text);
-        AUTO(set) struct set set = { 0 };
-        if (!map_has(&shelves->kept, key))
+        AUTO(mem) char *key = path_join(name, pack_set_name(id).text);
+        AUTO(pack_set) struct pack_set set = { 0 };
+        if (!map_has(&builder->kept, key))
             continue;
-        map_put(&keep, set_name(id).text, NULL);
-        if (!shelf_has_set(&shelf, id))
-            map_put(&unbuilt, set_name(id).text, NULL);
-        else if (shelf_read_set(&shelf, set_name(id).text, &set) < 0)
+        map_put(&keep, pack_set_name(id).text, NULL);
+        if (!pack_repo_has_set(&pack_repo, id))
+            map_put(&unbuilt, pack_set_name(id).text, NULL);
+        else if (pack_repo_read_set(&pack_repo, pack_set_name(id).text, &set) < 0)
             return 0; /* it may need any pack */
         keep_all(&keep, &set.packs);
         keep_all(&keep, &set.rescued);
         keep_all(&keep, &set.lfs);
     }
     /* The sets go first, so that none is left without its packs. */
-    uint64_t bytes = sweep_dir(&shelf, "sets", &keep);
-    AUTO(fd) int dir = io_open(shelf.dir, "sets", O_RDONLY | O_DIRECTORY, 0);
+    uint64_t bytes = sweep_dir(&pack_repo, "sets", &keep);
+    AUTO(fd) int dir = io_open(pack_repo.dir, "sets", O_RDONLY | O_DIRECTORY, 0);
     if (dir < 0 || fsync(dir) < 0)
         return bytes;
-    bytes += sweep_dir(&shelf, "pins", &unbuilt);
-    bytes += sweep_dir(&shelf, SHELF_PACKS, &keep);
-    return bytes + sweep_dir(&shelf, "lfs", &keep);
+    bytes += sweep_dir(&pack_repo, "pins", &unbuilt);
+    bytes += sweep_dir(&pack_repo, PACK_REPO_PACKS, &keep);
+    return bytes + sweep_dir(&pack_repo, "lfs", &keep);
 }
 
-uint64_t shelves_gc_end(struct shelves *shelves, bool complete)
+uint64_t pack_builder_gc_end(struct pack_builder *builder, bool complete)
 {
-    LOCKED(&shelves->building);
-    LOCKED(&shelves->lock);
+    LOCKED(&builder->building);
+    LOCKED(&builder->lock);
     uint64_t bytes = 0;
     AUTO(strings) struct strings names = { 0 };
-    if (complete && shelves->collecting && io_list(shelves->store, SHELVES, &names) == 0)
+    if (complete && builder->collecting && io_list(builder->store, PACK_REPOS, &names) == 0)
         VEC_EACH (name, &names)
-            bytes += sweep_shelf(shelves, *name);
-    shelves->collecting = false;
-    map_drop(&shelves->kept);
+            bytes += sweep_repo(builder, *name);
+    builder->collecting = false;
+    map_drop(&builder->kept);
     return bytes;
 }

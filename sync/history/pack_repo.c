@@ -8,10 +8,10 @@
 #include "util/io.h"
 
 #define ALTERNATES "objects/info/alternates"
-/* From a shelf's objects to the directory that holds the common git directory. */
+/* From a pack repository's objects to the directory that holds the common git directory. */
 #define UP "../../../../../"
 
-int shelf_locate(int dir, char **out)
+int pack_repo_locate(int dir, char **out)
 {
     char link[32];
     snprintf(link, sizeof link, "/proc/self/fd/%d", dir);
@@ -19,25 +19,25 @@ int shelf_locate(int dir, char **out)
     return *out ? 0 : fail_cause(errno, "cannot find the store");
 }
 
-struct short_text shelf_name(uint32_t shelf)
+struct short_text pack_repo_name(uint32_t pack_repo)
 {
     struct short_text name;
-    snprintf(name.text, sizeof name.text, "%08" PRIx32, shelf);
+    snprintf(name.text, sizeof name.text, "%08" PRIx32, pack_repo);
     return name;
 }
 
-struct short_text set_name(uint64_t set)
+struct short_text pack_set_name(uint64_t set)
 {
     struct short_text name;
     snprintf(name.text, sizeof name.text, "%016" PRIx64, set);
     return name;
 }
 
-int shelf_open(int store, uint32_t id, struct shelf *out)
+int pack_repo_open(int store, uint32_t id, struct pack_repo *out)
 {
     struct repo *repo = &out->repo;
-    TRY(shelf_locate(store, &repo->store));
-    repo->worktree = xformat("%s/" SHELVES "/%s", repo->store, shelf_name(id).text);
+    TRY(pack_repo_locate(store, &repo->store));
+    repo->worktree = xformat("%s/" PACK_REPOS "/%s", repo->store, pack_repo_name(id).text);
     out->dir = open(repo->worktree, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (out->dir < 0)
         return fail_cause(errno, "cannot open %s", repo->worktree);
@@ -49,19 +49,20 @@ int shelf_open(int store, uint32_t id, struct shelf *out)
     return 0;
 }
 
-static int ensure_file(const struct shelf *shelf, const char *name, const char *text)
+static int ensure_file(const struct pack_repo *pack_repo, const char *name, const char *text)
 {
     AUTO(buf) struct buf old = { 0 };
-    if (io_read_file(shelf->dir, name, 2 * PATH_MAX, &old) == 0 && text_equal(buf_text(&old), text))
+    if (io_read_file(pack_repo->dir, name, 2 * PATH_MAX, &old) == 0 &&
+        text_equal(buf_text(&old), text))
         return 0;
-    int r = io_replace_file(shelf->dir, name, text, strlen(text), 0600);
-    return r < 0 ? fail_cause(r, "cannot write %s/%s", shelf->repo.worktree, name) : 0;
+    int r = io_replace_file(pack_repo->dir, name, text, strlen(text), 0600);
+    return r < 0 ? fail_cause(r, "cannot write %s/%s", pack_repo->repo.worktree, name) : 0;
 }
 
 /* Relative where that lets the repository move. git takes the quoted form for any bytes. */
-static char *alternate_line(const struct shelf *shelf, const char *common_dir)
+static char *alternate_line(const struct pack_repo *pack_repo, const char *common_dir)
 {
-    AUTO(mem) char *top = xstrdup(shelf->repo.store);
+    AUTO(mem) char *top = xstrdup(pack_repo->repo.store);
     for (int up = 0; up < 2 && strrchr(top, '/'); up++)
         *strrchr(top, '/') = '\0';
     struct buf line = { 0 };
@@ -79,14 +80,14 @@ static char *alternate_line(const struct shelf *shelf, const char *common_dir)
     return buf_take(&line);
 }
 
-int shelf_source(const struct shelf *shelf, struct buf *out)
+int pack_repo_source(const struct pack_repo *pack_repo, struct buf *out)
 {
     AUTO(buf) struct buf line = { 0 };
-    int r = io_read_file(shelf->dir, ALTERNATES, 2 * PATH_MAX, &line);
+    int r = io_read_file(pack_repo->dir, ALTERNATES, 2 * PATH_MAX, &line);
     if (r < 0 || line.len < 4)
-        return fail_cause(r, "cannot read %s/" ALTERNATES, shelf->repo.worktree);
+        return fail_cause(r, "cannot read %s/" ALTERNATES, pack_repo->repo.worktree);
     if (line.data[1] != '/')
-        buf_printf(out, "%s/objects/", shelf->repo.worktree);
+        buf_printf(out, "%s/objects/", pack_repo->repo.worktree);
     for (size_t i = 1; i < line.len - 2; i++) {
         bool escaped = line.data[i] == '\\';
         i += escaped;
@@ -95,16 +96,17 @@ int shelf_source(const struct shelf *shelf, struct buf *out)
     return 0;
 }
 
-int shelf_prepare(int store, uint32_t id, const char *common_dir, size_t id_len, struct shelf *out)
+int pack_repo_prepare(int store, uint32_t id, const char *common_dir, size_t id_len,
+                      struct pack_repo *out)
 {
-    static const char *const dirs[] = { SHELF_PACKS, "objects/info", "refs", "sets", "lfs" };
+    static const char *const dirs[] = { PACK_REPO_PACKS, "objects/info", "refs", "sets", "lfs" };
     for (size_t i = 0; i < COUNT(dirs); i++) {
-        AUTO(mem) char *path = xformat(SHELVES "/%s/%s", shelf_name(id).text, dirs[i]);
+        AUTO(mem) char *path = xformat(PACK_REPOS "/%s/%s", pack_repo_name(id).text, dirs[i]);
         int r = io_make_dirs(store, path, 0700);
         if (r < 0)
             return fail_cause(r, "cannot make %s in the store", path);
     }
-    TRY(shelf_open(store, id, out));
+    TRY(pack_repo_open(store, id, out));
     AUTO(mem) char *alternate = alternate_line(out, common_dir);
     AUTO(mem)
     char *config = xformat("[core]\n\trepositoryformatversion = 1\n\tbare = true\n"
@@ -116,25 +118,25 @@ int shelf_prepare(int store, uint32_t id, const char *common_dir, size_t id_len,
     return ensure_file(out, ALTERNATES, alternate);
 }
 
-void shelf_drop(struct shelf *shelf)
+void pack_repo_drop(struct pack_repo *pack_repo)
 {
-    fd_drop(&shelf->dir);
-    repo_drop(&shelf->repo);
-    *shelf = SHELF_CLOSED;
+    fd_drop(&pack_repo->dir);
+    repo_drop(&pack_repo->repo);
+    *pack_repo = PACK_REPO_CLOSED;
 }
 
-int shelf_read_set(const struct shelf *shelf, const char *name, struct set *out)
+int pack_repo_read_set(const struct pack_repo *pack_repo, const char *name, struct pack_set *out)
 {
     AUTO(mem) char *path = path_join("sets", name);
     AUTO(buf) struct buf bytes = { 0 };
-    int r = io_read_file(shelf->dir, path, SIZE_MAX / 2, &bytes);
+    int r = io_read_file(pack_repo->dir, path, SIZE_MAX / 2, &bytes);
     if (r < 0)
-        return fail_cause(r, "cannot read %s/%s", shelf->repo.worktree, path);
-    return set_decode(&bytes, out);
+        return fail_cause(r, "cannot read %s/%s", pack_repo->repo.worktree, path);
+    return pack_set_decode(&bytes, out);
 }
 
-bool shelf_has_set(const struct shelf *shelf, uint64_t set)
+bool pack_repo_has_set(const struct pack_repo *pack_repo, uint64_t set)
 {
-    AUTO(mem) char *path = path_join("sets", set_name(set).text);
-    return faccessat(shelf->dir, path, F_OK, 0) == 0;
+    AUTO(mem) char *path = path_join("sets", pack_set_name(set).text);
+    return faccessat(pack_repo->dir, path, F_OK, 0) == 0;
 }

@@ -19,7 +19,7 @@ static void get_buf(struct wire *in, struct buf *out)
     buf_add(out, data, len);
 }
 
-static void encode_rules(const struct set_spec *spec, struct buf *out)
+static void encode_rules(const struct pack_set_spec *spec, struct buf *out)
 {
     put_buf(out, &spec->rules);
     wire_put_text(out, spec->prefix);
@@ -27,7 +27,7 @@ static void encode_rules(const struct set_spec *spec, struct buf *out)
     wire_put_strings(out, &spec->shallow);
 }
 
-void set_spec_encode(const struct set_spec *spec, struct buf *out)
+void pack_set_spec_encode(const struct pack_set_spec *spec, struct buf *out)
 {
     wire_put(out, SET_VERSION);
     wire_put(out, spec->id_len);
@@ -40,7 +40,7 @@ void set_spec_encode(const struct set_spec *spec, struct buf *out)
     encode_rules(spec, out);
 }
 
-static void decode_spec(struct wire *in, struct set_spec *out)
+static void decode_spec(struct wire *in, struct pack_set_spec *out)
 {
     in->bad = wire_get(in) != SET_VERSION;
     out->id_len = wire_get(in);
@@ -61,7 +61,7 @@ static void decode_spec(struct wire *in, struct set_spec *out)
         in->bad |= strlen(*line) <= 2 * out->id_len;
 }
 
-bool set_spec_same_rules(const struct set_spec *a, const struct set_spec *b)
+bool pack_set_spec_same_rules(const struct pack_set_spec *a, const struct pack_set_spec *b)
 {
     AUTO(buf) struct buf left = { 0 };
     AUTO(buf) struct buf right = { 0 };
@@ -70,7 +70,7 @@ bool set_spec_same_rules(const struct set_spec *a, const struct set_spec *b)
     return buf_equal(&left, &right);
 }
 
-void set_spec_drop(struct set_spec *spec)
+void pack_set_spec_drop(struct pack_set_spec *spec)
 {
     strings_drop(&spec->tips);
     strings_drop(&spec->shallow);
@@ -79,12 +79,12 @@ void set_spec_drop(struct set_spec *spec)
     buf_drop(&spec->rules);
     free(spec->prefix);
     strings_drop(&spec->aliases);
-    *spec = (struct set_spec){ 0 };
+    *spec = (struct pack_set_spec){ 0 };
 }
 
-void set_encode(const struct set *set, struct buf *out)
+void pack_set_encode(const struct pack_set *set, struct buf *out)
 {
-    set_spec_encode(&set->spec, out);
+    pack_set_spec_encode(&set->spec, out);
     wire_put_strings(out, &set->packs);
     wire_put_strings(out, &set->rescued);
     wire_put_strings(out, &set->lfs);
@@ -98,7 +98,7 @@ void set_encode(const struct set *set, struct buf *out)
     }
 }
 
-int set_decode(const struct buf *bytes, struct set *out)
+int pack_set_decode(const struct buf *bytes, struct pack_set *out)
 {
     struct wire in = wire_from(bytes->data, bytes->len);
     decode_spec(&in, &out->spec);
@@ -114,13 +114,14 @@ int set_decode(const struct buf *bytes, struct set *out)
             size_t len;
             const char *id = wire_get_text(&in), *text = wire_get_bytes(&in, &len);
             in.bad |= strlen(id) != 2 * out->spec.id_len;
-            set_put_text(out, id, text, len, false);
+            pack_set_put_text(out, id, text, len, false);
         }
     }
     return in.bad ? fail(EIO, "the store's record of a repository's history is damaged") : 0;
 }
 
-void set_put_text(struct set *set, const char *id, const char *text, size_t len, bool replace)
+void pack_set_put_text(struct pack_set *set, const char *id, const char *text, size_t len,
+                       bool replace)
 {
     struct map_slot *slot = map_insert(&set->texts, id, strlen(id));
     if (slot->value && !replace)
@@ -131,9 +132,9 @@ void set_put_text(struct set *set, const char *id, const char *text, size_t len,
     buf_add(slot->value, text, len);
 }
 
-void set_drop(struct set *set)
+void pack_set_drop(struct pack_set *set)
 {
-    set_spec_drop(&set->spec);
+    pack_set_spec_drop(&set->spec);
     strings_drop(&set->packs);
     strings_drop(&set->rescued);
     strings_drop(&set->lfs);
@@ -143,5 +144,5 @@ void set_drop(struct set *set)
         free(slot->value);
     }
     map_drop(&set->texts);
-    *set = (struct set){ 0 };
+    *set = (struct pack_set){ 0 };
 }

@@ -5,7 +5,7 @@
 #include "util/map.h"
 
 /* What a set must hold. Ids are in hex. */
-struct set_spec {
+struct pack_set_spec {
     size_t id_len;
     bool partial;     /* the repository is a partial clone */
     uint64_t history; /* wsfs.history, or 0 */
@@ -18,8 +18,8 @@ struct set_spec {
     struct strings aliases; /* paths that are secret as other names of a secret file */
 };
 
-struct set {
-    struct set_spec spec;
+struct pack_set {
+    struct pack_set_spec spec;
     /* The rest is known once the set is built. */
     bool built;
     struct strings packs;   /* "pack-HASH" */
@@ -29,14 +29,15 @@ struct set {
     struct map texts; /* struct buf by id: what each stand-in says */
 };
 
-void set_spec_encode(const struct set_spec *spec, struct buf *out);
-void set_spec_drop(struct set_spec *spec);
+void pack_set_spec_encode(const struct pack_set_spec *spec, struct buf *out);
+void pack_set_spec_drop(struct pack_set_spec *spec);
 /* Whether both withhold the same blobs of any one commit. */
-bool set_spec_same_rules(const struct set_spec *a, const struct set_spec *b);
+bool pack_set_spec_same_rules(const struct pack_set_spec *a, const struct pack_set_spec *b);
 
-void set_encode(const struct set *set, struct buf *out);
+void pack_set_encode(const struct pack_set *set, struct buf *out);
 /* Takes what either encoder gave. */
-int set_decode(const struct buf *bytes, struct set *out);
-void set_drop(struct set *set);
+int pack_set_decode(const struct buf *bytes, struct pack_set *out);
+void pack_set_drop(struct pack_set *set);
 /* The first text for an id stays, unless `replace`. */
-void set_put_text(struct set *set, const char *id, const char *text, size_t len, bool replace);
+void pack_set_put_text(struct pack_set *set, const char *id, const char *text, size_t len,
+                       bool replace);

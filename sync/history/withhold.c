@@ -14,7 +14,7 @@ struct suspect {
 };
 
 struct search {
-    struct build *build;
+    struct pack_build *build;
     struct secret_rules *rules;
     struct secret_key key;
     struct objid_text empty;
@@ -43,10 +43,11 @@ typedef void pair_fn(struct search *search, const char *id, const char *path, bo
 static void withhold(struct search *search, const char *id, const char *path, const char *rule,
                      const struct buf *text)
 {
-    struct set *set = search->build->set;
+    struct pack_set *set = search->build->set;
     standins_add(&set->standins, &(struct standin){ (char *)id, (char *)path, "",
                                                     (char *)(rule ? rule : ""), text != NULL });
-    set_put_text(set, id, text ? buf_text(text) : NOTICE, text ? text->len : strlen(NOTICE), !text);
+    pack_set_put_text(set, id, text ? buf_text(text) : NOTICE, text ? text->len : strlen(NOTICE),
+                      !text);
 }
 
 static bool is_alias(const struct search *search, const char *path)
@@ -132,9 +133,8 @@ static void visit_change(struct search *search, struct git_stream *diff, const c
 static int start_diff(const struct search *search, const struct buf *input, struct git_stream *out)
 {
     return git_stream_start(
-        out, &search->build->shelf->repo,
-        &(struct git_call){ .args =
-                                GIT_ARGS("diff-tree", "--stdin", "-r", "-z", "-c", "--raw",
+        out, &search->build->pack_repo->repo,
+        &(struct git_call){ .args = ARGV("diff-tree", "--stdin", "-r", "-z", "-c", "--raw",
                                          "--root", "--no-abbrev", "--no-renames", "--no-commit-id"),
                             .input = input });
 }
@@ -142,7 +142,7 @@ static int start_diff(const struct search *search, const struct buf *input, stru
 static int each_in_history(struct search *search, pair_fn *visit)
 {
     AUTO(buf) struct buf commits = { 0 };
-    TRY(repo_git(&search->build->shelf->repo, GIT_ARGS("rev-list", "--stdin"),
+    TRY(repo_git(&search->build->pack_repo->repo, ARGV("rev-list", "--stdin"),
                  &search->build->commits, &commits));
     if (!commits.len)
         return 0;
@@ -159,7 +159,7 @@ static int each_in_history(struct search *search, pair_fn *visit)
 /* Each tree is compared with the empty one, and git repeats that line before its records. */
 static int each_in_index(struct search *search, pair_fn *visit)
 {
-    const struct set_spec *spec = &search->build->set->spec;
+    const struct pack_set_spec *spec = &search->build->set->spec;
     int hex = 2 * (int)spec->id_len;
     VEC_EACH (line, &spec->blobs) {
         AUTO(mem) char *id = xmemdup(*line, hex);
@@ -196,21 +196,21 @@ static void note_visible(struct search *search, const char *id, const char *path
         strings_add(search->visible, id);
 }
 
-int build_withhold(struct build *build, struct strings *visible)
+int pack_build_withhold(struct pack_build *build, struct strings *visible)
 {
-    struct set *set = build->set;
+    struct pack_set *set = build->set;
     AUTO(search)
     struct search search = { .build = build,
                              .empty = objid_empty_blob(set->spec.id_len),
                              .visible = visible };
     TRY(secret_rules_decode(set->spec.rules.data, set->spec.rules.len, &search.rules));
-    TRY(secret_key_load(build->shelf->repo.store, &search.key));
+    TRY(secret_key_load(build->pack_repo->repo.store, &search.key));
     VEC_EACH (alias, &set->spec.aliases)
         map_put(&search.aliases, *alias, NULL);
     TRY(each_in_history(&search, suspect));
     TRY(each_in_index(&search, suspect));
-    TRY(git_each_blob(&build->shelf->repo, build->set->spec.id_len, &search.ids, SECRET_SIZE_LIMIT,
-                      judge, &search));
+    TRY(git_each_blob(&build->pack_repo->repo, build->set->spec.id_len, &search.ids,
+                      SECRET_SIZE_LIMIT, judge, &search));
     standins_sort(&set->standins);
     return set->standins.count ? each_in_index(&search, note_visible) : 0;
 }

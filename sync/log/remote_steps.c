@@ -31,7 +31,7 @@ static int dump(json_t *steps, struct buf *out)
     for (;;) {
         if (json_dump_callback(steps, add_text, out, JSON_COMPACT) < 0)
             return fail(ENOMEM, "cannot write the list of steps");
-        if (out->len - start <= ELSEWHERE_MAX)
+        if (out->len - start <= REMOTE_STEPS_MAX)
             return 0;
         buf_resize(out, start);
         for (size_t drop = (json_array_size(steps) + 1) / 2; drop; drop--)
@@ -59,7 +59,7 @@ static int parse(const struct buf *text, json_t **out)
     return 0;
 }
 
-int elsewhere_import(const struct buf *text, struct buf *out)
+int remote_steps_import(const struct buf *text, struct buf *out)
 {
     AUTO(json) json_t *steps = NULL;
     TRY(parse(text, &steps));
@@ -72,7 +72,7 @@ static int read_foreign(const struct step_log *log, json_t **out)
     AUTO(buf) struct buf note = { 0 };
     AUTO(json) json_t *steps = NULL;
     AUTO(map) struct map own = { 0 };
-    int r = view_note(log->present, NOTE_ELSEWHERE, &note);
+    int r = view_note(log->present, NOTE_REMOTE_STEPS, &note);
     if (r != -ENOENT)
         TRY(r < 0 ? r : parse(&note, &steps));
     VEC_EACH (step, &log->history)
@@ -106,8 +106,8 @@ static int compare_times(const void *a, const void *b)
     return (one > other) - (one < other);
 }
 
-int elsewhere_export(struct client *client, const char *name, struct checkout *checkout,
-                     struct buf *out)
+int remote_steps_export(struct client *client, const char *name, struct checkout *checkout,
+                        struct buf *out)
 {
     AUTO(step_log) struct step_log log = { 0 };
     AUTO(json) json_t *steps = NULL;
@@ -137,8 +137,8 @@ static bool matches(const json_t *step, struct pathspec *pathspec)
     return !pathspec;
 }
 
-int elsewhere_read(const struct step_log *log, struct pathspec *pathspec, uint64_t most,
-                   json_t **out)
+int remote_steps_read(const struct step_log *log, struct pathspec *pathspec, uint64_t most,
+                      json_t **out)
 {
     AUTO(json) json_t *steps = NULL;
     TRY(read_foreign(log, &steps));

@@ -4,7 +4,7 @@
 
 /* One path, as the operations so far have left it. */
 struct trail {
-    struct digest_path result;
+    struct step_summary_path result;
     bool is_new;       /* the step found nothing here */
     uint64_t last_row; /* of the latest operation on it */
     uint64_t left_row; /* of the latest rename that took it, and all under it, away */
@@ -92,7 +92,7 @@ static bool was_carried_off(const struct map *trails, const struct trail *trail)
     return false;
 }
 
-static bool is_wanted(const struct digest_path *result, struct pathspec *pathspec)
+static bool is_wanted(const struct step_summary_path *result, struct pathspec *pathspec)
 {
     return pathspec_matches(pathspec, result->path) ||
            (result->from && (pathspec_matches(pathspec, result->from) ||
@@ -102,12 +102,14 @@ static bool is_wanted(const struct digest_path *result, struct pathspec *pathspe
 
 static int compare_paths(const void *a, const void *b)
 {
-    return strcmp(((const struct digest_path *)a)->path, ((const struct digest_path *)b)->path);
+    return strcmp(((const struct step_summary_path *)a)->path,
+                  ((const struct step_summary_path *)b)->path);
 }
 
-void digest_make(const struct history_step *step, struct pathspec *pathspec, struct digest *out)
+void step_summary_make(const struct history_step *step, struct pathspec *pathspec,
+                       struct step_summary *out)
 {
-    *out = (struct digest){ 0 };
+    *out = (struct step_summary){ 0 };
     AUTO(map) struct map trails = { 0 };
     VEC_EACH (op, &step->ops)
         if (step_op_writes(op))
@@ -126,10 +128,10 @@ void digest_make(const struct history_step *step, struct pathspec *pathspec, str
     VEC_SORT(out, compare_paths);
 }
 
-void digest_drop(struct digest *digest)
+void step_summary_drop(struct step_summary *summary)
 {
-    free(digest->items);
-    *digest = (struct digest){ 0 };
+    free(summary->items);
+    *summary = (struct step_summary){ 0 };
 }
 
 /* The step's last row at or before the moment, or 0. */
@@ -156,8 +158,8 @@ static bool is_latest(const struct step_log *log, const struct history_step *ste
     return true;
 }
 
-void digest_snapshots(const struct step_log *log, const struct history_step *step,
-                      struct strings *out)
+void step_summary_snapshots(const struct step_log *log, const struct history_step *step,
+                            struct strings *out)
 {
     VEC_EACH (snapshot, &log->snapshots)
         if (is_latest(log, step, snapshot->moment))
@@ -183,18 +185,18 @@ static json_t *json_events(const struct history_step *step, const char *kind,
     return texts;
 }
 
-int digest_json(const struct step_log *log, const struct history_step *step,
-                struct checkout *checkout, struct printer *printer, json_t **out)
+int step_summary_json(const struct step_log *log, const struct history_step *step,
+                      struct checkout *checkout, struct printer *printer, json_t **out)
 {
     const struct secret_known *secrets;
-    AUTO(digest) struct digest digest = { 0 };
+    AUTO(step_summary) struct step_summary summary = { 0 };
     AUTO(strings) struct strings lasting = { 0 };
     AUTO(strings) struct strings temporary = { 0 };
     AUTO(strings) struct strings snapshots = { 0 };
     TRY(checkout_secrets(checkout, &secrets));
-    digest_make(step, NULL, &digest);
-    digest_snapshots(log, step, &snapshots);
-    VEC_EACH (item, &digest) {
+    step_summary_make(step, NULL, &summary);
+    step_summary_snapshots(log, step, &snapshots);
+    VEC_EACH (item, &summary) {
         AUTO(buf) struct buf path = { 0 };
         TRY(printer_redact_path(printer, checkout, item->path, &path));
         strings_add(item->outcome == STEP_TEMPORARY ? &temporary : &lasting, buf_text(&path));
@@ -205,7 +207,7 @@ int digest_json(const struct step_log *log, const struct history_step *step,
                   "command", json_redacted(secrets, step->command), "pid", (json_int_t)step->pid,
                   "time", json_time(step->ops.items[0].time), "end",
                   json_time(step->ops.items[step->ops.count - 1].time), "paths",
-                  json_texts(&lasting), "temporary", json_texts(&temporary), "git", digest.git,
+                  json_texts(&lasting), "temporary", json_texts(&temporary), "git", summary.git,
                   "refused", json_events(step, "refused", secrets), "requests",
                   json_events(step, "request", secrets), "snapshots", json_texts(&snapshots));
     return 0;
@@ -221,7 +223,7 @@ int step_log_json(const struct step_log *log, struct checkout *checkout, struct 
         json_t *one = NULL;
         if (!step_matches(step, pathspec))
             continue;
-        TRY(digest_json(log, step, checkout, &printer, &one));
+        TRY(step_summary_json(log, step, checkout, &printer, &one));
         json_array_append_new(steps, one);
     }
     *out = TAKE(steps);

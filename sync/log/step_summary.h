@@ -14,27 +14,28 @@ enum step_effect {
 };
 
 /* The strings belong to the step. */
-struct digest_path {
+struct step_summary_path {
     const char *path, *from;
     enum step_effect outcome;
     bool directory; /* known only of one that the step made or removed */
 };
 
-struct digest {
-    struct digest_path *items; /* by path; none in a .git */
+struct step_summary {
+    struct step_summary_path *items; /* by path; none in a .git */
     size_t count, room;
     bool git; /* it wrote in a .git */
 };
 
 /* `pathspec` may be NULL. */
-void digest_make(const struct history_step *step, struct pathspec *pathspec, struct digest *out);
-void digest_drop(struct digest *digest);
+void step_summary_make(const struct history_step *step, struct pathspec *pathspec,
+                       struct step_summary *out);
+void step_summary_drop(struct step_summary *summary);
 
 /* Appends the labels of the snapshots that were taken with this step as the last to have written.
  * With NULL, those from before every step. */
-void digest_snapshots(const struct step_log *log, const struct history_step *step,
-                      struct strings *out);
+void step_summary_snapshots(const struct step_log *log, const struct history_step *step,
+                            struct strings *out);
 
 /* One element of step_log_json's array. The printer takes `redacted`. */
-int digest_json(const struct step_log *log, const struct history_step *step,
-                struct checkout *checkout, struct printer *printer, json_t **out);
+int step_summary_json(const struct step_log *log, const struct history_step *step,
+                      struct checkout *checkout, struct printer *printer, json_t **out);

@@ -5,7 +5,7 @@
 int base_take_back(struct checkout *checkout, struct pathspec *pathspec, struct view *before,
                    struct view *after, struct view **base)
 {
-    int unmoved = pathspec ? 0 : tree_same_files(after, *base);
+    int unmoved = pathspec ? 0 : view_same_files(after, *base);
     TRY(unmoved);
     AUTO(view) struct view *result = NULL;
     AUTO(findings) struct findings findings = { 0 };
@@ -18,8 +18,8 @@ int base_take_back(struct checkout *checkout, struct pathspec *pathspec, struct 
     TRY(unmoved ? view_copy(before, &result) : plan_make(&plan, &result));
     /* An older base is always safe: the next merge finds the same change on both sides. */
     VEC_EACH (finding, &findings)
-        TRY(tree_mirror(result, finding->path, before));
-    tree_replace(base, TAKE(result));
+        TRY(view_mirror(result, finding->path, before));
+    view_replace(base, TAKE(result));
     return 0;
 }
 
@@ -35,7 +35,7 @@ static int find_agreed(struct view *old, struct view *one, struct view *other, s
     VEC_EACH (change, &apart) {
         if (!map_has(out, change->path))
             continue;
-        int same = tree_same_contents(one, &change->before, other, &change->after);
+        int same = view_same_probed(one, &change->before, other, &change->after);
         if (same < 0 && same != -ESTALE)
             return same;
         if (same <= 0 || (change->before.mode ^ change->after.mode) & S_IXUSR)
@@ -50,11 +50,11 @@ int base_catch_up(struct checkout *checkout, struct view *one, struct view *othe
     AUTO(view) struct view *old = NULL;
     AUTO(view) struct view *base = NULL;
     AUTO(view) struct view *other_base = NULL;
-    TRY(tree_link(*common, LINK_BASE, &old));
+    TRY(view_probe_link(*common, LINK_BASE, &old));
     if (!old)
         TRY(view_copy(*common, &old));
-    TRY(tree_link(one, LINK_BASE, &base));
-    TRY(tree_link(other, LINK_BASE, &other_base));
+    TRY(view_probe_link(one, LINK_BASE, &base));
+    TRY(view_probe_link(other, LINK_BASE, &other_base));
     AUTO(map) struct map agreed = { 0 };
     if (base && other_base)
         TRY(find_agreed(old, base, other_base, &agreed));
@@ -69,10 +69,10 @@ int base_catch_up(struct checkout *checkout, struct view *one, struct view *othe
     if (agreed.count) {
         struct view *next;
         TRY(plan_make(&plan, &next));
-        tree_replace(common, next);
+        view_replace(common, next);
         plan.views[SIDE_OURS] = old;
         TRY(plan_make(&plan, &next));
-        tree_replace(&old, next);
+        view_replace(&old, next);
     }
     return view_set_link(*common, LINK_BASE, old);
 }

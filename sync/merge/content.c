@@ -74,13 +74,13 @@ static int run_driver(const struct repo *repo, const struct method *method, stru
     enum {
         FIRST_SHELL_FAILURE = 126
     };
-    AUTO(scratch) struct scratch scratch = { 0 };
-    TRY(scratch_make(repo, &scratch));
+    AUTO(tempdir) struct tempdir tempdir = { 0 };
+    TRY(tempdir_make(repo, &tempdir));
     for (int side = 0; side < SIDES; side++)
-        TRY(scratch_write(&scratch, side_files[side], S_IFREG | 0600, &content->sides[side]));
+        TRY(tempdir_write(&tempdir, side_files[side], S_IFREG | 0600, &content->sides[side]));
     AUTO(buf) struct buf line = { 0 };
-    expand_driver(method, content, scratch.path, &line);
-    struct process_spec spec = { .argv = GIT_ARGS("sh", "-c", buf_text(&line)),
+    expand_driver(method, content, tempdir.path, &line);
+    struct process_spec spec = { .argv = ARGV("sh", "-c", buf_text(&line)),
                                  .env = repo->env.items,
                                  .dir = repo->worktree };
     AUTO(process) struct process child = { 0 };
@@ -90,7 +90,7 @@ static int run_driver(const struct repo *repo, const struct method *method, stru
     if (status >= FIRST_SHELL_FAILURE)
         return fail(EIO, "the merge driver for %s failed with status %d; check merge.%s.driver",
                     content->path, status, method->name);
-    int r = io_read_file(scratch.fd, side_files[SIDE_OURS], CONTENT_MERGE_MAX, &content->merged);
+    int r = io_read_file(tempdir.fd, side_files[SIDE_OURS], CONTENT_MERGE_MAX, &content->merged);
     if (r < 0)
         return fail_cause(r, "cannot read what the merge driver made of %s", content->path);
     return status ? CONTENT_MARKED : CONTENT_CLEAN;

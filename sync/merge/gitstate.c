@@ -22,7 +22,7 @@ static bool is_transient(const char *inside)
 
 static bool is_whole_git(const struct change *change)
 {
-    const char *inside = tree_inside_git(change->path);
+    const char *inside = path_inside_git(change->path);
     return inside && !*inside;
 }
 
@@ -35,7 +35,7 @@ static int set_whole(struct view *result, struct view *source, const struct chan
         ++*at;
     TRY(view_remove(result, whole->path));
     return whole->after.inode ? view_graft(result, whole->path, source, whole->path)
-                              : tree_remove_parents(result, whole->path, source);
+                              : view_remove_parents(result, whole->path, source);
 }
 
 int gitstate_set(struct view *result, struct view *source)
@@ -44,13 +44,13 @@ int gitstate_set(struct view *result, struct view *source)
     TRY(view_changes(result, source, CHANGES_GIT, &changes));
     for (size_t i = 0; i < changes.count; i++) {
         const struct change *change = &changes.items[i];
-        const char *inside = tree_inside_git(change->path);
+        const char *inside = path_inside_git(change->path);
         if (!inside)
             continue;
         if (!*inside && S_ISDIR(change->before.mode) != S_ISDIR(change->after.mode))
             TRY(set_whole(result, source, &changes, &i));
         else if (!is_transient(inside) && !(only_grows(inside) && change->before.inode))
-            TRY(tree_mirror(result, change->path, source));
+            TRY(view_mirror(result, change->path, source));
     }
     return 0;
 }
@@ -60,7 +60,7 @@ int gitstate_moved(struct view *a, struct view *b)
     AUTO(changes) struct changes changes = { 0 };
     TRY(view_changes(a, b, CHANGES_GIT, &changes));
     VEC_EACH (change, &changes) {
-        const char *inside = tree_inside_git(change->path);
+        const char *inside = path_inside_git(change->path);
         if (inside && !S_ISDIR(change->before.mode | change->after.mode) &&
             (path_within(inside, "refs") || text_equal(inside, "HEAD") ||
              text_equal(inside, "packed-refs")))
@@ -90,7 +90,7 @@ int gitstate_undo_whole(struct view *result, struct view *before, struct view *a
         if (!compared)
             TRY(view_changes(after, result, CHANGES_GIT, &since));
         compared = true;
-        ssize_t obstacle = tree_obstacle(result, change->path);
+        ssize_t obstacle = view_obstacle(result, change->path);
         TRY((int)obstacle);
         if (!obstacle && !any_within(&since, change->path))
             TRY(set_whole(result, before, &step, &i));

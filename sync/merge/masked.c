@@ -13,13 +13,13 @@ int masking_load(const struct repo *repo, struct view *host, struct masking *out
     if (r < 0 && r != -ENOENT)
         return r;
     TRY(scan_report_decode(&note, &out->report));
-    return keyring_load(repo, &out->report, &out->keyring);
+    return secret_context_load(repo, &out->report, &out->secrets);
 }
 
 void masking_drop(struct masking *masking)
 {
     scan_report_drop(&masking->report);
-    keyring_drop(&masking->keyring);
+    secret_context_drop(&masking->secrets);
     real_files_drop(&masking->real);
     real_files_drop(&masking->kept);
 }
@@ -34,7 +34,7 @@ static const char *ruling_path(const struct scan_finding *finding)
 static int swap_lines(struct view *view, const char *path, const struct map *swaps)
 {
     struct attr attr;
-    TRY(tree_stat_file(view, path, &attr));
+    TRY(view_probe_file(view, path, &attr));
     if (!S_ISREG(attr.mode) || attr.size > SECRET_SIZE_LIMIT)
         return 0;
     AUTO(buf) struct buf text = { 0 };
@@ -54,7 +54,7 @@ static int align(const struct masking *masking, const struct plan *plan,
                  const struct scan_finding *finding)
 {
     struct attr attr;
-    TRY(tree_stat_file(plan->views[SIDE_BASE], finding->path, &attr));
+    TRY(view_probe_file(plan->views[SIDE_BASE], finding->path, &attr));
     if (!S_ISREG(attr.mode) || attr.size > SECRET_SIZE_LIMIT)
         return 0;
     AUTO(buf) struct buf base = { 0 };
@@ -62,7 +62,7 @@ static int align(const struct masking *masking, const struct plan *plan,
     TRY(view_read(plan->views[SIDE_BASE], finding->path, SECRET_SIZE_LIMIT, &base));
     TRY(view_read(plan->views[SIDE_OURS], finding->path, CONTENT_MERGE_MAX, &ours));
     AUTO(secret_verdict) struct secret_verdict verdict = { 0 };
-    secret_judge(masking->keyring.rules, &masking->keyring.key, ruling_path(finding),
+    secret_judge(masking->secrets.rules, &masking->secrets.key, ruling_path(finding),
                  finding->facts, buf_text(&base), base.len, &verdict);
     AUTO(vec) struct lines plain = { 0 };
     AUTO(vec) struct lines masked = { 0 };
@@ -143,16 +143,16 @@ static int restore_by_key(struct restoration *job, struct view *base)
     const char *path = job->delta->path;
     struct attr attr;
     AUTO(buf) struct buf began = { 0 };
-    TRY(tree_stat_file(base, path, &attr));
-    TRY(tree_read(base, path, &attr, CONTENT_MERGE_MAX, &began));
+    TRY(view_probe_file(base, path, &attr));
+    TRY(view_read_probed(base, path, &attr, CONTENT_MERGE_MAX, &began));
     struct secret_edit edit = { .path = ruling_path(job->finding),
                                 .facts = job->finding->facts,
                                 .real = &job->file->old,
                                 .base = S_ISREG(attr.mode) ? &began : NULL,
                                 .merged = &job->merged };
     AUTO(secret_restored) struct secret_restored restored = { 0 };
-    const struct keyring *keyring = &job->masking->keyring;
-    int r = secret_restore(keyring->rules, &keyring->key, &edit, &restored);
+    const struct secret_context *secrets = &job->masking->secrets;
+    int r = secret_restore(secrets->rules, &secrets->key, &edit, &restored);
     if (r < 0)
         return r == -EINVAL ? refuse(job, error_text(r)) : r;
     buf_add(&job->file->text, buf_text(&restored.text), restored.text.len);
@@ -193,7 +193,7 @@ static int restore_by_line(struct restoration *job)
     lines_copy(&real, next, real.count, &job->file->text);
     if (!drops_secret)
         return 0;
-    if (secret_known_placeholder_found(job->masking->keyring.known, buf_text(&added), added.len))
+    if (secret_known_placeholder_found(job->masking->secrets.known, buf_text(&added), added.len))
         return refuse(job, entangled);
     hold(job, "it removes a line that holds a secret");
     return 0;

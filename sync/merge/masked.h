@@ -8,7 +8,7 @@
 
 struct masking {
     struct scan_report report; /* of the scan that is merged into */
-    struct keyring keyring;
+    struct secret_context secrets;
     struct real_files real;
     struct real_files kept; /* for a revert: what the merge had replaced */
 };

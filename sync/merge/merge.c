@@ -50,12 +50,12 @@ static int note_markers(const struct changeset *set, struct outcome *outcome)
     return 0;
 }
 
-static int note_left_out(const struct offer *offer, struct outcome *outcome)
+static int note_left_out(const struct selection *selection, struct outcome *outcome)
 {
-    outcome->ignored = offer->set.ignored;
-    VEC_EACH (dir, &offer->set.dirs_made) {
+    outcome->ignored = selection->set.ignored;
+    VEC_EACH (dir, &selection->set.dirs_made) {
         AUTO(entries) struct entries entries = { 0 };
-        TRY(view_list(offer->work, *dir, &entries));
+        TRY(view_list(selection->work, *dir, &entries));
         if (!entries.count)
             findings_add(&outcome->findings, FINDING_LEFT_OUT, *dir, "an empty directory");
         VEC_EACH (entry, &entries) {
@@ -70,13 +70,14 @@ static int note_left_out(const struct offer *offer, struct outcome *outcome)
 static struct plan plan_of(const struct merge *merge, struct view *ours, const char *label,
                            struct outcome *outcome)
 {
-    const struct offer *offer = merge->offer;
+    const struct selection *selection = merge->selection;
     return (struct plan){
-        .checkout = offer->set.checkout,
-        .views = { offer->base, ours, offer->brought ? offer->brought : offer->accepted },
+        .checkout = selection->set.checkout,
+        .views = { selection->base, ours,
+                   selection->brought ? selection->brought : selection->accepted },
         .labels = { "base", label, merge->workspace->name },
-        .only = &offer->paths,
-        .flags = merge->manner.markers ? PLAN_MARKERS : 0,
+        .only = &selection->paths,
+        .flags = merge->options.markers ? PLAN_MARKERS : 0,
         .findings = &outcome->findings,
     };
 }
@@ -85,7 +86,7 @@ static struct plan plan_of(const struct merge *merge, struct view *ours, const c
 static int decide(const struct merge *merge, struct view *result, struct outcome *outcome)
 {
     note_lockfiles(outcome);
-    bool go_on = outcome_decide(outcome, &merge->manner);
+    bool go_on = outcome_decide(outcome, &merge->options);
     if (outcome->refused || !merge->check || !outcome->files.count)
         return go_on;
     int passed = merge->check(merge->context, result);
@@ -102,29 +103,29 @@ static int find_holds(const struct merge *merge, struct masking *masking, const 
     TRY(holds_find_hazards(holds));
     TRY(masking_restore(masking, holds, base));
     TRY(masking_inspect(masking, holds));
-    TRY(holds_find_discards(holds, merge->offer, merge->workspace->name));
-    return merge->reviewed ? 0 : rejections_hold(merge->offer, holds);
+    TRY(holds_find_discards(holds, merge->selection, merge->workspace->name));
+    return merge->reviewed ? 0 : rejections_hold(merge->selection, holds);
 }
 
 /* The working tree has the changes already, so there is nothing to make atomic or to revert. */
 static int move_base_alone(const struct merge *merge)
 {
     AUTO(view) struct view *live = NULL;
-    TRY(view_live(merge->desk->client, merge->workspace->name, &live));
-    TRY(view_set_link(live, LINK_BASE, merge->offer->accepted));
-    return client_sync(merge->desk->client);
+    TRY(view_live(merge->lock->client, merge->workspace->name, &live));
+    TRY(view_set_link(live, LINK_BASE, merge->selection->accepted));
+    return client_sync(merge->lock->client);
 }
 
 int merge_to_host(const struct merge *merge, struct outcome *out)
 {
-    const struct offer *offer = merge->offer;
-    TRY(note_left_out(offer, out));
-    if (!offer->paths.count)
+    const struct selection *selection = merge->selection;
+    TRY(note_left_out(selection, out));
+    if (!selection->paths.count)
         return 0;
     AUTO(view) struct view *host = NULL;
     AUTO(masking) struct masking masking = { 0 };
-    TRY(view_host(merge->desk->client, NULL, &host));
-    TRY(masking_load(merge->desk->repo, host, &masking));
+    TRY(view_host(merge->lock->client, NULL, &host));
+    TRY(masking_load(merge->lock->repo, host, &masking));
 
     struct plan plan = plan_of(merge, host, PLAN_HOST_LABEL, out);
     AUTO(view) struct view *base = NULL;
@@ -146,19 +147,19 @@ int merge_to_host(const struct merge *merge, struct outcome *out)
         return go_on;
     if (!set.count)
         return move_base_alone(merge);
-    struct record record = { .workspace = merge->workspace->name,
-                             .workspace_id = merge->workspace->id,
-                             .views = { host, result, offer->base, offer->accepted } };
+    struct last_merge record = { .workspace = merge->workspace->name,
+                                 .workspace_id = merge->workspace->id,
+                                 .views = { host, result, selection->base, selection->accepted } };
     AUTO(mem) char *what = xformat("merge of '%s'", merge->workspace->name);
-    return host_apply(merge->desk, &(struct host_change){ what, &set, &masking.real, &record });
+    return apply_to_host(merge->lock, &(struct host_change){ what, &set, &masking.real, &record });
 }
 
 int merge_to_workspace(const struct merge *merge, const struct workspace *target, struct view *ours,
                        struct outcome *out)
 {
-    struct client *client = merge->desk->client;
-    TRY(note_left_out(merge->offer, out));
-    if (!merge->offer->paths.count)
+    struct client *client = merge->lock->client;
+    TRY(note_left_out(merge->selection, out));
+    if (!merge->selection->paths.count)
         return 0;
     struct plan plan = plan_of(merge, ours, target->name, out);
     AUTO(view) struct view *result = NULL;
@@ -174,11 +175,11 @@ int merge_to_workspace(const struct merge *merge, const struct workspace *target
     AUTO(buf) struct buf serial = { 0 };
     TRY(view_live(client, merge->workspace->name, &source));
     TRY(view_live(client, target->name, &live));
-    AUTO(deferral) struct deferral deferral = { 0 };
-    deferral_begin(&deferral);
-    TRY(workspace_begin_step(client, target->name, "merge", merge->manner.command));
-    TRY(mount_apply(&(struct mount_change){ target, ours, result }));
-    TRY(lineage_took(source, live, merge->offer->accepted, &serial));
+    AUTO(signal_block) struct signal_block signal_block = { 0 };
+    signal_block_begin(&signal_block);
+    TRY(workspace_begin_step(client, target->name, "merge", merge->options.command));
+    TRY(apply_to_mount(&(struct mount_change){ target, ours, result }));
+    TRY(lineage_took(source, live, merge->selection->accepted, &serial));
     TRY(workspace_end_step(client, &out->step));
-    return lineage_gave(source, merge->offer->accepted, buf_text(&serial));
+    return lineage_gave(source, merge->selection->accepted, buf_text(&serial));
 }

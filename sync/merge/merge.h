@@ -6,21 +6,21 @@
 #include "sync/gate/approval.h"
 
 struct merge {
-    const struct desk *desk;
+    const struct merge_lock *lock;
     const struct workspace *workspace; /* the one that is merged */
-    struct offer *offer;
-    struct manner manner;
+    struct selection *selection;
+    struct merge_options options;
     struct approvals *approvals;
-    bool reviewed; /* the offer was chosen hunk by hunk, so old rejections have no say */
+    bool reviewed; /* the selection was chosen hunk by hunk, so old rejections have no say */
     /* If set, judges the result before it is written: 1 to go on, 0 to stop. */
     int (*check)(void *context, struct view *result);
     void *context;
 };
 
 int merge_to_host(const struct merge *merge, struct outcome *out);
-/* `ours` is the present of `target`, and the offer's base comes from lineage_base. */
+/* `ours` is the present of `target`, and the selection's base comes from lineage_base. */
 int merge_to_workspace(const struct merge *merge, const struct workspace *target, struct view *ours,
                        struct outcome *out);
 /* Appends the name of the workspace that has the changes again. */
-int merge_revert(const struct desk *desk, struct checkout *checkout, const struct manner *manner,
-                 struct outcome *out, struct buf *name);
+int merge_revert(const struct merge_lock *lock, struct checkout *checkout,
+                 const struct merge_options *options, struct outcome *out, struct buf *name);

@@ -22,12 +22,12 @@ size_t outcome_count(const struct outcome *outcome, enum finding_kind kind)
     return count;
 }
 
-bool outcome_decide(struct outcome *outcome, const struct manner *manner)
+bool outcome_decide(struct outcome *outcome, const struct merge_options *options)
 {
     outcome->refused = outcome_count(outcome, FINDING_REFUSED) ||
                        outcome_count(outcome, FINDING_HELD) ||
-                       (!manner->markers && outcome_count(outcome, FINDING_CONFLICT));
-    return !outcome->refused && !manner->dry_run;
+                       (!options->markers && outcome_count(outcome, FINDING_CONFLICT));
+    return !outcome->refused && !options->dry_run;
 }
 
 void outcome_drop(struct outcome *outcome)

@@ -19,7 +19,7 @@ struct outcome {
     uint64_t step;           /* of the workspace that was written to, or 0 */
 };
 
-struct manner {
+struct merge_options {
     bool dry_run;
     bool markers;        /* conflicts are written out, and stop nothing */
     const char *command; /* to label a step with */
@@ -29,6 +29,6 @@ struct manner {
 int outcome_list(struct outcome *outcome, struct checkout *checkout, struct view *before,
                  struct view *after, struct changeset *set);
 /* Sets `refused` by the findings. Returns whether to go on and write. */
-bool outcome_decide(struct outcome *outcome, const struct manner *manner);
+bool outcome_decide(struct outcome *outcome, const struct merge_options *options);
 size_t outcome_count(const struct outcome *outcome, enum finding_kind kind);
 void outcome_drop(struct outcome *outcome);

@@ -17,7 +17,7 @@ int pair_same(const struct plan *plan, const struct pair *pair, enum side a, enu
     uint32_t counted = plan->flags & PLAN_EXACT ? ALLPERMS : S_IXUSR;
     if (!S_ISLNK(in_a->mode) && (in_a->mode ^ in_b->mode) & counted)
         return 0;
-    int same = tree_same_contents(plan->views[a], in_a, plan->views[b], in_b);
+    int same = view_same_probed(plan->views[a], in_a, plan->views[b], in_b);
     return same == -ESTALE ? 0 : same;
 }
 
@@ -36,7 +36,7 @@ static int add_change(const struct plan *plan, const struct change *change, stru
     int same = pair_same(plan, &pair, SIDE_BASE, SIDE_THEIRS);
     if (same)
         return MIN(same, 0);
-    TRY(tree_stat_file(plan->views[SIDE_OURS], change->path, &pair.sides[SIDE_OURS].attr));
+    TRY(view_probe_file(plan->views[SIDE_OURS], change->path, &pair.sides[SIDE_OURS].attr));
     VEC_PUSH(pairs, pair);
     return 0;
 }
@@ -99,7 +99,7 @@ static int follow(const struct plan *plan, enum side side, struct renames *renam
     if (!target || (side == SIDE_THEIRS && !pathspec_matches(plan->pathspec, target)))
         return 0;
     version->path = target;
-    TRY(tree_stat_file(plan->views[side], target, &version->attr));
+    TRY(view_probe_file(plan->views[side], target, &version->attr));
     return 1;
 }
 
@@ -115,7 +115,7 @@ static int follow_pair(const struct plan *plan, struct renames *renames, struct 
     pair->path = theirs ? their->path : our->path;
     struct attr rival = { 0 };
     if (ours && !theirs)
-        TRY(tree_stat_file(plan->views[SIDE_THEIRS], our->path, &rival));
+        TRY(view_probe_file(plan->views[SIDE_THEIRS], our->path, &rival));
     if (ours && theirs && !text_equal(our->path, their->path))
         pair->dispute = xformat("renamed to %s in %s, and to %s in %s", our->path,
                                 labels[SIDE_OURS], their->path, labels[SIDE_THEIRS]);

@@ -199,8 +199,8 @@ static int merge_files(struct planner *planner, const struct pair *pair)
     struct view *const *views = planner->plan->views;
     for (size_t i = 0; i < COUNT(shortcuts); i++) {
         enum side one = shortcuts[i].one, other = shortcuts[i].other;
-        int same = tree_same_contents(views[one], &pair->sides[one].attr, views[other],
-                                      &pair->sides[other].attr);
+        int same = view_same_probed(views[one], &pair->sides[one].attr, views[other],
+                                    &pair->sides[other].attr);
         if (same && same != -ESTALE)
             return same < 0 ? same : take(planner, pair, shortcuts[i].winner);
     }
@@ -253,10 +253,10 @@ static ssize_t find_obstacle(struct planner *planner, const struct placement *pl
     if (placement->replaces)
         return placement->beside ? whole : 0;
     struct attr there;
-    TRY(tree_stat(planner->result, placement->path, &there));
+    TRY(view_probe(planner->result, placement->path, &there));
     if (!there.inode)
-        return tree_obstacle(planner->result, placement->path);
-    int taken = S_ISDIR(there.mode) ? tree_holds_files(planner->result, placement->path) : 1;
+        return view_obstacle(planner->result, placement->path);
+    int taken = S_ISDIR(there.mode) ? view_holds_files(planner->result, placement->path) : 1;
     return taken <= 0 ? taken : whole;
 }
 
@@ -270,8 +270,8 @@ static int name_beside(struct planner *planner, const char *path, int obstacle, 
         AUTO(mem)
         char *name = xformat("%.*s~%s%.0u%s", obstacle, path, label, attempt, path + obstacle);
         struct attr there;
-        TRY(tree_stat(planner->result, name, &there));
-        ssize_t blocked = there.inode ? 1 : tree_obstacle(planner->result, name);
+        TRY(view_probe(planner->result, name, &there));
+        ssize_t blocked = there.inode ? 1 : view_obstacle(planner->result, name);
         TRY((int)blocked);
         if (!blocked) {
             *out = TAKE(name);
@@ -312,17 +312,17 @@ static int place(struct planner *planner, const struct placement *placement)
 static int place_dir(struct planner *planner, const struct change *change)
 {
     struct attr ours;
-    TRY(tree_stat(planner->plan->views[SIDE_OURS], change->path, &ours));
+    TRY(view_probe(planner->plan->views[SIDE_OURS], change->path, &ours));
     struct attr there;
-    TRY(tree_stat(planner->result, change->path, &there));
+    TRY(view_probe(planner->result, change->path, &there));
     if (!there.inode && !S_ISDIR(change->before.mode)) {
-        ssize_t obstacle = tree_obstacle(planner->result, change->path);
+        ssize_t obstacle = view_obstacle(planner->result, change->path);
         if (obstacle)
             return (int)MIN(obstacle, 0);
     } else if (!S_ISDIR(there.mode) || (S_ISDIR(ours.mode) && ours.mode != change->before.mode)) {
         return 0;
     }
-    return tree_mirror(planner->result, change->path, planner->plan->views[SIDE_THEIRS]);
+    return view_mirror(planner->result, change->path, planner->plan->views[SIDE_THEIRS]);
 }
 
 static int settle_dirs(struct planner *planner, const struct pairs *pairs)
@@ -331,18 +331,18 @@ static int settle_dirs(struct planner *planner, const struct pairs *pairs)
         AUTO(mem) char *last = NULL;
         VEC_EACH (path, &planner->removed) {
             char *parent = xstrdup(*path);
-            tree_climb(parent);
+            path_climb(parent);
             bool tried = last && text_equal(last, parent);
             free(last);
             last = parent;
             if (!tried)
-                TRY(tree_remove_parents(planner->result, *path, NULL));
+                TRY(view_remove_parents(planner->result, *path, NULL));
         }
         return 0;
     }
     for (size_t i = pairs->dirs.count; i-- > 0;)
         if (!S_ISDIR(pairs->dirs.items[i]->after.mode))
-            TRY(tree_remove_empty(planner->result, pairs->dirs.items[i]->path));
+            TRY(view_remove_empty(planner->result, pairs->dirs.items[i]->path));
     VEC_EACH (change, &pairs->dirs)
         if (S_ISDIR((*change)->after.mode))
             TRY(place_dir(planner, *change));

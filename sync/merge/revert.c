@@ -10,10 +10,10 @@ static int check_kept(const struct masking *masking, const struct plan *plan)
 {
     MAP_EACH (slot, &masking->kept.paths) {
         struct attr restored, original;
-        TRY(tree_stat_file(plan->views[SIDE_OURS], slot->key, &restored));
-        TRY(tree_stat_file(plan->views[SIDE_BASE], slot->key, &original));
-        int same = tree_same_contents(plan->views[SIDE_OURS], &restored, plan->views[SIDE_BASE],
-                                      &original);
+        TRY(view_probe_file(plan->views[SIDE_OURS], slot->key, &restored));
+        TRY(view_probe_file(plan->views[SIDE_BASE], slot->key, &original));
+        int same =
+            view_same_probed(plan->views[SIDE_OURS], &restored, plan->views[SIDE_BASE], &original);
         TRY(same);
         if (!same)
             findings_add(plan->findings, FINDING_REFUSED, slot->key,
@@ -35,11 +35,11 @@ static void note_hidden(const struct masking *masking, const struct changes *mer
 }
 
 /* The changes are about to leave the working tree, which is the only place that has them. */
-static int revive(struct client *client, const struct record *last, struct buf *name)
+static int revive(struct client *client, const struct last_merge *last, struct buf *name)
 {
     AUTO(view) struct view *tree = NULL;
-    TRY(view_copy(last->views[RECORD_NEW_BASE], &tree));
-    TRY(view_set_link(tree, LINK_BASE, last->views[RECORD_OLD_BASE]));
+    TRY(view_copy(last->views[LAST_MERGE_NEW_BASE], &tree));
+    TRY(view_set_link(tree, LINK_BASE, last->views[LAST_MERGE_OLD_BASE]));
     for (unsigned attempt = 0;; attempt++) {
         buf_resize(name, 0);
         buf_printf(name, "%s%s%.0u", last->workspace, attempt ? "-reverted-" : "", attempt);
@@ -52,48 +52,48 @@ static int revive(struct client *client, const struct record *last, struct buf *
 }
 
 /* Sets *base to what the workspace's base becomes; leaves it NULL if the workspace had gone. */
-static int return_changes(const struct desk *desk, struct checkout *checkout,
-                          const struct record *last, struct view **base, struct buf *name)
+static int return_changes(const struct merge_lock *lock, struct checkout *checkout,
+                          const struct last_merge *last, struct view **base, struct buf *name)
 {
     AUTO(view) struct view *live = NULL;
-    TRY(record_workspace(desk->client, last, &live));
+    TRY(last_merge_workspace(lock->client, last, &live));
     if (!live)
-        return revive(desk->client, last, name);
+        return revive(lock->client, last, name);
     TRY(view_link(live, LINK_BASE, base));
-    return base_take_back(checkout, NULL, last->views[RECORD_OLD_BASE],
-                          last->views[RECORD_NEW_BASE], base);
+    return base_take_back(checkout, NULL, last->views[LAST_MERGE_OLD_BASE],
+                          last->views[LAST_MERGE_NEW_BASE], base);
 }
 
-int merge_revert(const struct desk *desk, struct checkout *checkout, const struct manner *manner,
-                 struct outcome *out, struct buf *name)
+int merge_revert(const struct merge_lock *lock, struct checkout *checkout,
+                 const struct merge_options *options, struct outcome *out, struct buf *name)
 {
-    AUTO(record) struct record last = { 0 };
-    int r = record_last(desk->repo, desk->client, &last);
+    AUTO(last_merge) struct last_merge last = { 0 };
+    int r = last_merge_read(lock->repo, lock->client, &last);
     if (r < 0)
         return r != -ENOENT ? r
                             : fail(r,
                                    "there is no merge to revert in %s: only the last one can "
                                    "be, and only once",
-                                   desk->repo->worktree);
+                                   lock->repo->worktree);
     buf_puts(name, last.workspace);
     AUTO(view) struct view *host = NULL;
     AUTO(masking) struct masking masking = { 0 };
-    TRY(view_host(desk->client, NULL, &host));
-    TRY(masking_load(desk->repo, host, &masking));
-    TRY(real_files_load_kept(desk, last.id, &masking.kept));
+    TRY(view_host(lock->client, NULL, &host));
+    TRY(masking_load(lock->repo, host, &masking));
+    TRY(real_files_load_kept(lock, last.id, &masking.kept));
 
     AUTO(changes) struct changes merged = { 0 };
     AUTO(map) struct map paths = { 0 };
-    TRY(view_changes(last.views[RECORD_BEFORE], last.views[RECORD_AFTER], 0, &merged));
+    TRY(view_changes(last.views[LAST_MERGE_BEFORE], last.views[LAST_MERGE_AFTER], 0, &merged));
     VEC_EACH (change, &merged)
         map_put(&paths, change->path, NULL);
     note_hidden(&masking, &merged, &out->findings);
     struct plan plan = {
         .checkout = checkout,
-        .views = { last.views[RECORD_AFTER], host, last.views[RECORD_BEFORE] },
+        .views = { last.views[LAST_MERGE_AFTER], host, last.views[LAST_MERGE_BEFORE] },
         .labels = { "the merge", PLAN_HOST_LABEL, "the state before the merge" },
         .only = &paths,
-        .flags = PLAN_EXACT | (manner->markers ? PLAN_MARKERS : 0),
+        .flags = PLAN_EXACT | (options->markers ? PLAN_MARKERS : 0),
         .findings = &out->findings,
     };
     AUTO(view) struct view *result = NULL;
@@ -104,14 +104,14 @@ int merge_revert(const struct desk *desk, struct checkout *checkout, const struc
     TRY(outcome_list(out, checkout, host, result, &set));
     struct holds holds = { &set, &(struct approvals){ .everything = true }, out };
     TRY(masking_restore(&masking, &holds, plan.views[SIDE_BASE]));
-    if (!outcome_decide(out, manner))
+    if (!outcome_decide(out, options))
         return 0;
 
     AUTO(view) struct view *base = NULL;
-    TRY(return_changes(desk, checkout, &last, &base, name));
-    struct record record = { .workspace = last.workspace,
-                             .workspace_id = last.workspace_id,
-                             .views[RECORD_NEW_BASE] = base };
+    TRY(return_changes(lock, checkout, &last, &base, name));
+    struct last_merge record = { .workspace = last.workspace,
+                                 .workspace_id = last.workspace_id,
+                                 .views[LAST_MERGE_NEW_BASE] = base };
     AUTO(mem) char *what = xformat("revert of '%s'", last.workspace);
-    return host_apply(desk, &(struct host_change){ what, &set, &masking.real, &record });
+    return apply_to_host(lock, &(struct host_change){ what, &set, &masking.real, &record });
 }

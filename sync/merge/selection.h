@@ -3,7 +3,7 @@
 
 #include "sync/diff/patch.h"
 
-struct offer {
+struct selection {
     struct view *work, *base; /* borrowed */
     struct changeset set;     /* from the base to the workspace */
     struct view *accepted;    /* the base with what was accepted: the next base */
@@ -12,11 +12,11 @@ struct offer {
 };
 
 /* With nothing accepted yet. The request's `before` is the base, and its `after` the workspace. */
-int offer_open(const struct changeset_request *request, struct offer *out);
-void offer_drop(struct offer *offer);
+int selection_open(const struct changeset_request *request, struct selection *out);
+void selection_drop(struct selection *selection);
 
-int offer_accept(struct offer *offer, const struct delta *delta);
-int offer_accept_all(struct offer *offer);
+int selection_accept(struct selection *selection, const struct delta *delta);
+int selection_accept_all(struct selection *selection);
 
 /* Some of one file's change. The texts are in git's form, as those of its file_patch are. */
 struct part {
@@ -26,9 +26,11 @@ struct part {
     const struct buf *edited; /* what to merge instead of `text`, or NULL */
 };
 
-int offer_accept_part(struct offer *offer, const struct file_patch *patch, const struct part *part);
+int selection_accept_part(struct selection *selection, const struct file_patch *patch,
+                          const struct part *part);
 
 /* Accepts what a trimmed `wsfs diff` says. -EINVAL if it is malformed, and -ESTALE if it has what
- * the workspace does not. `name` is for messages. The offer must have been opened without renames.
+ * the workspace does not. `name` is for messages. The selection must have been opened without
+ * renames.
  */
-int offer_accept_patch(struct offer *offer, const struct buf *patch, const char *name);
+int selection_accept_patch(struct selection *selection, const struct buf *patch, const char *name);

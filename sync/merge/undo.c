@@ -13,8 +13,8 @@
 #include "util/signal_block.h"
 #include "util/text.h"
 
-struct rewind {
-    const struct revision *revision;
+struct undo {
+    const struct ws_edit *edit;
     struct outcome *outcome;
     struct pathspec *pathspec;
     struct step_log log;
@@ -23,15 +23,15 @@ struct rewind {
     struct map links;    /* the new ones, by name; NULL removes one */
 };
 
-static void rewind_drop(struct rewind *rewind)
+static void undo_drop(struct undo *undo)
 {
-    step_log_drop(&rewind->log);
-    view_drop(&rewind->result);
-    view_drop(&rewind->source);
-    MAP_EACH (slot, &rewind->links)
+    step_log_drop(&undo->log);
+    view_drop(&undo->result);
+    view_drop(&undo->source);
+    MAP_EACH (slot, &undo->links)
         if (slot->value)
             view_free(slot->value);
-    map_drop(&rewind->links);
+    map_drop(&undo->links);
 }
 
 static bool is_kind(const struct history_step *step, const char *const *kinds)
@@ -44,7 +44,7 @@ static bool is_kind(const struct history_step *step, const char *const *kinds)
 
 static bool sets_git(const struct history_step *step)
 {
-    return is_kind(step, GIT_ARGS("restore", "update", "undo", "pull"));
+    return is_kind(step, ARGV("restore", "update", "undo", "pull"));
 }
 
 static bool moves_link(const struct history_step *step, const struct history_op *op)
@@ -54,66 +54,64 @@ static bool moves_link(const struct history_step *step, const struct history_op 
             text_equal(op->path, LINK_SYNCED) || text_starts(op->path, LINK_TOOK));
 }
 
-static int link_at(struct rewind *rewind, uint64_t moment, const char *name, struct view **out)
+static int link_at(struct undo *undo, uint64_t moment, const char *name, struct view **out)
 {
     AUTO(view) struct view *then = NULL;
-    TRY(view_rewind(rewind->log.present, moment, &then));
-    return tree_link(then, name, out);
+    TRY(view_rewind(undo->log.present, moment, &then));
+    return view_probe_link(then, name, out);
 }
 
-static int take_link_back(struct rewind *rewind, const struct history_op *op)
+static int take_link_back(struct undo *undo, const struct history_op *op)
 {
     bool is_base = text_equal(op->path, LINK_BASE);
-    if (!is_base && rewind->pathspec)
+    if (!is_base && undo->pathspec)
         return 0;
     AUTO(view) struct view *before = NULL;
-    TRY(link_at(rewind, op->row - 1, op->path, &before));
-    AUTO(view) struct view *link = map_remove(&rewind->links, op->path, strlen(op->path));
+    TRY(link_at(undo, op->row - 1, op->path, &before));
+    AUTO(view) struct view *link = map_remove(&undo->links, op->path, strlen(op->path));
     if (is_base) {
         AUTO(view) struct view *after = NULL;
-        TRY(link_at(rewind, op->row, LINK_BASE, &after));
+        TRY(link_at(undo, op->row, LINK_BASE, &after));
         if (!link)
-            TRY(view_link(rewind->log.present, LINK_BASE, &link));
-        TRY(base_take_back(rewind->revision->checkout, rewind->pathspec, before, after, &link));
+            TRY(view_link(undo->log.present, LINK_BASE, &link));
+        TRY(base_take_back(undo->edit->checkout, undo->pathspec, before, after, &link));
     }
-    map_put(&rewind->links, op->path, is_base ? TAKE(link) : TAKE(before));
+    map_put(&undo->links, op->path, is_base ? TAKE(link) : TAKE(before));
     return 0;
 }
 
-static int take_links_back(struct rewind *rewind, const struct history_step *step, uint64_t since)
+static int take_links_back(struct undo *undo, const struct history_step *step, uint64_t since)
 {
     for (size_t i = step->ops.count; i-- > 0;)
         if (step->ops.items[i].row > since && moves_link(step, &step->ops.items[i]))
-            TRY(take_link_back(rewind, &step->ops.items[i]));
+            TRY(take_link_back(undo, &step->ops.items[i]));
     return 0;
 }
 
-static int apply(struct rewind *rewind, const char *kind)
+static int apply(struct undo *undo, const char *kind)
 {
-    const struct revision *revision = rewind->revision;
+    const struct ws_edit *edit = undo->edit;
     AUTO(changeset) struct changeset set = { 0 };
-    TRY(outcome_list(rewind->outcome, revision->checkout, rewind->log.present, rewind->result,
-                     &set));
-    if (!outcome_decide(rewind->outcome, &revision->manner))
+    TRY(outcome_list(undo->outcome, edit->checkout, undo->log.present, undo->result, &set));
+    if (!outcome_decide(undo->outcome, &edit->options))
         return 0;
     AUTO(view) struct view *live = NULL;
-    TRY(view_live(revision->client, revision->workspace->name, &live));
-    AUTO(deferral) struct deferral deferral = { 0 };
-    deferral_begin(&deferral);
-    TRY(workspace_begin_step(revision->client, revision->workspace->name, kind,
-                             revision->manner.command));
-    TRY(mount_apply(&(struct mount_change){ revision->workspace, rewind->log.present,
-                                            rewind->result, rewind->source, revision->checkout }));
-    MAP_EACH (slot, &rewind->links)
+    TRY(view_live(edit->client, edit->workspace->name, &live));
+    AUTO(signal_block) struct signal_block signal_block = { 0 };
+    signal_block_begin(&signal_block);
+    TRY(workspace_begin_step(edit->client, edit->workspace->name, kind, edit->options.command));
+    TRY(apply_to_mount(&(struct mount_change){ edit->workspace, undo->log.present, undo->result,
+                                               undo->source, edit->checkout }));
+    MAP_EACH (slot, &undo->links)
         TRY(view_set_link(live, slot->key, slot->value));
-    return workspace_end_step(revision->client, &rewind->outcome->step);
+    return workspace_end_step(edit->client, &undo->outcome->step);
 }
 
 /* A base's own .git is on the host's branch. The one that goes with it is the workspace's as the
  * fork, or the last update, left it; *out is NULL if that is no longer known. */
-static int git_of_base(const struct rewind *rewind, struct view **out)
+static int git_of_base(const struct undo *undo, struct view **out)
 {
-    const struct history *history = &rewind->log.history;
+    const struct history *history = &undo->log.history;
     if (!history->count)
         return 0;
     uint64_t moment = history->items[0].number == 1 ? history->items[0].ops.items[0].row - 1 : 0;
@@ -122,49 +120,49 @@ static int git_of_base(const struct rewind *rewind, struct view **out)
             if (moves_link(step, op) && text_equal(op->path, LINK_BASE))
                 moment =
                     text_equal(step->kind, "update") ? step->ops.items[step->ops.count - 1].row : 0;
-    int r = moment ? view_rewind(rewind->log.present, moment, out) : 0;
+    int r = moment ? view_rewind(undo->log.present, moment, out) : 0;
     return r == -ESTALE ? 0 : r;
 }
 
 /* A path that is as it was is no error, but one that neither side has is a slip. */
-static int check_paths_exist(const struct rewind *rewind, const char *spec)
+static int check_paths_exist(const struct undo *undo, const char *spec)
 {
-    if (!pathspec_unmatched(rewind->pathspec))
+    if (!pathspec_unmatched(undo->pathspec))
         return 0;
     AUTO(view) struct view *empty = NULL;
     AUTO(changes) struct changes all = { 0 };
-    TRY(view_empty(rewind->revision->client, &empty));
-    TRY(view_changes(empty, rewind->source, 0, &all));
+    TRY(view_empty(undo->edit->client, &empty));
+    TRY(view_changes(empty, undo->source, 0, &all));
     VEC_EACH (change, &all)
-        pathspec_matches(rewind->pathspec, change->path);
-    const char *word = pathspec_unmatched(rewind->pathspec);
+        pathspec_matches(undo->pathspec, change->path);
+    const char *word = pathspec_unmatched(undo->pathspec);
     return word ? fail(ENOENT, "'%s' matches no file, now or at %s", word, spec) : 0;
 }
 
-int revise_restore(const struct revision *revision, const char *spec, struct pathspec *pathspec,
-                   struct outcome *out)
+int ws_edit_restore(const struct ws_edit *edit, const char *spec, struct pathspec *pathspec,
+                    struct outcome *out)
 {
-    AUTO(rewind) struct rewind rewind = { revision, out, pathspec };
-    TRY(view_open(revision->client, spec, &rewind.source));
-    TRY(step_log_read(revision->client, revision->workspace->name, &rewind.log));
-    struct plan plan = { .checkout = revision->checkout,
-                         .views = { rewind.log.present, rewind.log.present, rewind.source },
-                         .labels = { "base", revision->workspace->name, spec },
+    AUTO(undo) struct undo undo = { edit, out, pathspec };
+    TRY(view_open(edit->client, spec, &undo.source));
+    TRY(step_log_read(edit->client, edit->workspace->name, &undo.log));
+    struct plan plan = { .checkout = edit->checkout,
+                         .views = { undo.log.present, undo.log.present, undo.source },
+                         .labels = { "base", edit->workspace->name, spec },
                          .pathspec = pathspec,
                          .flags = PLAN_EXACT,
                          .findings = &out->findings };
-    TRY(plan_make(&plan, &rewind.result));
-    TRY(check_paths_exist(&rewind, spec));
+    TRY(plan_make(&plan, &undo.result));
+    TRY(check_paths_exist(&undo, spec));
 
     bool to_base = text_ends(spec, "@base");
     AUTO(view) struct view *git = NULL;
     if (!pathspec)
-        TRY(to_base ? git_of_base(&rewind, &git) : view_copy(rewind.source, &git));
+        TRY(to_base ? git_of_base(&undo, &git) : view_copy(undo.source, &git));
     if (git)
-        TRY(gitstate_set(rewind.result, git));
-    for (size_t i = rewind.log.history.count; !to_base && i-- > 0;)
-        TRY(take_links_back(&rewind, &rewind.log.history.items[i], view_moment(rewind.source)));
-    return apply(&rewind, "restore");
+        TRY(gitstate_set(undo.result, git));
+    for (size_t i = undo.log.history.count; !to_base && i-- > 0;)
+        TRY(take_links_back(&undo, &undo.log.history.items[i], view_moment(undo.source)));
+    return apply(&undo, "restore");
 }
 
 static bool can_be_undone(const struct history_step *step)
@@ -173,18 +171,18 @@ static bool can_be_undone(const struct history_step *step)
         if (text_equal(op->op, "note") || text_equal(op->op, "refused") ||
             text_equal(op->op, "request"))
             continue;
-        const char *inside = tree_inside_git(op->path);
-        if (!inside || sets_git(step) || (*op->from && !tree_inside_git(op->from)) ||
+        const char *inside = path_inside_git(op->path);
+        if (!inside || sets_git(step) || (*op->from && !path_inside_git(op->from)) ||
             (!*inside && text_equal(op->op, "rmdir")))
             return true;
     }
     return false;
 }
 
-static int undo_git(struct rewind *rewind, const struct history_step *step,
+static int undo_git(struct undo *undo, const struct history_step *step,
                     const struct step_views *views)
 {
-    TRY(gitstate_undo_whole(rewind->result, views->before, views->after));
+    TRY(gitstate_undo_whole(undo->result, views->before, views->after));
     int moved_then = sets_git(step) ? gitstate_moved(views->before, views->after) : 0;
     if (moved_then < 0 || !sets_git(step))
         return moved_then;
@@ -194,31 +192,30 @@ static int undo_git(struct rewind *rewind, const struct history_step *step,
     step_paths(step, true, &all);
     if (files.count == all.count)
         return 0;
-    int moved_since = gitstate_moved(views->after, rewind->result);
+    int moved_since = gitstate_moved(views->after, undo->result);
     if (moved_since > 0 && moved_then)
-        findings_add(&rewind->outcome->findings, FINDING_LEFT_OUT, ".git",
+        findings_add(&undo->outcome->findings, FINDING_LEFT_OUT, ".git",
                      "its branches have moved since step %" PRIu64 ", and stay where they are",
                      step->number);
-    return moved_since ? MIN(moved_since, 0) : gitstate_set(rewind->result, views->before);
+    return moved_since ? MIN(moved_since, 0) : gitstate_set(undo->result, views->before);
 }
 
-static int undo_step(struct rewind *rewind, struct step_walk *walk, const struct history_step *step)
+static int undo_step(struct undo *undo, struct step_walk *walk, const struct history_step *step)
 {
     AUTO(step_views) struct step_views views = { 0 };
     TRY(step_walk_views(walk, step, &views));
     AUTO(mem) char *label = xformat("the state before step %" PRIu64, step->number);
-    struct plan plan = { .checkout = rewind->revision->checkout,
-                         .views = { views.after, rewind->result, views.before },
-                         .labels = { "base", rewind->revision->workspace->name, label },
-                         .flags =
-                             PLAN_EXACT | (rewind->revision->manner.markers ? PLAN_MARKERS : 0),
-                         .findings = &rewind->outcome->findings };
+    struct plan plan = { .checkout = undo->edit->checkout,
+                         .views = { views.after, undo->result, views.before },
+                         .labels = { "base", undo->edit->workspace->name, label },
+                         .flags = PLAN_EXACT | (undo->edit->options.markers ? PLAN_MARKERS : 0),
+                         .findings = &undo->outcome->findings };
     struct view *result;
     TRY(plan_make(&plan, &result));
-    tree_replace(&rewind->result, result);
-    TRY(undo_git(rewind, step, &views));
-    tree_replace(&rewind->source, TAKE(views.before));
-    return take_links_back(rewind, step, 0);
+    view_replace(&undo->result, result);
+    TRY(undo_git(undo, step, &views));
+    view_replace(&undo->source, TAKE(views.before));
+    return take_links_back(undo, step, 0);
 }
 
 static int compare_numbers(const void *a, const void *b)
@@ -227,10 +224,10 @@ static int compare_numbers(const void *a, const void *b)
     return (one > other) - (one < other);
 }
 
-static int choose_steps(const struct rewind *rewind, struct step_numbers *steps)
+static int choose_steps(const struct undo *undo, struct step_numbers *steps)
 {
-    const char *name = rewind->revision->workspace->name;
-    const struct history *history = &rewind->log.history;
+    const char *name = undo->edit->workspace->name;
+    const struct history *history = &undo->log.history;
     for (size_t i = history->count; !steps->count && i-- > 0;)
         if (can_be_undone(&history->items[i]))
             VEC_PUSH(steps, history->items[i].number);
@@ -240,7 +237,7 @@ static int choose_steps(const struct rewind *rewind, struct step_numbers *steps)
     VEC_SORT(steps, compare_numbers);
     size_t kept = 0;
     VEC_EACH (number, steps) {
-        if (!step_log_find(&rewind->log, *number))
+        if (!step_log_find(&undo->log, *number))
             return fail(ENOENT, "'%s' has no step %" PRIu64 "; see 'wsfs log %s'", name, *number,
                         name);
         if (!kept || steps->items[kept - 1] != *number)
@@ -250,22 +247,22 @@ static int choose_steps(const struct rewind *rewind, struct step_numbers *steps)
     return 0;
 }
 
-int revise_undo(const struct revision *revision, struct step_numbers *steps, struct outcome *out)
+int ws_edit_undo(const struct ws_edit *edit, struct step_numbers *steps, struct outcome *out)
 {
-    AUTO(rewind) struct rewind rewind = { revision, out };
-    TRY(step_log_read(revision->client, revision->workspace->name, &rewind.log));
-    TRY(choose_steps(&rewind, steps));
-    TRY(view_copy(rewind.log.present, &rewind.result));
-    AUTO(step_walk) struct step_walk *walk = step_walk_new(&rewind.log);
+    AUTO(undo) struct undo undo = { edit, out };
+    TRY(step_log_read(edit->client, edit->workspace->name, &undo.log));
+    TRY(choose_steps(&undo, steps));
+    TRY(view_copy(undo.log.present, &undo.result));
+    AUTO(step_walk) struct step_walk *walk = step_walk_new(&undo.log);
     for (size_t i = steps->count; i-- > 0;) {
-        const struct history_step *step = step_log_find(&rewind.log, steps->items[i]);
+        const struct history_step *step = step_log_find(&undo.log, steps->items[i]);
         if (can_be_undone(step) || *step->kind)
-            TRY(undo_step(&rewind, walk, step));
+            TRY(undo_step(&undo, walk, step));
         else
             findings_add(&out->findings, FINDING_NOTE, "",
                          "step %" PRIu64 " changed no file outside .git; 'wsfs restore' also puts "
                          "branches back",
                          step->number);
     }
-    return apply(&rewind, "undo");
+    return apply(&undo, "undo");
 }

@@ -15,62 +15,62 @@ static int next_base(struct view *host, struct view *base, const struct strings 
     TRY(view_copy(host, out));
     VEC_EACH (path, kept) {
         struct attr then, now;
-        TRY(tree_stat_file(base, *path, &then));
-        TRY(tree_stat_file(host, *path, &now));
+        TRY(view_probe_file(base, *path, &then));
+        TRY(view_probe_file(host, *path, &now));
         if ((then.marks | now.marks) & MARK_MASKED)
-            TRY(tree_mirror(*out, *path, base));
+            TRY(view_mirror(*out, *path, base));
     }
     return 0;
 }
 
-static int follow_git(const struct revision *revision, struct view *work, struct view *host,
+static int follow_git(const struct ws_edit *edit, struct view *work, struct view *host,
                       struct findings *findings)
 {
     AUTO(strings) struct strings notes = { 0 };
-    int r = follow_host(checkout_repo(revision->checkout), revision->workspace, work, host, &notes);
+    int r = gitdir_update(checkout_repo(edit->checkout), edit->workspace, work, host, &notes);
     if (r < 0)
-        return fail(r, "the files of '%s' are updated, but not its .git: %s",
-                    revision->workspace->name, error_text(r));
+        return fail(r, "the files of '%s' are updated, but not its .git: %s", edit->workspace->name,
+                    error_text(r));
     VEC_EACH (note, &notes)
         findings_add(findings, FINDING_NOTE, "", "%s", *note);
     return 0;
 }
 
-int revise_update(const struct revision *revision, struct outcome *out)
+int ws_edit_update(const struct ws_edit *edit, struct outcome *out)
 {
-    const char *name = revision->workspace->name;
+    const char *name = edit->workspace->name;
     AUTO(view) struct view *host = NULL;
     AUTO(view) struct view *work = NULL;
     AUTO(view) struct view *base = NULL;
-    TRY(view_host(revision->client, NULL, &host));
-    TRY(view_open(revision->client, name, &work));
+    TRY(view_host(edit->client, NULL, &host));
+    TRY(view_open(edit->client, name, &work));
     TRY(view_link(work, LINK_BASE, &base));
     AUTO(strings) struct strings kept = { 0 };
-    struct plan plan = { .checkout = revision->checkout,
+    struct plan plan = { .checkout = edit->checkout,
                          .views = { base, work, host },
                          .labels = { "base", name, PLAN_HOST_LABEL },
                          .flags = PLAN_EXACT | PLAN_KEEP_IGNORED |
-                                  (revision->manner.markers ? PLAN_MARKERS : 0),
+                                  (edit->options.markers ? PLAN_MARKERS : 0),
                          .findings = &out->findings,
                          .kept = &kept };
     AUTO(view) struct view *result = NULL;
     AUTO(changeset) struct changeset set = { 0 };
     TRY(plan_make(&plan, &result));
-    TRY(outcome_list(out, revision->checkout, work, result, &set));
+    TRY(outcome_list(out, edit->checkout, work, result, &set));
     out->ignored = kept.count;
-    if (!outcome_decide(out, &revision->manner))
+    if (!outcome_decide(out, &edit->options))
         return 0;
 
     AUTO(view) struct view *live = NULL;
     AUTO(view) struct view *moved = NULL;
     TRY(next_base(host, base, &kept, &moved));
-    TRY(view_live(revision->client, name, &live));
-    AUTO(deferral) struct deferral deferral = { 0 };
-    deferral_begin(&deferral);
-    TRY(workspace_begin_step(revision->client, name, "update", revision->manner.command));
-    TRY(mount_apply(
-        &(struct mount_change){ revision->workspace, work, result, host, revision->checkout }));
+    TRY(view_live(edit->client, name, &live));
+    AUTO(signal_block) struct signal_block signal_block = { 0 };
+    signal_block_begin(&signal_block);
+    TRY(workspace_begin_step(edit->client, name, "update", edit->options.command));
+    TRY(apply_to_mount(
+        &(struct mount_change){ edit->workspace, work, result, host, edit->checkout }));
     TRY(view_set_link(live, LINK_BASE, moved));
-    TRY(follow_git(revision, work, host, &out->findings));
-    return workspace_end_step(revision->client, &out->step);
+    TRY(follow_git(edit, work, host, &out->findings));
+    return workspace_end_step(edit->client, &out->step);
 }

@@ -4,11 +4,11 @@
 #include "client/workspace.h"
 #include "sync/merge/outcome.h"
 
-struct revision {
+struct ws_edit {
     struct client *client;
     struct checkout *checkout;
     const struct workspace *workspace; /* mounted */
-    struct manner manner;
+    struct merge_options options;
 };
 
 struct step_numbers {
@@ -17,8 +17,8 @@ struct step_numbers {
 };
 
 /* `spec` is NAME@POINT. With a pathspec .git stays as it is. */
-int revise_restore(const struct revision *revision, const char *spec, struct pathspec *pathspec,
-                   struct outcome *out);
+int ws_edit_restore(const struct ws_edit *edit, const char *spec, struct pathspec *pathspec,
+                    struct outcome *out);
 /* Given no steps it adds the last one that there is something to undo in. It sorts them. */
-int revise_undo(const struct revision *revision, struct step_numbers *steps, struct outcome *out);
-int revise_update(const struct revision *revision, struct outcome *out);
+int ws_edit_undo(const struct ws_edit *edit, struct step_numbers *steps, struct outcome *out);
+int ws_edit_update(const struct ws_edit *edit, struct outcome *out);

@@ -64,15 +64,15 @@ static int load_secrets(struct checkout *checkout)
     const struct repo *repo = checkout_repo(checkout);
     const struct config *config;
     AUTO(scan_report) struct scan_report report = { 0 };
-    AUTO(keyring) struct keyring keyring = { 0 };
+    AUTO(secret_context) struct secret_context secrets = { 0 };
     AUTO(strings) struct strings values = { 0 };
     TRY(checkout_config(checkout, &config));
     TRY(join_reports(checkout, &report));
-    TRY(keyring_rules(repo, config, &keyring.rules));
-    TRY(secret_key_load(repo->store, &keyring.key));
-    keyring_setting_values(&keyring, config, &values);
-    keyring_file_values(&keyring, repo->worktree, &report, &values);
-    VEC_PUSH(&checkout->secrets, values.count ? secret_known_new(&keyring.key, &values) : NULL);
+    TRY(secret_context_rules(repo, config, &secrets.rules));
+    TRY(secret_key_load(repo->store, &secrets.key));
+    secret_context_setting_values(&secrets, config, &values);
+    secret_context_file_values(&secrets, repo->worktree, &report, &values);
+    VEC_PUSH(&checkout->secrets, values.count ? secret_known_new(&secrets.key, &values) : NULL);
     return 0;
 }
 

@@ -15,7 +15,7 @@ void layout_add(struct scan_layout *layout, const struct scan_layout_checkout *c
     copy.head = xstrdup(checkout->head);
     copy.branch = xstrdup(checkout->branch);
     copy.set = xstrdup(checkout->set);
-    copy.shelf = xstrdup(checkout->shelf);
+    copy.pack_repo = xstrdup(checkout->pack_repo);
     VEC_PUSH(layout, copy);
 }
 
@@ -28,7 +28,7 @@ void layout_encode(const struct scan_layout *layout, struct buf *out)
         wire_put_text(out, checkout->head);
         wire_put_text(out, checkout->branch);
         wire_put_text(out, checkout->set);
-        wire_put_text(out, checkout->shelf);
+        wire_put_text(out, checkout->pack_repo);
         wire_put(out, checkout->id_len);
         wire_put(out, checkout->submodule);
     }
@@ -50,10 +50,10 @@ int layout_decode(const struct buf *note, struct scan_layout *out)
         checkout.head = (char *)wire_get_text(&in);
         checkout.branch = (char *)wire_get_text(&in);
         checkout.set = (char *)wire_get_text(&in);
-        checkout.shelf = (char *)wire_get_text(&in);
+        checkout.pack_repo = (char *)wire_get_text(&in);
         checkout.id_len = wire_get(&in);
         checkout.submodule = wire_get(&in);
-        in.bad |= !is_hex(checkout.head) || !is_hex(checkout.set) || !is_hex(checkout.shelf) ||
+        in.bad |= !is_hex(checkout.head) || !is_hex(checkout.set) || !is_hex(checkout.pack_repo) ||
                   (checkout.id_len != 20 && checkout.id_len != 32);
         layout_add(out, &checkout);
     }
@@ -67,7 +67,7 @@ void scan_layout_drop(struct scan_layout *layout)
         free(checkout->head);
         free(checkout->branch);
         free(checkout->set);
-        free(checkout->shelf);
+        free(checkout->pack_repo);
     }
     free(layout->items);
     *layout = (struct scan_layout){ 0 };
@@ -89,5 +89,5 @@ char *layout_alternate(const struct scan_layout_checkout *checkout)
 
 char *layout_packs(const char *store, const struct scan_layout_checkout *checkout)
 {
-    return xformat("%s/shelves/%s/objects", store, checkout->shelf);
+    return xformat("%s/shelves/%s/objects", store, checkout->pack_repo);
 }

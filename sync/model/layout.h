@@ -3,7 +3,7 @@
  * Each checkout (the top one, each submodule, each nested repository) has a real directory
  * PREFIX/.git; there is no .git/modules and no "gitdir:" file. In it:
  *
- *   HEAD                     as on the host; hosts_name_branch moves the top one to wsfs/NAME
+ *   HEAD                     as on the host; scanner_name_branch moves the top one to wsfs/NAME
  *   packed-refs              the host's branches, tags and remote branches
  *   config, index, info/, shallow
  *   objects/                 empty but for info/alternates: what appears here is the agent's
@@ -30,12 +30,12 @@
 
 /* The host's refs at the scan are the scanned tree's own PREFIX/.git/packed-refs. */
 struct scan_layout_checkout {
-    char *prefix;  /* "" for the top, or "vendor/lib" */
-    char *head;    /* the commit, in hex: REV with --rev, and "" if there is none yet */
-    char *branch;  /* "refs/heads/main", or "" if detached */
-    char *set;     /* SET */
-    char *shelf;   /* names its directory in the store; see layout_packs */
-    size_t id_len; /* bytes in an object id: 20 or 32 */
+    char *prefix;    /* "" for the top, or "vendor/lib" */
+    char *head;      /* the commit, in hex: REV with --rev, and "" if there is none yet */
+    char *branch;    /* "refs/heads/main", or "" if detached */
+    char *set;       /* SET */
+    char *pack_repo; /* names its directory in the store; see layout_packs */
+    size_t id_len;   /* bytes in an object id: 20 or 32 */
     bool submodule;
 };
 

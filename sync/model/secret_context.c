@@ -29,10 +29,11 @@ static int check_line_ends(const char *path)
     return 0;
 }
 
-int keyring_rules(const struct repo *repo, const struct config *config, struct secret_rules **out)
+int secret_context_rules(const struct repo *repo, const struct config *config,
+                         struct secret_rules **out)
 {
     AUTO(secret_rules) struct secret_rules *rules = secret_rules_new();
-    AUTO(mem) char *path = path_join(repo->worktree, KEYRING_SETTINGS);
+    AUTO(mem) char *path = path_join(repo->worktree, SECRET_SETTINGS_FILE);
     struct stat st;
     if (lstat(path, &st) == 0) {
         AUTO(config) struct config committed = { 0 };
@@ -53,23 +54,23 @@ int keyring_rules(const struct repo *repo, const struct config *config, struct s
     return 0;
 }
 
-void keyring_setting_values(const struct keyring *keyring, const struct config *config,
-                            struct strings *out)
+void secret_context_setting_values(const struct secret_context *secrets,
+                                   const struct config *config, struct strings *out)
 {
     AUTO(buf) struct buf unused = { 0 };
     VEC_EACH (entry, config) {
         const char *first = strchr(entry->key, '.'), *last = strrchr(entry->key, '.');
         if (first != last) {
             AUTO(mem) char *subsection = xmemdup(first + 1, last - first - 1);
-            secret_mask_setting(&keyring->key, entry->key, subsection, &unused, out);
+            secret_mask_setting(&secrets->key, entry->key, subsection, &unused, out);
         }
         if (entry->value)
-            secret_mask_setting(&keyring->key, entry->key, entry->value, &unused, out);
+            secret_mask_setting(&secrets->key, entry->key, entry->value, &unused, out);
         buf_resize(&unused, 0);
     }
 }
 
-int keyring_read(const char *worktree, const char *path, struct buf *out, struct stat *st)
+int secret_context_read(const char *worktree, const char *path, struct buf *out, struct stat *st)
 {
     AUTO(mem) char *full = path_join(worktree, path);
     /* Opening a FIFO would wake whatever serves secrets through it. */
@@ -86,15 +87,15 @@ int keyring_read(const char *worktree, const char *path, struct buf *out, struct
     return len < 0 ? (int)len : 0;
 }
 
-void keyring_path_values(const struct keyring *keyring, const char *worktree, const char *path,
-                         unsigned facts, struct strings *out)
+void secret_context_path_values(const struct secret_context *secrets, const char *worktree,
+                                const char *path, unsigned facts, struct strings *out)
 {
     AUTO(strings) struct strings queue = { 0 };
     strings_add(&queue, path);
     for (size_t i = 0; i < queue.count && i < FILES_PER_DIRECTORY; i++) {
         AUTO(buf) struct buf data = { 0 };
         struct stat st;
-        int r = keyring_read(worktree, queue.items[i], &data, &st);
+        int r = secret_context_read(worktree, queue.items[i], &data, &st);
         if (r == -EISDIR) {
             AUTO(mem) char *full = path_join(worktree, queue.items[i]);
             AUTO(strings) struct strings names = { 0 };
@@ -105,7 +106,7 @@ void keyring_path_values(const struct keyring *keyring, const char *worktree, co
                 strings_adopt(&queue, path_join(queue.items[i], *name));
         } else if (r == 0) {
             AUTO(secret_verdict) struct secret_verdict verdict = { 0 };
-            secret_judge(keyring->rules, &keyring->key, queue.items[i], facts & ~SECRET_DIRECTORY,
+            secret_judge(secrets->rules, &secrets->key, queue.items[i], facts & ~SECRET_DIRECTORY,
                          buf_text(&data), data.len, &verdict);
             VEC_EACH (value, &verdict.known)
                 strings_add(out, *value);
@@ -113,32 +114,33 @@ void keyring_path_values(const struct keyring *keyring, const char *worktree, co
     }
 }
 
-void keyring_file_values(const struct keyring *keyring, const char *worktree,
-                         const struct scan_report *report, struct strings *out)
+void secret_context_file_values(const struct secret_context *secrets, const char *worktree,
+                                const struct scan_report *report, struct strings *out)
 {
     VEC_EACH (finding, report)
         if (finding->treatment == TREATED_HIDDEN || finding->treatment == TREATED_MASKED)
-            keyring_path_values(keyring, worktree, finding->path, finding->facts, out);
+            secret_context_path_values(secrets, worktree, finding->path, finding->facts, out);
 }
 
-int keyring_load(const struct repo *repo, const struct scan_report *report, struct keyring *out)
+int secret_context_load(const struct repo *repo, const struct scan_report *report,
+                        struct secret_context *out)
 {
-    *out = (struct keyring){ 0 };
+    *out = (struct secret_context){ 0 };
     AUTO(config) struct config config = { 0 };
     TRY(config_load(repo, &config));
     TRY(secret_key_load(repo->store, &out->key));
-    TRY(keyring_rules(repo, &config, &out->rules));
+    TRY(secret_context_rules(repo, &config, &out->rules));
     AUTO(strings) struct strings values = { 0 };
-    keyring_setting_values(out, &config, &values);
+    secret_context_setting_values(out, &config, &values);
     if (report)
-        keyring_file_values(out, repo->worktree, report, &values);
+        secret_context_file_values(out, repo->worktree, report, &values);
     out->known = secret_known_new(&out->key, &values);
     return 0;
 }
 
-void keyring_drop(struct keyring *keyring)
+void secret_context_drop(struct secret_context *secrets)
 {
-    secret_rules_free(keyring->rules);
-    secret_known_free(keyring->known);
-    explicit_bzero(keyring, sizeof *keyring);
+    secret_rules_free(secrets->rules);
+    secret_known_free(secrets->known);
+    explicit_bzero(secrets, sizeof *secrets);
 }

@@ -8,9 +8,9 @@
 #include "sync/git/config.h"
 #include "sync/model/report.h"
 
-#define KEYRING_SETTINGS ".wsfsconfig"
+#define SECRET_SETTINGS_FILE ".wsfsconfig"
 
-struct keyring {
+struct secret_context {
     struct secret_rules *rules;
     struct secret_key key;
     struct secret_known *known;
@@ -18,23 +18,25 @@ struct keyring {
 
 /* The rules of .wsfsconfig and of the user's configuration. -EINVAL, naming it, for a bad setting.
  */
-int keyring_rules(const struct repo *repo, const struct config *config, struct secret_rules **out);
+int secret_context_rules(const struct repo *repo, const struct config *config,
+                         struct secret_rules **out);
 
 /* Loads the rules and the key, and takes the known values from git's configuration and from the
  * masked and hidden files that `report` names; one that has gone is passed over. It costs one git
  * call, two with a .wsfsconfig. With a NULL report there are only the configuration's values. */
-int keyring_load(const struct repo *repo, const struct scan_report *report, struct keyring *out);
-void keyring_drop(struct keyring *keyring);
+int secret_context_load(const struct repo *repo, const struct scan_report *report,
+                        struct secret_context *out);
+void secret_context_drop(struct secret_context *secrets);
 
 /* The two sources of known values, for secret_known_new. Both need the rules and the key. */
-void keyring_setting_values(const struct keyring *keyring, const struct config *config,
-                            struct strings *out);
-void keyring_file_values(const struct keyring *keyring, const char *worktree,
-                         const struct scan_report *report, struct strings *out);
+void secret_context_setting_values(const struct secret_context *secrets,
+                                   const struct config *config, struct strings *out);
+void secret_context_file_values(const struct secret_context *secrets, const char *worktree,
+                                const struct scan_report *report, struct strings *out);
 /* The values of one file, or of the first files under a directory. */
-void keyring_path_values(const struct keyring *keyring, const char *worktree, const char *path,
-                         unsigned facts, struct strings *out);
+void secret_context_path_values(const struct secret_context *secrets, const char *worktree,
+                                const char *path, unsigned facts, struct strings *out);
 
 /* Appends as much of a file as secret_judge needs, through symbolic links. -EISDIR or -EINVAL, with
  * *st filled in, for what is not a regular file. */
-int keyring_read(const char *worktree, const char *path, struct buf *out, struct stat *st);
+int secret_context_read(const char *worktree, const char *path, struct buf *out, struct stat *st);

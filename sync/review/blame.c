@@ -37,11 +37,11 @@ static void sample_drop(struct sample *sample)
 static int read_sample(struct checkout *checkout, struct view *view, const struct delta *delta,
                        struct sample *out)
 {
-    TRY(tree_stat_file(view, delta->path, &out->attr));
+    TRY(view_probe_file(view, delta->path, &out->attr));
     out->has_new_name = out->attr.inode;
     const char *path = out->has_new_name ? delta->path : delta_old_path(delta);
-    TRY(tree_stat_file(view, path, &out->attr));
-    TRY(tree_read(view, path, &out->attr, BLAME_SIZE_MAX, &out->text));
+    TRY(view_probe_file(view, path, &out->attr));
+    TRY(view_read_probed(view, path, &out->attr, BLAME_SIZE_MAX, &out->text));
     return checkout_line_ends_to_git(checkout, path, &out->text);
 }
 

@@ -110,7 +110,7 @@ static void assemble(const struct pieces *file, bool with_edits, struct buf *out
     lines_copy(&file->before, next, file->before.count, out);
 }
 
-int pieces_accept(const struct pieces *file, struct offer *offer)
+int pieces_accept(const struct pieces *file, struct selection *selection)
 {
     const struct delta *delta = file->delta;
     struct part part = { delta->path, delta_git_mode(&delta->after) };
@@ -127,7 +127,7 @@ int pieces_accept(const struct pieces *file, struct offer *offer)
     if (!taken)
         return 0;
     if (taken == file->count && !edited)
-        return offer_accept(offer, delta);
+        return selection_accept(selection, delta);
     AUTO(buf) struct buf text = { 0 };
     AUTO(buf) struct buf with_edits = { 0 };
     assemble(file, false, &text);
@@ -135,5 +135,5 @@ int pieces_accept(const struct pieces *file, struct offer *offer)
         assemble(file, true, &with_edits);
     part.text = &text;
     part.edited = edited ? &with_edits : NULL;
-    return offer_accept_part(offer, &file->patch, &part);
+    return selection_accept_part(selection, &file->patch, &part);
 }

@@ -40,4 +40,4 @@ int pieces_load(const struct changeset *set, const struct delta *delta, struct p
 void pieces_drop(struct pieces *file);
 
 /* Accepts the pieces that are taken. */
-int pieces_accept(const struct pieces *file, struct offer *offer);
+int pieces_accept(const struct pieces *file, struct selection *selection);

@@ -67,17 +67,17 @@ void rejections_set(struct rejections *rejections, const struct pieces *file,
         map_remove(&rejections->keys, key.data, key.len);
 }
 
-int rejections_hold(const struct offer *offer, const struct holds *holds)
+int rejections_hold(const struct selection *selection, const struct holds *holds)
 {
     AUTO(rejections) struct rejections rejections = { 0 };
-    TRY(rejections_load(offer->work, &rejections));
+    TRY(rejections_load(selection->work, &rejections));
     if (!rejections.keys.count)
         return 0;
     AUTO(changeset) struct changeset set = { 0 };
-    TRY(changeset_make(&(struct changeset_request){ .checkout = offer->set.checkout,
-                                                    .before = offer->base,
-                                                    .after = offer->accepted,
-                                                    .only = &offer->paths,
+    TRY(changeset_make(&(struct changeset_request){ .checkout = selection->set.checkout,
+                                                    .before = selection->base,
+                                                    .after = selection->accepted,
+                                                    .only = &selection->paths,
                                                     .flags = CHANGESET_RENAMES },
                        &set));
     VEC_EACH (delta, &set) {

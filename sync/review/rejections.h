@@ -21,5 +21,5 @@ bool rejections_has(const struct rejections *rejections, const struct pieces *fi
 void rejections_set(struct rejections *rejections, const struct pieces *file,
                     const struct piece *piece, bool rejected);
 
-/* Holds each file in which the offer would bring a rejected change. */
-int rejections_hold(const struct offer *offer, const struct holds *holds);
+/* Holds each file in which the selection would bring a rejected change. */
+int rejections_hold(const struct selection *selection, const struct holds *holds);

@@ -11,17 +11,17 @@
 #include "util/text.h"
 
 struct trial {
-    struct offer *offer;
+    struct selection *selection;
     const struct buf *patch;
     const char *name;
-    struct scratch scratch;
+    struct tempdir tempdir;
     struct strings paths;
     struct buf complaint; /* git's */
 };
 
 static void trial_drop(struct trial *trial)
 {
-    scratch_drop(&trial->scratch);
+    tempdir_drop(&trial->tempdir);
     strings_drop(&trial->paths);
     buf_drop(&trial->complaint);
 }
@@ -31,18 +31,18 @@ static int run_git(struct trial *trial, const char *const *args, struct buf *out
 {
     AUTO(strings) struct strings words = { 0 };
     strings_add(&words, "-C");
-    strings_add(&words, trial->scratch.path);
+    strings_add(&words, trial->tempdir.path);
     for (; *args; args++)
         strings_add(&words, *args);
     struct git_call call = { .args = (const char *const *)words.items,
-                             .env = GIT_ARGS("GIT_DIR=.git", "GIT_WORK_TREE=.", "GIT_CONFIG_COUNT",
-                                             "GIT_CONFIG_PARAMETERS", "GIT_CONFIG_NOSYSTEM=1",
-                                             "GIT_CONFIG_GLOBAL=/dev/null", "GIT_DEFAULT_HASH"),
+                             .env = ARGV("GIT_DIR=.git", "GIT_WORK_TREE=.", "GIT_CONFIG_COUNT",
+                                         "GIT_CONFIG_PARAMETERS", "GIT_CONFIG_NOSYSTEM=1",
+                                         "GIT_CONFIG_GLOBAL=/dev/null", "GIT_DEFAULT_HASH"),
                              .input = trial->patch,
                              .out = out,
                              .err = &trial->complaint };
     buf_resize(&trial->complaint, 0);
-    int status = repo_git_status(checkout_repo(trial->offer->set.checkout), &call);
+    int status = repo_git_status(checkout_repo(trial->selection->set.checkout), &call);
     buf_chomp(&trial->complaint);
     return status;
 }
@@ -50,24 +50,24 @@ static int run_git(struct trial *trial, const char *const *args, struct buf *out
 static int make_repository(struct trial *trial)
 {
     const struct config *config;
-    TRY(checkout_config(trial->offer->set.checkout, &config));
+    TRY(checkout_config(trial->selection->set.checkout, &config));
     const char *format = config_get(config, "extensions.objectformat");
-    TRY(scratch_make(checkout_repo(trial->offer->set.checkout), &trial->scratch));
+    TRY(tempdir_make(checkout_repo(trial->selection->set.checkout), &trial->tempdir));
     int status = run_git(
-        trial, GIT_ARGS("init", "-q", "--template=", "--object-format", format ? format : "sha1"),
+        trial, ARGV("init", "-q", "--template=", "--object-format", format ? format : "sha1"),
         NULL);
     if (status)
         return status < 0 ? status : fail(EIO, "git init: %s", buf_text(&trial->complaint));
     AUTO(buf) struct buf untouched = { 0 };
     buf_puts(&untouched, "* -text -ident -filter !eol !working-tree-encoding\n");
-    return scratch_write(&trial->scratch, ".git/info/attributes", S_IFREG, &untouched);
+    return tempdir_write(&trial->tempdir, ".git/info/attributes", S_IFREG, &untouched);
 }
 
 /* --numstat names one side of a rename, and in reverse the other. */
 static int list_paths(struct trial *trial)
 {
-    const char *const *forms[] = { GIT_ARGS("apply", "--numstat", "-z"),
-                                   GIT_ARGS("apply", "--numstat", "-z", "-R") };
+    const char *const *forms[] = { ARGV("apply", "--numstat", "-z"),
+                                   ARGV("apply", "--numstat", "-z", "-R") };
     for (size_t i = 0; i < COUNT(forms); i++) {
         AUTO(buf) struct buf out = { 0 };
         int status = run_git(trial, forms[i], &out);
@@ -97,7 +97,7 @@ static int stale(const struct trial *trial, const char *why, const char *what)
 
 static int write_originals(struct trial *trial)
 {
-    const struct changeset *set = &trial->offer->set;
+    const struct changeset *set = &trial->selection->set;
     AUTO(buf) struct buf unknown = { 0 };
     VEC_EACH (path, &trial->paths)
         if (!changeset_find(set, *path))
@@ -111,7 +111,7 @@ static int write_originals(struct trial *trial)
             continue;
         AUTO(file_patch) struct file_patch patch = { 0 };
         TRY(file_patch_load(set, delta, 0, &patch));
-        TRY(scratch_write(&trial->scratch, *path, delta->before.mode, &patch.before));
+        TRY(tempdir_write(&trial->tempdir, *path, delta->before.mode, &patch.before));
     }
     return 0;
 }
@@ -121,7 +121,7 @@ static int read_result(const struct trial *trial, const char *path, uint32_t *mo
                        struct buf *text)
 {
     const char *name;
-    AUTO(fd) int dir = io_open_parent(trial->scratch.fd, path, &name);
+    AUTO(fd) int dir = io_open_parent(trial->tempdir.fd, path, &name);
     struct stat st;
     *mode = 0;
     if (dir < 0 || fstatat(dir, name, &st, AT_SYMLINK_NOFOLLOW) < 0) {
@@ -190,19 +190,19 @@ static bool is_part_of(const struct file_patch *patch, const struct buf *text)
 /* 1 if the workspace does not have what the patch made of the file. */
 static int accept_result(struct trial *trial, const char *path)
 {
-    const struct delta *delta = changeset_find(&trial->offer->set, path);
+    const struct delta *delta = changeset_find(&trial->selection->set, path);
     AUTO(buf) struct buf text = { 0 };
     struct part part = { .path = path, .text = &text };
     int r = read_result(trial, path, &part.mode, &text);
     if (r < 0)
-        return fail_cause(r, "cannot read %s in %s", path, trial->scratch.path);
+        return fail_cause(r, "cannot read %s in %s", path, trial->tempdir.path);
     AUTO(file_patch) struct file_patch patch = { 0 };
-    TRY(file_patch_load(&trial->offer->set, delta, HUNK_CONTEXT, &patch));
+    TRY(file_patch_load(&trial->selection->set, delta, HUNK_CONTEXT, &patch));
     if ((part.mode != delta_git_mode(&delta->before) &&
          part.mode != delta_git_mode(&delta->after)) ||
         !is_part_of(&patch, &text))
         return 1;
-    return offer_accept_part(trial->offer, &patch, &part);
+    return selection_accept_part(trial->selection, &patch, &part);
 }
 
 /* Undoes what an editor may have done in saving: a byte order mark, CRLF, no last line end. */
@@ -223,17 +223,17 @@ static void normalise(const struct buf *saved, struct buf *out)
     }
 }
 
-int offer_accept_patch(struct offer *offer, const struct buf *patch, const char *name)
+int selection_accept_patch(struct selection *selection, const struct buf *patch, const char *name)
 {
     if (!patch->len)
         return 0;
     AUTO(buf) struct buf normalised = { 0 };
     normalise(patch, &normalised);
-    AUTO(trial) struct trial trial = { offer, &normalised, name };
+    AUTO(trial) struct trial trial = { selection, &normalised, name };
     TRY(make_repository(&trial));
     TRY(list_paths(&trial));
     TRY(write_originals(&trial));
-    int status = run_git(&trial, GIT_ARGS("apply", "--whitespace=nowarn", "--unidiff-zero"), NULL);
+    int status = run_git(&trial, ARGV("apply", "--whitespace=nowarn", "--unidiff-zero"), NULL);
     if (status)
         return status < 0 ? status
                           : stale(&trial, "it does not apply:\n", buf_text(&trial.complaint));

@@ -42,12 +42,12 @@ static bool points(const struct scan *scan, const char *path)
 
 void scan_pointers(struct scan *scan)
 {
-    VEC_EACH (path, &scan->last_legacy.pointers)
+    VEC_EACH (path, &scan->last_state.pointers)
         if (points(scan, *path))
-            strings_add(&scan->legacy.pointers, *path);
+            strings_add(&scan->state.pointers, *path);
     VEC_EACH (item, &scan->items)
         if (!(*item)->same && may_point(*item) && points(scan, (*item)->path))
-            strings_add(&scan->legacy.pointers, (*item)->path);
+            strings_add(&scan->state.pointers, (*item)->path);
 }
 
 /* "a, b, c and 4 more". The caller owns it. */
@@ -88,11 +88,11 @@ static bool has_long_history(const struct scan *scan)
 }
 
 void scan_advise(const struct scan *scan, const struct scan_report *report,
-                 const struct legacy *legacy)
+                 const struct scan_state *state)
 {
     AUTO(buf) struct buf summary = { 0 };
-    AUTO(mem) char *borrowed = name_some(&legacy->borrowed);
-    AUTO(mem) char *pointers = name_some(&legacy->pointers);
+    AUTO(mem) char *borrowed = name_some(&state->borrowed);
+    AUTO(mem) char *pointers = name_some(&state->pointers);
     AUTO(mem) char *unsteady = name_some(&scan->unsteady);
     scan_report_summary(report, &summary);
     if (summary.len)

@@ -60,7 +60,7 @@ static int clear_way(struct volume *volume, const struct strings *packed, const 
     return dropped ? put_text(volume, ".git", "packed-refs", &text) : 0;
 }
 
-int hosts_name_branch(struct volume *volume, const char *name)
+int scanner_name_branch(struct volume *volume, const char *name)
 {
     /* Whoever held these in the source does not run here. */
     static const char *const locks[] = { "index.lock", "HEAD.lock", "config.lock",

@@ -10,37 +10,39 @@ enum {
 
 static int largest_first(const void *left, const void *right)
 {
-    const struct heap *a = *(struct heap *const *)left, *b = *(struct heap *const *)right;
+    const struct ignored_tree *a = *(struct ignored_tree *const *)left,
+                              *b = *(struct ignored_tree *const *)right;
     return a->bytes != b->bytes ? (a->bytes < b->bytes) - (a->bytes > b->bytes)
                                 : strcmp(a->path, b->path);
 }
 
 int scan_borrow(struct scan *scan)
 {
-    uint64_t total = scan->full ? 0 : scan->last_legacy.captured;
-    VEC_EACH (heap, &scan->heaps) {
-        (*heap)->borrowed = !scan->full && strings_has(&scan->last_legacy.borrowed, (*heap)->path);
-        total += (*heap)->borrowed ? 0 : (*heap)->bytes;
+    uint64_t total = scan->full ? 0 : scan->last_state.captured;
+    VEC_EACH (ignored_tree, &scan->ignored_trees) {
+        (*ignored_tree)->borrowed =
+            !scan->full && strings_has(&scan->last_state.borrowed, (*ignored_tree)->path);
+        total += (*ignored_tree)->borrowed ? 0 : (*ignored_tree)->bytes;
     }
     if (!scan->full) {
-        VEC_EACH (path, &scan->last_legacy.borrowed) {
+        VEC_EACH (path, &scan->last_state.borrowed) {
             struct attr attr;
             if (volume_resolve(scan->tree, *path, &attr) == 0)
-                strings_add(&scan->legacy.borrowed, *path);
+                strings_add(&scan->state.borrowed, *path);
         }
-        scan->legacy.captured = total;
+        scan->state.captured = total;
         scan->full = total > scan->capture_limit;
         return scan->full;
     }
-    VEC_SORT(&scan->heaps, largest_first);
-    VEC_EACH (heap, &scan->heaps) {
+    VEC_SORT(&scan->ignored_trees, largest_first);
+    VEC_EACH (ignored_tree, &scan->ignored_trees) {
         if (total <= scan->capture_limit)
             break;
-        (*heap)->borrowed = true;
-        total -= (*heap)->bytes;
-        strings_add(&scan->legacy.borrowed, (*heap)->path);
+        (*ignored_tree)->borrowed = true;
+        total -= (*ignored_tree)->bytes;
+        strings_add(&scan->state.borrowed, (*ignored_tree)->path);
     }
-    scan->legacy.captured = total;
+    scan->state.captured = total;
     /* What is borrowed no longer has yet to be judged and copied. */
     VEC_EACH (item, &scan->items)
         if ((*item)->attr.marks & MARK_BORROWED && !item_borrowed(*item))

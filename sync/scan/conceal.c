@@ -61,11 +61,11 @@ static void judge_as(const struct scan *scan, struct judgement *judgement, const
         return;
     AUTO(buf) struct buf data = { 0 };
     struct stat st = { 0 };
-    int r = keyring_read(scan->top->repo.worktree, judged_path(judgement), &data, &st);
+    int r = secret_context_read(scan->top->repo.worktree, judged_path(judgement), &data, &st);
     if (st.st_mode)
         stamp_attr(&st, scan->device, &judgement->file);
     if (r == 0) {
-        secret_judge(scan->keyring.rules, &scan->keyring.key, name, judgement->facts,
+        secret_judge(scan->secrets.rules, &scan->secrets.key, name, judgement->facts,
                      buf_text(&data), data.len, &judgement->verdict);
         explicit_bzero(data.data, data.len);
     } else if (r != -EISDIR && !match.sniff) {
@@ -109,13 +109,13 @@ static void judge_link(const struct scan *scan, struct judgement *judgement)
     if (!S_ISDIR(st.st_mode)) {
         if (*target == '/')
             judge_as(scan, judgement, name,
-                     secret_rules_match(scan->keyring.rules, name, judgement->facts));
+                     secret_rules_match(scan->secrets.rules, name, judgement->facts));
         return;
     }
     struct secret_match match =
-        secret_rules_match(scan->keyring.rules, item->path, SECRET_DIRECTORY);
+        secret_rules_match(scan->secrets.rules, item->path, SECRET_DIRECTORY);
     if (match.action == SECRET_PASS && *target == '/')
-        match = secret_rules_match(scan->keyring.rules, name, SECRET_DIRECTORY);
+        match = secret_rules_match(scan->secrets.rules, name, SECRET_DIRECTORY);
     if (match.action == SECRET_HIDE)
         hide(judgement, match.rule, NULL);
     else
@@ -126,8 +126,8 @@ static void judge_link(const struct scan *scan, struct judgement *judgement)
 static bool needs_link(const struct scan *scan, const char *path, const char *rest,
                        struct secret_match *out)
 {
-    *out = secret_rules_match(scan->keyring.rules, path, 0);
-    struct secret_match alone = secret_rules_match(scan->keyring.rules, rest, 0);
+    *out = secret_rules_match(scan->secrets.rules, path, 0);
+    struct secret_match alone = secret_rules_match(scan->secrets.rules, rest, 0);
     return out->action != SECRET_PASS && !out->sniff &&
            (alone.action == SECRET_PASS || alone.sniff);
 }
@@ -160,8 +160,8 @@ static void judge_beyond(struct trial *trial, size_t place)
             hide(own, beyond.verdict.rule, "it leads to credentials outside the repository");
         VEC_PUSH(&trial->cases, beyond);
     }
-    if (!link->heap)
-        map_put(&scan->memory->gateways, link->path, NULL);
+    if (!link->ignored_tree)
+        map_put(&scan->cache->dir_links, link->path, NULL);
 }
 
 static int judge(void *context, size_t index)
@@ -176,8 +176,8 @@ static int judge(void *context, size_t index)
         judgement->file = item->attr;
         judgement->facts = SECRET_DIRECTORY;
         hide(judgement, item->match.rule, NULL);
-        keyring_path_values(&scan->keyring, scan->top->repo.worktree, item->path, 0,
-                            &judgement->verdict.known);
+        secret_context_path_values(&scan->secrets, scan->top->repo.worktree, item->path, 0,
+                                   &judgement->verdict.known);
     } else {
         stamp_settle(&item->attr);
         judge_as(scan, judgement, item->path, item->match);
@@ -221,7 +221,7 @@ static void find_linked_under(struct trial *trial, const char *dir, uint64_t pla
 static void find_aliases(struct trial *trial)
 {
     const struct scan *scan = trial->scan;
-    bool any_linked = scan->memory->linked.count;
+    bool any_linked = scan->cache->linked.count;
     VEC_EACH (item, &scan->items)
         any_linked |= S_ISREG((*item)->attr.mode) && (*item)->attr.links > 1;
     VEC_EACH (judgement, &trial->cases) {
@@ -248,22 +248,22 @@ static void find_values(struct trial *trial)
 {
     struct scan *scan = trial->scan;
     strings_drop(&scan->values);
-    MAP_EACH (slot, &scan->memory->gits)
-        keyring_setting_values(&scan->keyring, &((struct hostgit *)slot->value)->config,
-                               &scan->values);
+    MAP_EACH (slot, &scan->cache->gits)
+        secret_context_setting_values(&scan->secrets, &((struct git_checkout *)slot->value)->config,
+                                      &scan->values);
     VEC_EACH (judgement, &trial->cases)
         VEC_EACH (value, &judgement->verdict.known)
             strings_add(&scan->values, *value);
-    secret_known_free(scan->keyring.known);
-    scan->keyring.known = secret_known_new(&scan->keyring.key, &scan->values);
-    secret_known_digests(scan->keyring.known, &scan->legacy.digests);
+    secret_known_free(scan->secrets.known);
+    scan->secrets.known = secret_known_new(&scan->secrets.key, &scan->values);
+    secret_known_digests(scan->secrets.known, &scan->state.digests);
 }
 
 static bool has_new_values(const struct scan *scan)
 {
-    const struct strings *old = &scan->last_legacy.digests;
+    const struct strings *old = &scan->last_state.digests;
     size_t at = 0;
-    VEC_EACH (digest, &scan->legacy.digests) {
+    VEC_EACH (digest, &scan->state.digests) {
         while (at < old->count && strcmp(old->items[at], *digest) < 0)
             at++;
         if (at == old->count || !text_equal(old->items[at], *digest))
@@ -341,7 +341,7 @@ static void stamp_secrets(struct trial *trial)
             stamp.value = stamp_digest(&item->attr);
         if (judgement->file.mode)
             stamp.value ^= stamp_digest(&judgement->file);
-        VEC_PUSH(&scan->memory->secrets, stamp);
+        VEC_PUSH(&scan->cache->secrets, stamp);
     }
 }
 
@@ -353,18 +353,18 @@ int scan_conceal(struct scan *scan)
             VEC_PUSH(&trial.cases, (struct judgement){ *item, .facts = item_facts(*item) });
     TRY(parallel_each(trial.cases.count, FILES_PER_THREAD, judge, &trial));
     if (scan->full)
-        map_drop(&scan->memory->gateways);
+        map_drop(&scan->cache->dir_links);
     for (size_t i = 0; i < trial.cases.count; i++)
         if (trial.cases.items[i].end)
             judge_beyond(&trial, i);
     find_aliases(&trial);
     find_values(&trial);
 
-    bool new_aliases = !same_keys(&trial.aliases, &scan->memory->aliases);
+    bool new_aliases = !same_keys(&trial.aliases, &scan->cache->aliases);
     bool new_values = !scan->afresh && has_new_values(scan);
     if (new_aliases || new_values) {
-        idmap_drop(&scan->memory->aliases);
-        scan->memory->aliases = trial.aliases;
+        idmap_drop(&scan->cache->aliases);
+        scan->cache->aliases = trial.aliases;
         trial.aliases = (struct idmap){ 0 };
         scan->full = true;
         scan->afresh |= new_values;

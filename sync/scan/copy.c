@@ -74,7 +74,7 @@ static int copy_range(struct scan *scan, struct source *source, uint64_t at, uin
                       bool share)
 {
     const struct scan_item *item = source->item;
-    const struct secret_known *known = item->entry ? NULL : scan->keyring.known;
+    const struct secret_known *known = item->entry ? NULL : scan->secrets.known;
     size_t room = MIN(end - at, READ_LEN), held = 0, final = 0;
     AUTO(mem) char *data = xmalloc(room + 1);
     while (at < end) {
@@ -129,9 +129,9 @@ static bool turned_secret(const struct scan *scan, const struct scan_item *item)
     AUTO(buf) struct buf data = { 0 };
     AUTO(secret_verdict) struct secret_verdict verdict = { 0 };
     struct stat st;
-    if (keyring_read(scan->top->repo.worktree, item->path, &data, &st) < 0)
+    if (secret_context_read(scan->top->repo.worktree, item->path, &data, &st) < 0)
         return true;
-    secret_judge(scan->keyring.rules, &scan->keyring.key, item->path, item_facts(item),
+    secret_judge(scan->secrets.rules, &scan->secrets.key, item->path, item_facts(item),
                  buf_text(&data), data.len, &verdict);
     return verdict.action != SECRET_PASS;
 }
@@ -235,7 +235,7 @@ int copy_item(struct scan *scan, struct scan_item *item)
             return MIN(steady, 0);
     }
     LOCKED(&scan->lock);
-    strings_add(&scan->legacy.restless, item->path);
+    strings_add(&scan->state.racy, item->path);
     strings_add(&scan->unsteady, item->path);
     return 0;
 }

@@ -16,13 +16,13 @@ enum {
 
 struct dotgit {
     struct scan *scan;
-    struct hostgit *git;
+    struct git_checkout *git;
     struct dircache *index;
     const char *rev;
     char *dir;
     struct buf excluded; /* patterns for the tracked secrets */
     struct buf skipped;  /* and for what the user has set skip-worktree on */
-    struct set_spec spec;
+    struct pack_set_spec spec;
 };
 
 static void dotgit_drop(struct dotgit *dotgit)
@@ -30,7 +30,7 @@ static void dotgit_drop(struct dotgit *dotgit)
     free(dotgit->dir);
     buf_drop(&dotgit->excluded);
     buf_drop(&dotgit->skipped);
-    set_spec_drop(&dotgit->spec);
+    pack_set_spec_drop(&dotgit->spec);
 }
 
 static void add_pattern(struct buf *out, const char *path, const char *ending)
@@ -73,7 +73,7 @@ static void exclude_secrets(struct dotgit *dotgit)
         if ((finding->treatment != TREATED_HIDDEN && finding->treatment != TREATED_MASKED) ||
             !path_within(finding->path, dotgit->git->prefix))
             continue;
-        const char *path = hostgit_inner(dotgit->git, finding->path);
+        const char *path = git_checkout_inner(dotgit->git, finding->path);
         struct dircache_entry *entry = dircache_find(index, path);
         if (entry && (finding->treatment == TREATED_HIDDEN || finding->count ||
                       S_ISLNK(dircache_mode(entry))))
@@ -88,7 +88,7 @@ static int write_sparse(struct dotgit *dotgit)
 {
     AUTO(buf) struct buf patterns = { 0 };
     if (dotgit->git->sparse) {
-        TRY(hostgit_read(dotgit->git->repo.git_dir, "info/sparse-checkout", &patterns));
+        TRY(git_checkout_read(dotgit->git->repo.git_dir, "info/sparse-checkout", &patterns));
         buf_chomp(&patterns);
         buf_puts(&patterns, patterns.len ? "\n" : "/*\n");
     } else if (dotgit->excluded.len) {
@@ -134,7 +134,7 @@ static int write_operation(struct dotgit *dotgit)
         AUTO(buf) struct buf text = { 0 };
         bool has_ids = text_ends(names[i], "_HEAD");
         if (!dotgit->rev && (has_ids || waiting))
-            TRY(hostgit_read(dotgit->git->repo.git_dir, names[i], &text));
+            TRY(git_checkout_read(dotgit->git->repo.git_dir, names[i], &text));
         if (has_ids)
             strings_split(&dotgit->spec.tips, buf_text(&text), text.len, '\n');
         waiting |= text.len > 0;
@@ -164,7 +164,7 @@ static int write_symbolic(struct dotgit *dotgit, const struct strings *pairs)
 static int write_refs(struct dotgit *dotgit)
 {
     struct volume *tree = dotgit->scan->tree;
-    const struct hostgit *git = dotgit->git;
+    const struct git_checkout *git = dotgit->git;
     const char *head = dotgit->rev ? dotgit->rev : git->head;
     AUTO(buf) struct buf text = { 0 };
     if (dotgit->rev || !*git->branch)
@@ -221,15 +221,15 @@ static bool is_partial(const struct config *config)
 static int write_objects(struct dotgit *dotgit)
 {
     struct scan *scan = dotgit->scan;
-    struct hostgit *git = dotgit->git;
+    struct git_checkout *git = dotgit->git;
     dotgit->spec.partial = is_partial(&git->config);
     dotgit->spec.lfs = lfs_stamp(git->repo.common_dir);
     dotgit->spec.prefix = xstrdup(git->prefix);
     buf_add(&dotgit->spec.rules, scan->report.rules.data, scan->report.rules.len);
     dircache_cover(dotgit->index, add_indexed, dotgit);
-    TRY(shelves_request(scan->shelves, git->repo.common_dir, &dotgit->spec, &git->set));
+    TRY(pack_builder_request(scan->builder, git->repo.common_dir, &dotgit->spec, &git->set));
 
-    struct short_text name = set_name(git->set.set);
+    struct short_text name = pack_set_name(git->set.set);
     AUTO(buf) struct buf line = { 0 };
     AUTO(mem) char *path = xformat("%s/" LAYOUT_SETS "/%s", dotgit->dir, name.text);
     struct attr attr;
@@ -247,7 +247,7 @@ static int write_rest(struct dotgit *dotgit)
     static const char *const dirs[] = { "refs/heads", "refs/tags", "objects/pack", "hooks",
                                         "info" };
     struct volume *tree = dotgit->scan->tree;
-    const struct hostgit *git = dotgit->git;
+    const struct git_checkout *git = dotgit->git;
     for (size_t i = 0; i < COUNT(dirs); i++) {
         AUTO(mem) char *path = path_join(dotgit->dir, dirs[i]);
         struct attr attr;
@@ -271,13 +271,14 @@ static uint64_t digest_inputs(const struct dotgit *dotgit)
     AUTO(buf) struct buf all = { 0 };
     wire_put_bytes(&all, buf_text(&dotgit->excluded), dotgit->excluded.len);
     wire_put_strings(&all, &dotgit->spec.aliases);
-    wire_put_strings(&all, &dotgit->scan->legacy.digests);
+    wire_put_strings(&all, &dotgit->scan->state.digests);
     wire_put_bytes(&all, dotgit->scan->report.rules.data, dotgit->scan->report.rules.len);
     wire_put_text(&all, dotgit->rev);
     return XXH3_64bits(all.data, all.len);
 }
 
-int scan_dotgit(struct scan *scan, struct hostgit *git, struct dircache *index, const char *rev)
+int scan_dotgit(struct scan *scan, struct git_checkout *git, struct dircache *index,
+                const char *rev)
 {
     AUTO(dotgit) struct dotgit dotgit = { scan, git, index, rev, path_join(git->prefix, ".git") };
     exclude_secrets(&dotgit);

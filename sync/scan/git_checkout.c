@@ -55,26 +55,25 @@ void repo_copy(const struct repo *repo, struct repo *out)
     env_copy(&out->env, repo->env.items);
 }
 
-int hostgit_read(const char *dir, const char *name, struct buf *out)
+int git_checkout_read(const char *dir, const char *name, struct buf *out)
 {
     AUTO(mem) char *path = path_join(dir, name);
     int r = io_read_file(AT_FDCWD, path, GIT_FILE_MAX, out);
     return r < 0 && r != -ENOENT && r != -ENOTDIR ? fail_cause(r, "cannot read %s", path) : 0;
 }
 
-int hostgit_resolve(const struct repo *repo, const char *rev, struct buf *out)
+int git_checkout_resolve(const struct repo *repo, const char *rev, struct buf *out)
 {
     AUTO(buf) struct buf id = { 0 };
-    struct git_call call = { .args =
-                                 GIT_ARGS("rev-parse", "-q", "--verify", "--end-of-options", rev),
+    struct git_call call = { .args = ARGV("rev-parse", "-q", "--verify", "--end-of-options", rev),
                              .out = &id };
     /* In two steps, since ":/text" would take a suffix for more text. */
     int status = repo_git_status(repo, &call);
     buf_chomp(&id);
     if (status == 0) {
         buf_puts(&id, "^{commit}");
-        call = (struct git_call){ .args = GIT_ARGS("rev-parse", "-q", "--verify", id.data),
-                                  .out = out };
+        call =
+            (struct git_call){ .args = ARGV("rev-parse", "-q", "--verify", id.data), .out = out };
         status = *id.data == '^' ? 1 : repo_git_status(repo, &call);
         buf_chomp(out);
     }
@@ -83,16 +82,15 @@ int hostgit_resolve(const struct repo *repo, const char *rev, struct buf *out)
                : fail(ENOENT, "'%s' names no commit in %s; see 'git log'", rev, repo->worktree);
 }
 
-int hostgit_filters(const struct hostgit *git, const char *const *env, const struct buf *paths,
-                    struct strings *out)
+int git_checkout_filters(const struct git_checkout *git, const char *const *env,
+                         const struct buf *paths, struct strings *out)
 {
     if (!paths->len)
         return 0;
     AUTO(buf) struct buf answer = { 0 };
     AUTO(strings) struct strings fields = { 0 }; /* path, name, value */
-    struct git_call call = { .args =
-                                 env ? GIT_ARGS("check-attr", "--cached", "--stdin", "-z", "filter")
-                                     : GIT_ARGS("check-attr", "--stdin", "-z", "filter"),
+    struct git_call call = { .args = env ? ARGV("check-attr", "--cached", "--stdin", "-z", "filter")
+                                         : ARGV("check-attr", "--stdin", "-z", "filter"),
                              .env = env,
                              .input = paths,
                              .out = &answer };
@@ -113,7 +111,7 @@ int hostgit_filters(const struct hostgit *git, const char *const *env, const str
     return 0;
 }
 
-int hostgit_read_index(const struct hostgit *git, const char *path, struct dircache *out)
+int git_checkout_read_index(const struct git_checkout *git, const char *path, struct dircache *out)
 {
     AUTO(fd) int fd = open(path, O_RDONLY | O_CLOEXEC);
     AUTO(buf) struct buf file = { 0 };
@@ -132,7 +130,7 @@ int hostgit_read_index(const struct hostgit *git, const char *path, struct dirca
 }
 
 /* Has git rewrite a copy of a split or sparse index as a plain one. */
-static int flatten_index(struct hostgit *git)
+static int flatten_index(struct git_checkout *git)
 {
     AUTO(workdir) struct workdir workdir = { 0 };
     TRY(workdir_make(git->repo.store, &workdir));
@@ -145,11 +143,11 @@ static int flatten_index(struct hostgit *git)
     repo_copy(&git->repo, &repo);
     env_set(&repo.env, "GIT_INDEX_FILE", path);
     TRY(repo_git(&repo,
-                 GIT_ARGS("-c", "core.splitIndex=false", "-c", "index.sparse=false", "update-index",
-                          "--no-split-index", "--force-write-index"),
+                 ARGV("-c", "core.splitIndex=false", "-c", "index.sparse=false", "update-index",
+                      "--no-split-index", "--force-write-index"),
                  NULL, NULL));
     dircache_drop(&git->index);
-    TRY(hostgit_read_index(git, path, &git->index));
+    TRY(git_checkout_read_index(git, path, &git->index));
     git->index.written = written;
     if (git->index.indirect)
         return fail(ENOTSUP, "the index of %s has an extension that wsfs does not know",
@@ -157,25 +155,25 @@ static int flatten_index(struct hostgit *git)
     return 0;
 }
 
-int hostgit_load_index(struct hostgit *git)
+int git_checkout_load_index(struct git_checkout *git)
 {
     if (git->has_index)
         return 0;
     AUTO(mem) char *path = path_join(git->repo.git_dir, "index");
-    TRY(hostgit_read_index(git, path, &git->index));
+    TRY(git_checkout_read_index(git, path, &git->index));
     if (git->index.indirect)
         TRY(flatten_index(git));
     git->has_index = true;
     return 0;
 }
 
-void hostgit_unload_index(struct hostgit *git)
+void git_checkout_unload_index(struct git_checkout *git)
 {
     dircache_drop(&git->index);
     git->has_index = false;
 }
 
-static void digest_directories(struct hostgit *git)
+static void digest_directories(struct git_checkout *git)
 {
     struct map_slot *slot = NULL;
     const char *dir = "";
@@ -200,32 +198,31 @@ static void digest_directories(struct hostgit *git)
 }
 
 /* As for git, one of the user's that cannot be read is empty. */
-static int read_rules(struct hostgit *git, const char *key, const char *user_name, const char *name,
-                      struct buf *out)
+static int read_rules(struct git_checkout *git, const char *key, const char *user_name,
+                      const char *name, struct buf *out)
 {
     AUTO(buf) struct buf path = { 0 };
     TRY(config_user_file(&git->repo, &git->config, key, user_name, &path));
     if (path.len) {
         const char *dir = *path.data == '/' ? "" : git->repo.worktree;
         stamps_add(&git->stamps, dir, path.data);
-        if (hostgit_read(dir, path.data, out) == 0 && out->len)
+        if (git_checkout_read(dir, path.data, out) == 0 && out->len)
             buf_putc(out, '\n');
     }
     stamps_add(&git->stamps, git->repo.common_dir, name);
-    return hostgit_read(git->repo.common_dir, name, out);
+    return git_checkout_read(git->repo.common_dir, name, out);
 }
 
-static int read_head(struct hostgit *git)
+static int read_head(struct git_checkout *git)
 {
     AUTO(buf) struct buf head = { 0 };
     AUTO(buf) struct buf branch = { 0 };
     /* Each exits with 1 where there is none. */
-    TRY(repo_git_status(&git->repo,
-                        &(struct git_call){ .args = GIT_ARGS("rev-parse", "-q", "--verify", "HEAD"),
-                                            .out = &head }));
     TRY(repo_git_status(
         &git->repo,
-        &(struct git_call){ .args = GIT_ARGS("symbolic-ref", "-q", "HEAD"), .out = &branch }));
+        &(struct git_call){ .args = ARGV("rev-parse", "-q", "--verify", "HEAD"), .out = &head }));
+    TRY(repo_git_status(&git->repo, &(struct git_call){ .args = ARGV("symbolic-ref", "-q", "HEAD"),
+                                                        .out = &branch }));
     buf_chomp(&head);
     buf_chomp(&branch);
     if (!head.len && !branch.len)
@@ -235,7 +232,7 @@ static int read_head(struct hostgit *git)
     return 0;
 }
 
-static void stamp_files(struct hostgit *git)
+static void stamp_files(struct git_checkout *git)
 {
     static const char *const own[] = { "HEAD",       "index",       "config.worktree",
                                        "MERGE_HEAD", "REVERT_HEAD", "CHERRY_PICK_HEAD",
@@ -252,7 +249,7 @@ static void stamp_files(struct hostgit *git)
 }
 
 /* Relative where that lets the repository move. */
-static uint32_t shelf_of(const struct repo *repo)
+static uint32_t pack_repo_of(const struct repo *repo)
 {
     size_t home = MAX(path_name(repo->store) - repo->store, 1) - 1, same = 0;
     while (same < home && repo->store[same] == repo->common_dir[same])
@@ -261,15 +258,15 @@ static uint32_t shelf_of(const struct repo *repo)
                                 home - same);
 }
 
-int hostgit_open(const struct repo *repo, const char *prefix, struct config *config,
-                 struct hostgit **out)
+int git_checkout_open(const struct repo *repo, const char *prefix, struct config *config,
+                      struct git_checkout **out)
 {
-    AUTO(hostgit) struct hostgit *git = xcalloc(1, sizeof *git);
+    AUTO(git_checkout) struct git_checkout *git = xcalloc(1, sizeof *git);
     git->prefix = xstrdup(prefix);
     repo_copy(repo, &git->repo);
     git->config = *config;
     *config = (struct config){ 0 };
-    git->set.shelf = shelf_of(repo);
+    git->set.pack_repo = pack_repo_of(repo);
     const char *format = config_get(&git->config, "extensions.objectformat");
     git->id_len = format && text_equal(format, "sha256") ? 32 : 20;
     TRY(config_get_bool(&git->config, "core.sparsecheckout", &git->sparse));
@@ -280,13 +277,13 @@ int hostgit_open(const struct repo *repo, const char *prefix, struct config *con
                    &git->attribute_text));
     ignore_add_text(&git->excludes, prefix, buf_text(&git->exclude_text), git->exclude_text.len);
     TRY(read_head(git));
-    TRY(hostgit_load_index(git));
+    TRY(git_checkout_load_index(git));
     digest_directories(git);
     *out = TAKE(git);
     return 0;
 }
 
-int hostgit_open_nested(const struct repo *top, const char *prefix, struct hostgit **out)
+int git_checkout_open_nested(const struct repo *top, const char *prefix, struct git_checkout **out)
 {
     AUTO(mem) char *dir = path_join(top->worktree, prefix);
     AUTO(strings) struct strings env = { 0 };
@@ -301,10 +298,10 @@ int hostgit_open_nested(const struct repo *top, const char *prefix, struct hostg
     free(repo.store);
     repo.store = xstrdup(top->store);
     TRY(config_load(&repo, &config));
-    return hostgit_open(&repo, prefix, &config, out);
+    return git_checkout_open(&repo, prefix, &config, out);
 }
 
-void hostgit_free(struct hostgit *git)
+void git_checkout_free(struct git_checkout *git)
 {
     free(git->prefix);
     repo_drop(&git->repo);

@@ -8,7 +8,7 @@
 #include "util/ignore.h"
 #include "util/map.h"
 
-struct hostgit {
+struct git_checkout {
     char *prefix;
     struct repo repo;
     struct config config;
@@ -30,34 +30,34 @@ struct hostgit {
 
     /* What the scan has found and done. */
     bool submodule, ignored;
-    struct set_id set;
+    struct pack_set_id set;
     uint64_t written; /* a digest of what its .git in the tree was made from */
 };
 
 /* Takes over *config, and loads the index. */
-int hostgit_open(const struct repo *repo, const char *prefix, struct config *config,
-                 struct hostgit **out);
+int git_checkout_open(const struct repo *repo, const char *prefix, struct config *config,
+                      struct git_checkout **out);
 /* *out is NULL if git finds no repository with its top at `prefix`. */
-int hostgit_open_nested(const struct repo *top, const char *prefix, struct hostgit **out);
-void hostgit_free(struct hostgit *git);
-DEFINE_DROP(hostgit, hostgit_free)
+int git_checkout_open_nested(const struct repo *top, const char *prefix, struct git_checkout **out);
+void git_checkout_free(struct git_checkout *git);
+DEFINE_DROP(git_checkout, git_checkout_free)
 
-int hostgit_load_index(struct hostgit *git);
-void hostgit_unload_index(struct hostgit *git);
+int git_checkout_load_index(struct git_checkout *git);
+void git_checkout_unload_index(struct git_checkout *git);
 /* Reads an index file that is neither split nor sparse. A missing one is empty. */
-int hostgit_read_index(const struct hostgit *git, const char *path, struct dircache *out);
+int git_checkout_read_index(const struct git_checkout *git, const char *path, struct dircache *out);
 
 /* Appends a file of git's, if it is there. */
-int hostgit_read(const char *dir, const char *name, struct buf *out);
+int git_checkout_read(const char *dir, const char *name, struct buf *out);
 /* Appends the commit that `rev` names, in hex. -ENOENT if it names none. */
-int hostgit_resolve(const struct repo *repo, const char *rev, struct buf *out);
+int git_checkout_resolve(const struct repo *repo, const char *rev, struct buf *out);
 /* Appends the filter attribute of each NUL-terminated path, "" where it has none. `env` is as in
  * struct git_call; with it, only the index is asked. */
-int hostgit_filters(const struct hostgit *git, const char *const *env, const struct buf *paths,
-                    struct strings *out);
+int git_checkout_filters(const struct git_checkout *git, const char *const *env,
+                         const struct buf *paths, struct strings *out);
 
 /* A path from the top of the tree, as the checkout knows it. */
-static inline const char *hostgit_inner(const struct hostgit *git, const char *path)
+static inline const char *git_checkout_inner(const struct git_checkout *git, const char *path)
 {
     path += strlen(git->prefix);
     return path + (*git->prefix && *path);

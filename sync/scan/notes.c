@@ -2,44 +2,44 @@
 #include "sync/model/layout.h"
 #include "sync/scan/scan.h"
 
-#define NOTE_LEGACY "scan/legacy"
+#define NOTE_SCAN_STATE "scan/legacy"
 
-int legacy_read(struct volume *volume, struct legacy *out, struct scan_report *report)
+int scan_state_read(struct volume *volume, struct scan_state *out, struct scan_report *report)
 {
     AUTO(buf) struct buf note = { 0 };
     TRY(volume_note(volume, NOTE_REPORT, &note));
     TRY(scan_report_decode(&note, report));
     buf_resize(&note, 0);
-    TRY(volume_note(volume, NOTE_LEGACY, &note));
+    TRY(volume_note(volume, NOTE_SCAN_STATE, &note));
     struct wire in = wire_from(note.data, note.len);
     wire_get_strings(&in, &out->digests);
-    wire_get_strings(&in, &out->restless);
+    wire_get_strings(&in, &out->racy);
     wire_get_strings(&in, &out->pointers);
     wire_get_strings(&in, &out->borrowed);
     out->captured = wire_get(&in);
     return in.bad ? -EIO : 0;
 }
 
-void legacy_drop(struct legacy *legacy)
+void scan_state_drop(struct scan_state *state)
 {
-    strings_drop(&legacy->digests);
-    strings_drop(&legacy->restless);
-    strings_drop(&legacy->pointers);
-    strings_drop(&legacy->borrowed);
-    legacy->captured = 0;
+    strings_drop(&state->digests);
+    strings_drop(&state->racy);
+    strings_drop(&state->pointers);
+    strings_drop(&state->borrowed);
+    state->captured = 0;
 }
 
-static int write_legacy(struct scan *scan)
+static int write_state(struct scan *scan)
 {
     AUTO(buf) struct buf note = { 0 };
-    struct strings *lists[] = { &scan->legacy.digests, &scan->legacy.restless,
-                                &scan->legacy.pointers, &scan->legacy.borrowed };
+    struct strings *lists[] = { &scan->state.digests, &scan->state.racy, &scan->state.pointers,
+                                &scan->state.borrowed };
     for (size_t i = 0; i < COUNT(lists); i++) {
         strings_sort(lists[i]);
         wire_put_strings(&note, lists[i]);
     }
-    wire_put(&note, scan->legacy.captured);
-    return put_note(scan->tree, NOTE_LEGACY, &note);
+    wire_put(&note, scan->state.captured);
+    return put_note(scan->tree, NOTE_SCAN_STATE, &note);
 }
 
 static int write_report(struct scan *scan)
@@ -54,20 +54,21 @@ static int write_checkouts(struct scan *scan)
 {
     AUTO(strings) struct strings prefixes = { 0 };
     AUTO(scan_layout) struct scan_layout layout = { 0 };
-    MAP_EACH (slot, &scan->memory->gits)
+    MAP_EACH (slot, &scan->cache->gits)
         strings_add(&prefixes, slot->key);
     strings_sort(&prefixes);
     VEC_EACH (prefix, &prefixes) {
-        const struct hostgit *git = map_get(&scan->memory->gits, *prefix);
+        const struct git_checkout *git = map_get(&scan->cache->gits, *prefix);
         AUTO(mem) char *path = path_join(*prefix, ".git");
         struct attr attr;
         /* A commit may have had no place for it. */
         if (volume_resolve(scan->tree, path, &attr) < 0)
             continue;
-        struct short_text set = set_name(git->set.set), shelf = shelf_name(git->set.shelf);
+        struct short_text set = pack_set_name(git->set.set),
+                          pack_repo = pack_repo_name(git->set.pack_repo);
         layout_add(&layout,
                    &(struct scan_layout_checkout){ git->prefix, git->head, git->branch, set.text,
-                                                   shelf.text, git->id_len, git->submodule });
+                                                   pack_repo.text, git->id_len, git->submodule });
     }
     AUTO(buf) struct buf note = { 0 };
     layout_encode(&layout, &note);
@@ -76,7 +77,7 @@ static int write_checkouts(struct scan *scan)
 
 int scan_write_notes(struct scan *scan)
 {
-    TRY(write_legacy(scan));
+    TRY(write_state(scan));
     TRY(write_report(scan));
     return write_checkouts(scan);
 }

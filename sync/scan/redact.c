@@ -83,20 +83,20 @@ static void reload(struct redactor *redactor, struct volume *catalog, const char
                    const char *store)
 {
     AUTO(scan_report) struct scan_report report = { 0 };
-    AUTO(keyring) struct keyring keyring = { 0 };
+    AUTO(secret_context) struct secret_context secrets = { 0 };
     AUTO(strings) struct strings values = { 0 };
     AUTO(repo) struct repo repo = { 0 };
     AUTO(config) struct config config = { 0 };
     thread_may_block();
     read_reports(catalog, &report);
     stamp_sources(redactor, worktree, &report);
-    if (secret_key_load(store, &keyring.key) < 0 ||
-        secret_rules_decode(report.rules.data, report.rules.len, &keyring.rules) < 0)
+    if (secret_key_load(store, &secrets.key) < 0 ||
+        secret_rules_decode(report.rules.data, report.rules.len, &secrets.rules) < 0)
         return;
     if (repo_find(worktree, NULL, &repo) == 0 && config_load(&repo, &config) == 0)
-        keyring_setting_values(&keyring, &config, &values);
-    keyring_file_values(&keyring, worktree, &report, &values);
-    add_values(redactor, &keyring.key, &values);
+        secret_context_setting_values(&secrets, &config, &values);
+    secret_context_file_values(&secrets, worktree, &report, &values);
+    add_values(redactor, &secrets.key, &values);
 }
 
 void redactor_apply(struct redactor *redactor, struct volume *catalog, const char *store,

@@ -6,7 +6,7 @@
 #include "util/text.h"
 
 /* Adds the latest commits of the tips to `kept`, with their lines from rev-list --parents. */
-static int add_latest(const struct hostgit *git, const struct strings *tips, uint64_t count,
+static int add_latest(const struct git_checkout *git, const struct strings *tips, uint64_t count,
                       struct map *kept, struct strings *lines)
 {
     AUTO(buf) struct buf input = { 0 };
@@ -17,9 +17,8 @@ static int add_latest(const struct hostgit *git, const struct strings *tips, uin
     char *limit =
         count ? xformat("--max-count=%" PRIu64, MIN(count, INT32_MAX)) : xstrdup("--no-walk");
     if (input.len)
-        TRY(repo_git(&git->repo,
-                     GIT_ARGS("rev-list", "--parents", "--date-order", limit, "--stdin"), &input,
-                     &text));
+        TRY(repo_git(&git->repo, ARGV("rev-list", "--parents", "--date-order", limit, "--stdin"),
+                     &input, &text));
     size_t first = lines->count;
     strings_split(lines, buf_text(&text), text.len, '\n');
     for (size_t i = first; i < lines->count; i++)
@@ -56,8 +55,8 @@ static bool parse_ref(char *line, struct host_ref *out)
 
 /* With wsfs.history: that many commits of HEAD, the last of each local branch, and the other refs
  * that lie among those. */
-static int bound(const struct hostgit *git, struct set_spec *spec, const struct strings *branches,
-                 struct map *kept)
+static int bound(const struct git_checkout *git, struct pack_set_spec *spec,
+                 const struct strings *branches, struct map *kept)
 {
     AUTO(strings) struct strings lines = { 0 };
     struct strings head = { spec->tips.items, MIN(spec->tips.count, 1) };
@@ -68,17 +67,18 @@ static int bound(const struct hostgit *git, struct set_spec *spec, const struct 
     return 0;
 }
 
-int host_refs_read(const struct hostgit *git, struct set_spec *spec, struct host_refs *out)
+int host_refs_read(const struct git_checkout *git, struct pack_set_spec *spec,
+                   struct host_refs *out)
 {
     static const char format[] = "--format=%(objectname) %(refname) %(symref) %(objecttype) "
                                  "%(*objectname) %(*objecttype)";
     AUTO(buf) struct buf text = { 0 };
     AUTO(strings) struct strings lines = { 0 };
-    TRY(hostgit_read(git->repo.common_dir, "shallow", &text));
+    TRY(git_checkout_read(git->repo.common_dir, "shallow", &text));
     strings_split(&spec->shallow, buf_text(&text), text.len, '\n');
     buf_resize(&text, 0);
     TRY(repo_git(&git->repo,
-                 GIT_ARGS("for-each-ref", format, "refs/heads", "refs/remotes", "refs/tags"), NULL,
+                 ARGV("for-each-ref", format, "refs/heads", "refs/remotes", "refs/tags"), NULL,
                  &text));
     strings_split(&lines, buf_text(&text), text.len, '\n');
     AUTO(vec) VEC(struct host_ref) refs = { 0 };

@@ -11,5 +11,6 @@ struct host_refs {
 
 /* Reads the branches and tags. `spec` comes with its id_len, its history and the tips that are no
  * refs, HEAD first, and gets the other tips and its shallow commits. */
-int host_refs_read(const struct hostgit *git, struct set_spec *spec, struct host_refs *out);
+int host_refs_read(const struct git_checkout *git, struct pack_set_spec *spec,
+                   struct host_refs *out);
 void host_refs_drop(struct host_refs *refs);

@@ -10,7 +10,7 @@ enum {
 };
 
 struct target {
-    struct hostgit *git;
+    struct git_checkout *git;
     struct objid_text commit;
 };
 
@@ -21,7 +21,7 @@ struct targets {
 
 struct revision {
     struct scan *scan;
-    struct hostgit *git;
+    struct git_checkout *git;
     struct targets *targets; /* submodules join it */
     struct workdir workdir;
     char *index_variable;
@@ -53,14 +53,14 @@ static int read_tree(struct revision *rev, const char *commit)
     env_set(&rev->repo.env, "GIT_INDEX_FILE", path);
     env_set(&rev->repo.env, "GIT_NO_LAZY_FETCH", NULL);
     TRY(repo_git(&rev->repo,
-                 GIT_ARGS("-c", "core.splitIndex=false", "-c", "core.sparseCheckout=false",
-                          "read-tree", "--no-recurse-submodules", commit),
+                 ARGV("-c", "core.splitIndex=false", "-c", "core.sparseCheckout=false", "read-tree",
+                      "--no-recurse-submodules", commit),
                  NULL, NULL));
     AUTO(buf) struct buf patterns = { 0 };
     if (rev->git->sparse)
-        TRY(hostgit_read(rev->git->repo.git_dir, "info/sparse-checkout", &patterns));
+        TRY(git_checkout_read(rev->git->repo.git_dir, "info/sparse-checkout", &patterns));
     ignore_add_text(&rev->sparse, "", buf_text(&patterns), patterns.len);
-    return hostgit_read_index(rev->git, path, &rev->index);
+    return git_checkout_read_index(rev->git, path, &rev->index);
 }
 
 /* The nearest pattern decides, from the file upwards. */
@@ -80,7 +80,7 @@ static bool is_outside_sparse(const struct revision *rev, const char *path)
 /* Whether the scanned file is the commit's. */
 static bool stays(const struct revision *rev, const char *path, const struct attr *attr)
 {
-    const char *inner = hostgit_inner(rev->git, path);
+    const char *inner = git_checkout_inner(rev->git, path);
     const struct dircache_entry *host = dircache_find(&rev->git->index, inner);
     struct dircache_entry *entry = dircache_find(&rev->index, inner);
     if (!entry || !host || (attr->marks & (MARK_TRACKED | MARK_DIRTY)) != MARK_TRACKED ||
@@ -93,16 +93,16 @@ static bool stays(const struct revision *rev, const char *path, const struct att
 }
 
 /* Whether the commit has a submodule there, which is then brought to its own commit. */
-static bool follow_submodule(struct revision *rev, struct hostgit *nested)
+static bool follow_submodule(struct revision *rev, struct git_checkout *nested)
 {
     const struct dircache_entry *entry =
-        dircache_find(&rev->index, hostgit_inner(rev->git, nested->prefix));
+        dircache_find(&rev->index, git_checkout_inner(rev->git, nested->prefix));
     if (!entry || dircache_mode(entry) != DIRCACHE_GITLINK)
         return false;
     struct target target = { nested, objid_format(dircache_id(entry), rev->index.id_len) };
     AUTO(buf) struct buf id = { 0 };
     nested->submodule = true;
-    if (hostgit_resolve(&nested->repo, target.commit.text, &id) == 0)
+    if (git_checkout_resolve(&nested->repo, target.commit.text, &id) == 0)
         VEC_PUSH(rev->targets, target);
     else
         scan_notice(rev->scan, "warning: the submodule %s lacks commit %.12s, and stays as it is",
@@ -123,7 +123,7 @@ static int clear(struct revision *rev)
         TRY(volume_entries(tree, dir.inode, &entries));
         VEC_EACH (entry, &entries) {
             AUTO(mem) char *path = path_join(dirs.items[i], entry->name);
-            struct hostgit *nested = map_get(&rev->scan->memory->gits, path);
+            struct git_checkout *nested = map_get(&rev->scan->cache->gits, path);
             if (text_equal(entry->name, ".git") || (nested && follow_submodule(rev, nested)) ||
                 entry->attr.marks & MARK_IGNORED)
                 continue;
@@ -197,14 +197,14 @@ static int conceal(struct revision *rev, struct dircache_entry *entry,
 /* 1 if the contents make it a secret, which has then been dealt with. */
 static int judge(struct revision *rev, struct dircache_entry *entry, const char *data, size_t len)
 {
-    const struct keyring *keyring = &rev->scan->keyring;
+    const struct secret_context *secrets = &rev->scan->secrets;
     AUTO(mem) char *path = path_join(rev->git->prefix, entry->path);
-    struct secret_match match = secret_rules_match(keyring->rules, path, SECRET_TRACKED);
+    struct secret_match match = secret_rules_match(secrets->rules, path, SECRET_TRACKED);
     AUTO(secret_verdict) struct secret_verdict verdict = { SECRET_HIDE, match.rule };
     if (match.action == SECRET_PASS || (match.sniff && (!data || len > SECRET_SNIFF_LIMIT)))
         return 0;
     if (data)
-        secret_judge(keyring->rules, &keyring->key, path, SECRET_TRACKED, data, len, &verdict);
+        secret_judge(secrets->rules, &secrets->key, path, SECRET_TRACKED, data, len, &verdict);
     if (verdict.action == SECRET_PASS)
         return 0;
     TRY(conceal(rev, entry, &verdict));
@@ -225,7 +225,7 @@ static int sort_out(struct revision *rev, struct dircache_entry *entry, const ch
     AUTO(mem) char *path = path_join(rev->git->prefix, entry->path);
     bool encrypted = text_starts(filter, "git-crypt"), is_link = S_ISLNK(dircache_mode(entry));
     struct secret_match match = secret_rules_match(
-        rev->scan->keyring.rules, path, SECRET_TRACKED | (encrypted ? SECRET_GIT_CRYPT : 0));
+        rev->scan->secrets.rules, path, SECRET_TRACKED | (encrypted ? SECRET_GIT_CRYPT : 0));
     const struct scan_finding *on_host = scan_report_find(&rev->scan->report, path);
     if (on_host && *on_host->alias)
         match = (struct secret_match){ SECRET_HIDE, on_host->rule };
@@ -253,14 +253,14 @@ static int choose(struct revision *rev)
         } else if (dircache_mode(entry) != DIRCACHE_GITLINK) {
             VEC_PUSH(&missing, entry);
             buf_add(&paths, entry->path, strlen(entry->path) + 1);
-        } else if (secret_rules_match(rev->scan->keyring.rules, path, SECRET_DIRECTORY).action ==
+        } else if (secret_rules_match(rev->scan->secrets.rules, path, SECRET_DIRECTORY).action ==
                    SECRET_PASS) {
             TRY(volume_put_dir(rev->scan->tree, path, &attr));
         }
     }
     AUTO(strings) struct strings filters = { 0 };
-    TRY(hostgit_filters(rev->git, GIT_ARGS(rev->index_variable, "GIT_NO_LAZY_FETCH"), &paths,
-                        &filters));
+    TRY(git_checkout_filters(rev->git, ARGV(rev->index_variable, "GIT_NO_LAZY_FETCH"), &paths,
+                             &filters));
     for (size_t i = 0; i < missing.count; i++)
         TRY(sort_out(rev, missing.items[i], filters.items[i]));
     AUTO(buf) struct buf ids = { 0 };
@@ -307,10 +307,9 @@ static int check_out(struct revision *rev)
         buf_add(&paths, (*entry)->path, strlen((*entry)->path) + 1);
     AUTO(mem) char *prefix = xformat("--prefix=%s/files/", rev->workdir.path);
     scan_progress(rev->scan, "Checking out %zu files", rev->wanted.count);
-    TRY(repo_git(
-        &rev->repo,
-        GIT_ARGS("-c", "core.sparseCheckout=false", "checkout-index", prefix, "-z", "--stdin"),
-        &paths, NULL));
+    TRY(repo_git(&rev->repo,
+                 ARGV("-c", "core.sparseCheckout=false", "checkout-index", prefix, "-z", "--stdin"),
+                 &paths, NULL));
     AUTO(fd) int files = open(strchr(prefix, '/'), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (files < 0)
         return fail_cause(errno, "cannot open %s", strchr(prefix, '/'));

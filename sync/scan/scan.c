@@ -59,22 +59,22 @@ int scan_unreadable(const struct scan *scan, const char *path, int code)
                 full, strerror(abs(code)), buf_text(&word));
 }
 
-static void forget_gits(struct memory *memory)
+static void forget_gits(struct scan_cache *cache)
 {
-    MAP_EACH (slot, &memory->gits)
-        hostgit_free(slot->value);
-    map_drop(&memory->gits);
+    MAP_EACH (slot, &cache->gits)
+        git_checkout_free(slot->value);
+    map_drop(&cache->gits);
 }
 
-void memory_drop(struct memory *memory)
+void scan_cache_drop(struct scan_cache *cache)
 {
-    forget_gits(memory);
-    watch_free(memory->watch);
-    stamps_drop(&memory->secrets);
-    stamps_drop(&memory->linked);
-    idmap_drop(&memory->aliases);
-    map_drop(&memory->gateways);
-    *memory = (struct memory){ .unwatchable = memory->unwatchable };
+    forget_gits(cache);
+    watch_free(cache->watch);
+    stamps_drop(&cache->secrets);
+    stamps_drop(&cache->linked);
+    idmap_drop(&cache->aliases);
+    map_drop(&cache->dir_links);
+    *cache = (struct scan_cache){ .unwatchable = cache->unwatchable };
 }
 
 static void touch_differences(struct scan *scan, const struct map *a, const struct map *b)
@@ -89,14 +89,14 @@ static void touch_differences(struct scan *scan, const struct map *a, const stru
 /* The configuration is read every time: it has includes, and the environment adds to it. */
 static int refresh_top(struct scan *scan)
 {
-    struct memory *memory = scan->memory;
+    struct scan_cache *cache = scan->cache;
     const struct repo *repo = scan->request->repo;
     AUTO(config) struct config config = { 0 };
     TRY(config_load(repo, &config));
-    struct hostgit *old = map_get(&memory->gits, "");
+    struct git_checkout *old = map_get(&cache->gits, "");
     if (old && (!text_equal(old->repo.worktree, repo->worktree) ||
                 config_digest(&old->config) != config_digest(&config))) {
-        memory_drop(memory);
+        scan_cache_drop(cache);
         scan->top = old = NULL;
     }
     if (old && stamps_current(&old->stamps)) {
@@ -105,8 +105,8 @@ static int refresh_top(struct scan *scan)
         scan->top = old;
         return 0;
     }
-    TRY(hostgit_open(repo, "", &config, &scan->top));
-    map_put(&memory->gits, "", scan->top);
+    TRY(git_checkout_open(repo, "", &config, &scan->top));
+    map_put(&cache->gits, "", scan->top);
     touched_dirs_add(&scan->touched, "");
     if (!old || !buf_equal(&old->exclude_text, &scan->top->exclude_text) ||
         !buf_equal(&old->attribute_text, &scan->top->attribute_text)) {
@@ -115,7 +115,7 @@ static int refresh_top(struct scan *scan)
         touch_differences(scan, &old->digests, &scan->top->digests);
         touch_differences(scan, &scan->top->digests, &old->digests);
     }
-    hostgit_drop(&old);
+    git_checkout_drop(&old);
     return 0;
 }
 
@@ -123,8 +123,8 @@ static int refresh_top(struct scan *scan)
 static void forget_nested(struct scan *scan, bool walked)
 {
     AUTO(strings) struct strings gone = { 0 };
-    MAP_EACH (slot, &scan->memory->gits) {
-        const struct hostgit *git = slot->value;
+    MAP_EACH (slot, &scan->cache->gits) {
+        const struct git_checkout *git = slot->value;
         AUTO(mem) char *path = path_join(git->prefix, ".git");
         struct attr attr;
         if (git != scan->top &&
@@ -133,7 +133,7 @@ static void forget_nested(struct scan *scan, bool walked)
             strings_add(&gone, slot->key);
     }
     VEC_EACH (prefix, &gone) {
-        hostgit_free(map_remove(&scan->memory->gits, *prefix, strlen(*prefix)));
+        git_checkout_free(map_remove(&scan->cache->gits, *prefix, strlen(*prefix)));
         touched_dirs_add_whole(&scan->touched, *prefix);
     }
 }
@@ -152,8 +152,8 @@ static bool survey_mounts(struct scan *scan)
         /* A bind mount's files have other names, which no link count shows. */
         trusted &= mount == home || mount->worktree;
     }
-    scan->full |= digest != scan->memory->mounts;
-    scan->memory->mounts = digest;
+    scan->full |= digest != scan->cache->mounts;
+    scan->cache->mounts = digest;
     return trusted;
 }
 
@@ -165,20 +165,20 @@ static int check_linked(void *context, size_t index)
 
 static int consult_watch(struct scan *scan)
 {
-    struct memory *memory = scan->memory;
-    bool wanted = MAX(memory->entries, scan->top->index.count) >= WATCHED_ENTRIES;
+    struct scan_cache *cache = scan->cache;
+    bool wanted = MAX(cache->entries, scan->top->index.count) >= WATCHED_ENTRIES;
     TRY(config_get_bool(&scan->top->config, "wsfs.watch", &wanted));
-    wanted = survey_mounts(scan) && wanted && !memory->unwatchable;
+    wanted = survey_mounts(scan) && wanted && !cache->unwatchable;
     if (!wanted)
-        watch_free(TAKE(memory->watch));
-    if (!memory->watch || !watch_drain(memory->watch, &scan->touched))
+        watch_free(TAKE(cache->watch));
+    if (!cache->watch || !watch_drain(cache->watch, &scan->touched))
         scan->full = true;
-    if (wanted && !memory->watch)
-        memory->watch = watch_new();
+    if (wanted && !cache->watch)
+        cache->watch = watch_new();
     /* A merge writes over the host's files, so it takes no watch's word for them. */
     scan->full |= !scan->request->for_fork || scan->request->rev;
     scan->full =
-        scan->full || parallel_each(memory->linked.count, 1000, check_linked, &memory->linked) < 0;
+        scan->full || parallel_each(cache->linked.count, 1000, check_linked, &cache->linked) < 0;
     return 0;
 }
 
@@ -190,10 +190,10 @@ static int survey(struct scan *scan)
         return scan_unreadable(scan, "", errno);
     scan->device = st.st_dev;
     /* A scan whose notes are damaged is no use, and no loss. */
-    if (scan->last && legacy_read(scan->last, &scan->last_legacy, &scan->last_report) < 0)
+    if (scan->last && scan_state_read(scan->last, &scan->last_state, &scan->last_report) < 0)
         volume_unref(TAKE(scan->last));
     if (!scan->last) {
-        memory_drop(scan->memory);
+        scan_cache_drop(scan->cache);
         scan->afresh = true;
     }
     TRY(refresh_top(scan));
@@ -202,15 +202,15 @@ static int survey(struct scan *scan)
     TRY(mount_table_read(&scan->mounts));
     TRY(consult_watch(scan));
     forget_nested(scan, false);
-    if (!stamps_current(&scan->memory->secrets))
+    if (!stamps_current(&scan->cache->secrets))
         touched_dirs_add(&scan->touched, "");
     watch_mapped(scan->top->repo.worktree, &scan->mapped);
-    const struct strings *lists[] = { &scan->mapped, &scan->last_legacy.restless };
+    const struct strings *lists[] = { &scan->mapped, &scan->last_state.racy };
     for (size_t i = 0; i < COUNT(lists); i++) {
         VEC_EACH (path, lists[i]) {
             if (text_starts(*path, ".git/"))
                 continue;
-            map_put(&scan->restless, *path, NULL);
+            map_put(&scan->racy, *path, NULL);
             touched_dirs_add_parent(&scan->touched, *path);
         }
     }
@@ -220,18 +220,18 @@ static int survey(struct scan *scan)
 static int load_rules(struct scan *scan)
 {
     const struct repo *repo = &scan->top->repo;
-    stamps_drop(&scan->memory->secrets);
-    stamps_add(&scan->memory->secrets, repo->worktree, KEYRING_SETTINGS);
-    TRY(secret_key_load(repo->store, &scan->keyring.key));
-    TRY(keyring_rules(repo, &scan->top->config, &scan->keyring.rules));
+    stamps_drop(&scan->cache->secrets);
+    stamps_add(&scan->cache->secrets, repo->worktree, SECRET_SETTINGS_FILE);
+    TRY(secret_key_load(repo->store, &scan->secrets.key));
+    TRY(secret_context_rules(repo, &scan->top->config, &scan->secrets.rules));
     AUTO(buf) struct buf rules = { 0 };
-    secret_rules_encode(scan->keyring.rules, &rules);
+    secret_rules_encode(scan->secrets.rules, &rules);
     if (!buf_equal(&rules, &scan->last_report.rules))
         scan->full = scan->afresh = true;
     /* Secrets are judged every time: the report and the known values are made from them anew. */
     VEC_EACH (finding, &scan->last_report)
         touched_dirs_add_parent(&scan->touched, finding->path);
-    MAP_EACH (slot, &scan->memory->gateways)
+    MAP_EACH (slot, &scan->cache->dir_links)
         touched_dirs_add_parent(&scan->touched, slot->key);
     return 0;
 }
@@ -242,13 +242,13 @@ static void attempt_drop(struct scan *scan)
     volume_drop(&scan->tree);
     scan->tree = NULL;
     scan_report_drop(&scan->report);
-    legacy_drop(&scan->legacy);
+    scan_state_drop(&scan->state);
 }
 
 /* Only a full walk finds all the names of a file. 1 if one is needed. */
 static int mind_links(struct scan *scan)
 {
-    struct stamps *linked = &scan->memory->linked;
+    struct stamps *linked = &scan->cache->linked;
     if (scan->full)
         stamps_drop(linked);
     VEC_EACH (at, &scan->items) {
@@ -257,7 +257,7 @@ static int mind_links(struct scan *scan)
             continue;
         if (!scan->full && !item->same)
             return scan->full = true;
-        if (scan->full && scan->memory->watch)
+        if (scan->full && scan->cache->watch)
             VEC_PUSH(linked, (struct stamp){ path_join(scan->top->repo.worktree, item->path),
                                              stamp_digest(&item->attr) });
     }
@@ -269,11 +269,11 @@ static int attempt(struct scan *scan)
 {
     attempt_drop(scan);
     scan->tree = scan->last ? volume_copy(scan->last) : volume_empty(scan->store);
-    secret_rules_encode(scan->keyring.rules, &scan->report.rules);
-    MAP_EACH (slot, &scan->memory->gits) {
-        struct hostgit *git = slot->value;
+    secret_rules_encode(scan->secrets.rules, &scan->report.rules);
+    MAP_EACH (slot, &scan->cache->gits) {
+        struct git_checkout *git = slot->value;
         if (git != scan->top)
-            hostgit_unload_index(git);
+            git_checkout_unload_index(git);
         VEC_EACH (entry, &git->index)
             entry->verified = false;
     }
@@ -290,10 +290,10 @@ static int attempt(struct scan *scan)
 
 static int build(struct scan *scan)
 {
-    struct memory *memory = scan->memory;
+    struct scan_cache *cache = scan->cache;
     /* An index that is read only now must be the one that the survey was of. */
     if (!scan->top->has_index) {
-        TRY(hostgit_load_index(scan->top));
+        TRY(git_checkout_load_index(scan->top));
         if (!stamps_current(&scan->top->stamps))
             TRY(refresh_top(scan));
     }
@@ -305,22 +305,22 @@ static int build(struct scan *scan)
     if (again)
         return fail(EAGAIN, "links to secret files keep changing in %s; try again",
                     scan->top->repo.worktree);
-    MAP_EACH (slot, &memory->gits) {
-        struct hostgit *git = slot->value;
+    MAP_EACH (slot, &cache->gits) {
+        struct git_checkout *git = slot->value;
         if (git->has_index)
             TRY(scan_dotgit(scan, git, &git->index, NULL));
     }
     TRY(scan_blobs(scan));
     TRY(scan_capture(scan));
     VEC_EACH (path, &scan->mapped)
-        strings_add(&scan->legacy.restless, *path);
+        strings_add(&scan->state.racy, *path);
     scan_pointers(scan);
     TRY(scan_dirty(scan));
     if (scan->full)
-        memory->entries = scan->entries;
-    if (memory->watch && !watch_complete(memory->watch)) {
-        watch_free(TAKE(memory->watch));
-        memory->unwatchable = true;
+        cache->entries = scan->entries;
+    if (cache->watch && !watch_complete(cache->watch)) {
+        watch_free(TAKE(cache->watch));
+        cache->unwatchable = true;
     }
     return scan_write_notes(scan);
 }
@@ -343,17 +343,17 @@ void scan_drop(struct scan *scan)
     attempt_drop(scan);
     free(scan->folders.items);
     free(scan->items.items);
-    free(scan->heaps.items);
-    MAP_EACH (slot, &scan->memory->gits)
-        hostgit_unload_index(slot->value);
+    free(scan->ignored_trees.items);
+    MAP_EACH (slot, &scan->cache->gits)
+        git_checkout_unload_index(slot->value);
     mount_table_drop(&scan->mounts);
     touched_dirs_drop(&scan->touched);
-    map_drop(&scan->restless);
+    map_drop(&scan->racy);
     strings_drop(&scan->mapped);
     strings_drop(&scan->unsteady);
     volume_drop(&scan->last);
     scan_report_drop(&scan->last_report);
-    legacy_drop(&scan->last_legacy);
-    keyring_drop(&scan->keyring);
+    scan_state_drop(&scan->last_state);
+    secret_context_drop(&scan->secrets);
     strings_drop(&scan->values);
 }

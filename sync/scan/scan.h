@@ -22,31 +22,31 @@
 
 /* What the daemon remembers of a working tree between scans. Zero makes the next scan a full one.
  */
-struct memory {
-    struct map gits;       /* struct hostgit by prefix */
+struct scan_cache {
+    struct map gits;       /* struct git_checkout by prefix */
     struct watch *watch;   /* or NULL */
     bool unwatchable;      /* the user's inotify watches have run out */
     struct stamps secrets; /* of the files that rules and known values come from */
     struct stamps linked;  /* of the files with several names, which a watch does not cover */
-    struct map gateways;   /* links to directories, through which a rule may come to apply */
+    struct map dir_links;  /* links to directories, through which a rule may come to apply */
     struct idmap aliases;  /* by number: secret files that have another name */
     uint64_t mounts;       /* a digest of those in the working tree */
     size_t entries;        /* seen by the last full walk */
 };
 
-void memory_drop(struct memory *memory);
+void scan_cache_drop(struct scan_cache *cache);
 
 /* What a scan leaves in its tree for the next. The lists are sorted. */
-struct legacy {
+struct scan_state {
     struct strings digests;  /* of the known values */
-    struct strings restless; /* files whose stat does not vouch for the copy */
+    struct strings racy;     /* files whose stat does not vouch for the copy */
     struct strings pointers; /* files that name the working tree's own path */
     struct strings borrowed; /* ignored trees */
     uint64_t captured;       /* bytes in the other ignored trees, or more */
 };
 
 /* An ignored directory or file whose parent is not ignored. */
-struct heap {
+struct ignored_tree {
     char *path;
     _Atomic uint64_t bytes; /* after a partial walk, only of what is new */
     bool borrowed;
@@ -55,12 +55,12 @@ struct heap {
 struct scan_folder {
     char *path;
     struct scan_folder *parent;
-    struct hostgit *git;
+    struct git_checkout *git;
     uint64_t inode;
-    struct ignore rules; /* its .gitignore */
-    struct heap *heap;   /* NULL unless it is ignored */
-    bool whole;          /* everything under it is looked at */
-    bool filters, crypt; /* attributes here or above mention a filter; git-crypt */
+    struct ignore rules;               /* its .gitignore */
+    struct ignored_tree *ignored_tree; /* NULL unless it is ignored */
+    bool whole;                        /* everything under it is looked at */
+    bool filters, crypt;               /* attributes here or above mention a filter; git-crypt */
 };
 
 /* A file or a symbolic link. */
@@ -68,12 +68,12 @@ struct scan_item {
     char *path;
     struct scan_folder *folder;
     struct dircache_entry *entry; /* NULL if it is not tracked */
-    struct heap *heap;
+    struct ignored_tree *ignored_tree;
     struct scan_item *log; /* of a database: its write-ahead log or journal, copied with it */
     struct attr attr;      /* with the marks that it should get */
     struct secret_match match;
-    bool same;     /* the tree has this state of it */
-    bool restless; /* see struct legacy */
+    bool same; /* the tree has this state of it */
+    bool racy; /* see struct scan_state */
     bool filtered, encrypted;
     bool is_log;
     bool has_blob; /* of the file's size */
@@ -83,24 +83,24 @@ struct scan_item {
 struct scan {
     const struct scan_request *request;
     pthread_t thread; /* the caller's */
-    struct memory *memory;
+    struct scan_cache *cache;
     struct store *store;
-    struct shelves *shelves;
+    struct pack_builder *builder;
     uint32_t host;
     int root;
     dev_t device;
-    struct hostgit *top;
+    struct git_checkout *top;
     struct mount_table mounts;
     struct touched_dirs touched;
     struct strings mapped; /* files that a process can write to through memory */
-    struct map restless;
+    struct map racy;
     uint64_t capture_limit;
 
     struct volume *last; /* or NULL */
     struct scan_report last_report;
-    struct legacy last_legacy;
+    struct scan_state last_state;
 
-    struct keyring keyring;
+    struct secret_context secrets;
     struct strings values; /* the known ones */
     bool full;             /* every directory is listed */
     bool afresh;           /* nothing that was copied is taken on trust */
@@ -110,17 +110,17 @@ struct scan {
     pthread_mutex_t lock; /* over the rest, and over memory->gits */
     VEC(struct scan_folder *) folders;
     VEC(struct scan_item *) items;
-    VEC(struct heap *) heaps;
+    VEC(struct ignored_tree *) ignored_trees;
     struct strings passed;   /* directories that were not listed, though their parents were */
     struct strings unsteady; /* files that changed during every copy */
     size_t entries;
     struct scan_report report;
-    struct legacy legacy;
+    struct scan_state state;
 };
 
 /* scan.c */
 
-/* Fills in *out as hosts_scan does. The caller has set the fields down to `root`, and `last`. */
+/* Fills in *out as scanner_scan does. The caller has set the fields down to `root`, and `last`. */
 int scan_run(struct scan *scan, struct volume **out);
 void scan_drop(struct scan *scan);
 /* Safe from any thread: on the others it does nothing. */
@@ -135,32 +135,33 @@ int scan_walk(struct scan *scan);
 void scan_walk_drop(struct scan *scan);
 /* Asks git which items have a filter. */
 int scan_filters(struct scan *scan);
-/* Decides which heaps are borrowed. 1 if that takes a full walk. */
+/* Decides which ignored trees are borrowed. 1 if that takes a full walk. */
 int scan_borrow(struct scan *scan);
 /* Hides and masks, and finds the known values. 1 if files that the walk passed over are affected:
  * scan->full and scan->afresh then say how to start again. */
 int scan_conceal(struct scan *scan);
 /* Writes a checkout's .git. With `rev`, HEAD is that commit and `index` is its tree. */
-int scan_dotgit(struct scan *scan, struct hostgit *git, struct dircache *index, const char *rev);
+int scan_dotgit(struct scan *scan, struct git_checkout *git, struct dircache *index,
+                const char *rev);
 /* Finds the tracked items whose blob could be their contents. */
 int scan_blobs(struct scan *scan);
 /* Brings in the contents of all items. */
 int scan_capture(struct scan *scan);
-/* Fills in legacy.pointers. */
+/* Fills in state.pointers. */
 void scan_pointers(struct scan *scan);
 /* Writes NOTE_DIRTY. */
 int scan_dirty(struct scan *scan);
 /* Says what a person should know of a new workspace. */
 void scan_advise(const struct scan *scan, const struct scan_report *report,
-                 const struct legacy *legacy);
+                 const struct scan_state *state);
 /* Turns scan->tree into the tree of `fork --rev`. */
 int scan_rev(struct scan *scan, const char *commit);
 
 /* notes.c */
 
-int legacy_read(struct volume *volume, struct legacy *out, struct scan_report *report);
-void legacy_drop(struct legacy *legacy);
-/* Writes the legacy, the report and the list of checkouts. */
+int scan_state_read(struct volume *volume, struct scan_state *out, struct scan_report *report);
+void scan_state_drop(struct scan_state *state);
+/* Writes the state, the report and the list of checkouts. */
 int scan_write_notes(struct scan *scan);
 
 /* put.c. These leave the tree as it is, sharing its nodes, where it already has the same. */
@@ -178,8 +179,8 @@ int put_file(struct volume *tree, uint64_t dir, const char *name, struct attr *a
 /* settings.c */
 
 /* Appends the text of a workspace's .git/config. */
-void settings_write(const struct scan *scan, const struct hostgit *git, bool sparse, bool fsmonitor,
-                    struct buf *out);
+void settings_write(const struct scan *scan, const struct git_checkout *git, bool sparse,
+                    bool fsmonitor, struct buf *out);
 
 static inline unsigned item_facts(const struct scan_item *item)
 {
@@ -188,5 +189,5 @@ static inline unsigned item_facts(const struct scan_item *item)
 
 static inline bool item_borrowed(const struct scan_item *item)
 {
-    return item->heap && item->heap->borrowed && S_ISREG(item->attr.mode);
+    return item->ignored_tree && item->ignored_tree->borrowed && S_ISREG(item->attr.mode);
 }

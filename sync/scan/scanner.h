@@ -4,19 +4,19 @@
 #include "overlay/volume/volume.h"
 #include "sync/git/repo.h"
 
-struct hosts;
+struct scanner;
 
 /* Cheap: nothing is read before the first call that needs it. */
-struct hosts *hosts_new(const char *store_path);
+struct scanner *scanner_new(const char *store_path);
 /* Fills in the hooks to open the store with. */
-void hosts_hooks(struct hosts *hosts, struct store_hooks *out);
+void scanner_hooks(struct scanner *scanner, struct store_hooks *out);
 /* Borrows the open store, and takes up background work that an earlier daemon left unfinished. */
-int hosts_attach(struct hosts *hosts, struct store *store);
+int scanner_attach(struct scanner *scanner, struct store *store);
 /* Whether background work is under way; the daemon does not exit for idleness meanwhile. */
-bool hosts_busy(struct hosts *hosts);
+bool scanner_busy(struct scanner *scanner);
 /* Finishes what a workspace's survival depends on, and releases every volume. Call it before the
  * store closes. */
-void hosts_free(struct hosts *hosts);
+void scanner_free(struct scanner *scanner);
 
 struct scan_request {
     const struct repo *repo; /* with the command's environment */
@@ -30,19 +30,19 @@ struct scan_request {
 
 /* The working tree as it is now, as a kept volume that nobody may change: the same one as last time
  * if nothing has changed. The catalog's links under "host/" hold the latest scans. */
-int hosts_scan(struct hosts *hosts, const struct scan_request *request, struct volume **out);
+int scanner_scan(struct scanner *scanner, const struct scan_request *request, struct volume **out);
 /* Puts HEAD of a new workspace's .git on the branch wsfs/NAME. `volume` is a scratch copy of a scan
  * or of another workspace, whose .git may hold anything. */
-int hosts_name_branch(struct volume *volume, const char *name);
+int scanner_name_branch(struct volume *volume, const char *name);
 
 /* Replaces secrets in a command line that is about to be stored. It works after a restart too, when
  * there has been no scan. */
-void hosts_redact(struct hosts *hosts, const char *worktree, struct buf *text);
+void scanner_redact(struct scanner *scanner, const char *worktree, struct buf *text);
 
 /* For gc: which of the paths the working tree's rules ignore. */
-int hosts_ignored(const struct repo *repo, const struct strings *paths, bool *ignored);
+int scanner_ignored(const struct repo *repo, const struct strings *paths, bool *ignored);
 /* For gc, in this order: begin; each origin that a tree or a kept step still uses; end, which if
  * `complete` deletes the packs and stand-ins that none of them needs and returns their bytes. */
-void hosts_gc_begin(struct hosts *hosts);
-void hosts_gc_origin(struct hosts *hosts, const struct buf *origin);
-uint64_t hosts_gc_end(struct hosts *hosts, bool complete);
+void scanner_gc_begin(struct scanner *scanner);
+void scanner_gc_origin(struct scanner *scanner, const struct buf *origin);
+uint64_t scanner_gc_end(struct scanner *scanner, bool complete);

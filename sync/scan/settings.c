@@ -82,9 +82,9 @@ static void add_quoted(const struct scan *scan, const char *key, const char *tex
 {
     AUTO(buf) struct buf masked = { 0 };
     size_t count = 0;
-    secret_mask_setting(&scan->keyring.key, key, text, &masked, NULL);
+    secret_mask_setting(&scan->secrets.key, key, text, &masked, NULL);
     if (masked.len)
-        secret_known_replace(scan->keyring.known, masked.data, masked.len, true, &count);
+        secret_known_replace(scan->secrets.known, masked.data, masked.len, true, &count);
     buf_putc(out, '"');
     for (const char *at = buf_text(&masked); *at; at++) {
         if (strchr("\"\\\n", *at))
@@ -116,8 +116,8 @@ static void add_entry(const struct scan *scan, const struct config_entry *entry,
     buf_putc(out, '\n');
 }
 
-void settings_write(const struct scan *scan, const struct hostgit *git, bool sparse, bool fsmonitor,
-                    struct buf *out)
+void settings_write(const struct scan *scan, const struct git_checkout *git, bool sparse,
+                    bool fsmonitor, struct buf *out)
 {
     /* What is false here may be true in the user's own configuration. */
     buf_printf(out,

@@ -8,7 +8,7 @@ enum {
 };
 
 struct question {
-    struct hostgit *git;
+    struct git_checkout *git;
     VEC(struct scan_item *) items;
 };
 
@@ -55,16 +55,16 @@ int scan_filters(struct scan *scan)
         AUTO(buf) struct buf paths = { 0 };
         AUTO(strings) struct strings filters = { 0 };
         VEC_EACH (item, &question->items) {
-            const char *path = hostgit_inner(question->git, (*item)->path);
+            const char *path = git_checkout_inner(question->git, (*item)->path);
             buf_add(&paths, path, strlen(path) + 1);
         }
-        TRY(hostgit_filters(question->git, NULL, &paths, &filters));
+        TRY(git_checkout_filters(question->git, NULL, &paths, &filters));
         for (size_t i = 0; i < filters.count; i++) {
             struct scan_item *item = question->items.items[i];
             item->filtered = *filters.items[i];
             item->encrypted = text_starts(filters.items[i], "git-crypt");
             if (item->encrypted)
-                item->match = secret_rules_match(scan->keyring.rules, item->path, item_facts(item));
+                item->match = secret_rules_match(scan->secrets.rules, item->path, item_facts(item));
         }
     }
     return 0;
@@ -74,7 +74,7 @@ static bool may_be_blob(const struct scan_item *item)
 {
     return !item->done && item->entry && S_ISREG(item->attr.mode) && item->attr.size &&
            S_ISREG(dircache_mode(item->entry)) && !(item->entry->flags & DIRCACHE_STAGE) &&
-           !item->restless && !item->log && !item->is_log;
+           !item->racy && !item->log && !item->is_log;
 }
 
 /* Line ends may have been converted under settings that have since changed, so the index alone does
@@ -87,13 +87,13 @@ static int ask_sizes(void *context, size_t index)
         buf_puts(&ids, objid_format(dircache_id((*item)->entry), question->git->id_len).text);
         buf_putc(&ids, '\n');
     }
-    AUTO(shelf) struct shelf shelf = SHELF_CLOSED;
+    AUTO(pack_repo) struct pack_repo pack_repo = PACK_REPO_CLOSED;
     AUTO(fd) int store = open(question->git->repo.store, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (store < 0)
         return fail_cause(errno, "cannot open %s", question->git->repo.store);
-    TRY(shelf_open(store, question->git->set.shelf, &shelf));
+    TRY(pack_repo_open(store, question->git->set.pack_repo, &pack_repo));
     AUTO(git_stream) struct git_stream sizes = { 0 };
-    TRY(git_sizes_start(&sizes, &shelf.repo, &ids));
+    TRY(git_sizes_start(&sizes, &pack_repo.repo, &ids));
     VEC_EACH (item, &question->items)
         (*item)->has_blob = git_sizes_next(&sizes) == (int64_t)(*item)->attr.size;
     return git_stream_finish(&sizes);

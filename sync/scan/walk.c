@@ -59,32 +59,32 @@ static int find_owner(struct listing *listing)
 {
     struct scan *scan = listing->scan;
     struct scan_folder *folder = listing->folder;
-    struct hostgit *git = folder->parent ? NULL : scan->top;
+    struct git_checkout *git = folder->parent ? NULL : scan->top;
     if (!git && FIND(&listing->names, ".git")) {
         pthread_mutex_lock(&scan->lock);
-        git = map_get(&scan->memory->gits, folder->path);
+        git = map_get(&scan->cache->gits, folder->path);
         pthread_mutex_unlock(&scan->lock);
         folder->whole |= !git;
         if (!git)
-            TRY(hostgit_open_nested(scan->request->repo, folder->path, &git));
+            TRY(git_checkout_open_nested(scan->request->repo, folder->path, &git));
     }
     if (!git) {
         folder->whole |= old_attr(listing, ".git") != NULL;
         return forget(listing, ".git");
     }
     if (folder->parent) {
-        const struct hostgit *outer = folder->git;
+        const struct git_checkout *outer = folder->git;
         const struct dircache_entry *entry =
-            dircache_find(&outer->index, hostgit_inner(outer, folder->path));
+            dircache_find(&outer->index, git_checkout_inner(outer, folder->path));
         git->submodule = entry && dircache_mode(entry) == DIRCACHE_GITLINK;
-        git->ignored = folder->heap != NULL;
+        git->ignored = folder->ignored_tree != NULL;
         LOCKED(&scan->lock);
-        map_put(&scan->memory->gits, folder->path, git);
+        map_put(&scan->cache->gits, folder->path, git);
     }
     folder->git = git;
     folder->filters = folder->crypt = false;
     mind_attributes(folder, &git->attribute_text);
-    return hostgit_load_index(git);
+    return git_checkout_load_index(git);
 }
 
 /* If the file is not as it was, it may say something new of anything under the folder. */
@@ -112,19 +112,20 @@ static void load_rules(struct listing *listing)
     AUTO(buf) struct buf ignores = { 0 };
     read_rules(listing, ".gitattributes", &attributes);
     mind_attributes(folder, &attributes);
-    if (folder->heap)
+    if (folder->ignored_tree)
         return;
     read_rules(listing, ".gitignore", &ignores);
     folder->rules.fold_case = folder->git->excludes.fold_case;
     ignore_add_text(&folder->rules, folder->path, buf_text(&ignores), ignores.len);
 }
 
-/* The heap that an entry of the folder lies in, or begins. NULL if no rule ignores it. */
-static struct heap *find_heap(struct listing *listing, const char *path, bool is_dir)
+/* The ignored tree that an entry of the folder lies in, or begins. NULL if no rule ignores it. */
+static struct ignored_tree *find_ignored_tree(struct listing *listing, const char *path,
+                                              bool is_dir)
 {
     const struct scan_folder *folder = listing->folder;
-    if (folder->heap)
-        return folder->heap;
+    if (folder->ignored_tree)
+        return folder->ignored_tree;
     const struct ignore_pattern *last = NULL;
     for (const struct scan_folder *at = folder; at && at->git == folder->git && !last;
          at = at->parent)
@@ -133,11 +134,11 @@ static struct heap *find_heap(struct listing *listing, const char *path, bool is
         last = ignore_last(&folder->git->excludes, path, is_dir);
     if (!last || last->negated)
         return NULL;
-    struct heap *heap = xcalloc(1, sizeof *heap);
-    heap->path = xstrdup(path);
+    struct ignored_tree *ignored_tree = xcalloc(1, sizeof *ignored_tree);
+    ignored_tree->path = xstrdup(path);
     LOCKED(&listing->scan->lock);
-    VEC_PUSH(&listing->scan->heaps, heap);
-    return heap;
+    VEC_PUSH(&listing->scan->ignored_trees, ignored_tree);
+    return ignored_tree;
 }
 
 static bool is_at(const struct scan *scan, const char *absolute, const char *path)
@@ -167,17 +168,18 @@ static int visit_dir(struct listing *listing, const char *name, struct scan_item
     struct scan_folder *parent = listing->folder;
     if (is_git_dir(listing, dir->path))
         return forget(listing, name);
-    dir->match = secret_rules_match(scan->keyring.rules, dir->path, SECRET_DIRECTORY);
-    if (dir->match.action == SECRET_HIDE || idmap_find(&scan->memory->aliases, dir->attr.number)) {
+    dir->match = secret_rules_match(scan->secrets.rules, dir->path, SECRET_DIRECTORY);
+    if (dir->match.action == SECRET_HIDE || idmap_find(&scan->cache->aliases, dir->attr.number)) {
         add_item(scan, xmemdup(dir, sizeof *dir));
         dir->path = NULL;
         return forget(listing, name);
     }
-    const char *inner = hostgit_inner(parent->git, dir->path);
+    const char *inner = git_checkout_inner(parent->git, dir->path);
     const struct dircache_entry *entry = dircache_find(&parent->git->index, inner);
     bool submodule = entry && dircache_mode(entry) == DIRCACHE_GITLINK && !parent->git->ignored;
-    struct heap *heap = submodule ? NULL : find_heap(listing, dir->path, true);
-    if (heap && (parent->git->ignored || !dircache_find_under(&parent->git->index, inner)))
+    struct ignored_tree *ignored_tree =
+        submodule ? NULL : find_ignored_tree(listing, dir->path, true);
+    if (ignored_tree && (parent->git->ignored || !dircache_find_under(&parent->git->index, inner)))
         dir->attr.marks = MARK_IGNORED;
 
     const struct attr *old = old_attr(listing, name);
@@ -195,7 +197,7 @@ static int visit_dir(struct listing *listing, const char *name, struct scan_item
                                       .parent = parent,
                                       .git = parent->git,
                                       .inode = dir->attr.inode,
-                                      .heap = heap,
+                                      .ignored_tree = ignored_tree,
                                       .whole = whole,
                                       .filters = parent->filters,
                                       .crypt = parent->crypt };
@@ -210,7 +212,7 @@ static int visit_dir(struct listing *listing, const char *name, struct scan_item
 static bool matches_index(const struct scan_item *file)
 {
     uint32_t mode = dircache_mode(file->entry);
-    return !(file->entry->flags & (DIRCACHE_STAGE | DIRCACHE_INTENT_TO_ADD)) && !file->restless &&
+    return !(file->entry->flags & (DIRCACHE_STAGE | DIRCACHE_INTENT_TO_ADD)) && !file->racy &&
            !((mode ^ file->attr.mode) & S_IFMT) &&
            dircache_matches(&file->folder->git->index, file->entry, &file->attr);
 }
@@ -231,10 +233,10 @@ static bool was_hashed(const struct scan *scan, const struct scan_item *file,
 static int compare_file(struct listing *listing, const char *name, struct scan_item *file)
 {
     struct scan *scan = listing->scan;
-    const struct hostgit *git = listing->folder->git;
-    file->entry = dircache_find(&git->index, hostgit_inner(git, file->path));
-    file->restless = scan->restless.count && map_has(&scan->restless, file->path);
-    file->match = secret_rules_match(scan->keyring.rules, file->path, item_facts(file));
+    const struct git_checkout *git = listing->folder->git;
+    file->entry = dircache_find(&git->index, git_checkout_inner(git, file->path));
+    file->racy = scan->racy.count && map_has(&scan->racy, file->path);
+    file->match = secret_rules_match(scan->secrets.rules, file->path, item_facts(file));
     bool clean = file->entry && matches_index(file);
     if (file->entry) {
         file->entry->verified =
@@ -244,11 +246,11 @@ static int compare_file(struct listing *listing, const char *name, struct scan_i
     if (file->entry && !git->ignored) {
         file->attr.marks = MARK_TRACKED | (file->entry->verified ? 0 : MARK_DIRTY);
     } else {
-        file->heap = find_heap(listing, file->path, false);
-        file->attr.marks = file->heap ? MARK_IGNORED : 0;
+        file->ignored_tree = find_ignored_tree(listing, file->path, false);
+        file->attr.marks = file->ignored_tree ? MARK_IGNORED : 0;
     }
     const struct attr *old = old_attr(listing, name);
-    file->same = old && stamp_same(old, &file->attr) && !file->restless &&
+    file->same = old && stamp_same(old, &file->attr) && !file->racy &&
                  !((old->marks ^ file->attr.marks) & (MARK_TRACKED | MARK_IGNORED | MARK_MASKED)) &&
                  (!scan->afresh || (file->entry && file->match.action == SECRET_PASS));
     if (!file->same)
@@ -281,7 +283,7 @@ static int visit(struct listing *listing, const char *name)
     AUTO(scan_item)
     struct scan_item item = { path_join(listing->folder->path, name), listing->folder };
     struct stat st;
-    if (scan->memory->mounts && is_workspace(scan, item.path))
+    if (scan->cache->mounts && is_workspace(scan, item.path))
         return forget(listing, name);
     if (fstatat(listing->fd, name, &st, AT_SYMLINK_NOFOLLOW) < 0)
         return errno == ENOENT ? forget(listing, name) : scan_unreadable(scan, item.path, errno);
@@ -293,8 +295,8 @@ static int visit(struct listing *listing, const char *name)
         return forget(listing, name);
     TRY(compare_file(listing, name, &item));
     item.attr.filled = MIN(item.attr.size, (uint64_t)st.st_blocks * 512);
-    if (item.heap && (scan->full || !item.same))
-        item.heap->bytes += item.attr.filled;
+    if (item.ignored_tree && (scan->full || !item.same))
+        item.ignored_tree->bytes += item.attr.filled;
     VEC_PUSH(&listing->files, item);
     item.path = NULL;
     return 0;
@@ -316,7 +318,7 @@ static bool needs_more(const struct scan *scan, const struct scan_item *file)
     return !file->same || file->folder->crypt || !S_ISREG(file->attr.mode) ||
            file->attr.links > 1 || file->attr.marks & (MARK_SCRUBBED | MARK_BORROWED) ||
            (file->match.rule && !file->match.sniff) ||
-           (scan->memory->aliases.count && idmap_find(&scan->memory->aliases, file->attr.number));
+           (scan->cache->aliases.count && idmap_find(&scan->cache->aliases, file->attr.number));
 }
 
 /* Hands the files that need more to the later stages. */
@@ -358,8 +360,8 @@ static int list_folder(void *context, size_t index)
     struct scan_folder *folder = level->folders[index];
     AUTO(listing) struct listing listing = { scan, folder };
     int r = listing.fd = io_open(scan->root, folder->path, O_RDONLY | O_DIRECTORY, 0);
-    if (r >= 0 && scan->memory->watch)
-        watch_add(scan->memory->watch, listing.fd, folder->path);
+    if (r >= 0 && scan->cache->watch)
+        watch_add(scan->cache->watch, listing.fd, folder->path);
     if (r >= 0)
         r = io_list(listing.fd, ".", &listing.names);
     if (folder->parent && (r == -ENOENT || r == -ENOTDIR || r == -ELOOP))
@@ -423,10 +425,10 @@ void scan_walk_drop(struct scan *scan)
         scan_item_drop(*item);
         free(*item);
     }
-    VEC_EACH (heap, &scan->heaps) {
-        free((*heap)->path);
-        free(*heap);
+    VEC_EACH (ignored_tree, &scan->ignored_trees) {
+        free((*ignored_tree)->path);
+        free(*ignored_tree);
     }
-    scan->folders.count = scan->items.count = scan->heaps.count = scan->entries = 0;
+    scan->folders.count = scan->items.count = scan->ignored_trees.count = scan->entries = 0;
     strings_drop(&scan->passed);
 }

@@ -20,8 +20,8 @@ static void try_steps(const struct buf *bytes)
 {
     AUTO(buf) struct buf once = { 0 };
     AUTO(buf) struct buf twice = { 0 };
-    if (elsewhere_import(bytes, &once) == 0 &&
-        (elsewhere_import(&once, &twice) < 0 || !buf_equal(&once, &twice)))
+    if (remote_steps_import(bytes, &once) == 0 &&
+        (remote_steps_import(&once, &twice) < 0 || !buf_equal(&once, &twice)))
         abort();
 }
 

@@ -17,7 +17,7 @@ static void ignores_what_git_ignores(void **state)
     scratch_write(repo, ".config/git/ignore", "*.swp\n!private\n");
     AUTO(checkout) struct checkout *checkout = checkout_new(repo);
     for (size_t i = 0; i < COUNT(paths); i++) {
-        struct git_call call = { .args = GIT_ARGS("check-ignore", "-q", paths[i]) };
+        struct git_call call = { .args = ARGV("check-ignore", "-q", paths[i]) };
         if (checkout_ignores(checkout, paths[i], false) != !repo_git_status(repo, &call))
             fail_msg("git disagrees about %s", paths[i]);
     }
@@ -29,7 +29,7 @@ static void a_nested_repository_has_its_own_rules(void **state)
     scratch_write(repo, ".gitignore", "*.o\n");
     scratch_write(repo, ".gitattributes", "*.c merge=outer\n");
     scratch_write(repo, "inner/.gitignore", "*.a\n");
-    assert_ok(repo_git(repo, GIT_ARGS("init", "-q", "inner"), NULL, NULL));
+    assert_ok(repo_git(repo, ARGV("init", "-q", "inner"), NULL, NULL));
     AUTO(checkout) struct checkout *checkout = checkout_new(repo);
     assert_int_equal(checkout_ignores(checkout, "inner/x.o", false), 0);
     assert_int_equal(checkout_ignores(checkout, "inner/x.a", false), 1);
@@ -50,7 +50,7 @@ static void expect_conversions(struct checkout *checkout, const char *path, cons
     AUTO(buf) struct buf want = { 0 };
     buf_puts(&stored, text);
     buf_puts(&written, text);
-    assert_ok(repo_git(repo, GIT_ARGS("hash-object", "--stdin", as_path), &stored, &want));
+    assert_ok(repo_git(repo, ARGV("hash-object", "--stdin", as_path), &stored, &want));
     assert_ok(checkout_to_git(checkout, path, &stored));
     assert_ok(checkout_blob_id(checkout, &stored, &id));
     buf_chomp(&want);
@@ -59,9 +59,9 @@ static void expect_conversions(struct checkout *checkout, const char *path, cons
 
     buf_drop(&id);
     buf_drop(&want);
-    assert_ok(repo_git(repo, GIT_ARGS("hash-object", "-w", "--stdin"), &written, &id));
+    assert_ok(repo_git(repo, ARGV("hash-object", "-w", "--stdin"), &written, &id));
     buf_chomp(&id);
-    assert_ok(repo_git(repo, GIT_ARGS("cat-file", "--filters", as_path, id.data), NULL, &want));
+    assert_ok(repo_git(repo, ARGV("cat-file", "--filters", as_path, id.data), NULL, &want));
     assert_ok(checkout_from_git(checkout, path, &written));
     if (!buf_equal(&written, &want))
         fail_msg("git writes '%s' at %s differently", text_safe(text), path);
@@ -78,7 +78,7 @@ static void converts_as_git_does(void **state)
                   "text text\nauto text=auto\ndos eol=crlf\nautodos text=auto eol=crlf\n"
                   "raw binary\nid ident\n");
     for (size_t m = 0; m < COUNT(modes); m++) {
-        assert_ok(repo_git(repo, GIT_ARGS("config", "core.autocrlf", modes[m]), NULL, NULL));
+        assert_ok(repo_git(repo, ARGV("config", "core.autocrlf", modes[m]), NULL, NULL));
         AUTO(checkout) struct checkout *checkout = checkout_new(repo);
         for (size_t p = 0; p < COUNT(paths); p++)
             for (size_t t = 0; t < COUNT(texts); t++)
@@ -90,8 +90,8 @@ static void a_file_committed_with_crlf_keeps_it(void **state)
 {
     const struct repo *repo = *state;
     scratch_write(repo, "old", "a\r\n");
-    assert_ok(repo_git(repo, GIT_ARGS("add", "old"), NULL, NULL));
-    assert_ok(repo_git(repo, GIT_ARGS("config", "core.autocrlf", "true"), NULL, NULL));
+    assert_ok(repo_git(repo, ARGV("add", "old"), NULL, NULL));
+    assert_ok(repo_git(repo, ARGV("config", "core.autocrlf", "true"), NULL, NULL));
     AUTO(checkout) struct checkout *checkout = checkout_new(repo);
     AUTO(buf) struct buf bytes = { 0 };
     buf_puts(&bytes, "a\r\nb\r\n");

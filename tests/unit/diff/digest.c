@@ -14,9 +14,9 @@ static void expect_digest(const char *script, const char *want)
         op.from = line ?: "";
         VEC_PUSH(&step.ops, op);
     }
-    AUTO(digest) struct digest digest = { 0 };
+    AUTO(step_summary) struct step_summary digest = { 0 };
     AUTO(buf) struct buf got = { 0 };
-    digest_make(&step, NULL, &digest);
+    step_summary_make(&step, NULL, &digest);
     VEC_EACH (item, &digest)
         buf_printf(&got, "%s%s %s%s%s", got.len ? "," : "", words[item->outcome], item->path,
                    item->from ? " " : "", item->from ?: "");

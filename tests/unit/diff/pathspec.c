@@ -63,7 +63,7 @@ static void chooses_what_git_chooses(void **state)
     struct repo *repo = *state;
     for (size_t i = 0; i < COUNT(paths); i++)
         scratch_write(repo, paths[i], "");
-    assert_ok(repo_git(repo, GIT_ARGS("add", "."), NULL, NULL));
+    assert_ok(repo_git(repo, ARGV("add", "."), NULL, NULL));
     for (size_t i = 0; i < COUNT(anywhere); i++) {
         expect_as_git(repo, "", anywhere[i]);
         expect_as_git(repo, "src/", anywhere[i]);

@@ -11,7 +11,7 @@ int scratch_setup(void **state)
     env_set(&env, "PATH", getenv("PATH"));
     env_set(&env, "HOME", dir);
     env_set(&env, "GIT_CONFIG_NOSYSTEM", "1");
-    struct process_spec init = { .argv = GIT_ARGS("git", "init", "-q", dir), .env = env.items };
+    struct process_spec init = { .argv = ARGV("git", "init", "-q", dir), .env = env.items };
     assert_int_equal(process_run(&init, NULL, NULL, NULL), 0);
     *state = xcalloc(1, sizeof(struct repo));
     assert_ok(repo_find(dir, env.items, *state));
