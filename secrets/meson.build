@@ -18,6 +18,7 @@ sources += files(
   'known/likely.c',
   'known/matcher.c',
   'known/placeholder.c',
+  'known/search.c',
   'mask/document.c',
   'mask/holds.c',
   'mask/mask.c',

@@ -99,6 +99,12 @@ void strings_adopt(struct strings *list, char *text)
     list->count--;
 }
 
+void strings_add_all(struct strings *list, const char *const *texts)
+{
+    for (; texts && *texts; texts++)
+        strings_add(list, *texts);
+}
+
 void strings_split(struct strings *list, const char *data, size_t len, char separator)
 {
     for (size_t at = 0; at < len;) {

@@ -31,6 +31,9 @@ static inline const char *buf_text(const struct buf *buf)
     return buf->data ? buf->data : "";
 }
 
+/* Takes the next piece of a stream of bytes. An error ends the stream. */
+typedef int piece_fn(void *context, const char *data, size_t len);
+
 /* Owns its strings. Once anything was added, items[count] is NULL, as for execve. */
 struct strings {
     char **items;
@@ -39,6 +42,8 @@ struct strings {
 
 void strings_add(struct strings *list, const char *text);
 void strings_adopt(struct strings *list, char *text);
+/* `texts` ends with NULL, or is NULL. */
+void strings_add_all(struct strings *list, const char *const *texts);
 /* Adds each piece of `data` that ends at a separator, and a last one that does not. */
 void strings_split(struct strings *list, const char *data, size_t len, char separator);
 bool strings_has(const struct strings *list, const char *text);

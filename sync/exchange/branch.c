@@ -207,14 +207,14 @@ static int check_lfs(struct job *job, struct branch_part *part, const struct ref
         AUTO(mem) char *place = NULL;
         TRY(lfs_host_path(&part->pair, &object->id, &place));
         bool on_host = access(place, F_OK) == 0;
-        AUTO(sniffer) struct sniffer sniffer = { .guard = &job->export.guard };
-        int r = lfs_stream(&part->pair, &object->id, sniffer_take, &sniffer);
+        AUTO(secret_search) struct secret_search sniffer = { job->export.guard.secrets.known };
+        int r = lfs_stream(&part->pair, &object->id, secret_search_feed, &sniffer);
         if (r == -ENOENT) {
             findings_add(job->export.findings, FINDING_NOTE, path, LFS_ABSENT);
             continue;
         }
         TRY(r);
-        sniffer_end(&sniffer);
+        secret_search_end(&sniffer);
         if (sniffer.real)
             vet_hold(job->export.findings, &job->request->allowed, path, HOLDS_REAL_VALUE);
         if (!on_host)

@@ -105,8 +105,8 @@ static bool is_blob(uint32_t mode)
 static int check_values(struct vetting *v)
 {
     const struct tree_edit *edit = v->edit;
-    AUTO(sniffer) struct sniffer after = { .guard = &v->export->guard };
-    AUTO(sniffer) struct sniffer before = { .guard = &v->export->guard };
+    AUTO(secret_search) struct secret_search after = { v->export->guard.secrets.known };
+    AUTO(secret_search) struct secret_search before = { v->export->guard.secrets.known };
     TRY(sniffer_read(&after, &v->pair->q, &edit->id));
     if (after.placeholder && is_blob(edit->old_mode))
         TRY(sniffer_read(&before, &v->pair->q, &edit->old_id));
@@ -259,7 +259,7 @@ int vet_commits(struct export *export, struct repo_pair *pair, const struct refs
         TRY(check_edit(&v));
     }
     VEC_EACH (commit, commits) {
-        AUTO(sniffer) struct sniffer sniffer = { .guard = &export->guard };
+        AUTO(secret_search) struct secret_search sniffer = { export->guard.secrets.known };
         AUTO(mem) char *name = xformat("%.12s", commit->id.hex);
         TRY(sniffer_read(&sniffer, &pair->q, &commit->id));
         if (sniffer.real)

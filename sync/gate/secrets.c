@@ -4,11 +4,6 @@
 #include "util/error.h"
 #include "util/text.h"
 
-enum {
-    OVERLAP = 8 * SECRET_SIZE_LIMIT, /* more than any value takes in any encoding */
-    WINDOW = 8 * OVERLAP,
-};
-
 int guard_load(const struct repo *repo, struct client *client, struct view *inherited,
                struct guard *out)
 {
@@ -76,34 +71,10 @@ bool guard_reveals(const struct guard *guard, const char *path)
     return found && found->treatment == TREATED_VISIBLE && !(found->facts & SECRET_TRACKED);
 }
 
-void sniffer_end(struct sniffer *sniffer)
+int sniffer_read(struct secret_search *sniffer, struct quarantine *q, const struct oid *id)
 {
-    const struct secret_known *known = sniffer->guard->secrets.known;
-    const struct buf *window = &sniffer->window;
-    sniffer->real |= secret_known_found(known, buf_text(window), window->len);
-    sniffer->placeholder |= secret_known_placeholder_found(known, buf_text(window), window->len);
-}
-
-int sniffer_take(void *context, const char *data, size_t len)
-{
-    struct sniffer *sniffer = context;
-    buf_add(&sniffer->window, data, len);
-    if (sniffer->window.len >= WINDOW) {
-        sniffer_end(sniffer);
-        buf_consume(&sniffer->window, sniffer->window.len - OVERLAP);
-    }
-    return 0;
-}
-
-void sniffer_drop(struct sniffer *sniffer)
-{
-    buf_drop(&sniffer->window);
-}
-
-int sniffer_read(struct sniffer *sniffer, struct quarantine *q, const struct oid *id)
-{
-    TRY(quarantine_stream(q, id, sniffer_take, sniffer));
-    sniffer_end(sniffer);
+    TRY(quarantine_stream(q, id, secret_search_feed, sniffer));
+    secret_search_end(sniffer);
     return 0;
 }
 
@@ -112,7 +83,7 @@ int guard_objects(const struct guard *guard, struct repo_pair *pair, const struc
 {
     VEC_EACH (object, objects) {
         struct object_info info;
-        AUTO(sniffer) struct sniffer sniffer = { .guard = guard };
+        AUTO(secret_search) struct secret_search sniffer = { guard->secrets.known };
         TRY(sniffer_read(&sniffer, &pair->q, &object->id));
         TRY(quarantine_stat(&pair->q, object->id.hex, &info));
         bool is_file = text_equal(info.type, "blob");

@@ -1,6 +1,7 @@
 /* Keeps secrets out of git objects that cross between a workspace, the host and a remote. */
 #pragma once
 
+#include "secrets/known/search.h"
 #include "sync/gitdir/repo_pair.h"
 #include "sync/model/findings.h"
 #include "sync/model/secret_context.h"
@@ -27,20 +28,8 @@ bool guard_reveals(const struct guard *guard, const char *path);
 /* Whether the rules would hide a file with these bytes, or mask anything in it. */
 bool guard_covers(const struct guard *guard, const char *path, const struct buf *bytes);
 
-/* Looks through bytes of any length for known values and their placeholders. */
-struct sniffer {
-    const struct guard *guard;
-    struct buf window;
-    bool real, placeholder;
-};
-
-/* A piece_fn, whose context is a struct sniffer. */
-int sniffer_take(void *context, const char *data, size_t len);
-/* The two answers are good after this. */
-void sniffer_end(struct sniffer *sniffer);
-void sniffer_drop(struct sniffer *sniffer);
-/* Both steps for one object. */
-int sniffer_read(struct sniffer *sniffer, struct quarantine *q, const struct oid *id);
+/* Searches one object. */
+int sniffer_read(struct secret_search *sniffer, struct quarantine *q, const struct oid *id);
 
 /* Refuses each of the objects that is a secret file or holds a known value. `advice` ends the
  * reason for the former. */

@@ -60,7 +60,7 @@ struct object_info {
 
 /* `name` is an id or an expression such as "ID^{commit}", on one line. -ENOENT if there is none. */
 int quarantine_stat(struct quarantine *q, const char *name, struct object_info *out);
-typedef int piece_fn(void *context, const char *data, size_t len);
+
 int quarantine_stream(struct quarantine *q, const struct oid *id, piece_fn *take, void *context);
 /* Appends the object; -EFBIG past `limit`. */
 int quarantine_read(struct quarantine *q, const struct oid *id, size_t limit, struct buf *out);
