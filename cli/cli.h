@@ -3,7 +3,7 @@
 #pragma once
 
 #include "client/workspace.h"
-#include "sync/git/repo.h"
+#include "sync/git/run.h"
 #include "util/error.h"
 #include "util/json.h"
 

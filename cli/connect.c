@@ -2,7 +2,7 @@
 #include <stdio.h>
 
 #include "cli/cli.h"
-#include "sync/apply/recover.h"
+#include "sync/apply/merge_lock.h"
 #include "util/text.h"
 
 static bool progress_shown;
@@ -56,12 +56,8 @@ int cli_connect(struct cli *cli)
 
 static int move_to_worktree(struct cli *cli, const char *worktree)
 {
-    AUTO(strings) struct strings env = { 0 };
     struct repo repo;
-    env_copy(&env, NULL);
-    env_set(&env, "GIT_DIR", NULL);
-    env_set(&env, "GIT_WORK_TREE", NULL);
-    TRY(repo_find(worktree, env.items, &repo));
+    TRY(repo_find_other(&cli->repo, worktree, &repo));
     /* Paths on the command line still count from where the person stands. */
     free(repo.prefix);
     repo.prefix = TAKE(cli->repo.prefix);

@@ -1,4 +1,11 @@
-commands += files('connect.c', 'help.c', 'main.c', 'options.c', 'output.c')
+commands += files(
+  'connect.c',
+  'findings.c',
+  'help.c',
+  'main.c',
+  'options.c',
+  'output.c',
+)
 foreach folder : ['workspaces', 'inspect', 'merge', 'secrets', 'agents', 'mcp', 'exchange', 'upkeep']
   subdir(folder)
 endforeach

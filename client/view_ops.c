@@ -1,5 +1,7 @@
 #include "client/view_ops.h"
 
+#include <limits.h>
+
 #include "util/error.h"
 #include "util/text.h"
 
@@ -25,6 +27,39 @@ int view_probe_file(struct view *view, const char *path, struct attr *out)
 static bool has_contents(const struct attr *attr)
 {
     return S_ISREG(attr->mode) || S_ISLNK(attr->mode);
+}
+
+int view_probe_blob(struct view *view, const char *path, struct attr *out)
+{
+    TRY(view_probe(view, path, out));
+    if (!has_contents(out))
+        *out = (struct attr){ 0 };
+    return 0;
+}
+
+int view_look_up(struct view *view, const char *path, struct buf *target)
+{
+    struct attr attr;
+    TRY(view_probe(view, path, &attr));
+    TRY(S_ISLNK(attr.mode) ? view_read(view, path, PATH_MAX, target) : 0);
+    return (int)attr.mode;
+}
+
+int view_stream(struct view *view, const struct attr *attr, piece_fn *take, void *context)
+{
+    size_t room = MIN(attr->size, 1U << 20);
+    AUTO(mem) char *piece = xmalloc(room);
+    for (uint64_t at = 0; at < attr->size; at += room) {
+        ssize_t len = view_pread(view, attr->inode, at, piece, room);
+        TRY(len < 0 ? (int)len : take(context, piece, len));
+    }
+    return 0;
+}
+
+int view_probe_note(struct view *view, const char *name, struct buf *out)
+{
+    int r = view_note(view, name, out);
+    return r == -ENOENT ? 0 : r;
 }
 
 int view_read_probed(struct view *view, const char *path, const struct attr *attr, size_t limit,
@@ -132,25 +167,4 @@ void view_replace(struct view **view, struct view *next)
 {
     view_drop(view);
     *view = next;
-}
-
-bool path_climb(char *path)
-{
-    if (!*path)
-        return false;
-    char *slash = strrchr(path, '/');
-    *(slash ? slash : path) = '\0';
-    return true;
-}
-
-const char *path_inside_git(const char *path)
-{
-    while (*path) {
-        size_t len = strcspn(path, "/");
-        bool found = len == strlen(".git") && text_starts(path, ".git");
-        path += len + (path[len] == '/');
-        if (found)
-            return path;
-    }
-    return NULL;
 }

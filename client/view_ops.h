@@ -7,6 +7,14 @@
 int view_probe(struct view *view, const char *path, struct attr *out);
 /* The same, and a directory counts as absent. */
 int view_probe_file(struct view *view, const char *path, struct attr *out);
+/* The same, and only what git can store counts: a regular file or a link. */
+int view_probe_blob(struct view *view, const char *path, struct attr *out);
+/* Returns the mode at the path, or 0, and appends a link's target. */
+int view_look_up(struct view *view, const char *path, struct buf *target);
+/* Feeds a file's bytes, or a link's target, to `take`. */
+int view_stream(struct view *view, const struct attr *attr, piece_fn *take, void *context);
+/* As view_note, but a missing note is empty. */
+int view_probe_note(struct view *view, const char *name, struct buf *out);
 /* Appends a file's bytes or a link's target; nothing if `attr` is absent. */
 int view_read_probed(struct view *view, const char *path, const struct attr *attr, size_t limit,
                      struct buf *out);
@@ -32,8 +40,3 @@ int view_mirror(struct view *view, const char *path, struct view *source);
 int view_probe_link(struct view *view, const char *name, struct view **out);
 /* Frees *view, and puts `next` in its place. */
 void view_replace(struct view **view, struct view *next);
-
-/* Cuts the last part off a path, in place. False if it was "", the top, already. */
-bool path_climb(char *path);
-/* What follows the first ".git" part of the path: "" or "refs/heads". NULL if it has none. */
-const char *path_inside_git(const char *path);

@@ -1,4 +1,4 @@
-deps += [dependency('libcrypto'), dependency('libgit2'), dependency('libxxhash'), dependency('nettle'), dependency('zlib')]
+deps += [dependency('libgit2'), dependency('libxxhash'), dependency('nettle'), dependency('zlib')]
 
 foreach folder : ['git', 'model', 'history', 'scan', 'gitdir', 'diff', 'log', 'gate', 'apply', 'merge', 'review', 'exchange']
   subdir(folder)

@@ -99,6 +99,16 @@ void strings_adopt(struct strings *list, char *text)
     list->count--;
 }
 
+int buf_collect(void *context, const char *data, size_t len)
+{
+    struct buf_collector *collector = context;
+    if (len > collector->left)
+        return -EFBIG;
+    collector->left -= len;
+    buf_add(collector->out, data, len);
+    return 0;
+}
+
 void strings_add_all(struct strings *list, const char *const *texts)
 {
     for (; texts && *texts; texts++)

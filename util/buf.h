@@ -34,6 +34,14 @@ static inline const char *buf_text(const struct buf *buf)
 /* Takes the next piece of a stream of bytes. An error ends the stream. */
 typedef int piece_fn(void *context, const char *data, size_t len);
 
+struct buf_collector {
+    struct buf *out;
+    size_t left;
+};
+
+/* A piece_fn that appends to a struct buf_collector; -EFBIG once that has no more left. */
+int buf_collect(void *context, const char *data, size_t len);
+
 /* Owns its strings. Once anything was added, items[count] is NULL, as for execve. */
 struct strings {
     char **items;

@@ -282,6 +282,14 @@ const struct ignore_pattern *ignore_last(const struct ignore *set, const char *p
     return last_match(set, path, name, name + strlen(name), directory);
 }
 
+bool ignore_covers(const struct ignore *set, const char *path, bool directory)
+{
+    const struct ignore_pattern *last = NULL;
+    for (; set && !last; set = set->outer)
+        last = ignore_last(set, path, directory);
+    return last && !last->negated;
+}
+
 const struct ignore_pattern *ignore_match(const struct ignore *set, const char *path,
                                           bool directory)
 {

@@ -17,7 +17,8 @@ struct ignore_pattern {
 struct ignore {
     struct ignore_pattern *items;
     size_t count, room;
-    bool fold_case; /* as core.ignoreCase */
+    bool fold_case;             /* as core.ignoreCase */
+    const struct ignore *outer; /* what decides where none of these does, or NULL; borrowed */
 };
 
 /* Adds a pattern that a person gave. -EINVAL, with the cause, for one that git would pass over or
@@ -33,6 +34,8 @@ void ignore_drop(struct ignore *set);
  * already judged the parents. */
 const struct ignore_pattern *ignore_last(const struct ignore *set, const char *path,
                                          bool directory);
+/* Whether that pattern, here or else in the outer sets, ignores the path. */
+bool ignore_covers(const struct ignore *set, const char *path, bool directory);
 /* The pattern that covers the path or one of its parents, or NULL. Never a negated one. */
 const struct ignore_pattern *ignore_match(const struct ignore *set, const char *path,
                                           bool directory);

@@ -1,8 +1,10 @@
 #include "util/io.h"
 
 #include <dirent.h>
+#include <limits.h>
 #include <linux/openat2.h>
 #include <stdio.h>
+#include <sys/mman.h>
 #include <sys/random.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
@@ -101,6 +103,30 @@ int io_read_all(int fd, size_t limit, struct buf *out)
         if ((size_t)n < want)
             return 0;
     }
+}
+
+int io_stat(int dir, const char *path, struct stat *st, size_t limit, struct buf *contents)
+{
+    AUTO(fd) int place = io_open(dir, path, O_PATH | O_NOFOLLOW, 0);
+    TRY(place);
+    if (fstat(place, st) < 0)
+        return -errno;
+    if (contents && S_ISLNK(st->st_mode)) {
+        ssize_t len = readlinkat(place, "", buf_reserve(contents, PATH_MAX), PATH_MAX);
+        buf_resize(contents, contents->len + MAX(len, 0));
+        return len < 0 ? -errno : 0;
+    }
+    if (!contents || !S_ISREG(st->st_mode) || !limit)
+        return 0;
+    AUTO(fd) int fd = io_open(dir, path, O_RDONLY | O_NONBLOCK | O_NOCTTY, 0);
+    return fd < 0 ? fd : io_read_all(fd, limit, contents);
+}
+
+int io_memory_file(const struct buf *contents)
+{
+    AUTO(fd) int fd = memfd_create("wsfs", MFD_CLOEXEC);
+    int r = fd < 0 ? -errno : contents ? io_pwrite(fd, contents->data, contents->len, 0) : 0;
+    return r < 0 ? r : fd_take(&fd);
 }
 
 int io_read_file(int dir, const char *path, size_t limit, struct buf *out)

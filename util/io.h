@@ -13,6 +13,10 @@ int io_open_parent(int dir, const char *path, const char **name);
 /* Sets the mode of what io_open would open, so -ELOOP for a link. fchmodat would follow it. */
 int io_chmod(int dir, const char *path, mode_t mode);
 
+/* As lstat, with the parents opened as by io_open. With `contents`, it appends a link's target and,
+ * unless `limit` is 0, a regular file's bytes: -EFBIG if there are more. */
+int io_stat(int dir, const char *path, struct stat *st, size_t limit, struct buf *contents);
+
 /* Reads until `len` bytes or the end; returns the count. */
 ssize_t io_read(int fd, void *data, size_t len);
 ssize_t io_pread(int fd, void *data, size_t len, off_t offset);
@@ -33,6 +37,8 @@ int io_list(int dir, const char *path, struct strings *out);
  * A missing one is no error. */
 int io_remove_tree(int dir, const char *path);
 
+/* An unnamed file in memory with these bytes, if any, to be read from its start. */
+int io_memory_file(const struct buf *contents);
 int io_random(void *data, size_t len);
 
 /* Unix stream sockets at `name` in `dir`, however long the directory's path. */

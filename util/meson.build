@@ -3,6 +3,7 @@ sources += files(
   'base.c',
   'buf.c',
   'error.c',
+  'follow.c',
   'idmap.c',
   'ignore.c',
   'io.c',

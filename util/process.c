@@ -200,3 +200,12 @@ void env_set(struct strings *env, const char *name, const char *value)
     if (added)
         strings_adopt(env, added);
 }
+
+void env_change(struct strings *env, const char *const *changes)
+{
+    for (; changes && *changes; changes++) {
+        const char *value = strchr(*changes, '=');
+        AUTO(mem) char *name = xmemdup(*changes, strcspn(*changes, "="));
+        env_set(env, name, value ? value + 1 : NULL);
+    }
+}

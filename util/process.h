@@ -42,3 +42,6 @@ void env_copy(struct strings *out, char *const *env);
 const char *env_get(const struct strings *env, const char *name);
 /* A NULL value removes the variable. */
 void env_set(struct strings *env, const char *name, const char *value);
+
+/* Applies a list, if there is one, of NAME=VALUE to set and NAME to remove. */
+void env_change(struct strings *env, const char *const *changes);

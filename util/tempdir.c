@@ -1,18 +1,27 @@
 #include "util/tempdir.h"
 
-#include "client/view_ops.h"
+#include <sys/file.h>
+
 #include "util/error.h"
 #include "util/io.h"
 #include "util/text.h"
 
-int tempdir_make(const struct repo *repo, struct tempdir *out)
+/* The lock on TEMPDIRS keeps a sweep from seeing a new directory before that is locked itself. */
+#define TEMPDIRS "scanning"
+
+int tempdir_make(const char *store, struct tempdir *out)
 {
-    AUTO(mem) char *path = path_join(repo->store, "scratch-XXXXXX");
-    if (!mkdtemp(path))
-        return fail_cause(errno, "cannot make a directory in %s", repo->store);
+    AUTO(mem) char *parent = path_join(store, TEMPDIRS);
+    AUTO(mem) char *path = path_join(parent, "XXXXXX");
+    int r = io_make_dirs(AT_FDCWD, parent, 0700);
+    AUTO(fd) int all = open(parent, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (all < 0 || flock(all, LOCK_SH) < 0 || !mkdtemp(path))
+        return fail_cause(r < 0 ? r : errno, "cannot make a directory in %s", parent);
+    out->fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     out->path = TAKE(path);
-    out->fd = open(out->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    return out->fd < 0 ? fail_cause(errno, "cannot open %s", out->path) : 0;
+    return out->fd < 0 || flock(out->fd, LOCK_EX) < 0
+               ? fail_cause(errno, "cannot open %s", out->path)
+               : 0;
 }
 
 static int write_entry(int top, const char *path, uint32_t mode, const struct buf *bytes)
@@ -42,7 +51,20 @@ void tempdir_drop(struct tempdir *tempdir)
 {
     if (!tempdir->path)
         return;
+    io_remove_tree(AT_FDCWD, tempdir->path); /* or else a sweep does */
     fd_drop(&tempdir->fd);
-    io_remove_tree(AT_FDCWD, tempdir->path);
-    free(tempdir->path);
+    free(TAKE(tempdir->path));
+}
+
+void tempdir_sweep(int store)
+{
+    AUTO(fd) int all = io_open(store, TEMPDIRS, O_RDONLY | O_DIRECTORY, 0);
+    AUTO(strings) struct strings names = { 0 };
+    if (all >= 0 && flock(all, LOCK_EX) == 0)
+        io_list(all, "", &names);
+    VEC_EACH (name, &names) {
+        AUTO(fd) int dir = io_open(all, *name, O_RDONLY | O_DIRECTORY, 0);
+        if (dir >= 0 && flock(dir, LOCK_EX | LOCK_NB) == 0)
+            io_remove_tree(all, *name);
+    }
 }

@@ -186,6 +186,42 @@ bool path_within(const char *path, const char *dir)
                     (path[len] == '\0' || path[len] == '/' || dir[len - 1] == '/'));
 }
 
+bool path_climb(char *path)
+{
+    if (!*path)
+        return false;
+    char *slash = strrchr(path, '/');
+    *(slash ? slash : path) = '\0';
+    return true;
+}
+
+const char *path_inside_git(const char *path)
+{
+    while (*path) {
+        size_t len = strcspn(path, "/");
+        bool found = len == strlen(".git") && text_starts(path, ".git");
+        path += len + (path[len] == '/');
+        if (found)
+            return path;
+    }
+    return NULL;
+}
+
+char *path_parent(const char *path)
+{
+    char *parent = xstrdup(path);
+    path_climb(parent);
+    return parent;
+}
+
+const char *path_under(const char *path, const char *dir)
+{
+    if (!path_within(path, dir))
+        return NULL;
+    path += strlen(dir);
+    return path + (*dir && *path == '/');
+}
+
 char *path_resolve(const char *path)
 {
     AUTO(mem) char *known = *path == '/' ? xstrdup("/") : getcwd(NULL, 0);

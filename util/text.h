@@ -45,6 +45,14 @@ char *path_join(const char *dir, const char *name);
 const char *path_name(const char *path);
 /* Whether `path` is `dir` or lies under it. "" holds every path. */
 bool path_within(const char *path, const char *dir);
+/* The rest of such a path: "" for `dir` itself, and NULL for one that lies elsewhere. */
+const char *path_under(const char *path, const char *dir);
+/* Cuts the last part off a path, in place. False if it was "", the top, already. */
+bool path_climb(char *path);
+/* The same as a copy, which the caller owns. */
+char *path_parent(const char *path);
+/* What follows the first part that is exactly ".git": "" or "refs/heads". NULL if it has none. */
+const char *path_inside_git(const char *path);
 /* Makes a path absolute and resolves the part of it that exists. The caller owns the result. NULL,
  * with errno, if there is no current directory or a ".." follows a missing part. */
 char *path_resolve(const char *path);

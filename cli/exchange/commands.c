@@ -1,18 +1,19 @@
 /* wsfs push and pull */
 #include <stdio.h>
 
-#include "cli/exchange/report.h"
+#include "cli/findings.h"
 #include "cli/merge/commands.h"
 #include "sync/exchange/transfer.h"
 #include "util/text.h"
 
-static int read_request(struct cli *cli, bool pushing, struct transfer_request *out)
+static int read_request(struct cli *cli, struct checkout *checkout, bool pushing,
+                        struct transfer_request *out)
 {
     const char *name = cli->args.items[0], *other = cli_value(cli, "as") ?: name;
     TRY(cli_refuse_point(cli, name));
     TRY(workspace_check_name(name, "workspace name"));
     TRY(workspace_check_name(other, "workspace name"));
-    *out = (struct transfer_request){ .repo = &cli->repo,
+    *out = (struct transfer_request){ .checkout = checkout,
                                       .name = pushing ? name : other,
                                       .remote_name = pushing ? other : name,
                                       .remote = cli->args.items[1],
@@ -26,29 +27,31 @@ static json_t *describe(const struct transfer_request *request,
                         const struct transfer_result *result, const char *done_key)
 {
     bool blocked = findings_block(&result->findings);
-    return json_pack("{so so so so sb sb sb so}", "name", json_text(request->name), "remote",
-                     json_text(result->remote), "ref", json_text(result->ref), "id",
-                     blocked ? json_null() : report_id_json(&result->ws_commit), done_key,
-                     !blocked && !request->dry_run && !result->up_to_date, "up_to_date",
-                     result->up_to_date, "dry_run", request->dry_run, "findings",
-                     report_findings_json(&result->findings));
+    return json_pack(
+        "{so so so so sb sb sb}", "name", json_text(request->name), "remote",
+        json_text(result->remote), "ref", json_text(result->ref), "id",
+        json_text(!blocked && oid_set(&result->ws_commit) ? result->ws_commit.hex : NULL), done_key,
+        !blocked && !request->dry_run && !result->up_to_date, "up_to_date", result->up_to_date,
+        "dry_run", request->dry_run);
 }
 
 static int run_push(struct cli *cli)
 {
+    AUTO(checkout) struct checkout *checkout = checkout_new(&cli->repo);
     struct transfer_request request;
     AUTO(workspace) struct workspace workspace = { 0 };
     AUTO(transfer_result) struct transfer_result result = { 0 };
-    TRY(read_request(cli, true, &request));
+    TRY(read_request(cli, checkout, true, &request));
     TRY(cli_connect_to(cli, request.name, &workspace));
     request.workspace = &workspace;
     TRY(transfer_push(cli->client, &request, &result));
     int status = findings_block(&result.findings) ? EXIT_NO : EXIT_DONE;
     if (cli->json) {
-        cli_print_json(describe(&request, &result, "pushed"));
+        TRY(cli_print_with_findings(describe(&request, &result, "pushed"), checkout,
+                                    &result.findings));
         return status;
     }
-    report_findings(&result.findings);
+    TRY(cli_say_findings(checkout, &result.findings));
     if (status)
         cli_say("nothing was pushed");
     else if (result.up_to_date)
@@ -61,7 +64,7 @@ static int run_push(struct cli *cli)
 
 static void show_pull(const struct transfer_request *request, const struct transfer_result *result)
 {
-    report_findings(&result->findings);
+
     if (findings_block(&result->findings))
         cli_say("nothing was pulled");
     else if (result->up_to_date)
@@ -85,11 +88,12 @@ static int find_target(struct cli *cli, const char *name, struct workspace *out)
 
 static int run_pull(struct cli *cli)
 {
+    AUTO(checkout) struct checkout *checkout = checkout_new(&cli->repo);
     struct transfer_request request;
     AUTO(workspace) struct workspace workspace = { 0 };
     AUTO(merge_lock) struct merge_lock lock = { 0 };
     AUTO(transfer_result) struct transfer_result result = { 0 };
-    TRY(read_request(cli, false, &request));
+    TRY(read_request(cli, checkout, false, &request));
     TRY(find_target(cli, request.name, &workspace));
     error_clear();
     if (workspace.name) {
@@ -104,8 +108,9 @@ static int run_pull(struct cli *cli)
     if (cli->json) {
         json_t *object = describe(&request, &result, "pulled");
         json_object_set_new(object, "path", json_text(path));
-        cli_print_json(object);
+        TRY(cli_print_with_findings(object, checkout, &result.findings));
     } else {
+        TRY(cli_say_findings(checkout, &result.findings));
         show_pull(&request, &result);
         if (path && isatty(STDOUT_FILENO))
             cli_print("%s\n", path);

@@ -1,1 +1,1 @@
-commands += files('commands.c', 'report.c')
+commands += files('commands.c')

@@ -7,18 +7,6 @@ struct home {
     struct checkout *checkout;
 };
 
-static bool find_worktree(const struct repo *own, const char *worktree, struct repo *out)
-{
-    AUTO(strings) struct strings env = { 0 };
-    env_copy(&env, own->env.items);
-    env_set(&env, "GIT_DIR", NULL);
-    env_set(&env, "GIT_WORK_TREE", NULL);
-    if (repo_find(worktree, env.items, out) == 0 && text_equal(out->store, own->store))
-        return true;
-    error_clear();
-    return false;
-}
-
 struct checkout *homes_checkout(struct homes *homes, const struct cli *cli,
                                 const struct workspace *workspace)
 {
@@ -27,7 +15,8 @@ struct checkout *homes_checkout(struct homes *homes, const struct cli *cli,
         return home->checkout;
     home = xcalloc(1, sizeof *home);
     bool elsewhere = !text_equal(workspace->worktree, cli->repo.worktree) &&
-                     find_worktree(&cli->repo, workspace->worktree, &home->repo);
+                     repo_find_other(&cli->repo, workspace->worktree, &home->repo) == 0 &&
+                     text_equal(home->repo.store, cli->repo.store);
     home->checkout = checkout_new(elsewhere ? &home->repo : &cli->repo);
     map_put(&homes->by_worktree, workspace->worktree, home);
     return home->checkout;

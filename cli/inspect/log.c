@@ -193,7 +193,7 @@ static int run_log(struct cli *cli)
     AUTO(step_log) struct step_log log = { 0 };
     TRY(pathspec_parse(&cli->repo, &cli->rest, &pathspec));
     TRY(step_log_read(cli->client, spec, &log));
-    TRY(checkout_learn(checkout, log.present));
+    TRY(known_values_learn(checkout, log.present));
 
     AUTO(reader)
     struct reader reader = { .cli = cli,

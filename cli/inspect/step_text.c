@@ -20,7 +20,7 @@ static int add_untrusted(struct checkout *checkout, const char *text, struct buf
 {
     const struct secret_known *secrets;
     AUTO(buf) struct buf shown = { 0 };
-    TRY(checkout_secrets(checkout, &secrets));
+    TRY(known_values_get(checkout, &secrets));
     buf_puts(&shown, text);
     secret_known_redact(secrets, &shown);
     text_escape(out, buf_text(&shown), shown.len, "");

@@ -180,8 +180,8 @@ static int visit(struct search *search, const char *path)
         search->unread += fd != -ENOENT;
         return 0;
     }
-    const struct ignore_pattern *rule = ignore_last(&search->rules, path, S_ISDIR(st.st_mode));
-    if (rule && !rule->negated && !path_within(search->start, path))
+    if (ignore_covers(&search->rules, path, S_ISDIR(st.st_mode)) &&
+        !path_within(search->start, path))
         return 0;
     if (S_ISDIR(st.st_mode))
         visit_directory(search, path, fd);

@@ -1,45 +1,23 @@
 #include "cli/merge/branch.h"
 
-#include "cli/exchange/report.h"
+#include "cli/findings.h"
 #include "sync/diff/printer.h"
-#include "sync/exchange/branch.h"
 #include "util/text.h"
 
-/* A path counts as a message names it, from the top, and also from the current directory. */
-static void read_allowed(const struct cli *cli, struct strings *out)
+static json_t *refs_json(const struct refs *refs, const char *label)
 {
-    AUTO(strings) struct strings words = { 0 };
-    cli_values(cli, "allow", &words);
-    VEC_EACH (word, &words) {
-        char *path = *word;
-        while (text_starts(path, "./"))
-            path += 2;
-        while (text_ends(path, "/"))
-            path[strlen(path) - 1] = '\0';
-        if (text_equal(path, ".")) {
-            size_t len = strlen(cli->repo.prefix);
-            strings_adopt(out, xmemdup(cli->repo.prefix, len ? len - 1 : 0));
-        } else if (*path) {
-            strings_add(out, path);
-            strings_adopt(out, xformat("%s%s", cli->repo.prefix, path));
-        }
-    }
-}
-
-static bool has_held(const struct findings *findings)
-{
-    VEC_EACH (finding, findings)
-        if (finding->kind == FINDING_HELD)
-            return true;
-    return false;
+    json_t *array = json_array();
+    VEC_EACH (ref, refs)
+        json_array_append_new(array,
+                              json_pack("{ssso}", "id", ref->id.hex, label, json_text(ref->name)));
+    return array;
 }
 
 static void show(const struct branch_request *request, const struct branch_result *result)
 {
-    report_findings(&result->findings);
     if (findings_block(&result->findings)) {
         cli_say("the branch %s was not written%s", request->branch,
-                has_held(&result->findings)
+                findings_count(&result->findings, FINDING_HELD)
                     ? "; approve a held file with --allow PATH, after reading it"
                     : "");
         return;
@@ -62,38 +40,30 @@ static void show(const struct branch_request *request, const struct branch_resul
         cli_say("nothing to bring");
 }
 
-int cli_merge_branch(struct cli *cli)
+int cli_merge_branch(const struct cli *cli, struct branch_request *request)
 {
-    AUTO(workspace) struct workspace workspace = { 0 };
-    AUTO(pathspec) struct pathspec *pathspec = NULL;
-    AUTO(strings) struct strings allowed = { 0 };
+
     AUTO(branch_result) struct branch_result result = { 0 };
     if (strchr(cli->args.items[0], '@'))
         return fail(EINVAL, "--branch takes a workspace as it is now; for an earlier point, "
                             "'wsfs fork NEW --from NAME@POINT' first");
-    TRY(workspace_get(cli->client, cli->args.items[0], &workspace));
-    TRY(pathspec_parse(&cli->repo, &cli->rest, &pathspec));
-    read_allowed(cli, &allowed);
-    struct branch_request request = {
-        .repo = &cli->repo,
-        .workspace = &workspace,
-        .branch = cli_value(cli, "branch"),
-        .message = cli_value(cli, "message"),
-        .pathspec = pathspec,
-        .allowed = allowed,
-        .dry_run = cli_flag(cli, "dry-run"),
-    };
-    TRY(branch_merge(cli->client, &request, &result));
+    request->branch = cli_value(cli, "branch");
+    request->message = cli_value(cli, "message");
+    request->dry_run = cli_flag(cli, "dry-run");
+    TRY(branch_merge(cli->client, request, &result));
     bool blocked = findings_block(&result.findings);
-    if (cli->json)
-        cli_print_json(json_pack("{so so sb sb so so so so}", "workspace",
-                                 json_text(workspace.name), "branch", json_text(request.branch),
-                                 "merged", !blocked && !request.dry_run, "dry_run", request.dry_run,
-                                 "tip", blocked ? json_null() : report_id_json(&result.tip),
-                                 "commits", report_refs_json(&result.commits, "subject"),
-                                 "submodules", report_refs_json(&result.submodules, "path"),
-                                 "findings", report_findings_json(&result.findings)));
-    else
-        show(&request, &result);
+    if (cli->json) {
+        json_t *all =
+            json_pack("{so so sb sb so so so}", "workspace", json_text(request->workspace->name),
+                      "branch", json_text(request->branch), "merged", !blocked && !request->dry_run,
+                      "dry_run", request->dry_run, "tip",
+                      json_text(!blocked && oid_set(&result.tip) ? result.tip.hex : NULL),
+                      "commits", refs_json(&result.commits, "subject"), "submodules",
+                      refs_json(&result.submodules, "path"));
+        TRY(cli_print_with_findings(all, request->checkout, &result.findings));
+    } else {
+        TRY(cli_say_findings(request->checkout, &result.findings));
+        show(request, &result);
+    }
     return blocked ? EXIT_NO : EXIT_DONE;
 }

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "cli/cli.h"
+#include "sync/exchange/branch.h"
 
-/* Does the whole of it after cli_connect_to, and returns what a command does. It takes the
- * workspace from cli->args and the pathspecs from cli->rest, and reads the options "branch",
- * "dry-run", "allow" and "message". */
-int cli_merge_branch(struct cli *cli);
+/* Completes the request from the options "branch", "message" and "dry-run", carries it out, and
+ * returns what a command does. */
+int cli_merge_branch(const struct cli *cli, struct branch_request *request);

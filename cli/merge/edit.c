@@ -77,7 +77,7 @@ int edit_hunk(const struct repo *repo, const struct pieces *file, const struct h
     AUTO(tempdir) struct tempdir tempdir = { 0 };
     AUTO(buf) struct buf text = { 0 };
     write_hunk(hunk, &text);
-    TRY(tempdir_make(repo, &tempdir));
+    TRY(tempdir_make(repo->store, &tempdir));
     TRY(tempdir_write(&tempdir, HUNK_FILE, S_IFREG, &text));
     AUTO(mem) char *path = path_join(tempdir.path, HUNK_FILE);
     TRY(run_editor(repo, path));

@@ -8,6 +8,8 @@
 #include "client/view_ops.h"
 #include "sync/merge/bases.h"
 #include "sync/merge/lineage.h"
+#include "sync/review/rejections.h"
+#include "sync/review/trimmed.h"
 #include "util/io.h"
 #include "util/text.h"
 
@@ -127,7 +129,7 @@ static int choose(const struct cli *cli, const struct buf *patch, struct pathspe
 
 static int carry_out(const struct cli *cli, const struct sides *sides,
                      const struct merge_lock *lock, struct selection *selection,
-                     struct approvals *approvals)
+                     struct gate_approvals *approvals)
 {
     struct check check = { cli, cli_value(cli, "check"), -1 };
     struct merge merge = { .lock = lock,
@@ -135,7 +137,7 @@ static int carry_out(const struct cli *cli, const struct sides *sides,
                            .selection = selection,
                            .options = options_of(cli),
                            .approvals = approvals,
-                           .reviewed = cli_value(cli, "patch"),
+                           .hold = cli_value(cli, "patch") ? NULL : rejections_hold,
                            .check = check.command ? check_run : NULL,
                            .context = &check };
     const char *spec = cli->args.items[0], *into = sides->target.name;
@@ -166,20 +168,22 @@ static int run_merge(struct cli *cli)
         TRY(read_patch(cli_value(cli, "patch"), &patch));
     AUTO(sides) struct sides sides = { 0 };
     TRY(cli_connect_to(cli, spec, &sides.source));
-    if (cli_value(cli, "branch"))
-        return cli_merge_branch(cli);
 
     AUTO(pathspec) struct pathspec *pathspec = NULL;
-    AUTO(approvals) struct approvals approvals = { 0 };
+    AUTO(gate_approvals) struct gate_approvals approvals = { 0 };
     AUTO(strings) struct strings allowed = { 0 };
     TRY(pathspec_parse(&cli->repo, &cli->rest, &pathspec));
     cli_values(cli, "allow", &allowed);
-    TRY(approvals_add_words(&approvals, &cli->repo, &allowed));
+    TRY(gate_approvals_add(&approvals, &cli->repo, &allowed));
+    AUTO(checkout) struct checkout *checkout = checkout_new(&cli->repo);
+    if (cli_value(cli, "branch"))
+        return cli_merge_branch(cli, &(struct branch_request){ checkout, &sides.source,
+                                                               .pathspec = pathspec,
+                                                               .approvals = &approvals });
 
     AUTO(merge_lock) struct merge_lock lock = { 0 };
     TRY(cli_take_merge_lock(cli, &lock));
     TRY(view_open(cli->client, spec, &sides.work));
-    AUTO(checkout) struct checkout *checkout = checkout_new(&cli->repo);
     TRY(into ? open_target(cli, checkout, into, &sides) : open_base(cli, spec, &sides));
     AUTO(selection) struct selection selection = { 0 };
     TRY(selection_open(

@@ -11,8 +11,8 @@ struct review {
     const struct findings *findings; /* of merging everything */
     struct printer *printer;
     struct rejections *rejections;
-    struct approvals *approvals; /* gains each held file that the person takes */
-    bool ask_again;              /* about what was rejected before */
+    struct gate_approvals *approvals; /* gains each held file that the person takes */
+    bool ask_again;                   /* about what was rejected before */
     bool quit;
     size_t rejected, undecided; /* hunks, in this review */
 };

@@ -24,7 +24,7 @@ struct sitting {
     struct view *base;
     struct selection selection;
     struct outcome forecast; /* of merging everything */
-    struct approvals approvals;
+    struct gate_approvals approvals;
     struct rejections rejections;
     struct printer printer;
 };
@@ -33,7 +33,7 @@ static void sitting_drop(struct sitting *sitting)
 {
     printer_drop(&sitting->printer);
     rejections_drop(&sitting->rejections);
-    approvals_drop(&sitting->approvals);
+    gate_approvals_drop(&sitting->approvals);
     outcome_drop(&sitting->forecast);
     selection_drop(&sitting->selection);
     view_drop(&sitting->base);
@@ -74,9 +74,9 @@ static int merge_offer(struct sitting *sitting, struct selection *selection,
     AUTO(merge_lock) struct merge_lock lock = { 0 };
     TRY(cli_take_merge_lock(sitting->cli, &lock));
     TRY(check_base(sitting));
-    return merge_to_host(&(struct merge){ &lock, &sitting->workspace, selection, options,
-                                          &sitting->approvals, .reviewed = true },
-                         out);
+    return merge_to_host(
+        &(struct merge){ &lock, &sitting->workspace, selection, options, &sitting->approvals },
+        out);
 }
 
 static int sitting_open(struct cli *cli, struct sitting *out)
@@ -165,7 +165,7 @@ static int print_overview(struct sitting *sitting)
 static int resolve(struct sitting *sitting, const struct outcome *outcome,
                    struct merge_options *options)
 {
-    if (!outcome->refused || outcome_count(outcome, FINDING_REFUSED))
+    if (!outcome->refused || findings_count(&outcome->findings, FINDING_REFUSED))
         return 0;
     VEC_EACH (finding, &outcome->findings) {
         bool held = finding->kind == FINDING_HELD;

@@ -1,7 +1,7 @@
 /* How the commands of this folder tell what they did. */
 #pragma once
 
-#include "cli/cli.h"
+#include "cli/findings.h"
 #include "sync/merge/outcome.h"
 
 struct summary {
@@ -18,5 +18,3 @@ struct summary {
 
 /* Files go to stdout and the rest to stderr. Returns the exit status. */
 int summary_print(const struct summary *summary, const struct outcome *outcome);
-/* One line on stderr for each. */
-int summary_print_findings(struct checkout *checkout, const struct findings *findings);

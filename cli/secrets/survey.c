@@ -2,8 +2,8 @@
 
 #include "cli/secrets/search.h"
 #include "secrets/mask/mask.h"
+#include "sync/model/scan_notes.h"
 #include "sync/model/secret_context.h"
-#include "sync/model/standins.h"
 #include "util/ignore.h"
 #include "util/text.h"
 

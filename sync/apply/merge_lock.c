@@ -4,7 +4,6 @@
 #include <sys/file.h>
 
 #include "sync/apply/last_merge.h"
-#include "sync/apply/recover.h"
 #include "sync/apply/renames.h"
 #include "util/error.h"
 #include "util/io.h"

@@ -144,8 +144,7 @@ static int sync_moves(const struct apply_log *log)
     }
     AUTO(map) struct map done = { 0 };
     for (size_t i = 0; i < log->moves.count && !whole; i++) {
-        AUTO(mem) char *parent = xstrdup(log->moves.items[i].path);
-        path_climb(parent);
+        AUTO(mem) char *parent = path_parent(log->moves.items[i].path);
         if (map_has(&done, parent))
             continue;
         map_put(&done, parent, NULL);
@@ -186,8 +185,7 @@ static int save(const struct apply_log *log, const struct apply_rename *move,
     AUTO(mem)
     char *path = *place ? xformat("%s-saved/.git/%s", place, move->path)
                         : xformat("saved-%016" PRIx64 "/%s", log->id, move->path);
-    AUTO(mem) char *parent = xstrdup(path);
-    path_climb(parent);
+    AUTO(mem) char *parent = path_parent(path);
     TRY(io_make_dirs(from, parent, 0700));
     TRY(rename_new(ends->stage, name, from, path));
     buf_printf(saved, "; %s was edited meanwhile and stays, and its old version is %s/%s%s",

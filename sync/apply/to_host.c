@@ -126,14 +126,11 @@ static int check_unchanged(int top, const struct delta *delta, const struct real
                            struct file_version *seen)
 {
     const struct attr *scanned = &delta->before;
-    const char *name;
-    AUTO(fd) int dir = io_open_parent(top, delta->path, &name);
     struct stat st;
-    if (dir < 0 || fstatat(dir, name, &st, AT_SYMLINK_NOFOLLOW) < 0) {
-        int code = dir < 0 ? -dir : errno;
-        return code == ENOENT ? apply_overtaken(delta->path)
-                              : fail_cause(code, "cannot look at %s", delta->path);
-    }
+    int r = io_stat(top, delta->path, &st, 0, NULL);
+    if (r < 0)
+        return r == -ENOENT ? apply_overtaken(delta->path)
+                            : fail_cause(r, "cannot look at %s", delta->path);
     *seen = file_version_of(&st);
     bool same = real ? file_version_equal(seen, &real->seen)
                      : (uint64_t)st.st_size == scanned->size &&

@@ -2,9 +2,10 @@
 
 #include <limits.h>
 
-#include "sync/merge/plan.h"
+#include "client/view_ops.h"
 #include "util/error.h"
 #include "util/io.h"
+#include "util/map.h"
 #include "util/text.h"
 
 /* A new directory this large is filled by the daemon, which copies no contents. Smaller ones are
@@ -49,9 +50,7 @@ static int open_writable_parent(struct writer *writer, const char *path, const c
     TRY(checked(fstat(dir, &st)));
     if (!(st.st_mode & S_IWUSR)) {
         TRY(checked(fchmod(dir, (st.st_mode & ALLPERMS) | S_IWUSR)));
-        char *parent = xstrdup(path);
-        path_climb(parent);
-        strings_adopt(&writer->opened, parent);
+        strings_adopt(&writer->opened, path_parent(path));
     }
     return fd_take(&dir);
 }
@@ -69,10 +68,8 @@ static int check_unchanged(struct writer *writer, const struct change *change)
     const struct attr *seen = &change->before;
     if (S_ISDIR(seen->mode) || path_inside_git(change->path))
         return 0;
-    const char *name;
-    AUTO(fd) int dir = io_open_parent(writer->top, change->path, &name);
     struct stat st;
-    bool present = dir >= 0 && fstatat(dir, name, &st, AT_SYMLINK_NOFOLLOW) == 0;
+    bool present = io_stat(writer->top, change->path, &st, 0, NULL) == 0;
     if (present ? st.st_ino == seen->number && (uint64_t)st.st_size == seen->size &&
                       st.st_mtim.tv_sec == seen->mtime.tv_sec &&
                       st.st_mtim.tv_nsec == seen->mtime.tv_nsec
@@ -115,9 +112,10 @@ static int find_original(const struct writer *writer, const struct change *chang
 
 static int keeps_its_time(const struct writer *writer, const char *path, const struct attr *attr)
 {
-    if (!writer->job->checkout || !attr->inode || path_inside_git(path))
+    if (!writer->job->checkout || !attr->inode || attr->marks & MARK_TRACKED ||
+        path_inside_git(path))
         return 0;
-    return plan_ignores(writer->job->checkout, path, attr->marks);
+    return checkout_ignores(writer->job->checkout, path, false);
 }
 
 static int write_regular(struct writer *writer, const struct change *change, int dir,

@@ -177,8 +177,8 @@ int changeset_make(const struct changeset_request *request, struct changeset *ou
     AUTO(changes) struct changes changes = { 0 };
     AUTO(marks) struct marks base = { .base = request->base ? request->base : request->before };
     TRY(view_changes(request->before, request->after, 0, &changes));
-    TRY(checkout_learn(request->checkout, request->before));
-    TRY(checkout_learn(request->checkout, request->after));
+    TRY(known_values_learn(request->checkout, request->before));
+    TRY(known_values_learn(request->checkout, request->after));
     VEC_EACH (change, &changes) {
         if (!is_chosen(request, change->path))
             continue;

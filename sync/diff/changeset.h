@@ -1,9 +1,9 @@
 /* How two views differ, in git's terms: regular files and symbolic links, and nothing in a .git. */
 #pragma once
 
-#include "client/view.h"
-#include "sync/git/checkout.h"
+#include "client/view_ops.h"
 #include "sync/git/pathspec.h"
+#include "sync/model/known_values.h"
 #include "util/map.h"
 
 /* One file. A side on which the path is absent, a directory, a socket or a FIFO has inode 0, so a

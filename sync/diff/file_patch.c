@@ -96,7 +96,7 @@ int file_patch_load(const struct changeset *set, const struct delta *delta, unsi
     TRY(read_side(set, delta, false, &out->before));
     TRY(read_side(set, delta, true, &out->after));
     TRY(decide_binary(set->checkout, out));
-    TRY(checkout_secrets(set->checkout, &secrets));
+    TRY(known_values_get(set->checkout, &secrets));
     out->redaction = redaction_new(secrets, out);
     if (out->binary)
         return 0;

@@ -95,14 +95,11 @@ static void note(struct printer *printer, const char *redacted_path)
 int printer_redact_path(struct printer *printer, struct checkout *checkout, const char *path,
                         struct buf *out)
 {
-    const struct secret_known *secrets;
-    TRY(checkout_secrets(checkout, &secrets));
-    AUTO(buf) struct buf shown = { 0 };
-    buf_puts(&shown, path);
-    if (secret_known_redact(secrets, &shown))
-        note(printer, buf_text(&shown));
-    buf_add(out, buf_text(&shown), shown.len);
-    return 0;
+    size_t start = out->len;
+    int found = known_values_redact(checkout, path, out);
+    if (found > 0)
+        note(printer, out->data + start);
+    return MIN(found, 0);
 }
 
 int printer_note_secret(struct printer *printer, struct checkout *checkout, const char *path)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "sync/diff/colour.h"
-#include "sync/git/checkout.h"
+#include "sync/model/known_values.h"
 
 /* Where text goes, and how it looks. Zero collects a plain patch in `text`. */
 struct printer {

@@ -2,8 +2,8 @@
  * do objects, and last of all refs, enter the host's repositories. */
 #include "sync/exchange/branch.h"
 
+#include "secrets/known/search.h"
 #include "sync/exchange/exported.h"
-#include "sync/gate/commits.h"
 #include "sync/gitdir/lfs.h"
 #include "util/error.h"
 #include "util/text.h"
@@ -50,21 +50,17 @@ void branch_result_drop(struct branch_result *result)
 static int find_branch(struct job *job, struct branch_part *part)
 {
     const struct repo *repo = part->pair.repo;
-    AUTO(buf) struct buf out = { 0 };
     AUTO(strings) struct strings words = { 0 };
-    TRY(repo_git(repo, ARGV("worktree", "list", "--porcelain", "-z"), NULL, &out));
-    strings_split(&words, buf_text(&out), out.len, '\0');
+    TRY(repo_git_list(repo, ARGV("worktree", "list", "--porcelain", "-z"), NULL, '\0', &words));
     AUTO(mem) char *checked_out = xformat("branch %s", job->ref);
     if (strings_has(&words, checked_out))
         return fail(EBUSY,
                     "the branch %s is checked out in %s, and --branch leaves working trees alone; "
                     "name another, or use a plain 'wsfs merge'",
                     job->request->branch, repo->worktree);
-    buf_resize(&out, 0);
     strings_drop(&words);
-    TRY(repo_git(repo, ARGV("for-each-ref", "--format=%(objectname) %(refname)", "refs/heads"),
-                 NULL, &out));
-    strings_split(&words, buf_text(&out), out.len, '\n');
+    TRY(repo_git_list(repo, ARGV("for-each-ref", "--format=%(objectname) %(refname)", "refs/heads"),
+                      NULL, '\n', &words));
     VEC_EACH (line, &words) {
         struct oid id;
         const char *name = *line + oid_parse(*line, &id) + 1;
@@ -107,7 +103,7 @@ static void add_submodules(struct job *job, struct branch_part *part, struct tre
     for (const struct branch_part *child = part; child < job->parts + job->count; child++) {
         if (!is_moved_child(job, part, child))
             continue;
-        const char *path = repo_pair_inner(&part->pair, child->pair.checkout->prefix);
+        const char *path = path_under(child->pair.checkout->prefix, part->pair.checkout->prefix);
         tree_edits_add(edits, path, GITLINK_MODE, &child->work);
     }
 }
@@ -187,7 +183,7 @@ static int make_tip(struct job *job, struct branch_part *part)
         strings_add(&conflicts, ".");
     VEC_EACH (inner, &conflicts) {
         AUTO(mem) char *path = repo_pair_path(&part->pair, *inner);
-        findings_add(job->export.findings, FINDING_CONFLICT, path,
+        findings_add(job->export.gate.findings, FINDING_CONFLICT, path,
                      "the branch %s has other changes to it", job->request->branch);
     }
     if (!oid_set(&tree))
@@ -207,16 +203,16 @@ static int check_lfs(struct job *job, struct branch_part *part, const struct ref
         AUTO(mem) char *place = NULL;
         TRY(lfs_host_path(&part->pair, &object->id, &place));
         bool on_host = access(place, F_OK) == 0;
-        AUTO(secret_search) struct secret_search sniffer = { job->export.guard.secrets.known };
-        int r = lfs_stream(&part->pair, &object->id, secret_search_feed, &sniffer);
+        AUTO(secret_search) struct secret_search search = { job->export.gate.secrets.known };
+        int r = lfs_stream(&part->pair, &object->id, secret_search_feed, &search);
         if (r == -ENOENT) {
-            findings_add(job->export.findings, FINDING_NOTE, path, LFS_ABSENT);
+            findings_add(job->export.gate.findings, FINDING_NOTE, path, LFS_ABSENT);
             continue;
         }
         TRY(r);
-        secret_search_end(&sniffer);
-        if (sniffer.real)
-            vet_hold(job->export.findings, &job->request->allowed, path, HOLDS_REAL_VALUE);
+        secret_search_end(&search);
+        if (search.real)
+            gate_hold(&job->export.gate, path, GATE_REAL_VALUE);
         if (!on_host)
             refs_add(&part->lfs, object->name, &object->id);
     }
@@ -233,11 +229,11 @@ static int check_part(struct job *job, struct branch_part *part)
     TRY(commits_objects(&pair->q, &revs, EXCEPT_HOST, &objects));
     TRY(repo_pair_exclude_inherited(pair, &revs));
     TRY(commits_list(&pair->q, &revs, EXCEPT_HOST, &commits));
-    TRY(vet_commits(&job->export, pair, &commits, &job->request->allowed));
+    TRY(gate_commits(&job->export.gate, pair, &commits));
     TRY(check_lfs(job, part, &objects));
-    if (findings_block(job->export.findings) || !objects.count)
-        return 0;
-    return quarantine_pack(&pair->q, &objects, &part->pack);
+    return findings_block(job->export.gate.findings)
+               ? 0
+               : quarantine_pack(&pair->q, &objects, &part->pack);
 }
 
 static bool has_work(const struct job *job, const struct branch_part *part)
@@ -270,7 +266,7 @@ static int prepare_part(struct job *job, struct branch_part *part,
     if (*checkout->prefix && (is_gone(export, checkout) || !has_work(job, part)))
         return 0;
     export_note_busy(export, pair);
-    TRY(repo_pair_open(pair, job->request->repo));
+    TRY(repo_pair_open(pair, checkout_repo(job->request->checkout)));
     TRY(find_branch(job, part));
     TRY(make_work(job, part));
     part->wanted =
@@ -299,8 +295,7 @@ static int describe(struct job *job)
     TRY(commits_list(&top->pair.q, &revs, EXCEPT_NONE, &result->commits));
     VEC_EACH (commit, &result->commits) {
         struct buf subject = { 0 };
-        buf_puts(&subject, commit->name);
-        secret_known_redact(job->export.guard.secrets.known, &subject);
+        TRY(known_values_redact(job->request->checkout, commit->name, &subject));
         free(commit->name);
         commit->name = buf_take(&subject);
     }
@@ -335,7 +330,7 @@ int branch_merge(struct client *client, const struct branch_request *request,
     struct job job = {
         .request = request,
         .result = out,
-        .export = { request->repo, request->workspace, &out->findings },
+        .export = { request->workspace, { request->checkout, &out->findings, request->approvals } },
         .ref = xformat("refs/heads/%s", request->branch),
     };
     if (!ref_name_valid(job.ref) || *request->branch == '-' ||

@@ -1,19 +1,16 @@
 /* A workspace's work as a branch of the host's repository. */
 #pragma once
 
-#include "client/workspace.h"
-#include "sync/git/pathspec.h"
-#include "sync/gitdir/gitdir.h"
-#include "sync/model/findings.h"
+#include "sync/gate/gate.h"
 
 struct branch_request {
-    const struct repo *repo;
+    struct checkout *checkout;
     const struct workspace *workspace;
     const char *branch;  /* without refs/heads/ */
     const char *message; /* for the uncommitted work; NULL for a plain one */
     /* With a pathspec the matching files become one commit, and the agent's commits stay behind. */
     struct pathspec *pathspec;
-    struct strings allowed; /* from the top of the working tree */
+    struct gate_approvals *approvals;
     bool dry_run;
 };
 

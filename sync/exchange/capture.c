@@ -11,7 +11,7 @@ struct capture {
     struct repo_pair *pair;
     struct view *files;
     const struct oid *onto;
-    struct index index, inherited;
+    struct dircache index, inherited;
     struct map gitlinks; /* directories, by whether `onto` has a submodule there */
     bool file_modes;
     struct tree_edits *out;
@@ -19,8 +19,8 @@ struct capture {
 
 static void capture_drop(struct capture *c)
 {
-    index_drop(&c->index);
-    index_drop(&c->inherited);
+    dircache_drop(&c->index);
+    dircache_drop(&c->inherited);
     map_drop(&c->gitlinks);
 }
 
@@ -31,13 +31,6 @@ static int read_file(struct view *files, const char *path, struct buf *out)
         return fail(EFBIG, "%s is larger than %s; commit it in the workspace, or ignore it", path,
                     text_size(QUARANTINE_BLOB_MAX).text);
     return r < 0 ? fail(r, "cannot read %s: %s", path, error_text(r)) : 0;
-}
-
-int export_blob(struct export *export, struct view *files, const char *path,
-                const struct attr *attr, struct buf *out)
-{
-    TRY(read_file(files, path, out));
-    return S_ISREG(attr->mode) ? checkout_to_git(export->checkout, path, out) : 0;
 }
 
 static int is_in_gitlink(struct capture *c, const char *inner)
@@ -60,9 +53,9 @@ static int is_in_gitlink(struct capture *c, const char *inner)
 static int capture_absent(struct capture *c, const char *inner, const char *path)
 {
     struct attr given;
-    TRY(export_stat(c->export->inherited.scan, path, &given));
-    bool by_design = (c->files == c->export->now && index_skips(&c->index, inner)) ||
-                     (!given.inode && index_skips(&c->inherited, inner));
+    TRY(view_probe_blob(c->export->inherited.scan, path, &given));
+    bool by_design = (c->files == c->export->now && dircache_skips(&c->index, inner)) ||
+                     (!given.inode && dircache_skips(&c->inherited, inner));
     if (!by_design)
         tree_edits_add(c->out, inner, 0, NULL);
     return 0;
@@ -75,7 +68,7 @@ static int capture_file(struct capture *c, const struct tree_edit *old, const ch
     AUTO(buf) struct buf bytes = { 0 };
     TRY(read_file(c->files, path, &bytes));
     if (export->leaves_machine && S_ISREG(attr->mode) &&
-        (guard_covers(&export->guard, path, &bytes) || guard_reveals(&export->guard, path))) {
+        gate_keeps_home(&export->gate, path, &bytes)) {
         export_leave(export, path, "a secret rule covers it");
         return 0;
     }
@@ -86,11 +79,11 @@ static int capture_file(struct capture *c, const struct tree_edit *old, const ch
     if (pointer && old->mode == delta_git_mode(attr) && lfs_matches(&large, &bytes))
         return 0;
     if (S_ISREG(attr->mode))
-        TRY(checkout_to_git(export->checkout, path, &bytes));
+        TRY(checkout_to_git(export->gate.checkout, path, &bytes));
     uint32_t mode = delta_git_mode(attr);
     if (!c->file_modes && S_ISREG(mode))
         mode = S_ISREG(old->mode) ? old->mode : S_IFREG | 0644;
-    struct oid id = oid_of_blob(c->pair->q.id_len, &bytes);
+    struct oid id = oid_of(c->pair->q.id_len, "blob", &bytes);
     if (mode == old->mode && oid_equal(&id, &old->id))
         return 0;
     TRY(quarantine_put_blob(&c->pair->q, &bytes, &id));
@@ -100,9 +93,9 @@ static int capture_file(struct capture *c, const struct tree_edit *old, const ch
 
 static int is_ignored(struct capture *c, const char *inner, const char *path)
 {
-    if (index_find(&c->inherited, inner) && changeset_find(&c->export->changes, path))
+    if (dircache_find(&c->inherited, inner) && changeset_find(&c->export->changes, path))
         return 0;
-    return checkout_ignores(c->export->checkout, path, false);
+    return checkout_ignores(c->export->gate.checkout, path, false);
 }
 
 static int capture_path(struct capture *c, char *inner)
@@ -110,19 +103,19 @@ static int capture_path(struct capture *c, char *inner)
     struct export *export = c->export;
     AUTO(mem) char *path = repo_pair_path(c->pair, inner);
     if (!tree_path_valid(inner)) {
-        findings_add(export->findings, FINDING_REFUSED, path, "git would take this name for .git");
+        findings_add(export->gate.findings, FINDING_REFUSED, path,
+                     "git would take this name for .git");
         return 0;
     }
     struct attr attr;
     struct tree_edit old = { .path = inner };
-    TRY(export_stat(c->files, path, &attr));
+    TRY(view_probe_blob(c->files, path, &attr));
     int mode = tree_lookup(&c->pair->q, c->onto, inner, &old.id);
     TRY(mode);
     old.mode = S_ISDIR(mode) ? 0 : mode;
     if (!attr.inode && (!old.mode || old.mode == GITLINK_MODE))
         return 0;
-    if (guard_host_secret(&export->guard, path) ||
-        guard_withholds(&export->guard, c->pair, &old.id)) {
+    if (gate_host_secret(&export->gate, path) || gate_withholds(&export->gate, c->pair, &old.id)) {
         export_leave(export, path, stays_secret);
         return 0;
     }
@@ -148,18 +141,18 @@ int export_capture(struct export *export, struct repo_pair *pair, struct view *f
         .export = export, .pair = pair, .files = files, .onto = onto, .file_modes = true, .out = out
     };
     const struct config *config;
-    TRY(checkout_config(export->checkout, &config));
+    TRY(checkout_config(export->gate.checkout, &config));
     TRY(config_get_bool(config, "core.filemode", &c.file_modes));
-    TRY(index_read(&pair->inherited, pair->q.id_len, &c.inherited));
+    TRY(gitdir_index(&pair->inherited, pair->q.id_len, &c.inherited));
     /* The files count, not what is staged, so a damaged index need not stop anything. */
-    int r = pair->dir.path ? index_read(&pair->dir, pair->q.id_len, &c.index) : 0;
+    int r = pair->dir.path ? gitdir_index(&pair->dir, pair->q.id_len, &c.index) : 0;
     if (r != -EBADMSG)
         TRY(r);
     AUTO(strings) struct strings whole = { 0 };
     VEC_EACH (path, paths)
         if (tree_path_valid(*path))
             strings_adopt(&whole, repo_pair_path(pair, *path));
-    TRY(checkout_expect(export->checkout, &whole));
+    TRY(checkout_expect(export->gate.checkout, &whole));
     VEC_EACH (path, paths)
         TRY(capture_path(&c, *path));
     return 0;

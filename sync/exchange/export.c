@@ -7,11 +7,11 @@
 
 int export_begin(struct export *export, struct client *client)
 {
-    export->checkout = checkout_new(export->repo);
+
     TRY(view_open(client, export->workspace->name, &export->now));
     TRY(inherited_scan_load(export->now, &export->inherited));
-    TRY(guard_load(export->repo, client, export->inherited.scan, &export->guard));
-    struct changeset_request request = { .checkout = export->checkout,
+    TRY(gate_open_for_commits(&export->gate, export->inherited.scan));
+    struct changeset_request request = { .checkout = export->gate.checkout,
                                          .before = export->inherited.scan,
                                          .after = export->now };
     return changeset_make(&request, &export->changes);
@@ -21,9 +21,9 @@ void export_drop(struct export *export)
 {
     map_drop(&export->left);
     changeset_drop(&export->changes);
-    guard_drop(&export->guard);
+    gate_drop(&export->gate);
     inherited_scan_drop(&export->inherited);
-    checkout_drop(&export->checkout);
+
     view_drop(&export->now);
 }
 
@@ -33,17 +33,7 @@ void export_leave(struct export *export, const char *path, const char *reason)
         return;
     map_put(&export->left, path, NULL);
     if (reason)
-        findings_add(export->findings, FINDING_LEFT_OUT, path, "%s", reason);
-}
-
-int export_stat(struct view *files, const char *path, struct attr *out)
-{
-    int r = view_stat(files, path, out);
-    if (r == -ENOENT || (r == 0 && !S_ISREG(out->mode) && !S_ISLNK(out->mode))) {
-        *out = (struct attr){ 0 };
-        return 0;
-    }
-    return r;
+        findings_add(export->gate.findings, FINDING_LEFT_OUT, path, "%s", reason);
 }
 
 int export_finish(struct export *export, const struct oid *commit)
@@ -51,13 +41,15 @@ int export_finish(struct export *export, const struct oid *commit)
     AUTO(view) struct view *files = NULL;
     AUTO(view) struct view *earlier = NULL;
     TRY(view_copy(export->now, &files));
-    int r = export->left.count ? exported_files(export->repo, export->now, &earlier) : 0;
+    int r = export->left.count
+                ? exported_files(checkout_repo(export->gate.checkout), export->now, &earlier)
+                : 0;
     if (r != -ENOENT)
         TRY(r);
     struct view *source = earlier ?: export->inherited.scan;
     MAP_EACH (slot, &export->left) {
         struct attr attr;
-        TRY(export_stat(source, slot->key, &attr));
+        TRY(view_probe_blob(source, slot->key, &attr));
         TRY(attr.inode ? view_graft(files, slot->key, source, slot->key)
                        : view_remove(files, slot->key));
     }
@@ -67,9 +59,10 @@ int export_finish(struct export *export, const struct oid *commit)
 int export_note_git_work(struct export *export)
 {
     AUTO(strings) struct strings work = { 0 };
-    TRY(unsaved_git_work(export->repo, export->now, &work));
+    TRY(unsaved_git_work(checkout_repo(export->gate.checkout), export->now, &work));
     VEC_EACH (phrase, &work)
-        findings_add(export->findings, FINDING_NOTE, "", "not on the current branch: %s", *phrase);
+        findings_add(export->gate.findings, FINDING_NOTE, "", "not on the current branch: %s",
+                     *phrase);
     return 0;
 }
 
@@ -77,7 +70,7 @@ void export_note_busy(struct export *export, const struct repo_pair *pair)
 {
     const char *busy = pair->dir.path ? gitdir_busy(&pair->dir) : NULL;
     if (busy)
-        findings_add(export->findings, FINDING_NOTE, pair->checkout->prefix,
+        findings_add(export->gate.findings, FINDING_NOTE, pair->checkout->prefix,
                      "a %s is under way in the workspace; its files are taken as they are", busy);
 }
 
@@ -108,7 +101,7 @@ int export_changed_paths(struct export *export, struct repo_pair *pair, struct s
 {
     VEC_EACH (delta, &export->changes)
         if (belongs(export, pair, delta->path))
-            strings_add(out, repo_pair_inner(pair, delta->path));
+            strings_add(out, path_under(delta->path, pair->checkout->prefix));
     AUTO(tree_edits) struct tree_edits committed = { 0 };
     TRY(commits_tree_diff(&pair->q, &pair->start, &pair->head, &committed));
     VEC_EACH (edit, &committed)
@@ -118,7 +111,7 @@ int export_changed_paths(struct export *export, struct repo_pair *pair, struct s
 }
 
 /* Takes the clean files out of `committed`, and appends the other files. */
-static int walk_scan(struct export *export, struct repo_pair *pair, const struct index *index,
+static int walk_scan(struct export *export, struct repo_pair *pair, const struct dircache *index,
                      struct map *committed, struct strings *out)
 {
     AUTO(strings) struct strings folders = { 0 };
@@ -128,7 +121,7 @@ static int walk_scan(struct export *export, struct repo_pair *pair, const struct
         TRY(view_list(export->inherited.scan, folders.items[i], &entries));
         VEC_EACH (entry, &entries) {
             AUTO(mem) char *path = path_join(folders.items[i], entry->name);
-            const char *inner = repo_pair_inner(pair, path);
+            const char *inner = path_under(path, pair->checkout->prefix);
             uint32_t marks = entry->attr.marks;
             if (marks & MARK_IGNORED || text_equal(entry->name, ".git") ||
                 layout_find(&export->inherited.layout, path))
@@ -138,9 +131,10 @@ static int walk_scan(struct export *export, struct repo_pair *pair, const struct
                 continue;
             }
             const struct tree_edit *edit = map_remove(committed, inner, strlen(inner));
-            const struct index_entry *staged = index_find(index, inner);
-            if (marks & MARK_DIRTY || !edit || !staged || !oid_equal(&edit->id, &staged->id) ||
-                edit->mode != staged->stat[INDEX_MODE])
+            const struct dircache_entry *staged = dircache_find(index, inner);
+            struct oid id = dircache_find_oid(index, inner);
+            if (marks & MARK_DIRTY || !edit || !staged || !oid_equal(&edit->id, &id) ||
+                edit->mode != dircache_mode(staged))
                 strings_add(out, inner);
         }
     }
@@ -149,16 +143,16 @@ static int walk_scan(struct export *export, struct repo_pair *pair, const struct
 
 int export_inherited_paths(struct export *export, struct repo_pair *pair, struct strings *out)
 {
-    AUTO(index) struct index index = { 0 };
+    AUTO(dircache) struct dircache index = { 0 };
     AUTO(tree_edits) struct tree_edits files = { 0 };
     AUTO(map) struct map committed = { 0 };
-    TRY(index_read(&pair->inherited, pair->q.id_len, &index));
+    TRY(gitdir_index(&pair->inherited, pair->q.id_len, &index));
     TRY(commits_tree_diff(&pair->q, &(struct oid){ 0 }, &pair->start, &files));
     VEC_EACH (file, &files)
         map_put(&committed, file->path, file);
     TRY(walk_scan(export, pair, &index, &committed, out));
     MAP_EACH (slot, &committed)
-        if (!index_skips(&index, slot->key))
+        if (!dircache_skips(&index, slot->key))
             strings_add(out, slot->key);
     strings_sort(out);
     return 0;

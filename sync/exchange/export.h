@@ -1,22 +1,19 @@
 /* What `merge --branch` and `push` share: a workspace on its way into commits. */
 #pragma once
 
-#include "client/workspace.h"
-#include "sync/diff/changeset.h"
-#include "sync/gate/secrets.h"
+#include "sync/gate/gate.h"
 
 struct export
 {
-    const struct repo *repo;
     const struct workspace *workspace;
-    struct findings *findings;
+    struct gate gate;    /* export_begin opens it */
     bool leaves_machine; /* then no file that a secret rule covers is taken, whoever wrote it */
 
     /* Filled in by export_begin. */
     struct view *now;
-    struct checkout *checkout;
+
     struct inherited_scan inherited;
-    struct guard guard;
+
     struct changeset changes; /* since the inherited scan */
     struct map left;          /* the paths among those that stay behind */
 };
@@ -46,8 +43,3 @@ int export_inherited_paths(struct export *export, struct repo_pair *pair, struct
  * would store them. Secrets, ignored files and what is absent by design are passed over. */
 int export_capture(struct export *export, struct repo_pair *pair, struct view *files,
                    const struct oid *onto, const struct strings *paths, struct tree_edits *out);
-/* The blob that git would make of a file or link. `path` is from the top of the working tree. */
-int export_blob(struct export *export, struct view *files, const char *path,
-                const struct attr *attr, struct buf *out);
-/* view_stat, with a zero *out where there is no regular file or link. */
-int export_stat(struct view *files, const char *path, struct attr *out);

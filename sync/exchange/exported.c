@@ -3,10 +3,8 @@
 #include <inttypes.h>
 
 #include "sync/exchange/unsaved.h"
-#include "sync/gitdir/update_gitdir.h"
 #include "util/error.h"
 
-#define LINK_EXPORTED "delivered"
 #define NOTE_EXPORTED "delivered/commit" /* in the tree that the link leads to */
 #define NOTE_SYNCED "synced/parcel"      /* in that of LINK_SYNCED */
 
@@ -20,9 +18,9 @@ static int set_id(struct view *view, const char *name, const struct oid *id)
 static int get_id(struct view *view, const char *name, struct oid *out)
 {
     AUTO(buf) struct buf note = { 0 };
-    int r = view_note(view, name, &note);
+    TRY(view_probe_note(view, name, &note));
     oid_parse(buf_text(&note), out);
-    return r == -ENOENT ? 0 : r;
+    return 0;
 }
 
 /* Or every earlier one would be kept. */
@@ -53,9 +51,11 @@ int exported_files(const struct repo *repo, struct view *now, struct view **out)
         AUTO(buf) struct buf holder = { 0 };
         const char *const *args = ARGV("for-each-ref", "--count=1", "--contains", commit.hex,
                                        "refs/heads", "refs/tags", "refs/remotes");
-        AUTO(buf) struct buf complaint = { 0 };
-        TRY(repo_git_status(repo,
-                            &(struct git_call){ .args = args, .out = &holder, .err = &complaint }));
+        AUTO(object_reader) struct object_reader objects = { repo };
+        struct object_info info;
+        int r = repo_git(repo, args, NULL, &holder);
+        if (r < 0 && object_stat(&objects, commit.hex, &info) != -ENOENT)
+            return r;
         if (!holder.len)
             return fail(ENOENT, "no branch holds the commit %s any more", commit.hex);
     }
@@ -100,7 +100,8 @@ static int files_differ(struct export *export, struct view *before, struct view 
 {
     AUTO(changeset) struct changeset set = { 0 };
     AUTO(strings) struct strings masked = { 0 };
-    struct changeset_request request = { export->checkout, before, after, export->inherited.scan };
+    struct changeset_request request = { export->gate.checkout, before, after,
+                                         export->inherited.scan };
     TRY(changeset_make(&request, &set));
     changeset_omit_ignored(&set, &masked);
     *out = set.count;

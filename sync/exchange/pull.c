@@ -6,7 +6,6 @@
 #include "sync/exchange/transfer.h"
 #include "sync/exchange/unpack.h"
 #include "sync/git/remote.h"
-#include "sync/gitdir/update_gitdir.h"
 #include "sync/log/remote_steps.h"
 #include "util/error.h"
 #include "util/signal_block.h"
@@ -60,7 +59,7 @@ static int fetch_ws_commit(struct pull *pull)
     struct object_info info;
     revs_add(&ids, ws_commit, false);
     TRY(remote_fetch(&pull->remote, &ids));
-    int r = quarantine_stat(&pull->q, ws_commit->hex, &info);
+    int r = object_stat(&pull->q.objects, ws_commit->hex, &info);
     if (r == 0)
         r = text_equal(info.type, "commit")
                 ? ws_commit_read(&pull->q, ws_commit, WS_COMMIT_MANIFEST, MANIFEST_MAX, &manifest)
@@ -88,10 +87,10 @@ static int find_anchor(struct quarantine *q, const struct oid *start, struct oid
     if (known)
         return MIN(known, 0);
     AUTO(buf) struct buf text = { 0 };
-    TRY(quarantine_git(q,
-                       ARGV("rev-list", "--boundary", "--date-order", start->hex, "--not",
-                            HOST_REFS, oid_set(&q->head) ? q->head.hex : NULL),
-                       NULL, &text));
+    TRY(repo_git(&q->git,
+                 ARGV("rev-list", "--boundary", "--date-order", start->hex, "--not", HOST_REFS,
+                      oid_set(&q->head) ? q->head.hex : NULL),
+                 NULL, &text));
     const char *boundary = strchr(buf_text(&text), '-');
     if (boundary)
         oid_parse(boundary + 1, out);
@@ -106,18 +105,18 @@ static int begin_fresh(struct pull *pull)
     struct oid anchor;
     TRY(find_anchor(&pull->q, &pull->manifest.items->start, &anchor));
     if (!oid_equal(&anchor, &pull->manifest.items->start))
-        findings_add(export->findings, FINDING_NOTE, "",
+        findings_add(export->gate.findings, FINDING_NOTE, "",
                      "it was forked from the commit %.12s, which no ref here reaches; 'wsfs diff' "
                      "and a plain merge have only what it changed since",
                      pull->manifest.items->start.hex);
     if (!oid_set(&anchor))
         anchor = pull->q.head;
-    export->checkout = checkout_new(export->repo);
+
     TRY(view_host(pull->client, oid_set(&anchor) ? anchor.hex : NULL, &export->inherited.scan));
-    TRY(layout_of(export->inherited.scan, &export->inherited.layout));
+    TRY(scan_layout_load(export->inherited.scan, &export->inherited.layout));
     TRY(view_copy(export->inherited.scan, &export->now));
     TRY(view_copy(export->inherited.scan, &pull->job.base));
-    return guard_load(export->repo, pull->client, export->inherited.scan, &export->guard);
+    return gate_open_for_commits(&export->gate, export->inherited.scan);
 }
 
 /* 1 if the workspace that is there is to follow the workspace commit. */
@@ -145,14 +144,15 @@ static int lend_objects(struct pull *pull, struct repo_pair *pair,
                         const struct checkout_commits *state)
 {
     if (!*state->prefix)
-        return quarantine_share(&pair->q, &pull->q);
+        return quarantine_borrow(&pair->q, "fetched", pull->q.dir.path);
     AUTO(mem) char *place = xformat(WS_COMMIT_PACK, (size_t)(state - pull->manifest.items));
     AUTO(buf) struct buf pack = { 0 };
     int r = ws_commit_read(&pull->q, &pull->job.ws_commit, place, QUARANTINE_BLOB_MAX, &pack);
     if (r < 0)
         return r == -ENOENT ? 0 : r;
-    r = quarantine_git(&pair->q, ARGV("index-pack", "--stdin"), &pack, NULL);
-    return r == -EIO ? fail(EBADMSG, "its objects for %s are corrupt", state->prefix) : r;
+    r = repo_git_status(&pair->q.git,
+                        &(struct git_call){ ARGV("index-pack", "--stdin"), .input = &pack });
+    return r > 0 ? fail(EBADMSG, "its objects for %s are corrupt", state->prefix) : r;
 }
 
 static int unpack_checkout(struct pull *pull, const struct scan_layout_checkout *checkout)
@@ -163,21 +163,21 @@ static int unpack_checkout(struct pull *pull, const struct scan_layout_checkout 
         return 0;
     AUTO(repo_pair) struct repo_pair pair = { 0 };
     TRY(repo_pair_read(export->inherited.scan, checkout, export->now, &pair));
-    TRY(repo_pair_open(&pair, export->repo));
+    TRY(repo_pair_open(&pair, checkout_repo(export->gate.checkout)));
     struct checkout_commits plain = { checkout->prefix, pair.start, pair.start, pair.start,
                                       pair.start };
     struct checkout_commits from = plain;
     const char *busy = pair.dir.path && !pull->job.fresh ? gitdir_busy(&pair.dir) : NULL;
     if (busy)
-        findings_add(export->findings, FINDING_REFUSED, checkout->prefix,
+        findings_add(export->gate.findings, FINDING_REFUSED, checkout->prefix,
                      "a %s is under way in the workspace; finish or abort it", busy);
     if (!pull->job.fresh) {
         /* What a push would leave behind is no news to a pull. */
         AUTO(findings) struct findings unwanted = { 0 };
-        struct findings *findings = export->findings;
-        export->findings = &unwanted;
+        struct findings *findings = export->gate.findings;
+        export->gate.findings = &unwanted;
         int r = checkout_commits_capture(export, &pair, &from);
-        export->findings = findings;
+        export->gate.findings = findings;
         TRY(r);
     }
     TRY(to ? lend_objects(pull, &pair, to) : 0);
@@ -198,7 +198,7 @@ static int unpack(struct pull *pull)
     TRY(view_copy(pull->export.now, &pull->job.files));
     VEC_EACH (checkout, layout)
         TRY(unpack_checkout(pull, checkout));
-    secret_known_redact(pull->export.guard.secrets.known, &pull->steps);
+    secret_known_redact(pull->export.gate.secrets.known, &pull->steps);
     return 0;
 }
 
@@ -244,10 +244,12 @@ int transfer_pull(struct client *client, const struct transfer_request *request,
     struct pull pull = {
         .request = request,
         .client = client,
-        .export = { request->repo, request->workspace, &out->findings, .leaves_machine = true },
+        .export = { request->workspace,
+                    { request->checkout, &out->findings },
+                    .leaves_machine = true },
         .job = { &pull.export, &pull.q, .fresh = !request->workspace },
     };
-    TRY(quarantine_open(request->repo, &pull.q));
+    TRY(quarantine_open(checkout_repo(request->checkout), &pull.q));
     TRY(remote_open(&pull.q, request->remote, false, &pull.remote));
     out->remote = xstrdup(pull.remote.label);
     out->ws_commit = pull.job.ws_commit = remote_find(&pull.remote, out->ref);

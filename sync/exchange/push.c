@@ -3,7 +3,6 @@
 #include "sync/exchange/exported.h"
 #include "sync/exchange/transfer.h"
 #include "sync/exchange/ws_commit.h"
-#include "sync/gate/commits.h"
 #include "sync/git/remote.h"
 #include "sync/gitdir/lfs.h"
 #include "sync/log/remote_steps.h"
@@ -36,12 +35,6 @@ static int enclose(struct push *push, const char *path, const struct buf *bytes)
     return 0;
 }
 
-static int gather(void *bytes, const char *data, size_t len)
-{
-    buf_add(bytes, data, len);
-    return ((struct buf *)bytes)->len > QUARANTINE_BLOB_MAX ? -EFBIG : 0;
-}
-
 static int enclose_lfs(struct push *push, struct repo_pair *pair, const struct refs *objects)
 {
     AUTO(refs) struct refs wanted = { 0 };
@@ -50,15 +43,16 @@ static int enclose_lfs(struct push *push, struct repo_pair *pair, const struct r
         AUTO(mem) char *path = repo_pair_path(pair, object->name);
         AUTO(mem) char *place = xformat(WS_COMMIT_LFS, object->id.hex);
         AUTO(buf) struct buf bytes = { 0 };
-        int r = lfs_stream(pair, &object->id, gather, &bytes);
+        int r = lfs_stream(pair, &object->id, buf_collect,
+                           &(struct buf_collector){ &bytes, QUARANTINE_BLOB_MAX });
         if (r == -ENOENT)
-            findings_add(push->export.findings, FINDING_NOTE, path, LFS_ABSENT);
+            findings_add(push->export.gate.findings, FINDING_NOTE, path, LFS_ABSENT);
         else if (r == -EFBIG)
             return fail(r, "%s is larger than %s, too large to push", path,
                         text_size(QUARANTINE_BLOB_MAX).text);
         else if (r == 0 &&
-                 secret_known_found(push->export.guard.secrets.known, buf_text(&bytes), bytes.len))
-            findings_add(push->export.findings, FINDING_REFUSED, path, HOLDS_REAL_VALUE);
+                 secret_known_found(push->export.gate.secrets.known, buf_text(&bytes), bytes.len))
+            gate_hold(&push->export.gate, path, GATE_REAL_VALUE);
         else
             TRY(r < 0 ? r : enclose(push, place, &bytes));
     }
@@ -71,12 +65,11 @@ static int enclose_submodule(struct push *push, struct repo_pair *pair, const st
     AUTO(buf) struct buf pack = { 0 };
     AUTO(buf) struct buf bytes = { 0 };
     AUTO(mem) char *place = xformat(WS_COMMIT_PACK, push->manifest.count - 1);
-    TRY(guard_objects(&push->export.guard, pair, objects, "take it out of that commit",
-                      push->export.findings));
-    if (!objects->count || findings_block(push->export.findings))
+    TRY(gate_objects(&push->export.gate, pair, objects, "take it out of that commit"));
+    if (!objects->count || findings_block(push->export.gate.findings))
         return 0;
     TRY(quarantine_pack(&pair->q, objects, &pack));
-    TRY(quarantine_read_pack(pack.data, "pack", &bytes));
+    TRY(quarantine_read_pack(&pair->q, pack.data, "pack", &bytes));
     return enclose(push, place, &bytes);
 }
 
@@ -98,13 +91,12 @@ static int add_checkout(struct push *push, struct repo_pair *pair)
     TRY(commits_objects(&pair->q, &revs, EXCEPT_NONE, &objects));
     TRY(repo_pair_exclude_inherited(pair, &revs));
     TRY(commits_list(&pair->q, &revs, EXCEPT_HOST, &commits));
-    TRY(vet_placement_of(&push->export.guard, pair, &commits, push->export.findings));
+    TRY(gate_commits_crossing(&push->export.gate, pair, &commits));
     TRY(enclose_lfs(push, pair, &objects));
     if (pair != &push->top)
         return enclose_submodule(push, pair, &objects);
-    AUTO(buf) struct buf checked = { 0 };
-    bool fsck = objects.count && !findings_block(push->export.findings);
-    return fsck ? quarantine_pack(&pair->q, &objects, &checked) : 0;
+    return findings_block(push->export.gate.findings) ? 0
+                                                      : quarantine_pack(&pair->q, &objects, NULL);
 }
 
 static int add_checkouts(struct push *push)
@@ -117,7 +109,7 @@ static int add_checkouts(struct push *push)
             continue;
         AUTO(repo_pair) struct repo_pair pair = { 0 };
         TRY(repo_pair_read(export->inherited.scan, &layout->items[i], export->now, &pair));
-        TRY(repo_pair_open(&pair, export->repo));
+        TRY(repo_pair_open(&pair, checkout_repo(export->gate.checkout)));
         TRY(add_checkout(push, &pair));
     }
     return 0;
@@ -131,7 +123,8 @@ static int make_ws_commit(struct push *push, struct oid *out)
     TRY(add_checkouts(push));
     manifest_encode(&push->manifest, &manifest);
     TRY(enclose(push, WS_COMMIT_MANIFEST, &manifest));
-    TRY(remote_steps_export(view_client(push->export.now), name, push->export.checkout, &steps));
+    TRY(remote_steps_export(view_client(push->export.now), name, push->export.gate.checkout,
+                            &steps));
     TRY(enclose(push, WS_COMMIT_STEPS, &steps));
     struct oid tree;
     const struct checkout_commits *top = push->manifest.items;
@@ -151,13 +144,13 @@ static int check_outgoing(struct push *push, const struct oid *ws_commit)
     revs_add(&revs, ws_commit, false);
     TRY(remote_exclude(&push->remote, &revs));
     TRY(commits_objects(&push->top.q, &revs, EXCEPT_NONE, &objects));
-    return guard_objects(&push->export.guard, &push->top, &objects, advice, push->export.findings);
+    return gate_objects(&push->export.gate, &push->top, &objects, advice);
 }
 
 static int refuse_newer(struct push *push)
 {
     const struct transfer_request *request = push->request;
-    findings_add(push->export.findings, FINDING_REFUSED, "",
+    findings_add(push->export.gate.findings, FINDING_REFUSED, "",
                  "%s has a push of '%s' that this workspace has not seen; pull that first, push "
                  "under another name with --as, or replace it with --force",
                  push->remote.label, request->remote_name);
@@ -190,13 +183,15 @@ int transfer_push(struct client *client, const struct transfer_request *request,
     AUTO(push)
     struct push push = {
         .request = request,
-        .export = { request->repo, request->workspace, &out->findings, .leaves_machine = true },
+        .export = { request->workspace,
+                    { request->checkout, &out->findings },
+                    .leaves_machine = true },
     };
     struct export *export = &push.export;
     TRY(export_begin(export, client));
     TRY(repo_pair_read(export->inherited.scan, export->inherited.layout.items, export->now,
                        &push.top));
-    TRY(repo_pair_open(&push.top, request->repo));
+    TRY(repo_pair_open(&push.top, checkout_repo(request->checkout)));
     TRY(remote_open(&push.top.q, request->remote, true, &push.remote));
     out->remote = xstrdup(push.remote.label);
     int send = should_send(&push, out);

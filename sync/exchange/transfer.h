@@ -1,13 +1,10 @@
 /* Moving a workspace between machines, through a git remote. */
 #pragma once
 
-#include "client/workspace.h"
-#include "sync/git/oid.h"
-#include "sync/git/repo.h"
-#include "sync/model/findings.h"
+#include "sync/gate/gate.h"
 
 struct transfer_request {
-    const struct repo *repo;
+    struct checkout *checkout;
     const struct workspace *workspace; /* NULL for a pull that makes it; else, for one, mounted */
     const char *name;                  /* here */
     const char *remote_name;           /* there */

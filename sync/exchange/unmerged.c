@@ -45,25 +45,12 @@ static int find_in_copies(const struct changeset *set, bool *saved)
     return 0;
 }
 
-static int read_host_file(int dir, const char *name, const struct stat *st, struct buf *out)
-{
-    if (S_ISLNK(st->st_mode)) {
-        ssize_t len = readlinkat(dir, name, buf_reserve(out, PATH_MAX), PATH_MAX);
-        buf_resize(out, MAX(len, 0));
-        return len < 0 ? -errno : 0;
-    }
-    AUTO(fd) int fd = io_open(dir, name, O_RDONLY | O_NONBLOCK, 0);
-    return fd < 0 ? fd : io_read_all(fd, COMPARED_MAX, out);
-}
-
 /* The working tree can have a change without a merge of this workspace: by `git apply`, or from a
  * fork that has it too. What cannot be read is not there. */
 static bool is_on_host(int root, struct view *view, const struct delta *delta)
 {
-    const char *name;
     struct stat st = { 0 };
-    AUTO(fd) int dir = io_open_parent(root, delta->path, &name);
-    int r = dir < 0 ? dir : fstatat(dir, name, &st, AT_SYMLINK_NOFOLLOW) < 0 ? -errno : 0;
+    int r = io_stat(root, delta->path, &st, 0, NULL);
     if (!delta->after.inode)
         return r == -ENOENT || r == -ENOTDIR || (r == 0 && S_ISDIR(st.st_mode));
     if (r < 0 || ((st.st_mode ^ delta->after.mode) & (S_IFMT | S_IXUSR)) ||
@@ -71,7 +58,7 @@ static bool is_on_host(int root, struct view *view, const struct delta *delta)
         return false;
     AUTO(buf) struct buf theirs = { 0 };
     AUTO(buf) struct buf ours = { 0 };
-    return read_host_file(dir, name, &st, &theirs) == 0 &&
+    return io_stat(root, delta->path, &st, COMPARED_MAX, &theirs) == 0 &&
            view_read(view, delta->path, COMPARED_MAX, &ours) >= 0 && buf_equal(&theirs, &ours);
 }
 
@@ -80,7 +67,7 @@ int unmerged_find(struct checkout *checkout, const struct workspace *workspace, 
 {
     AUTO(view) struct view *base = NULL;
     AUTO(changeset) struct changeset set = { 0 };
-    AUTO(printer) struct printer printer = { 0 };
+
     *out = (struct unmerged){ 0 };
     TRY(view_link(view, LINK_BASE, &base));
     TRY(changeset_make(
@@ -92,7 +79,7 @@ int unmerged_find(struct checkout *checkout, const struct workspace *workspace, 
     AUTO(fd) int root = open(workspace->worktree, O_PATH | O_DIRECTORY | O_CLOEXEC);
     for (size_t i = 0; i < set.count; i++) {
         AUTO(buf) struct buf path = { 0 };
-        TRY(printer_redact_path(&printer, checkout, set.items[i].path, &path));
+        TRY(known_values_redact(checkout, set.items[i].path, &path));
         strings_add(&out->changed, buf_text(&path));
         if (!saved[i] && !(root >= 0 && is_on_host(root, view, &set.items[i])))
             strings_add(&out->files, buf_text(&path));

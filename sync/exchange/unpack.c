@@ -3,7 +3,6 @@
 #include <limits.h>
 
 #include "client/view_ops.h"
-#include "sync/gate/commits.h"
 #include "sync/gitdir/lfs.h"
 #include "util/error.h"
 #include "util/text.h"
@@ -13,7 +12,7 @@ static int check_shape(struct repo_pair *pair, const struct checkout_commits *st
     const struct oid *ids[] = { &state->start, &state->base, &state->head, &state->work };
     for (size_t i = 0; i < COUNT(ids); i++) {
         struct object_info info;
-        int r = oid_set(ids[i]) ? quarantine_stat(&pair->q, ids[i]->hex, &info) : 1;
+        int r = oid_set(ids[i]) ? object_stat(&pair->q.objects, ids[i]->hex, &info) : 1;
         if (r == -ENOENT && *state->prefix)
             return fail(ENOENT, "the submodule %s lacks the commit %s; run 'git fetch' in it",
                         state->prefix, ids[i]->hex);
@@ -42,21 +41,19 @@ static int check_incoming(const struct unpacking *job, struct repo_pair *pair,
 {
     struct export *export = job->export;
     AUTO(buf) struct buf revs = { 0 };
-    AUTO(buf) struct buf checked = { 0 };
+
     AUTO(refs) struct refs commits = { 0 };
     AUTO(refs) struct refs objects = { 0 };
     TRY(check_shape(pair, state));
     TRY(new_revs(pair, &state->base, &state->work, &revs));
     TRY(commits_objects(&pair->q, &revs, EXCEPT_NONE, &objects));
     TRY(commits_list(&pair->q, &revs, EXCEPT_NONE, &commits));
-    TRY(vet_placement_of(&export->guard, pair, &commits, export->findings));
-    TRY(guard_objects(&export->guard, pair, &objects,
-                      job->fresh ? "if that is the repository's own, run 'git fetch' first"
-                                 : "if that is the repository's own, run 'git fetch', and pull "
-                                   "into a new workspace with --as",
-                      export->findings));
-    bool fsck = objects.count && !findings_block(export->findings);
-    return fsck ? quarantine_pack(&pair->q, &objects, &checked) : 0;
+    TRY(gate_commits_crossing(&export->gate, pair, &commits));
+    TRY(gate_objects(&export->gate, pair, &objects,
+                     job->fresh ? "if that is the repository's own, run 'git fetch' first"
+                                : "if that is the repository's own, run 'git fetch', and pull "
+                                  "into a new workspace with --as"));
+    return findings_block(export->gate.findings) ? 0 : quarantine_pack(&pair->q, &objects, NULL);
 }
 
 /* Appends the LFS object if the workspace commit has it, else gives -ENOENT. */
@@ -67,8 +64,8 @@ static int read_lfs(const struct unpacking *job, const struct oid *id, const cha
     TRY(ws_commit_read(job->fetched, &job->ws_commit, place, QUARANTINE_BLOB_MAX, out));
     if (!lfs_matches(id, out))
         return fail(EBADMSG, "the LFS object of %s is corrupt", path);
-    if (secret_known_found(job->export->guard.secrets.known, buf_text(out), out->len))
-        findings_add(job->export->findings, FINDING_REFUSED, path, HOLDS_REAL_VALUE);
+    if (secret_known_found(job->export->gate.secrets.known, buf_text(out), out->len))
+        gate_hold(&job->export->gate, path, GATE_REAL_VALUE);
     return 0;
 }
 
@@ -83,9 +80,9 @@ static int read_contents(const struct unpacking *job, struct repo_pair *pair,
                    : fail(EBADMSG, "the link %s has no target that a filesystem can hold", path);
     struct oid id;
     AUTO(buf) struct buf large = { 0 };
-    int r = lfs_parse(out, &id) ? read_lfs(job, &id, path, &large) : -ENOENT;
+    int r = lfs_parse(buf_text(out), out->len, &id) ? read_lfs(job, &id, path, &large) : -ENOENT;
     if (r < 0)
-        return r == -ENOENT ? checkout_from_git(job->export->checkout, path, out) : r;
+        return r == -ENOENT ? checkout_from_git(job->export->gate.checkout, path, out) : r;
     buf_drop(out);
     *out = large;
     large = (struct buf){ 0 };
@@ -117,13 +114,13 @@ static int put_file(const struct unpacking *job, struct repo_pair *pair, struct 
 static bool stays(const struct unpacking *job, struct repo_pair *pair, const struct tree_edit *edit,
                   const char *path)
 {
-    const struct guard *guard = &job->export->guard;
+    const struct gate *gate = &job->export->gate;
     if (!tree_path_valid(edit->path))
-        findings_add(job->export->findings, FINDING_REFUSED, path,
+        findings_add(job->export->gate.findings, FINDING_REFUSED, path,
                      "this path leads out of the tree or into .git");
-    else if (guard_host_secret(guard, path) || guard_withholds(guard, pair, &edit->id) ||
-             guard_withholds(guard, pair, &edit->old_id))
-        findings_add(job->export->findings, FINDING_LEFT_OUT, path,
+    else if (gate_host_secret(gate, path) || gate_withholds(gate, pair, &edit->id) ||
+             gate_withholds(gate, pair, &edit->old_id))
+        findings_add(job->export->gate.findings, FINDING_LEFT_OUT, path,
                      "it is a secret file here, and stays as this machine has it");
     else
         return false;
@@ -149,42 +146,38 @@ static int move_files(const struct unpacking *job, struct repo_pair *pair, struc
             TRY(view_remove_parents(view, path, NULL));
         }
     }
-    TRY(checkout_expect(job->export->checkout, &paths));
+    TRY(checkout_expect(job->export->gate.checkout, &paths));
     for (size_t i = 0; i < wanted.count; i++)
         TRY(put_file(job, pair, view, wanted.items[i], paths.items[i]));
     return 0;
+}
+
+static int put_bytes(const void *files, const char *path, const struct buf *bytes)
+{
+    return view_put((struct view *)files, path, S_IFREG | 0644, buf_text(bytes), bytes->len);
 }
 
 static int put_git_file(const struct unpacking *job, const char *dir, const char *name,
                         const struct buf *bytes)
 {
     AUTO(mem) char *path = path_join(dir, name);
-    return view_put(job->files, path, S_IFREG | 0644, buf_text(bytes), bytes->len);
+    return put_bytes(job->files, path, bytes);
 }
 
 static int give_objects(const struct unpacking *job, struct repo_pair *pair, const struct oid *head)
 {
     AUTO(buf) struct buf revs = { 0 };
-    AUTO(buf) struct buf pack = { 0 };
+
     AUTO(refs) struct refs objects = { 0 };
     AUTO(refs) struct refs large = { 0 };
     TRY(new_revs(pair, head, head, &revs));
     TRY(commits_objects(&pair->q, &revs, EXCEPT_NONE, &objects));
-    if (!objects.count)
-        return 0;
-    TRY(quarantine_pack(&pair->q, &objects, &pack));
-    for (const char *const *suffix = ARGV("pack", "idx"); *suffix; suffix++) {
-        AUTO(buf) struct buf bytes = { 0 };
-        AUTO(mem) char *name = xformat("objects/pack/%s.%s", path_name(pack.data), *suffix);
-        TRY(quarantine_read_pack(pack.data, *suffix, &bytes));
-        TRY(put_git_file(job, pair->dir.common, name, &bytes));
-    }
+    TRY(repo_pair_give(pair, &objects, put_bytes, job->files));
     TRY(lfs_pointers(&pair->q, &objects, &large));
     VEC_EACH (object, &large) {
         AUTO(buf) struct buf bytes = { 0 };
         AUTO(mem) char *path = repo_pair_path(pair, object->name);
-        AUTO(mem) char *inner = lfs_name(&object->id);
-        AUTO(mem) char *name = path_join(LAYOUT_LFS, inner);
+        AUTO(mem) char *name = lfs_path(LAYOUT_LFS, &object->id);
         int r = read_lfs(job, &object->id, path, &bytes);
         if (r != -ENOENT)
             TRY(r < 0 ? r : put_git_file(job, pair->dir.common, name, &bytes));
@@ -192,20 +185,29 @@ static int give_objects(const struct unpacking *job, struct repo_pair *pair, con
     return 0;
 }
 
+struct withholding {
+    const struct gate *gate;
+    struct repo_pair *pair;
+};
+
+static bool is_withheld(void *context, const struct tree_edit *edit)
+{
+    const struct withholding *in = context;
+    return gate_withholds(in->gate, in->pair, &edit->id);
+}
+
 static int move_head(const struct unpacking *job, struct repo_pair *pair, const struct oid *head)
 {
-    AUTO(index) struct index index = { 0 };
+    AUTO(dircache) struct dircache index = { 0 };
     AUTO(tree_edits) struct tree_edits edits = { 0 };
     AUTO(buf) struct buf bytes = { 0 };
     AUTO(buf) struct buf ref = { 0 };
     TRY(give_objects(job, pair, head));
-    TRY(index_read(&pair->dir, pair->q.id_len, &index));
+    TRY(gitdir_index(&pair->dir, pair->q.id_len, &index));
     TRY(commits_tree_diff(&pair->q, &pair->head, head, &edits));
-    index_apply(&index, &edits);
-    VEC_EACH (entry, &index)
-        entry->skip_worktree |=
-            !entry->stat[INDEX_MTIME] && guard_withholds(&job->export->guard, pair, &entry->id);
-    index_encode(&index, pair->q.id_len, &bytes);
+    TRY(dircache_apply(&index, &edits, is_withheld,
+                       &(struct withholding){ &job->export->gate, pair }));
+    TRY(dircache_encode(&index, NULL, &bytes));
     TRY(put_git_file(job, pair->dir.path, "index", &bytes));
     buf_printf(&ref, "%s\n", head->hex);
     if (job->fresh || !pair->dir.branch)
@@ -217,7 +219,7 @@ int unpack_checkout_commits(const struct unpacking *job, struct repo_pair *pair,
                             const struct checkout_commits *from, const struct checkout_commits *to)
 {
     TRY(check_incoming(job, pair, to));
-    if (findings_block(job->export->findings))
+    if (findings_block(job->export->gate.findings))
         return 0;
     TRY(move_files(job, pair, job->base, &from->base, &to->base));
     TRY(move_files(job, pair, job->files, &from->work, &to->work));

@@ -9,15 +9,15 @@ struct search {
     struct view *now;
     const char *root;
     struct repo_pair pair;
-    struct index index, inherited_index;
+    struct dircache index, inherited_index;
     struct strings *out;
 };
 
 static void search_drop(struct search *search)
 {
     repo_pair_drop(&search->pair);
-    index_drop(&search->index);
-    index_drop(&search->inherited_index);
+    dircache_drop(&search->index);
+    dircache_drop(&search->inherited_index);
 }
 
 /* Takes the phrase over. */
@@ -30,7 +30,7 @@ static void report(struct search *search, char *phrase)
 
 static int need_objects(struct search *search)
 {
-    return search->pair.q.path ? 0 : repo_pair_open(&search->pair, search->repo);
+    return search->pair.q.dir.path ? 0 : repo_pair_open(&search->pair, search->repo);
 }
 
 static bool is_remote(const struct ref *ref)
@@ -104,15 +104,14 @@ static int is_taken_back(struct search *search, const struct tree_edit *edit)
 {
     AUTO(mem) char *path = repo_pair_path(&search->pair, edit->path);
     struct view *scan = search->pair.inherited.view;
-    struct attr before = { 0 }, after = { 0 };
-    int had = view_stat(scan, path, &before), has = view_stat(search->now, path, &after);
-    if ((had < 0 && had != -ENOENT) || (has < 0 && has != -ENOENT))
-        return had < 0 && had != -ENOENT ? had : has;
-    if (had < 0 && has < 0)
-        return edit->mode && !index_skips(&search->index, edit->path);
-    const struct index_entry *given = index_find(&search->inherited_index, edit->path);
-    if (!given || before.mode != after.mode || S_ISDIR(before.mode) || before.marks & MARK_DIRTY ||
-        oid_equal(&given->id, &edit->id))
+    struct attr before, after;
+    TRY(view_probe(scan, path, &before));
+    TRY(view_probe(search->now, path, &after));
+    if (!before.inode && !after.inode)
+        return edit->mode && !dircache_skips(&search->index, edit->path);
+    struct oid given = dircache_find_oid(&search->inherited_index, edit->path);
+    if (!oid_set(&given) || before.mode != after.mode || S_ISDIR(before.mode) ||
+        before.marks & MARK_DIRTY || oid_equal(&given, &edit->id))
         return 0;
     return view_same_contents(scan, before.inode, search->now, after.inode);
 }
@@ -139,41 +138,37 @@ static int check_head(struct search *search)
 }
 
 /* Whether what is staged is also in the file. */
-static int is_in_file(struct search *search, const struct index_entry *entry)
+static int is_in_file(struct search *search, const struct dircache_entry *entry,
+                      const struct oid *staged)
 {
     AUTO(mem) char *path = repo_pair_path(&search->pair, entry->path);
-    struct attr attr;
-    int r = view_stat(search->now, path, &attr);
-    if (r < 0 || S_ISDIR(attr.mode))
-        return r == -ENOENT ? 0 : r;
-    if (entry->stat[INDEX_SIZE] == (uint32_t)attr.size &&
-        entry->stat[INDEX_MTIME] == (uint32_t)attr.mtime.tv_sec &&
-        entry->stat[INDEX_MTIME_NS] == (uint32_t)attr.mtime.tv_nsec)
-        return 1;
-    if (attr.size > QUARANTINE_BLOB_MAX)
-        return 0;
     AUTO(buf) struct buf bytes = { 0 };
+    struct attr attr;
+    TRY(view_probe_blob(search->now, path, &attr));
+    if (!attr.inode || dircache_describes(entry, &attr) || attr.size > QUARANTINE_BLOB_MAX)
+        return attr.inode && dircache_describes(entry, &attr);
     TRY(view_read(search->now, path, QUARANTINE_BLOB_MAX, &bytes));
-    struct oid id = oid_of_blob(strlen(entry->id.hex), &bytes);
-    return oid_equal(&id, &entry->id);
+    struct oid id = oid_of(search->index.id_len, "blob", &bytes);
+    return oid_equal(&id, staged);
 }
 
 static int check_index(struct search *search)
 {
     size_t count = 0;
     VEC_EACH (entry, &search->index) {
-        const struct index_entry *given = index_find(&search->inherited_index, entry->path);
-        if (entry->stage || entry->intent_to_add || entry->stat[INDEX_MODE] == GITLINK_MODE ||
-            (given && oid_equal(&given->id, &entry->id)))
+        struct oid staged = dircache_oid(&search->index, entry),
+                   given = dircache_find_oid(&search->inherited_index, entry->path);
+        if (entry->flags & (DIRCACHE_STAGE | DIRCACHE_INTENT_TO_ADD) ||
+            dircache_mode(entry) == GITLINK_MODE || oid_equal(&given, &staged))
             continue;
-        int r = is_in_file(search, entry);
+        int r = is_in_file(search, entry, &staged);
         TRY(r);
         if (r)
             continue;
         struct oid committed;
         TRY(need_objects(search));
         TRY(tree_lookup(&search->pair.q, &search->pair.head, entry->path, &committed));
-        count += !oid_equal(&committed, &entry->id);
+        count += !oid_equal(&committed, &staged);
     }
     if (count)
         report(search, xformat("%zu staged file%s changed since", count, count == 1 ? "" : "s"));
@@ -196,8 +191,8 @@ static int check_inherited(struct search *search, struct view *scan,
         return 0;
     check_stashes(search, &pair->dir);
     TRY(check_refs(search));
-    TRY(index_read(&pair->dir, 2 * checkout->id_len, &search->index));
-    TRY(index_read(&pair->inherited, 2 * checkout->id_len, &search->inherited_index));
+    TRY(gitdir_index(&pair->dir, checkout->id_len, &search->index));
+    TRY(gitdir_index(&pair->inherited, checkout->id_len, &search->inherited_index));
     TRY(check_head(search));
     return check_index(search);
 }

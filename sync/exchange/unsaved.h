@@ -3,7 +3,7 @@
 #pragma once
 
 #include "client/view.h"
-#include "sync/git/repo.h"
+#include "sync/git/run.h"
 
 /* Appends a phrase for each piece of work that exists only in the workspace's .git, or in that of a
  * submodule or a nested repository: "2 commits on branch fix", "1 stash in vendor/lib". Commits

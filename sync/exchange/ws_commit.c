@@ -76,11 +76,11 @@ static int capture_base(struct export *export, struct repo_pair *pair,
     AUTO(changeset) struct changeset moved = { 0 };
     AUTO(strings) struct strings paths = { 0 };
     TRY(view_link(export->now, LINK_BASE, &base));
-    struct changeset_request request = { export->checkout, export->inherited.scan, base };
+    struct changeset_request request = { export->gate.checkout, export->inherited.scan, base };
     TRY(changeset_make(&request, &moved));
     VEC_EACH (delta, &moved)
         if (layout_owner(&export->inherited.layout, delta->path) == pair->checkout)
-            strings_add(&paths, repo_pair_inner(pair, delta->path));
+            strings_add(&paths, path_under(delta->path, pair->checkout->prefix));
     VEC_EACH (path, inherited)
         strings_add(&paths, *path);
     strings_sort(&paths);

@@ -1,79 +1,73 @@
 /* An agent's `git stash`, `reset --hard` or `clean` throws away the work that the user had not
  * committed, and that loss would merge cleanly. Each file that a merge changes is therefore
  * compared as it was committed, as the workspace inherited it, and as the workspace has it now. */
-#include "client/view_ops.h"
+#include "sync/diff/hunks.h"
 #include "sync/diff/lines.h"
-#include "sync/gate/approval.h"
-#include "sync/gitdir/update_gitdir.h"
-#include "sync/merge/content.h"
-#include "sync/model/layout.h"
-#include "util/error.h"
+#include "sync/gate/gate.h"
 #include "util/text.h"
 
 enum {
     PATHS_PER_CALL = 200, /* with more, git is asked about the whole tree */
-    BYTES_PER_CALL = 16 << 20,
-    RAW_ID_AT = sizeof ":100644 100644 " - 1,
+    COMPARED_MAX = 64 << 20,
 };
 
 struct inquiry {
-    const struct holds *holds;
-    const struct selection *selection;
+    struct gate *gate;
+    const struct changeset *taken;
+    struct view *work;
     const char *name;
-    struct view *inherited;
-    struct scan_layout layout;
-    struct changeset set; /* what is accepted, with renames */
-    struct map suspects;  /* from a tracked file's old path to its delta */
+    struct inherited_scan inherited;
+    struct map suspects; /* from a tracked file's old path to its delta */
     struct history history;
-    bool has_history;
+    struct view *oldest; /* the workspace where that history begins; NULL until it is read */
 };
 
 static void inquiry_drop(struct inquiry *inquiry)
 {
-    view_drop(&inquiry->inherited);
-    scan_layout_drop(&inquiry->layout);
-    changeset_drop(&inquiry->set);
+    inherited_scan_drop(&inquiry->inherited);
     map_drop(&inquiry->suspects);
     history_drop(&inquiry->history);
+    view_drop(&inquiry->oldest);
 }
 
-/* The scan that the workspace last took its files from. */
-static int find_inherited(struct view *work, struct view **out)
-{
-    TRY(view_probe_link(work, LINK_INHERITED, out));
-    if (*out)
-        return 0;
-    const char *const links[] = { LINK_FORKED_FROM, LINK_BASE };
-    for (size_t i = 0; i < COUNT(links);) {
-        struct view *earlier;
-        TRY(view_probe_link(*out ? *out : work, links[i], &earlier));
-        if (earlier)
-            view_replace(out, earlier);
-        else
-            i++;
-    }
-    return *out ? 0 : view_copy(work, out);
-}
-
-static bool run_by_git(const struct history_step *step)
+/* Whatever started it, git makes a file anew while it holds the lock on its index. */
+static bool git_wrote_in(const struct history_step *step, const char *path)
 {
     AUTO(mem) char *program = xmemdup(step->command, strcspn(step->command, " "));
-    return text_equal(path_name(program), "git");
+    bool is_git = text_equal(path_name(program), "git"), locked = false;
+    VEC_EACH (op, &step->ops) {
+        bool renames = text_equal(op->op, "rename");
+        if (text_ends(renames ? op->from : op->path, ".git/index.lock"))
+            locked = !renames && !text_equal(op->op, "unlink");
+        if (text_equal(op->path, path) && !renames &&
+            (is_git || (locked && text_equal(op->op, "create"))))
+            return true;
+    }
+    return false;
 }
 
-/* 1 if git itself has written the file in the workspace. */
+/* 1 if git has written the file in the workspace, or may have: something replaced it in steps that
+ * are no longer kept, or in those of the workspace that this one was forked from. */
 static int written_by_git(struct inquiry *inquiry, const char *path)
 {
-    if (!inquiry->has_history)
-        TRY(workspace_history(view_client(inquiry->selection->work), inquiry->name, 0, INT64_MAX,
+    const struct history *history = &inquiry->history;
+    if (!inquiry->oldest) {
+        TRY(workspace_history(view_client(inquiry->work), inquiry->name, 0, INT64_MAX,
                               &inquiry->history));
-    inquiry->has_history = true;
-    VEC_EACH (step, &inquiry->history)
-        if (run_by_git(step))
-            VEC_EACH (op, &step->ops)
-                if (text_equal(op->path, path) && !text_equal(op->op, "rename"))
-                    return 1;
-    return 0;
+        uint64_t moment = view_moment(inquiry->work);
+        VEC_EACH (step, history)
+            moment = MIN(moment, step->ops.items[0].row - 1);
+        TRY(view_rewind(inquiry->work, moment, &inquiry->oldest));
+    }
+    VEC_EACH (step, history)
+        if (git_wrote_in(step, path))
+            return 1;
+    AUTO(inherited_scan) struct inherited_scan then = { 0 };
+    struct attr given, oldest;
+    TRY(inherited_scan_load(inquiry->oldest, &then));
+    TRY(view_probe(then.scan, path, &given));
+    TRY(view_probe(inquiry->oldest, path, &oldest));
+    return given.inode != oldest.inode;
 }
 
 /* One state of a file, in git's form. */
@@ -98,7 +92,7 @@ static int read_state(struct checkout *checkout, struct view *view, const char *
     struct attr attr;
     TRY(view_probe_file(view, path, &attr));
     out->mode = delta_git_mode(&attr);
-    TRY(view_read_probed(view, path, &attr, CONTENT_MERGE_MAX, &out->text));
+    TRY(view_read_probed(view, path, &attr, COMPARED_MAX, &out->text));
     return S_ISREG(attr.mode) ? checkout_to_git(checkout, path, &out->text) : 0;
 }
 
@@ -166,15 +160,15 @@ static int discards(struct inquiry *inquiry, const struct delta *delta,
                     const struct state *committed)
 {
     const char *path = delta_old_path(delta);
-    struct checkout *checkout = inquiry->set.checkout;
+    struct checkout *checkout = inquiry->gate->checkout;
     AUTO(state) struct state inherited = { 0 };
     AUTO(state) struct state base = { 0 };
     AUTO(state) struct state now = { 0 };
-    TRY(read_state(checkout, inquiry->inherited, path, &inherited));
+    TRY(read_state(checkout, inquiry->inherited.scan, path, &inherited));
     if (inherited.mode == committed->mode && same_text(&inherited, committed))
         return 0;
-    TRY(read_state(checkout, inquiry->set.before, path, &base));
-    TRY(read_state(checkout, inquiry->set.after, delta->path, &now));
+    TRY(read_state(checkout, inquiry->taken->before, path, &base));
+    TRY(read_state(checkout, inquiry->taken->after, delta->path, &now));
     struct losses before, after;
     TRY(count_losses(committed, &inherited, &base, &before));
     TRY(count_losses(committed, &inherited, &now, &after));
@@ -185,221 +179,104 @@ static int discards(struct inquiry *inquiry, const struct delta *delta,
     return more ? written_by_git(inquiry, path) : 0;
 }
 
-static int git_in(const struct inquiry *inquiry, const struct scan_layout_checkout *checkout,
-                  const char *const *args, const struct strings *paths, const struct buf *input,
-                  struct buf *out)
+/* `old` has the committed side, or is NULL where the host no longer has that commit. Where the
+ * contents cannot be compared, the marks and the journal must do. */
+static int judge(struct inquiry *inquiry, struct object_reader *objects, const struct delta *delta,
+                 const struct tree_edit *old)
 {
-    AUTO(strings) struct strings words = { 0 };
-    strings_add(&words, "--literal-pathspecs");
-    strings_add(&words, "-C");
-    strings_add(&words, checkout->prefix);
-    for (; *args; args++)
-        strings_add(&words, *args);
-    for (size_t i = 0; paths && paths->count <= PATHS_PER_CALL && i < paths->count; i++)
-        strings_add(&words, paths->items[i]);
-    struct git_call call = {
-        .args = (const char *const *)words.items,
-        .env = *checkout->prefix ? ARGV("GIT_DIR=.git", "GIT_WORK_TREE") : NULL,
-        .input = input,
-        .out = out,
-    };
-    int status = repo_git_status(checkout_repo(inquiry->set.checkout), &call);
-    return status > 0 ? -ENODATA : status;
-}
-
-static void hold(const struct inquiry *inquiry, const struct delta *delta)
-{
-    holds_raise(inquiry->holds, delta_old_path(delta),
-                !delta->before.inode ? "it brings back a file that you had deleted"
-                : delta->after.inode ? "it takes back an edit that you had not committed"
-                                     : "it deletes work that you had not committed");
-}
-
-/* Where the contents cannot be compared, the marks and the journal must do. */
-static int judge_unread(struct inquiry *inquiry, const struct delta *delta)
-{
-    struct attr attr;
-    TRY(view_probe_file(inquiry->inherited, delta_old_path(delta), &attr));
-    if (!(attr.marks & MARK_DIRTY))
-        return 0;
-    return delta->after.inode ? written_by_git(inquiry, delta_old_path(delta)) : 1;
-}
-
-/* A file that differs from the inherited commit, and what that commit has. */
-struct row {
-    const struct delta *delta;
-    uint32_t mode;
-    const char *id; /* up to a space */
-};
-
-struct rows {
-    struct row *items;
-    size_t count, room;
-};
-
-static uint64_t row_size(const struct row *row)
-{
-    return MAX(row->delta->before.size, row->delta->after.size);
-}
-
-/* Takes one answer of `git cat-file --batch` off the front. -ENODATA if it has no blob. */
-static int take_blob(const struct buf *answers, size_t *at, struct buf *out)
-{
-    const char *head = buf_text(answers) + *at, *end = memchr(head, '\n', answers->len - *at);
-    if (!end)
-        return -ENODATA;
-    *at += end + 1 - head;
-    const char *size = memmem(head, end - head, " blob ", strlen(" blob "));
-    uint64_t len = size ? strtoull(size + strlen(" blob "), NULL, 10) : 0;
-    if (!size || len >= answers->len - *at)
-        return -ENODATA;
-    buf_add(out, end + 1, len);
-    *at += len + 1;
-    return 0;
-}
-
-static int judge_rows(struct inquiry *inquiry, const struct scan_layout_checkout *checkout,
-                      const struct row *first, const struct row *end)
-{
-    AUTO(buf) struct buf ids = { 0 };
-    AUTO(buf) struct buf answers = { 0 };
-    for (const struct row *row = first; row < end; row++)
-        if (row->mode && row_size(row) <= CONTENT_MERGE_MAX)
-            buf_printf(&ids, "%.*s\n", (int)strcspn(row->id, " "), row->id);
-    int r =
-        ids.len ? git_in(inquiry, checkout, ARGV("cat-file", "--batch"), NULL, &ids, &answers) : 0;
-    if (r < 0 && r != -ENODATA)
-        return r;
-    size_t at = 0;
-    for (const struct row *row = first; row < end; row++) {
-        AUTO(state) struct state committed = { .mode = row->mode };
-        r = row_size(row) > CONTENT_MERGE_MAX ? -EFBIG : 0;
-        if (r == 0 && row->mode)
-            r = take_blob(&answers, &at, &committed.text);
-        if (r == 0)
-            r = discards(inquiry, row->delta, &committed);
-        if (r == -EFBIG || r == -ENODATA)
-            r = judge_unread(inquiry, row->delta);
-        TRY(r);
-        if (r)
-            hold(inquiry, row->delta);
+    const char *path = delta_old_path(delta);
+    AUTO(state) struct state committed = { old ? old->old_mode : 0 };
+    int r = !old             ? -ENOENT
+            : committed.mode ? object_read(objects, old->old_id.hex, COMPARED_MAX, &committed.text)
+                             : 0;
+    if (r == 0)
+        r = discards(inquiry, delta, &committed);
+    if (r == -EFBIG || r == -ENOENT) {
+        struct attr attr;
+        TRY(view_probe_file(inquiry->inherited.scan, path, &attr));
+        r = !(attr.marks & MARK_DIRTY) ? 0 : delta->after.inode ? written_by_git(inquiry, path) : 1;
     }
-    return 0;
+    if (r > 0)
+        gate_hold(inquiry->gate, path,
+                  !delta->before.inode ? "it brings back a file that you had deleted"
+                  : delta->after.inode ? "it takes back an edit that you had not committed"
+                                       : "it deletes work that you had not committed");
+    return r;
 }
 
-/* `listing` is that of `git diff-index -z`: ":OLD_MODE NEW_MODE OLD_ID NEW_ID STATUS", and a path.
- */
-static int judge_listing(struct inquiry *inquiry, const struct scan_layout_checkout *checkout,
-                         const struct strings *listing)
+/* Returns 1, and the paths at which the working tree differs from the commit; 0 if that is gone. */
+static int compare_with_commit(struct object_reader *objects, const char *commit,
+                               const struct strings *paths, struct tree_edits *out)
 {
-    AUTO(vec) struct rows rows = { 0 };
-    AUTO(strings) struct strings paths = { 0 };
-    for (size_t i = 0; i + 1 < listing->count; i += 2) {
-        const char *fields = listing->items[i];
-        AUTO(mem) char *path = path_join(checkout->prefix, listing->items[i + 1]);
-        const struct delta *delta = map_get(&inquiry->suspects, path);
-        if (strlen(fields) <= RAW_ID_AT)
-            return fail(EBADMSG, "git diff-index printed something unexpected about %s", path);
-        if (!delta)
-            continue;
-        VEC_PUSH(&rows, (struct row){ delta, strtoul(fields + 1, NULL, 8), fields + RAW_ID_AT });
-        strings_add(&paths, path);
-        if (delta->from)
-            strings_add(&paths, delta->path);
-    }
-    if (rows.count)
-        TRY(checkout_expect(inquiry->set.checkout, &paths));
-    for (size_t first = 0, end = 0; first < rows.count; first = end) {
-        for (uint64_t bytes = 0; end < rows.count && bytes < BYTES_PER_CALL; end++)
-            bytes += row_size(&rows.items[end]);
-        TRY(judge_rows(inquiry, checkout, rows.items + first, rows.items + end));
-    }
-    return 0;
-}
-
-static const struct scan_layout_checkout *checkout_of(const struct scan_layout *layout,
-                                                      const char *path)
-{
-    for (size_t i = layout->count; i-- > 0;)
-        if (path_within(path, layout->items[i].prefix))
-            return &layout->items[i];
-    return NULL;
-}
-
-static int judge_without_commit(struct inquiry *inquiry,
-                                const struct scan_layout_checkout *checkout)
-{
-    MAP_EACH (slot, &inquiry->suspects) {
-        if (checkout_of(&inquiry->layout, slot->key) != checkout)
-            continue;
-        int r = *checkout->head ? judge_unread(inquiry, slot->value)
-                                : discards(inquiry, slot->value, &(struct state){ 0 });
-        if (r < 0 && r != -EFBIG)
-            return r;
-        if (r)
-            hold(inquiry, slot->value);
-    }
-    return 0;
+    AUTO(strings) struct strings args = { 0 };
+    AUTO(buf) struct buf text = { 0 };
+    struct object_info info;
+    strings_add_all(&args, ARGV("--literal-pathspecs", "diff-index", "-z", "--no-renames",
+                                "--ignore-submodules", commit, "--"));
+    strings_add_all(&args,
+                    paths->count <= PATHS_PER_CALL ? (const char *const *)paths->items : NULL);
+    int r = repo_git(objects->repo, (const char *const *)args.items, NULL, &text);
+    if (r < 0)
+        return object_stat(objects, commit, &info) == -ENOENT ? 0 : r;
+    TRY(tree_edits_parse(&text, out));
+    return 1;
 }
 
 /* Only where the working tree differs from the inherited commit is there anything left to lose. */
 static int judge_checkout(struct inquiry *inquiry, const struct scan_layout_checkout *checkout)
 {
-    size_t skip = *checkout->prefix ? strlen(checkout->prefix) + 1 : 0;
+    const struct repo *top = checkout_repo(inquiry->gate->checkout);
     AUTO(strings) struct strings paths = { 0 };
     MAP_EACH (slot, &inquiry->suspects)
-        if (checkout_of(&inquiry->layout, slot->key) == checkout && slot->len > skip)
-            strings_add(&paths, slot->key + skip);
+        if (layout_owner(&inquiry->inherited.layout, slot->key) == checkout)
+            strings_add(&paths, path_under(slot->key, checkout->prefix));
     if (!paths.count)
         return 0;
-    AUTO(buf) struct buf out = { 0 };
-    int r = !*checkout->head ? -ENODATA
-                             : git_in(inquiry, checkout,
-                                      ARGV("diff-index", "-z", "--no-renames",
-                                           "--ignore-submodules", checkout->head, "--"),
-                                      &paths, NULL, &out);
-    if (r < 0)
-        return r == -ENODATA ? judge_without_commit(inquiry, checkout) : r;
-    AUTO(strings) struct strings listing = { 0 };
-    strings_split(&listing, out.data, out.len, '\0');
-    return judge_listing(inquiry, checkout, &listing);
-}
 
-static int sort_out(struct inquiry *inquiry, struct delta *delta)
-{
-    const char *path = delta_old_path(delta);
-    bool is_edit = delta->before.inode && delta->after.inode;
-    /* An edit reaches the working tree also under a name that the user has since given the file. */
-    if (delta->masked || (!is_edit && !changeset_find(inquiry->holds->set, path)))
-        return 0;
-    struct attr attr;
-    TRY(view_probe_file(inquiry->inherited, path, &attr));
-    if (attr.inode ? attr.marks & MARK_TRACKED : !delta->before.inode)
-        map_put(&inquiry->suspects, path, delta);
-    else if (attr.inode && !delta->after.inode)
-        holds_raise(inquiry->holds, path, "it deletes a file of yours that git does not track");
+    AUTO(repo) struct repo nested = { 0 };
+    AUTO(object_reader) struct object_reader objects = { *checkout->prefix ? &nested : top };
+    AUTO(tree_edits) struct tree_edits edits = { 0 };
+    int compared = !*checkout->head    ? 0
+                   : *checkout->prefix ? repo_find_nested(top, checkout->prefix, &nested)
+                                       : 1;
+    if (compared > 0)
+        compared = compare_with_commit(&objects, checkout->head, &paths, &edits);
+    TRY(compared);
+    for (size_t i = 0; !compared && i < paths.count; i++)
+        tree_edits_add(&edits, paths.items[i], 0, NULL);
+
+    AUTO(strings) struct strings whole = { 0 };
+    VEC_EACH (edit, &edits)
+        strings_adopt(&whole, path_join(checkout->prefix, edit->path));
+    TRY(checkout_expect(inquiry->gate->checkout, &whole));
+    for (size_t i = 0; i < edits.count; i++) {
+        const struct delta *delta = map_get(&inquiry->suspects, whole.items[i]);
+        if (delta)
+            TRY(judge(inquiry, &objects, delta,
+                      compared || !*checkout->head ? &edits.items[i] : NULL));
+    }
     return 0;
 }
 
-int holds_find_discards(const struct holds *holds, const struct selection *selection,
-                        const char *name)
+int gate_lost_work(struct gate *gate, const struct changeset *set, const struct changeset *taken,
+                   struct view *work, const char *name)
 {
-    AUTO(inquiry) struct inquiry inquiry = { holds, selection, name };
-    TRY(find_inherited(selection->work, &inquiry.inherited));
-    TRY(changeset_make(&(struct changeset_request){ .checkout = holds->set->checkout,
-                                                    .before = selection->base,
-                                                    .after = selection->accepted,
-                                                    .only = &selection->paths,
-                                                    .flags = CHANGESET_RENAMES },
-                       &inquiry.set));
-    VEC_EACH (delta, &inquiry.set)
-        TRY(sort_out(&inquiry, delta));
-    AUTO(buf) struct buf note = { 0 };
-    int r = view_note(inquiry.inherited, NOTE_CHECKOUTS, &note);
-    if (r < 0)
-        return r == -ENOENT ? 0 : r;
-    TRY(layout_decode(&note, &inquiry.layout));
-    VEC_EACH (checkout, &inquiry.layout)
+    AUTO(inquiry) struct inquiry inquiry = { gate, taken, work, name };
+    TRY(inherited_scan_load(work, &inquiry.inherited));
+    VEC_EACH (delta, taken) {
+        const char *path = delta_old_path(delta);
+        /* An edit reaches the working tree also under a name that the user has since given it. */
+        if (delta->masked ||
+            (!(delta->before.inode && delta->after.inode) && !changeset_find(set, path)))
+            continue;
+        struct attr attr;
+        TRY(view_probe_file(inquiry.inherited.scan, path, &attr));
+        if (attr.inode ? attr.marks & MARK_TRACKED : !delta->before.inode)
+            map_put(&inquiry.suspects, path, delta);
+        else if (attr.inode && !delta->after.inode)
+            gate_hold(gate, path, "it deletes a file of yours that git does not track");
+    }
+    VEC_EACH (checkout, &inquiry.inherited.layout)
         TRY(judge_checkout(&inquiry, checkout));
     return 0;
 }

@@ -1,8 +1,8 @@
 sources += files(
-  'approval.c',
   'commits.c',
   'executable.c',
-  'leaks.c',
+  'files.c',
+  'gate.c',
   'lost_work.c',
   'secrets.c',
 )

@@ -8,7 +8,7 @@ static struct checkout_owner *add_owner(struct checkout *checkout, const char *t
 {
     struct checkout_owner *owner = xcalloc(1, sizeof *owner);
     owner->top = xstrdup(top);
-    owner->index = (struct process){ .in = -1, .out = -1, .err = -1 };
+
     VEC_PUSH(&checkout->owners, owner);
     return owner;
 }
@@ -23,7 +23,7 @@ struct checkout *checkout_new(const struct repo *repo)
 
 static void owner_free(struct checkout_owner *owner)
 {
-    process_drop(&owner->index);
+    object_reader_drop(&owner->staged);
     repo_drop(&owner->nested);
     config_drop(&owner->config);
     ignore_drop(&owner->excludes);
@@ -47,10 +47,8 @@ void checkout_free(struct checkout *checkout)
     }
     map_drop(&checkout->folders);
     map_drop(&checkout->attributes);
-    map_drop(&checkout->reports);
-    VEC_EACH (secrets, &checkout->secrets)
-        secret_known_free(*secrets);
-    free(checkout->secrets.items);
+    if (checkout->attachment)
+        checkout->release(checkout->attachment);
     fd_drop(&checkout->root);
     free(checkout->owners.items);
     free(checkout);
@@ -59,6 +57,12 @@ void checkout_free(struct checkout *checkout)
 const struct repo *checkout_repo(const struct checkout *checkout)
 {
     return checkout->owners.items[0]->repo;
+}
+
+void **checkout_attachment(struct checkout *checkout, void (*release)(void *))
+{
+    checkout->release = release;
+    return &checkout->attachment;
 }
 
 int owner_config(struct checkout_owner *owner, const struct config **out)
@@ -75,31 +79,20 @@ int checkout_config(struct checkout *checkout, const struct config **out)
     return owner_config(checkout->owners.items[0], out);
 }
 
-const char *owner_path(const struct checkout_owner *owner, const char *path)
+static int find_owner(struct checkout *checkout, struct checkout_folder *folder)
 {
-    return *owner->top ? path + strlen(owner->top) + 1 : path;
-}
-
-/* A .git that git cannot use makes no repository, for git as here. */
-static struct checkout_owner *find_nested(struct checkout *checkout, const char *path)
-{
-    const struct repo *top = checkout_repo(checkout);
-    AUTO(mem) char *dir = path_join(top->worktree, path);
-    AUTO(strings) struct strings env = { 0 };
-    env_copy(&env, top->env.items);
-    env_set(&env, "GIT_DIR", NULL);
-    env_set(&env, "GIT_WORK_TREE", NULL);
+    AUTO(fd) int dir = io_open(checkout->root, folder->path, O_PATH | O_DIRECTORY, 0);
+    folder->on_host = dir >= 0;
     struct repo nested;
-    if (repo_find(dir, env.items, &nested) < 0)
-        return NULL;
-    if (!text_equal(nested.worktree, dir)) {
-        repo_drop(&nested);
-        return NULL;
+    int found = dir >= 0 && faccessat(dir, ".git", F_OK, 0) == 0
+                    ? repo_find_nested(checkout_repo(checkout), folder->path, &nested)
+                    : 0;
+    if (found > 0) {
+        folder->owner = add_owner(checkout, folder->path);
+        folder->owner->nested = nested;
+        folder->owner->repo = &folder->owner->nested;
     }
-    struct checkout_owner *owner = add_owner(checkout, path);
-    owner->nested = nested;
-    owner->repo = &owner->nested;
-    return owner;
+    return found;
 }
 
 static struct checkout_folder *add_folder(struct checkout *checkout, struct checkout_folder *parent,
@@ -111,12 +104,6 @@ static struct checkout_folder *add_folder(struct checkout *checkout, struct chec
                                         .parent = parent,
                                         .owner = parent ? parent->owner : checkout->owners.items[0],
                                         .on_host = !parent };
-    if (!parent || !parent->on_host)
-        return folder;
-    AUTO(fd) int dir = io_open(checkout->root, folder->path, O_PATH | O_DIRECTORY, 0);
-    folder->on_host = dir >= 0;
-    if (folder->on_host && faccessat(dir, ".git", F_OK, 0) == 0)
-        folder->owner = find_nested(checkout, folder->path) ?: folder->owner;
     return folder;
 }
 
@@ -137,8 +124,10 @@ int checkout_folder(struct checkout *checkout, const char *path, struct checkout
         known = map_find(&checkout->folders, path, slash - path);
     }
     *out = known->value;
-    while (*slash && (slash = strchr(slash + 1, '/')))
+    while (*slash && (slash = strchr(slash + 1, '/'))) {
         *out = add_folder(checkout, *out, path, slash - path);
+        TRY((*out)->parent->on_host ? find_owner(checkout, *out) : 0);
+    }
     return 0;
 }
 
@@ -146,9 +135,6 @@ int checkout_blob_id(struct checkout *checkout, const struct buf *bytes, struct 
 {
     const struct config *config;
     TRY(checkout_config(checkout, &config));
-    const char *format = config_get(config, "extensions.objectformat");
-    struct oid id =
-        oid_of_blob(format && text_equal(format, "sha256") ? OID_SHA256 : OID_SHA1, bytes);
-    buf_puts(out, id.hex);
+    buf_puts(out, oid_of(config_id_len(config), "blob", bytes).hex);
     return 0;
 }

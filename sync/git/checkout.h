@@ -3,8 +3,6 @@
  * repositories answer for the paths inside them. Everything is read at first use, and kept. */
 #pragma once
 
-#include "client/view.h"
-#include "secrets/known/known.h"
 #include "sync/git/config.h"
 
 struct checkout;
@@ -34,12 +32,14 @@ int checkout_from_git(struct checkout *checkout, const char *path, struct buf *b
 /* Line ends alone: for a masked file, whose placeholders no filter should encrypt or store. */
 int checkout_line_ends_to_git(struct checkout *checkout, const char *path, struct buf *bytes);
 
-/* Learns where the host keeps credentials, from the scan that the view descends from and from the
- * latest scans. changeset_make and step_log_json call it. */
-int checkout_learn(struct checkout *checkout, struct view *view);
-/* The real values in those files and in git's configuration, to redact; NULL if there are none.
- * Borrowed for as long as the checkout lives. */
-int checkout_secrets(struct checkout *checkout, const struct secret_known **out);
+/* A place for what a later layer derives from the working tree. It is NULL at first, and `release`
+ * gets it when the checkout is freed. */
+void **checkout_attachment(struct checkout *checkout, void (*release)(void *));
+
+/* Asks git for one attribute, or with NULL for all, of NUL-terminated paths; with `cached`, by the
+ * index alone. Appends a path, a name and a value for each answer. */
+int attributes_ask(const struct repo *repo, const char *name, bool cached, const struct buf *paths,
+                   struct strings *out);
 
 /* Appends the id, in hex, that these bytes have as a blob of the top repository. */
 int checkout_blob_id(struct checkout *checkout, const struct buf *bytes, struct buf *out);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sync/git/checkout.h"
+#include "sync/git/objects.h"
 #include "util/ignore.h"
 #include "util/map.h"
 
@@ -13,7 +14,7 @@ struct checkout_owner {
     struct config config;
     struct ignore excludes; /* core.excludesFile and info/exclude */
     bool has_config, has_excludes;
-    struct process index; /* git cat-file, for what is staged */
+    struct object_reader staged;
 };
 
 /* A directory that some path lies in, whether or not the host has it. */
@@ -25,22 +26,17 @@ struct checkout_folder {
     /* Set once an ignore rule is asked for. */
     bool judged, ignored;
     struct ignore rules; /* of its .gitignore */
-    const struct checkout_folder
-        *outer; /* the next one up, in the same repository, that has rules */
 };
 
 struct checkout {
     VEC(struct checkout_owner *) owners; /* the top one first */
     int root;                            /* the working tree, or -1 */
     struct map folders;
-    struct map attributes;              /* path to struct strings: name, value, name, value */
-    struct map reports;                 /* the keys are the scan reports that have been seen */
-    VEC(struct secret_known *) secrets; /* the last is the fullest; earlier ones are lent out */
-    bool has_secrets, has_latest_reports;
+    struct map attributes; /* path to struct strings: name, value, name, value */
+    void *attachment;
+    void (*release)(void *);
 };
 
 /* The directory that holds `path`. */
 int checkout_folder(struct checkout *checkout, const char *path, struct checkout_folder **out);
 int owner_config(struct checkout_owner *owner, const struct config **out);
-/* A path of the checkout, as the owner's git names it. */
-const char *owner_path(const struct checkout_owner *owner, const char *path);

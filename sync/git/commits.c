@@ -1,5 +1,7 @@
 #include "sync/git/commits.h"
 
+#include <sys/stat.h>
+
 #include "util/error.h"
 #include "util/text.h"
 
@@ -11,39 +13,26 @@ void revs_add(struct buf *revs, const struct oid *id, bool exclude)
 
 /* git would take a missing commit for a bad argument, and stops at a missing parent or tree. */
 static int rev_list(struct quarantine *q, const char *const *options, const struct buf *revs,
-                    enum commits_except except, struct strings *lines)
+                    enum commits_except except, struct refs *out)
 {
     AUTO(strings) struct strings args = { 0 };
-    strings_add(&args, "rev-list");
-    for (; *options; options++)
-        strings_add(&args, *options);
-    strings_add(&args, "--stdin");
-    if (except != EXCEPT_NONE) {
-        const char *head = oid_set(&q->head) ? q->head.hex : NULL;
-        for (const char *const *arg = ARGV("--not", HOST_REFS, head); *arg; arg++)
-            strings_add(&args, *arg);
-    }
+    strings_add_all(&args, ARGV("rev-list", "--stdin"));
+    if (except != EXCEPT_NONE)
+        strings_add_all(&args, ARGV("--not", HOST_REFS, oid_set(&q->head) ? q->head.hex : NULL));
     if (except == EXCEPT_HOST_PAST)
         strings_add(&args, "--reflog");
+    strings_add_all(&args, options);
     strings_add(&args, "--");
-    AUTO(buf) struct buf out = { 0 };
-    AUTO(buf) struct buf err = { 0 };
-    int status = quarantine_status(q, (const char *const *)args.items, revs, &out, &err);
-    if (status > 0)
-        return quarantine_lacks(q, buf_text(&err));
-    strings_split(lines, buf_text(&out), out.len, '\n');
-    return status;
-}
 
-static int add_lines(const struct quarantine *q, const struct strings *lines, struct refs *out)
-{
-    VEC_EACH (line, lines) {
+    AUTO(buf) struct buf text = { 0 };
+    TRY(quarantine_walk(q, (const char *const *)args.items, revs, &text));
+    for (char *rest = text.data, *line; (line = strsep(&rest, "\n"));) {
         struct oid id;
-        if (**line == '?')
-            return quarantine_lacks(q, *line + 1);
-        const char *rest = *line + oid_parse(*line, &id);
+        if (*line == '?')
+            return quarantine_lacks(q, line + 1);
+        line += oid_parse(line, &id);
         if (oid_set(&id))
-            refs_add(out, rest + (*rest == ' '), &id);
+            refs_add(out, line + (*line == ' '), &id);
     }
     return 0;
 }
@@ -51,29 +40,25 @@ static int add_lines(const struct quarantine *q, const struct strings *lines, st
 int commits_list(struct quarantine *q, const struct buf *revs, enum commits_except except,
                  struct refs *out)
 {
-    AUTO(strings) struct strings lines = { 0 };
-    TRY(rev_list(q, ARGV("--topo-order", "--reverse", "--no-commit-header", "--format=%H %s"), revs,
-                 except, &lines));
-    return add_lines(q, &lines, out);
+    return rev_list(q, ARGV("--topo-order", "--reverse", "--no-commit-header", "--format=%H %s"),
+                    revs, except, out);
 }
 
 int commits_objects(struct quarantine *q, const struct buf *revs, enum commits_except except,
                     struct refs *out)
 {
-    AUTO(strings) struct strings lines = { 0 };
-    TRY(rev_list(q, ARGV("--objects", "--missing=print"), revs, except, &lines));
-    return add_lines(q, &lines, out);
+    return rev_list(q, ARGV("--objects", "--missing=print"), revs, except, out);
 }
 
 static int is_excluded(struct quarantine *q, const struct oid *commit, const struct oid *tip,
                        enum commits_except except)
 {
     struct object_info info;
-    int r = quarantine_stat(q, commit->hex, &info);
+    int r = object_stat(&q->objects, commit->hex, &info);
     if (r < 0)
         return r == -ENOENT ? 0 : r;
     AUTO(buf) struct buf revs = { 0 };
-    AUTO(strings) struct strings lines = { 0 };
+    AUTO(refs) struct refs lines = { 0 };
     revs_add(&revs, commit, false);
     revs_add(&revs, tip, true);
     TRY(rev_list(q, ARGV("--max-count=1"), &revs, except, &lines));
@@ -99,25 +84,16 @@ int commits_ancestor(struct quarantine *q, const struct oid *a, const struct oid
     if (!oid_set(a) || !oid_set(b))
         return 0;
     AUTO(buf) struct buf text = { 0 };
-    AUTO(buf) struct buf err = { 0 };
-    int status = quarantine_status(q, ARGV("merge-base", a->hex, b->hex), NULL, &text, &err);
+    TRY(quarantine_walk(q, ARGV("merge-base", a->hex, b->hex), NULL, &text));
     oid_parse(buf_text(&text), out);
-    return status > 1 ? quarantine_lacks(q, buf_text(&err)) : MIN(status, 0);
-}
-
-static struct oid empty_tree(const struct quarantine *q)
-{
-    static const char header[] = "tree 0";
-    AUTO(oid_hash) struct oid_hash hash = oid_hash_start(q->id_len);
-    oid_hash_add(&hash, header, sizeof header);
-    return oid_hash_end(&hash);
+    return 0;
 }
 
 int commits_tree(struct quarantine *q, const struct oid *commit, struct oid *out)
 {
     AUTO(mem) char *name = xformat("%s^{tree}", commit->hex);
-    struct object_info info = { .id = empty_tree(q) };
-    int r = oid_set(commit) ? quarantine_stat(q, name, &info) : 0;
+    struct object_info info = { .id = oid_of(q->id_len, "tree", NULL) };
+    int r = oid_set(commit) ? object_stat(&q->objects, name, &info) : 0;
     *out = info.id;
     return r == -ENOENT ? quarantine_lacks(q, name) : r;
 }
@@ -125,25 +101,22 @@ int commits_tree(struct quarantine *q, const struct oid *commit, struct oid *out
 int commits_make(struct quarantine *q, const struct oid *tree, const struct oid *parents,
                  size_t count, const char *message, struct oid *out)
 {
-    static const char *const nameless[] = { "-c", "user.name=wsfs", "-c",
-                                            "user.email=wsfs@localhost" };
+    enum {
+        NAMELESS = 4 /* the words that only a user without a name needs */
+    };
     AUTO(strings) struct strings args = { 0 };
     AUTO(buf) struct buf text = { 0 };
-    for (size_t i = 0; i < COUNT(nameless); i++)
-        strings_add(&args, nameless[i]);
-    strings_add(&args, "commit-tree");
-    strings_add(&args, tree->hex);
+    strings_add_all(&args, ARGV("-c", "user.name=wsfs", "-c", "user.email=wsfs@localhost",
+                                "commit-tree", tree->hex));
     for (size_t i = 0; i < count; i++) {
-        if (!oid_set(&parents[i]) || strings_has(&args, parents[i].hex))
-            continue;
-        strings_add(&args, "-p");
-        strings_add(&args, parents[i].hex);
+        if (oid_set(&parents[i]) && !strings_has(&args, parents[i].hex))
+            strings_add_all(&args, ARGV("-p", parents[i].hex));
     }
     buf_puts(&text, message);
     buf_chomp(&text);
     buf_putc(&text, '\n');
     const char *const *argv = (const char *const *)args.items;
-    if (quarantine_git_id(q, argv + COUNT(nameless), &text, out) == 0)
+    if (quarantine_git_id(q, argv + NAMELESS, &text, out) == 0)
         return 0;
     return quarantine_git_id(q, argv, &text, out);
 }
@@ -163,83 +136,31 @@ int commits_merge(struct quarantine *q, const struct oid *ours, const struct oid
                   struct oid *out, struct strings *conflicts)
 {
     AUTO(buf) struct buf text = { 0 };
-    AUTO(buf) struct buf err = { 0 };
-    int status =
-        quarantine_status(q,
-                          ARGV("merge-tree", "--write-tree", "-z", "--name-only", "--no-messages",
-                               "--allow-unrelated-histories", ours->hex, theirs->hex),
-                          NULL, &text, &err);
-    TRY(status);
+    int clean =
+        repo_git_ask(&q->git,
+                     ARGV("merge-tree", "--write-tree", "-z", "--name-only", "--no-messages",
+                          "--allow-unrelated-histories", ours->hex, theirs->hex),
+                     &text);
+    TRY(clean);
     size_t len = oid_parse(buf_text(&text), out);
-    if (status > 1 || !len || len >= text.len)
-        return fail(EIO, "git cannot merge %s and %s: %s", ours->hex, theirs->hex, buf_text(&err));
-    if (status) {
+    if (!len || len >= text.len)
+        return fail(EIO, "git cannot merge %s and %s", ours->hex, theirs->hex);
+    if (!clean) {
         *out = (struct oid){ 0 };
         strings_split(conflicts, text.data + len + 1, text.len - len - 1, '\0');
     }
     return 0;
 }
 
-void tree_edits_add(struct tree_edits *list, const char *path, uint32_t mode, const struct oid *id)
-{
-    struct tree_edit edit = { .path = xstrdup(path), .mode = mode };
-    if (mode)
-        edit.id = *id;
-    VEC_PUSH(list, edit);
-}
-
-void tree_edits_drop(struct tree_edits *list)
-{
-    VEC_EACH (edit, list)
-        free(edit->path);
-    free(list->items);
-    *list = (struct tree_edits){ 0 };
-}
-
-/* A colon for each parent, a mode for each and for the result, then the same number of ids. */
-static bool parse_raw(const char *text, struct tree_edit *out)
-{
-    size_t parents = strspn(text, ":");
-    char *at = (char *)text + parents;
-    for (size_t i = 0; i <= parents; i++) {
-        out->mode = strtoul(at, &at, 8);
-        out->old_mode = i ? out->old_mode : out->mode;
-    }
-    for (size_t i = 0; i <= parents; i++) {
-        size_t len = *at == ' ' ? oid_parse(++at, &out->id) : 0;
-        if (!len)
-            return false;
-        at += len;
-        out->old_id = i ? out->old_id : out->id;
-    }
-    return true;
-}
-
 static int diff_tree(struct quarantine *q, const char *first, const char *second,
                      const struct buf *input, struct tree_edits *out)
 {
     AUTO(buf) struct buf text = { 0 };
-    AUTO(buf) struct buf err = { 0 };
-    int status =
-        quarantine_status(q,
-                          ARGV("diff-tree", "-r", "-z", "--raw", "--root", "--no-abbrev",
-                               "--no-renames", "--ignore-submodules=none", first, second, "--"),
-                          input, &text, &err);
-    if (status)
-        return status < 0 ? status : quarantine_lacks(q, buf_text(&err));
-    struct tree_edit edit = { 0 };
-    const char *end = buf_text(&text) + text.len;
-    for (const char *at = buf_text(&text); at < end; at += strlen(at) + 1) {
-        if (oid_parse(at, &edit.id)) {
-            edit.commit = edit.id;
-            continue;
-        }
-        if (*at != ':' || !parse_raw(at, &edit) || (at += strlen(at) + 1) >= end)
-            return fail(EIO, "cannot understand what git diff-tree printed");
-        edit.path = xstrdup(at);
-        VEC_PUSH(out, edit);
-    }
-    return 0;
+    TRY(quarantine_walk(q,
+                        ARGV("diff-tree", "-r", "-z", "--raw", "--root", "--no-abbrev",
+                             "--no-renames", "--ignore-submodules=none", first, second, "--"),
+                        input, &text));
+    return tree_edits_parse(&text, out);
 }
 
 int commits_edits(struct quarantine *q, const struct refs *commits, struct tree_edits *out)
@@ -255,43 +176,43 @@ int commits_tree_diff(struct quarantine *q, const struct oid *from, const struct
 {
     if (oid_equal(from, to))
         return 0;
-    struct oid empty = empty_tree(q);
+    struct oid empty = oid_of(q->id_len, "tree", NULL);
     return diff_tree(q, (oid_set(from) ? from : &empty)->hex, (oid_set(to) ? to : &empty)->hex,
                      NULL, out);
 }
 
-/* An entry is "MODE NAME", a NUL, and the id's bytes. Replaces *id with the entry's. */
-static int find_entry(struct quarantine *q, const char *name, size_t len, struct oid *id)
+int tree_list(struct quarantine *q, const struct oid *id, const char *name, struct tree_edits *out)
 {
     const struct buf *tree;
     TRY(quarantine_tree(q, id, &tree));
-    size_t id_bytes = q->id_len / 2;
-    for (size_t at = 0; at < tree->len;) {
+    /* An entry is "MODE NAME", a NUL, and the id's bytes. */
+    for (size_t at = 0, end; at < tree->len; at = end + q->id_len) {
         char *space;
-        unsigned long mode = strtoul(tree->data + at, &space, 8);
-        size_t end = at + strlen(tree->data + at) + 1;
-        if (*space != ' ' || end + id_bytes > tree->len)
+        uint32_t mode = strtoul(tree->data + at, &space, 8) & (S_IFMT | ACCESSPERMS);
+        end = at + strlen(tree->data + at) + 1;
+        if (*space != ' ' || end + q->id_len > tree->len)
             return quarantine_lacks(q, id->hex);
-        if (strlen(space + 1) == len && memcmp(space + 1, name, len) == 0) {
-            *id = oid_from_bytes(tree->data + end, id_bytes);
-            return (int)(mode & (S_IFMT | ACCESSPERMS));
-        }
-        at = end + id_bytes;
+        if (name && !text_equal(space + 1, name))
+            continue;
+        struct oid entry = oid_from_bytes(tree->data + end, q->id_len);
+        tree_edits_add(out, space + 1, mode, &entry);
+        if (name)
+            break;
     }
     return 0;
 }
 
 int tree_lookup(struct quarantine *q, const struct oid *root, const char *path, struct oid *id)
 {
-    *id = *root;
+    AUTO(mem) char *names = xstrdup(path);
     int mode = oid_set(root) ? S_IFDIR : 0;
-    while (*path && mode > 0) {
-        size_t len = strcspn(path, "/");
-        mode = S_ISDIR(mode) ? find_entry(q, path, len, id) : 0;
-        path += len + (path[len] == '/');
+    *id = *root;
+    for (char *rest = *path ? names : NULL; rest && mode;) {
+        AUTO(tree_edits) struct tree_edits found = { 0 };
+        TRY(S_ISDIR(mode) ? tree_list(q, id, strsep(&rest, "/"), &found) : 0);
+        mode = found.count ? (int)found.items->mode : 0;
+        *id = found.count ? found.items->id : (struct oid){ 0 };
     }
-    if (mode <= 0)
-        *id = (struct oid){ 0 };
     return mode;
 }
 
@@ -302,12 +223,13 @@ static int tree_stage(struct quarantine *q, const struct tree_edits *edits)
         if (edit->mode)
             buf_printf(&lines, "%o %s\t%s", edit->mode, edit->id.hex, edit->path);
         else
-            buf_printf(&lines, "0 %0*d\t%s", (int)q->id_len, 0, edit->path);
+            buf_printf(&lines, "0 %0*d\t%s", 2 * (int)q->id_len, 0, edit->path);
         buf_putc(&lines, '\0');
     }
     AUTO(buf) struct buf err = { 0 };
     int status =
-        quarantine_status(q, ARGV("update-index", "-z", "--index-info"), &lines, NULL, &err);
+        repo_git_status(&q->git, &(struct git_call){ ARGV("update-index", "-z", "--index-info"),
+                                                     .input = &lines, .err = &err });
     /* git passes over a path that it does not like, says so, and succeeds. */
     if (status > 0 || strstr(buf_text(&err), "Ignoring path"))
         return fail(EINVAL, "git cannot store every file: %s", buf_text(&err));
@@ -319,7 +241,7 @@ int tree_edit(struct quarantine *q, const struct oid *from, const struct tree_ed
 {
     if (!edits->count && oid_set(from))
         return commits_tree(q, from, out);
-    TRY(quarantine_git(q, ARGV("read-tree", oid_set(from) ? from->hex : "--empty"), NULL, NULL));
+    TRY(repo_git(&q->git, ARGV("read-tree", oid_set(from) ? from->hex : "--empty"), NULL, NULL));
     TRY(tree_stage(q, edits));
     /* A partial clone lacks the blobs outside its sparse checkout. */
     return quarantine_git_id(q, ARGV("write-tree", "--missing-ok"), NULL, out);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sync/git/quarantine.h"
+#include "sync/git/tree_edit.h"
 
 /* Adds a line for git's --stdin: the commit and its history, or with `exclude` none of that. */
 void revs_add(struct buf *revs, const struct oid *id, bool exclude);
@@ -37,29 +38,14 @@ int commits_extend(struct quarantine *q, const struct oid *parent, const struct 
 int commits_merge(struct quarantine *q, const struct oid *ours, const struct oid *theirs,
                   struct oid *out, struct strings *conflicts);
 
-/* A file in two trees. A side on which it is absent has mode 0. */
-struct tree_edit {
-    char *path;
-    struct oid commit; /* from commits_edits */
-    uint32_t old_mode, mode;
-    struct oid old_id, id;
-};
-
-struct tree_edits {
-    struct tree_edit *items;
-    size_t count, room;
-};
-
-void tree_edits_add(struct tree_edits *list, const char *path, uint32_t mode, const struct oid *id);
-void tree_edits_drop(struct tree_edits *list);
-
 /* What each commit does that none of its parents had done. The old side is the first parent's. */
 int commits_edits(struct quarantine *q, const struct refs *commits, struct tree_edits *out);
 /* Either may be a commit or a tree. */
 int commits_tree_diff(struct quarantine *q, const struct oid *from, const struct oid *to,
                       struct tree_edits *out);
-/* The mode of what `path`, which is not empty, names in a commit or a tree, or 0; *id is zero then.
- */
+/* Appends the entries of a commit's or a tree's top; with a `name`, only that one. */
+int tree_list(struct quarantine *q, const struct oid *id, const char *name, struct tree_edits *out);
+/* The mode of what `path` names in a commit or a tree, or 0; *id is zero then. */
 int tree_lookup(struct quarantine *q, const struct oid *root, const char *path, struct oid *id);
 /* The tree of `from` with the edits. */
 int tree_edit(struct quarantine *q, const struct oid *from, const struct tree_edits *edits,

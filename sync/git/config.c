@@ -1,15 +1,14 @@
 #include "sync/git/config.h"
 
+#include "sync/git/oid.h"
 #include "util/error.h"
 #include "util/text.h"
 
 /* git prints: scope NUL key [newline value] NUL. */
 static int load(const struct repo *repo, const char *const *args, struct config *out)
 {
-    AUTO(buf) struct buf text = { 0 };
-    TRY(repo_git(repo, args, NULL, &text));
     AUTO(strings) struct strings fields = { 0 };
-    strings_split(&fields, text.data, text.len, '\0');
+    TRY(repo_git_list(repo, args, NULL, '\0', &fields));
     for (size_t i = 0; i + 1 < fields.count; i += 2) {
         const char *pair = fields.items[i + 1];
         size_t len = strcspn(pair, "\n");
@@ -21,15 +20,7 @@ static int load(const struct repo *repo, const char *const *args, struct config 
 
 int config_load(const struct repo *repo, struct config *out)
 {
-    /* What every git call of ours overrides is not the user's, and comes last. */
-    TRY(load(repo, ARGV("config", "--list", "-z", "--show-scope"), out));
-    for (int own = 0; own < 2 && out->count; own++) {
-        struct config_entry *last = &out->items[--out->count];
-        free(last->scope);
-        free(last->key);
-        free(last->value);
-    }
-    return 0;
+    return load(repo, ARGV("config", "--list", "-z", "--show-scope"), out);
 }
 
 int config_load_file(const struct repo *repo, const char *path, struct config *out)
@@ -114,21 +105,36 @@ int config_get_duration(const struct config *config, const char *key, uint64_t *
     return 0;
 }
 
-int config_user_file(const struct repo *repo, const struct config *config, const char *key,
-                     const char *name, struct buf *out)
+size_t config_id_len(const struct config *config)
 {
-    const char *named = config_get(config, key);
+    const char *format = config_get(config, "extensions.objectformat");
+    return format && text_equal(format, "sha256") ? OID_SHA256 : OID_SHA1;
+}
+
+int config_rule_files(const struct repo *repo, const struct config *config, enum config_rules which,
+                      struct strings *out)
+{
+    static const struct {
+        const char *key, *users, *own;
+    } files[] = {
+        [CONFIG_EXCLUDES] = { "core.excludesfile", "ignore", "info/exclude" },
+        [CONFIG_ATTRIBUTES] = { "core.attributesfile", "attributes", "info/attributes" },
+    };
+    const char *named = config_get(config, files[which].key);
     const char *home = env_get(&repo->env, "HOME"), *xdg = env_get(&repo->env, "XDG_CONFIG_HOME");
+    AUTO(buf) struct buf path = { 0 };
     if (named && home && text_starts(named, "~/"))
-        buf_printf(out, "%s%s", home, named + 1);
+        buf_printf(&path, "%s%s", home, named + 1);
     else if (named && (*named == '~' || *named == '%'))
-        TRY(repo_git(repo, ARGV("config", "--path", key), NULL, out));
+        TRY(repo_git_ask(repo, ARGV("config", "--path", files[which].key), &path));
     else if (named)
-        buf_puts(out, named);
+        buf_puts(&path, named);
     else if (xdg && *xdg)
-        buf_printf(out, "%s/git/%s", xdg, name);
+        buf_printf(&path, "%s/git/%s", xdg, files[which].users);
     else if (home)
-        buf_printf(out, "%s/.config/git/%s", home, name);
-    buf_chomp(out);
+        buf_printf(&path, "%s/.config/git/%s", home, files[which].users);
+    if (path.len)
+        strings_adopt(out, path_join(*path.data == '/' ? "" : repo->worktree, path.data));
+    strings_adopt(out, path_join(repo->common_dir, files[which].own));
     return 0;
 }

@@ -1,7 +1,7 @@
 /* The user's git configuration, as git reads it for a repository on the host. */
 #pragma once
 
-#include "sync/git/repo.h"
+#include "sync/git/run.h"
 
 struct config_entry {
     char *scope; /* system, global, local, worktree or command */
@@ -28,7 +28,15 @@ int config_get_bool(const struct config *config, const char *key, bool *value);
 int config_get_size(const struct config *config, const char *key, uint64_t *value);
 int config_get_duration(const struct config *config, const char *key, uint64_t *seconds);
 
-/* Appends the path that `key` gives, or else that of `name` among the user's own git files. It is
- * left empty if the user has no home. */
-int config_user_file(const struct repo *repo, const struct config *config, const char *key,
-                     const char *name, struct buf *out);
+/* Bytes in an object id. */
+size_t config_id_len(const struct config *config);
+
+enum config_rules {
+    CONFIG_EXCLUDES,
+    CONFIG_ATTRIBUTES,
+};
+
+/* Appends the paths of the files with such rules, which need not exist: the user's own, if there is
+ * a place for it, and last the repository's. */
+int config_rule_files(const struct repo *repo, const struct config *config, enum config_rules which,
+                      struct strings *out);

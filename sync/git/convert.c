@@ -2,7 +2,7 @@
  * gitattributes(5), since every file of a repository may need it. The rest is left to git. */
 #include "sync/git/checkout_private.h"
 #include "util/error.h"
-#include "util/io.h"
+#include "util/tempdir.h"
 #include "util/text.h"
 
 enum {
@@ -76,7 +76,8 @@ static int conversion_for(struct checkout *checkout, const char *path, struct co
     const struct config *config;
     TRY(checkout_folder(checkout, path, &folder));
     TRY(owner_config(folder->owner, &config));
-    *how = (struct conversion){ .owner = folder->owner, .path = owner_path(folder->owner, path) };
+    *how =
+        (struct conversion){ .owner = folder->owner, .path = path_under(path, folder->owner->top) };
     how->needs_git = has_filter(config, values[FILTER]) || is(values[IDENT], "set") ||
                      (values[ENCODING] && !is(values[ENCODING], "unset"));
     return choose_line_ends(config, values[TEXT] ?: values[CRLF], values[EOL], how);
@@ -105,46 +106,15 @@ static struct line_ends count_line_ends(const struct buf *bytes)
     return ends;
 }
 
-static int read_line(int fd, struct buf *line)
-{
-    for (char byte; io_read(fd, &byte, 1) == 1; buf_putc(line, byte))
-        if (byte == '\n')
-            return 0;
-    return -EPIPE;
-}
-
-/* Leaves `out` empty if nothing is staged there. One git serves every call. */
-static int read_staged(struct checkout_owner *owner, const char *path, struct buf *out)
-{
-    if (strpbrk(path, "\n\r"))
-        return 0;
-    struct git_call call = { .args = ARGV("cat-file", "--batch=%(objectsize)") };
-    if (!owner->index.pid)
-        TRY(repo_git_start(owner->repo, &call, PROCESS_PIPE, PROCESS_PIPE, PROCESS_NULL,
-                           &owner->index));
-    AUTO(mem) char *question = xformat(":0:%s\n", path);
-    AUTO(buf) struct buf answer = { 0 };
-    TRY(io_write(owner->index.in, question, strlen(question)));
-    TRY(read_line(owner->index.out, &answer));
-    uint64_t size;
-    if (text_parse_number(buf_text(&answer), &size) < 0)
-        return 0;
-    if (size > STAGED_MAX)
-        return -EFBIG;
-    if (io_read(owner->index.out, buf_reserve(out, size + 1), size + 1) != (ssize_t)size + 1)
-        return -EPIPE;
-    buf_resize(out, size);
-    return 0;
-}
-
 /* git leaves the line ends of a file alone if it was committed with CRLF. */
 static int is_staged_with_crlf(const struct conversion *how)
 {
     AUTO(buf) struct buf staged = { 0 };
-    int r = read_staged(how->owner, how->path, &staged);
-    if (r < 0)
-        return fail_cause(r == -EPIPE ? EIO : r, "git cannot read %s from the index of %s",
-                          how->path, how->owner->repo->worktree);
+    AUTO(mem) char *name = xformat(":0:%s", how->path);
+    how->owner->staged.repo = how->owner->repo;
+    int r = object_read(&how->owner->staged, name, STAGED_MAX, &staged);
+    if (r < 0 && r != -ENOENT)
+        return r;
     struct line_ends ends = count_line_ends(&staged);
     return ends.crlf && !ends.binary;
 }
@@ -205,20 +175,14 @@ static int pass_through_objects(const struct repo *repo, const char *path, bool 
 /* git converts only on the way into or out of an object, so it is lent a store to throw away. */
 static int convert_by_git(const struct conversion *how, bool to_git, struct buf *bytes)
 {
-    struct repo repo = *how->owner->repo;
-    AUTO(mem) char *objects = path_join(repo.git_dir, "wsfs-convert-XXXXXX");
-    if (!mkdtemp(objects))
-        return fail_cause(errno, "cannot make a directory in %s to convert %s", repo.git_dir,
-                          how->path);
-    AUTO(strings) struct strings env = { 0 };
-    env_copy(&env, repo.env.items);
-    env_set(&env, "GIT_OBJECT_DIRECTORY", objects);
-    repo.env = env;
+    AUTO(tempdir) struct tempdir objects = { 0 };
+    AUTO(repo) struct repo repo = { 0 };
+    TRY(tempdir_make(how->owner->repo->store, &objects));
+    repo_copy(how->owner->repo, NULL, &repo);
+    env_set(&repo.env, "GIT_OBJECT_DIRECTORY", objects.path);
     int r = pass_through_objects(&repo, how->path, to_git, bytes);
-    int removed = io_remove_tree(AT_FDCWD, objects);
-    if (r < 0)
-        return fail(r, "cannot convert %s as .gitattributes asks: %s", how->path, error_text(r));
-    return removed < 0 ? fail_cause(removed, "cannot remove %s", objects) : 0;
+    return r < 0 ? fail(r, "cannot convert %s as .gitattributes asks: %s", how->path, error_text(r))
+                 : 0;
 }
 
 int checkout_to_git(struct checkout *checkout, const char *path, struct buf *bytes)

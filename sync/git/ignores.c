@@ -16,47 +16,28 @@ static void add_rules(struct ignore *set, const char *base, int fd)
         ignore_add_text(set, base, buf_text(&text), text.len);
 }
 
-static void add_excludes(struct checkout_owner *owner, const char *path)
-{
-    AUTO(mem) char *whole = *path == '/' ? xstrdup(path) : path_join(owner->repo->worktree, path);
-    AUTO(fd) int fd = open(whole, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-    add_rules(&owner->excludes, owner->top, fd);
-}
-
 static int load_excludes(struct checkout_owner *owner)
 {
     if (owner->has_excludes)
         return 0;
     const struct config *config;
-    AUTO(buf) struct buf user = { 0 };
+    AUTO(strings) struct strings files = { 0 };
     TRY(owner_config(owner, &config));
     TRY(config_get_bool(config, "core.ignorecase", &owner->excludes.fold_case));
-    TRY(config_user_file(owner->repo, config, "core.excludesfile", "ignore", &user));
-    if (user.len)
-        add_excludes(owner, user.data);
-    AUTO(mem) char *local = path_join(owner->repo->common_dir, "info/exclude");
-    add_excludes(owner, local);
+    TRY(config_rule_files(owner->repo, config, CONFIG_EXCLUDES, &files));
+    VEC_EACH (file, &files) {
+        AUTO(fd) int fd = open(*file, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+        add_rules(&owner->excludes, owner->top, fd);
+    }
     owner->has_excludes = true;
     return 0;
-}
-
-static bool covers(const struct checkout_folder *folder, const char *path, bool is_dir)
-{
-    if (folder->ignored)
-        return true;
-    const struct ignore_pattern *last = NULL;
-    for (const struct checkout_folder *at = folder; at && !last; at = at->outer)
-        last = ignore_last(&at->rules, path, is_dir);
-    if (!last)
-        last = ignore_last(&folder->owner->excludes, path, is_dir);
-    return last && !last->negated;
 }
 
 /* 1 if the outer repository tracks the directory, which no rule then ignores. */
 static int is_submodule(const struct checkout_folder *folder)
 {
     const struct checkout_owner *outer = folder->parent->owner;
-    AUTO(mem) char *literal = xformat(":(literal)%s", owner_path(outer, folder->path));
+    AUTO(mem) char *literal = xformat(":(literal)%s", path_under(folder->path, outer->top));
     AUTO(buf) struct buf listed = { 0 };
     TRY(repo_git(outer->repo, ARGV("ls-files", "--stage", "--", literal), NULL, &listed));
     return listed.len && text_starts(listed.data, "160000 ");
@@ -67,14 +48,16 @@ static int judge(struct checkout *checkout, struct checkout_folder *folder)
 {
     const struct checkout_folder *parent = folder->parent;
     bool is_top = !parent || parent->owner != folder->owner;
-    folder->ignored = parent && covers(parent, folder->path, true);
+    folder->ignored =
+        parent && (parent->ignored || ignore_covers(&parent->rules, folder->path, true));
     if (folder->ignored && is_top) {
         int tracked = is_submodule(folder);
         TRY(tracked);
         folder->ignored = !tracked;
     }
-    if (!is_top)
-        folder->outer = parent->rules.count ? parent : parent->outer;
+    folder->rules.outer = is_top                ? &folder->owner->excludes
+                          : parent->rules.count ? &parent->rules
+                                                : parent->rules.outer;
     if (!folder->ignored && folder->on_host) {
         TRY(load_excludes(folder->owner));
         AUTO(mem) char *path = path_join(folder->path, ".gitignore");
@@ -96,5 +79,5 @@ int checkout_ignores(struct checkout *checkout, const char *path, bool is_dir)
         VEC_PUSH(&waiting, at);
     while (waiting.count)
         TRY(judge(checkout, waiting.items[--waiting.count]));
-    return covers(folder, path, is_dir);
+    return folder->ignored || ignore_covers(&folder->rules, path, is_dir);
 }

@@ -2,8 +2,8 @@
 
 #include <endian.h>
 
-#include "sync/git/objid.h"
 #include "util/error.h"
+#include "util/map.h"
 #include "util/text.h"
 
 /* An entry starts with these, each of 32 bits, followed by its id. */
@@ -59,11 +59,6 @@ static uint32_t field(const struct dircache_entry *entry, enum field which)
 uint32_t dircache_mode(const struct dircache_entry *entry)
 {
     return field(entry, MODE);
-}
-
-uint32_t dircache_size(const struct dircache_entry *entry)
-{
-    return field(entry, SIZE);
 }
 
 const uint8_t *dircache_id(const struct dircache_entry *entry)
@@ -129,6 +124,7 @@ static bool parse_extensions(struct dircache *index, const uint8_t *at, const ui
         }
         /* A name that is not in capitals may not be passed over. */
         index->indirect |= *at < 'A' || *at > 'Z';
+        index->split |= memcmp(at, "link", 4) == 0;
         at += 8 + len;
     }
     return true;
@@ -168,6 +164,7 @@ void dircache_drop(struct dircache *index)
     free(index->items);
     buf_drop(&index->data);
     buf_drop(&index->paths);
+    strings_drop(&index->added);
     *index = (struct dircache){ 0 };
 }
 
@@ -216,15 +213,15 @@ int dircache_encode(const struct dircache *index, const char *token, struct buf 
     }
     if (token)
         encode_monitor(token, out);
-    uint8_t sum[OBJID_MAX];
-    struct objid_hasher *hasher = objid_hasher_new(index->id_len);
-    objid_hasher_add(hasher, out->data + start, out->len - start);
-    TRY(objid_hasher_end(hasher, sum));
-    buf_add(out, sum, index->id_len);
+    struct oid sum =
+        oid_of(index->id_len, NULL, &(struct buf){ out->data + start, out->len - start });
+    oid_to_bytes(sum.hex, index->id_len, (uint8_t *)buf_reserve(out, index->id_len));
+    buf_resize(out, out->len + index->id_len);
     return 0;
 }
 
-size_t dircache_position(const struct dircache *index, const char *path)
+/* The position of the first entry whose path is not less than `path`. */
+static size_t dircache_position(const struct dircache *index, const char *path)
 {
     size_t low = 0, high = index->count;
     while (low < high) {
@@ -249,6 +246,30 @@ struct dircache_entry *dircache_find_under(const struct dircache *index, const c
     size_t at = dircache_position(index, prefix);
     return at < index->count && text_starts(index->items[at].path, prefix) ? &index->items[at]
                                                                            : NULL;
+}
+
+struct oid dircache_oid(const struct dircache *index, const struct dircache_entry *entry)
+{
+    return oid_from_bytes(dircache_id(entry), index->id_len);
+}
+
+struct oid dircache_find_oid(const struct dircache *index, const char *path)
+{
+    const struct dircache_entry *entry = dircache_find(index, path);
+    return entry ? dircache_oid(index, entry) : (struct oid){ 0 };
+}
+
+bool dircache_skips(const struct dircache *index, const char *path)
+{
+    const struct dircache_entry *entry = dircache_find(index, path);
+    return entry && entry->flags & DIRCACHE_SKIP_WORKTREE;
+}
+
+bool dircache_describes(const struct dircache_entry *entry, const struct attr *attr)
+{
+    return field(entry, SIZE) == (uint32_t)attr->size &&
+           field(entry, MTIME) == (uint32_t)attr->mtime.tv_sec &&
+           field(entry, MTIME_NSEC) == (uint32_t)attr->mtime.tv_nsec;
 }
 
 static void fields_of(const struct attr *attr, uint32_t out[FIELDS])
@@ -285,6 +306,50 @@ void dircache_set_stat(struct dircache_entry *entry, const struct attr *attr)
     for (enum field which = 0; which < FIELDS; which++)
         now[which] = htobe32(now[which]);
     memcpy(entry->fields, now, sizeof now);
+}
+
+static int compare_entries(const void *a, const void *b)
+{
+    const struct dircache_entry *one = a, *other = b;
+    return strcmp(one->path, other->path)
+               ?: (int)(one->flags & DIRCACHE_STAGE) - (int)(other->flags & DIRCACHE_STAGE);
+}
+
+static void add_entry(struct dircache *index, const struct tree_edit *edit, uint32_t flags)
+{
+    size_t path_at = STAT_LEN + index->id_len;
+    char *bytes = xcalloc(path_at + strlen(edit->path) + 1, 1);
+    memcpy(bytes + 4 * MODE, &(uint32_t){ htobe32(edit->mode) }, 4);
+    oid_to_bytes(edit->id.hex, index->id_len, (uint8_t *)bytes + STAT_LEN);
+    memcpy(bytes + path_at, edit->path, strlen(edit->path) + 1);
+    strings_adopt(&index->added, bytes);
+    VEC_PUSH(index, (struct dircache_entry){ bytes + path_at, (uint8_t *)bytes, flags });
+}
+
+int dircache_apply(struct dircache *index, const struct tree_edits *edits,
+                   bool (*skip)(void *context, const struct tree_edit *edit), void *context)
+{
+    if (index->indirect)
+        return fail(
+            EBADMSG,
+            "its index is sparse; run 'git sparse-checkout reapply --no-sparse-index' there");
+    AUTO(map) struct map edited = { 0 };
+    VEC_EACH (edit, edits)
+        map_put(&edited, edit->path, NULL);
+    size_t kept = 0;
+    VEC_EACH (entry, index) {
+        if (field(entry, MTIME) >= index->written.tv_sec)
+            dircache_set_stat(entry, NULL);
+        if (!map_has(&edited, entry->path))
+            index->items[kept++] = *entry;
+    }
+    index->count = kept;
+    VEC_EACH (edit, edits)
+        if (edit->mode)
+            add_entry(index, edit, skip(context, edit) ? DIRCACHE_SKIP_WORKTREE : 0);
+    VEC_SORT(index, compare_entries);
+    index->trees = NULL;
+    return 0;
 }
 
 /* A record of the tree cache: "NAME\0ENTRIES SUBTREES\n", and an id unless ENTRIES is negative. */
@@ -349,6 +414,6 @@ void dircache_cover(const struct dircache *index, dircache_object_fn *visit, voi
     if (index->trees)
         cover_with_trees(index, covered, visit, context);
     VEC_EACH (entry, index)
-        if (!covered[entry - index->items] && dircache_mode(entry) != DIRCACHE_GITLINK)
+        if (!covered[entry - index->items] && dircache_mode(entry) != GITLINK_MODE)
             visit(context, dircache_id(entry), entry->path, false);
 }

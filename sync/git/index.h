@@ -2,14 +2,13 @@
 #pragma once
 
 #include "overlay/volume/attr.h"
+#include "sync/git/tree_edit.h"
 
 enum {
     DIRCACHE_ASSUME_UNCHANGED = 1 << 15,
     DIRCACHE_STAGE = 3 << 12,
     DIRCACHE_SKIP_WORKTREE = 1 << 30,
     DIRCACHE_INTENT_TO_ADD = 1 << 29,
-
-    DIRCACHE_GITLINK = 0160000,
 };
 
 struct dircache_entry {
@@ -25,8 +24,9 @@ struct dircache {
     size_t id_len;
     struct timespec written; /* set by the caller: the file's mtime */
     /* The index is split or sparse, so the entries are not the whole story. */
-    bool indirect;
+    bool indirect, split;
     struct buf data, paths;
+    struct strings added; /* the bytes of the entries that dircache_apply made */
     const uint8_t *trees; /* the cache of tree ids, or NULL */
     size_t trees_len;
 };
@@ -38,21 +38,31 @@ void dircache_drop(struct dircache *index);
  * calls every entry unchanged as of that token. */
 int dircache_encode(const struct dircache *index, const char *token, struct buf *out);
 
-/* The position of the first entry whose path is not less than `path`. */
-size_t dircache_position(const struct dircache *index, const char *path);
 /* The entry of the lowest stage, or NULL. */
 struct dircache_entry *dircache_find(const struct dircache *index, const char *path);
 /* The first entry under this directory, or NULL. */
 struct dircache_entry *dircache_find_under(const struct dircache *index, const char *dir);
 
 uint32_t dircache_mode(const struct dircache_entry *entry);
-uint32_t dircache_size(const struct dircache_entry *entry);
 const uint8_t *dircache_id(const struct dircache_entry *entry);
+struct oid dircache_oid(const struct dircache *index, const struct dircache_entry *entry);
+/* The id at this path, or zero. */
+struct oid dircache_find_oid(const struct dircache *index, const char *path);
+/* Whether the path is tracked but meant to be absent: outside a sparse checkout, or a secret. */
+bool dircache_skips(const struct dircache *index, const char *path);
+/* Whether the entry has this file's size and mtime. */
+bool dircache_describes(const struct dircache_entry *entry, const struct attr *attr);
 /* Whether stat alone shows that the file is the one that was added. */
 bool dircache_matches(const struct dircache *index, const struct dircache_entry *entry,
                       const struct attr *attr);
 /* NULL clears it, so that git compares contents. */
 void dircache_set_stat(struct dircache_entry *entry, const struct attr *attr);
+
+/* The edited paths get new entries, which git will compare with their files by contents, as it will
+ * those that were too new to trust. They are meant to be absent where `skip` says so. -EBADMSG for
+ * an indirect index. */
+int dircache_apply(struct dircache *index, const struct tree_edits *edits,
+                   bool (*skip)(void *context, const struct tree_edit *edit), void *context);
 
 typedef void dircache_object_fn(void *context, const uint8_t *id, const char *path, bool is_tree);
 /* Visits trees and blobs that together hold every entry, using as few as the tree cache allows. */

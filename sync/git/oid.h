@@ -1,19 +1,21 @@
-/* Object ids, ref names and paths, as they must be before one from outside is given to git. */
+/* git's object ids. They pass to and from git as text, and are kept so. An `id_len` is in bytes. */
 #pragma once
 
 #include <nettle/nettle-meta.h>
+#include <nettle/sha1.h>
+#include <nettle/sha2.h>
 
 #include "util/buf.h"
 
 enum {
-    OID_SHA1 = 40, /* the hash functions, by the length of their ids in hex */
-    OID_SHA256 = 64,
+    OID_SHA1 = 20,
+    OID_SHA256 = 32,
     GITLINK_MODE = 0160000,
 };
 
-/* In hex. Zero is no object. */
+/* Zero is no object. */
 struct oid {
-    char hex[OID_SHA256 + 1];
+    char hex[2 * OID_SHA256 + 1];
 };
 
 static inline bool oid_set(const struct oid *id)
@@ -26,25 +28,25 @@ static inline bool oid_equal(const struct oid *a, const struct oid *b)
     return strcmp(a->hex, b->hex) == 0;
 }
 
-/* Reads the id that `text` begins with, and returns its length, or 0 if there is none. git's null
- * id gives a zero *out. */
+/* Reads the id that `text` begins with, and returns its number of digits, or 0 if there is none.
+ * git's null id gives a zero *out. */
 size_t oid_parse(const char *text, struct oid *out);
-struct oid oid_from_bytes(const void *bytes, size_t len);
-void oid_put_bytes(const struct oid *id, struct buf *out);
+struct oid oid_from_bytes(const void *bytes, size_t id_len);
+/* From the first digits of `hex`. False if they are none. */
+bool oid_to_bytes(const char *hex, size_t id_len, uint8_t *out);
 
-/* An id in the making. */
+/* An id in the making. The hashes are nettle's: OpenSSL and libgit2 take milliseconds to start. */
 struct oid_hash {
     const struct nettle_hash *function;
-    void *context;
+    union {
+        struct sha1_ctx sha1;
+        struct sha256_ctx sha256;
+    } context;
 };
 
-struct oid_hash oid_hash_start(size_t id_len);
+/* With a `type`, it is the id of such an object of this size; with NULL, a plain hash. */
+struct oid_hash oid_hash_start(size_t id_len, const char *type, uint64_t size);
 void oid_hash_add(struct oid_hash *hash, const void *data, size_t len);
 struct oid oid_hash_end(struct oid_hash *hash);
-void oid_hash_drop(struct oid_hash *hash);
-struct oid oid_of_blob(size_t id_len, const struct buf *bytes);
-
-/* Whether git takes this as the whole name of a ref under refs/. */
-bool ref_name_valid(const char *name);
-/* Whether git could check this path out: no part is empty, ".", "..", or any spelling of .git. */
-bool tree_path_valid(const char *path);
+/* All three at once. NULL bytes are none. */
+struct oid oid_of(size_t id_len, const char *type, const struct buf *bytes);

@@ -3,6 +3,8 @@
 #include <fnmatch.h>
 
 #include "util/error.h"
+#include "util/follow.h"
+#include "util/ignore.h"
 #include "util/text.h"
 
 enum magic {
@@ -70,30 +72,6 @@ static const char *parse_short_magic(const char *word, unsigned *magic)
     return at + (*at == ':');
 }
 
-/* Resolves "." and ".." in `rest`, starting from the directory `path`, which ends in a slash. */
-static bool resolve_dots(struct buf *path, size_t *fixed, const char *rest)
-{
-    AUTO(strings) struct strings parts = { 0 };
-    strings_split(&parts, rest, strlen(rest), '/');
-    bool directory = true;
-    VEC_EACH (part, &parts) {
-        directory = true;
-        if (text_equal(*part, "..")) {
-            if (!path->len)
-                return false;
-            const char *slash = memrchr(path->data, '/', path->len - 1);
-            buf_resize(path, slash ? slash + 1 - path->data : 0);
-            *fixed = MIN(*fixed, path->len);
-        } else if (**part && !text_equal(*part, ".")) {
-            buf_printf(path, "%s/", *part);
-            directory = text_ends(rest, "/");
-        }
-    }
-    if (!directory)
-        buf_resize(path, path->len - 1);
-    return true;
-}
-
 static int parse_item(const struct repo *repo, const char *word, struct item *item)
 {
     const char *rest = word;
@@ -105,19 +83,17 @@ static int parse_item(const struct repo *repo, const char *word, struct item *it
         rest = parse_short_magic(word, &item->magic);
 
     AUTO(buf) struct buf path = { 0 };
-    bool inside = true;
-    if (*rest == '/') {
-        const char *top =
-            repo->mount && path_within(rest, repo->mount) ? repo->mount : repo->worktree;
-        inside = path_within(rest, top);
-        rest += inside ? strlen(top) : 0;
-    } else if (!(item->magic & MAGIC_TOP)) {
-        buf_puts(&path, repo->prefix);
-    }
-    item->fixed = path.len;
-    if (!inside || !resolve_dots(&path, &item->fixed, rest))
+    const char *prefix = item->magic & MAGIC_TOP || *rest == '/' ? "" : repo->prefix;
+    struct follow_tree tree = { ARGV(repo->mount ?: repo->worktree, repo->worktree) };
+    buf_add(&path, prefix, strlen(prefix) - (*prefix != '\0'));
+    if (follow_path(&tree, &path, rest) < 0)
         return fail(EINVAL, "'%s' is outside the repository at %s; name a path inside it", word,
                     repo->worktree);
+    const char *last = path_name(rest);
+    if (path.len && (!*last || text_equal(last, ".") || text_equal(last, "..")))
+        buf_putc(&path, '/');
+    for (size_t i = 0; prefix[i] && prefix[i] == buf_text(&path)[i]; i++)
+        item->fixed = prefix[i] == '/' ? i + 1 : item->fixed;
     item->pattern = buf_take(&path);
     item->word = xstrdup(word);
     return 0;
@@ -158,32 +134,6 @@ void pathspec_free(struct pathspec *pathspec)
     free(pathspec);
 }
 
-/* Matches name by name, where "**" is any number of names. Going back only to the latest "**" is
- * enough, and bounds the time. */
-static bool glob_matches(const char *pattern, const char *path, int flags)
-{
-    AUTO(strings) struct strings want = { 0 };
-    AUTO(strings) struct strings have = { 0 };
-    strings_split(&want, pattern, strlen(pattern), '/');
-    strings_split(&have, path, strlen(path), '/');
-    size_t w = 0, h = 0, after_stars = 0, resume = 0;
-    while (h < have.count) {
-        if (w < want.count && text_equal(want.items[w], "**")) {
-            after_stars = ++w;
-            resume = h;
-        } else if (w < want.count && fnmatch(want.items[w], have.items[h], flags) == 0) {
-            w++;
-            h++;
-        } else if (after_stars) {
-            w = after_stars;
-            h = ++resume;
-        } else {
-            return false;
-        }
-    }
-    return w == want.count && !text_ends(pattern, "/");
-}
-
 static bool item_matches(const struct item *item, const char *path)
 {
     if (strncmp(item->pattern, path, item->fixed) != 0)
@@ -197,9 +147,8 @@ static bool item_matches(const struct item *item, const char *path)
         return true;
     if ((item->magic & MAGIC_LITERAL) || !strpbrk(pattern, "*?[\\"))
         return false;
-    int flags = icase ? FNM_CASEFOLD : 0;
-    return item->magic & MAGIC_GLOB ? glob_matches(pattern, path, flags)
-                                    : fnmatch(pattern, path, flags) == 0;
+    return item->magic & MAGIC_GLOB ? glob_match(pattern, path, strlen(path), icase)
+                                    : fnmatch(pattern, path, icase ? FNM_CASEFOLD : 0) == 0;
 }
 
 bool pathspec_matches(struct pathspec *pathspec, const char *path)

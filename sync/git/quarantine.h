@@ -5,8 +5,10 @@
 
 #include <stdio.h>
 
-#include "sync/git/repo.h"
-#include "sync/gitdir/gitdir.h"
+#include "sync/git/objects.h"
+#include "sync/git/refs.h"
+#include "util/map.h"
+#include "util/tempdir.h"
 
 enum {
     /* Bounds what git may print about objects from outside: a small tree can expand for ever. */
@@ -17,15 +19,15 @@ enum {
 /* As arguments or as lines: the commits that the user has put in the host's repository. */
 #define HOST_REFS "--branches", "--tags", "--remotes"
 
+/* It holds pointers to itself, so it must stay where it was opened. */
 struct quarantine {
-    const struct repo *repo; /* borrowed */
-    char *path;
+    const struct repo *host; /* borrowed */
+    struct repo git;         /* to run git on the quarantine, with an index of its own */
+    struct tempdir dir;
     size_t id_len;
     struct oid head;        /* the host's; zero if it has no commits */
-    struct strings env;     /* more NAME=VALUE for git; the index is one of the quarantine's own */
     struct strings damaged; /* the workspace's object files that were turned away */
-    struct process reader;
-    FILE *replies;
+    struct object_reader objects;
     struct map trees; /* to struct buf: those read lately, by the id that they were asked for */
     size_t tree_bytes;
 };
@@ -34,33 +36,22 @@ int quarantine_open(const struct repo *repo, struct quarantine *out);
 /* Deletes it, with all that was not imported. */
 void quarantine_drop(struct quarantine *q);
 
-/* Takes in the loose objects and packs of a workspace's .git. Damaged ones are passed over: they
- * are named later if something turns out to need them. */
-int gitdir_import_objects(struct quarantine *q, const struct gitdir *dir);
-/* Lets git also read the packs in a directory that wsfs made itself. */
-int quarantine_borrow(struct quarantine *q, const char *pack_dir);
-/* And the objects of another quarantine of the same repository, which must outlive this one. */
-int quarantine_share(struct quarantine *q, const struct quarantine *other);
+/* Lets git also read a directory of objects that wsfs trusts, through a link of this name. With
+ * "NAME/pack" it is a directory of packs. */
+int quarantine_borrow(struct quarantine *q, const char *name, const char *objects);
+/* Gives a file that was written at the top of the quarantine its place as the loose object `id`. */
+int quarantine_place(struct quarantine *q, const char *name, const struct oid *id);
 int quarantine_put_blob(struct quarantine *q, const struct buf *bytes, struct oid *out);
 
-/* As repo_git and repo_git_status. */
-int quarantine_git(struct quarantine *q, const char *const *args, const struct buf *input,
-                   struct buf *out);
-int quarantine_status(struct quarantine *q, const char *const *args, const struct buf *input,
-                      struct buf *out, struct buf *err);
+/* For a command that walks history, and complains of an object that it cannot read. A silent
+ * status 1 is an empty answer. */
+int quarantine_walk(struct quarantine *q, const char *const *args, const struct buf *input,
+                    struct buf *out);
 /* For a command that prints one id. */
 int quarantine_git_id(struct quarantine *q, const char *const *args, const struct buf *input,
                       struct oid *out);
 
-struct object_info {
-    struct oid id;
-    char type[8];
-    uint64_t size;
-};
-
-/* `name` is an id or an expression such as "ID^{commit}", on one line. -ENOENT if there is none. */
-int quarantine_stat(struct quarantine *q, const char *name, struct object_info *out);
-
+/* For objects that must be there: a missing one fails as quarantine_lacks does. */
 int quarantine_stream(struct quarantine *q, const struct oid *id, piece_fn *take, void *context);
 /* Appends the object; -EFBIG past `limit`. */
 int quarantine_read(struct quarantine *q, const struct oid *id, size_t limit, struct buf *out);
@@ -69,10 +60,11 @@ int quarantine_tree(struct quarantine *q, const struct oid *id, const struct buf
 /* Fails with -EBADMSG, naming the object and the files that were turned away. */
 int quarantine_lacks(const struct quarantine *q, const char *what);
 
-/* Packs the objects, checks them as `git fsck` would, and appends the pack's path without ".pack".
- * -EBADMSG if one is malformed. `objects` is not empty. */
+/* Packs the objects, if there are any, checks them as `git fsck` would, and appends the pack's
+ * name. -EBADMSG if one is malformed. `out` may be NULL. */
 int quarantine_pack(struct quarantine *q, const struct refs *objects, struct buf *out);
 /* Appends such a pack's "pack" or "idx" file. */
-int quarantine_read_pack(const char *pack, const char *suffix, struct buf *out);
+int quarantine_read_pack(struct quarantine *q, const char *pack, const char *suffix,
+                         struct buf *out);
 /* Copies such a pack into the host's repository, durably. */
 int quarantine_import(struct quarantine *q, const char *pack);

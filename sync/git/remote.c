@@ -36,13 +36,12 @@ static const char *setting(const struct config *config, const char *name, const 
 
 static int resolve(struct remote *remote, const char *given, bool to_push)
 {
-    const struct repo *repo = remote->q->repo;
+    const struct repo *repo = remote->q->host;
     AUTO(config) struct config config = { 0 };
     AUTO(buf) struct buf text = { 0 };
     AUTO(strings) struct strings names = { 0 };
     TRY(config_load(repo, &config));
-    TRY(repo_git(repo, ARGV("remote"), NULL, &text));
-    strings_split(&names, buf_text(&text), text.len, '\n');
+    TRY(repo_git_list(repo, ARGV("remote"), NULL, '\n', &names));
     if (!given)
         TRY(choose(&config, &names, to_push, &given));
     remote->label = redacted(given);
@@ -52,7 +51,7 @@ static int resolve(struct remote *remote, const char *given, bool to_push)
         remote->url = xstrdup(given);
         return 0;
     }
-    buf_resize(&text, 0);
+
     TRY(repo_git(repo, ARGV("remote", "get-url", to_push ? "--push" : "--no-push", given), NULL,
                  &text));
     buf_chomp(&text);
@@ -72,23 +71,22 @@ static int talk(struct remote *remote, const char *const *args, const char *refs
     AUTO(strings) struct strings argv = { 0 };
     AUTO(buf) struct buf err = { 0 };
     bool pushing = text_equal(*args, "push");
-    for (; *args; args++)
-        strings_add(&argv, *args);
+    strings_add_all(&argv, args);
     VEC_EACH (option, &remote->options)
         if (text_starts(*option, "--receive-pack") == pushing)
             strings_add(&argv, *option);
-    strings_add(&argv, "--");
-    strings_add(&argv, remote->url);
-    if (refspec)
-        strings_add(&argv, refspec);
-    int status = quarantine_status(remote->q, (const char *const *)argv.items, input, out, &err);
-    if (status <= 0)
+    strings_add_all(&argv, ARGV("--", remote->url, refspec));
+    struct git_call call = { (const char *const *)argv.items, .input = input, .out = out,
+                             .err = &err };
+    int status = repo_git_status(&remote->q->git, &call);
+    if (!status || (status < 0 && !err.len))
         return status;
     const char *verdict = pushing ? strchr(buf_text(out), '[') : NULL;
     if (verdict)
         buf_printf(&err, "\n%.*s", (int)strcspn(verdict, "\n"), verdict);
     AUTO(mem) char *words = redacted(buf_text(&err));
-    return fail(EIO, "cannot %s %s: %s", pushing ? "push to" : "read from", remote->label, words);
+    return fail(status == -ENOSPC ? ENOSPC : EIO, "cannot %s %s: %s",
+                pushing ? "push to" : "read from", remote->label, words);
 }
 
 int remote_open(struct quarantine *q, const char *given, bool to_push, struct remote *out)
@@ -96,7 +94,7 @@ int remote_open(struct quarantine *q, const char *given, bool to_push, struct re
     *out = (struct remote){ .q = q };
     /* Here a person may well be asked for a password. */
     const char *prompt = getenv("GIT_TERMINAL_PROMPT");
-    strings_adopt(&q->env, xformat("GIT_TERMINAL_PROMPT=%s", prompt ?: "1"));
+    env_set(&q->git.env, "GIT_TERMINAL_PROMPT", prompt ?: "1");
     TRY(resolve(out, given, to_push));
     AUTO(buf) struct buf text = { 0 };
     AUTO(strings) struct strings lines = { 0 };
@@ -105,7 +103,7 @@ int remote_open(struct quarantine *q, const char *given, bool to_push, struct re
     VEC_EACH (line, &lines) {
         struct oid id;
         size_t len = oid_parse(*line, &id);
-        if (len && len != q->id_len)
+        if (len && len != 2 * q->id_len)
             return fail(EINVAL, "%s names objects by another hash function than this repository",
                         out->label);
         if (oid_set(&id) && (*line)[len] == '\t')
@@ -144,7 +142,7 @@ static int peel(struct remote *remote, const struct ref *ref, struct oid *out)
 {
     AUTO(mem) char *name = xformat("%s^{commit}", ref->id.hex);
     struct object_info info = { 0 };
-    int r = quarantine_stat(remote->q, name, &info);
+    int r = object_stat(&remote->q->objects, name, &info);
     *out = info.id;
     return r == -ENOENT ? 0 : r < 0 ? r : 1;
 }

@@ -2,10 +2,15 @@
 
 #include <limits.h>
 
+#include "sync/git/run.h"
 #include "util/error.h"
 #include "util/io.h"
 #include "util/mounts.h"
 #include "util/text.h"
+
+enum {
+    GIT_FILE_MAX = 100 << 20 /* git itself passes over larger rules */
+};
 
 /* An inherited value of one of these would have git act on something other than `repo`. */
 static const char *const redirecting[] = {
@@ -15,73 +20,9 @@ static const char *const redirecting[] = {
     "GIT_CONFIG",
 };
 
-struct invocation {
-    struct strings argv, env;
-    struct process_spec spec;
-};
-
-static void invocation_drop(struct invocation *run)
-{
-    strings_drop(&run->argv);
-    strings_drop(&run->env);
-}
-
-static void prepare(const struct repo *repo, const struct git_call *call, struct invocation *run)
-{
-    const char *const *fixed =
-        ARGV("git", "-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false");
-    for (; *fixed; fixed++)
-        strings_add(&run->argv, *fixed);
-    for (const char *const *arg = call->args; *arg; arg++)
-        strings_add(&run->argv, *arg);
-    env_copy(&run->env, repo->env.items);
-    for (const char *const *entry = call->env; entry && *entry; entry++) {
-        size_t len = strcspn(*entry, "=");
-        AUTO(mem) char *name = xmemdup(*entry, len);
-        env_set(&run->env, name, (*entry)[len] ? *entry + len + 1 : NULL);
-    }
-    run->spec = (struct process_spec){ .argv = (const char *const *)run->argv.items,
-                                       .env = run->env.items,
-                                       .dir = repo->worktree };
-}
-
-int repo_git_status(const struct repo *repo, const struct git_call *call)
-{
-    AUTO(invocation) struct invocation run = { 0 };
-    prepare(repo, call, &run);
-    return process_run(&run.spec, call->input, call->out, call->err);
-}
-
-int repo_git_start(const struct repo *repo, const struct git_call *call, int in, int out, int err,
-                   struct process *child)
-{
-    AUTO(invocation) struct invocation run = { 0 };
-    prepare(repo, call, &run);
-    return process_start(&run.spec, in, out, err, child);
-}
-
-int repo_git(const struct repo *repo, const char *const *args, const struct buf *input,
-             struct buf *out)
-{
-    AUTO(buf) struct buf err = { 0 };
-    int status = repo_git_status(
-        repo, &(struct git_call){ .args = args, .input = input, .out = out, .err = &err });
-    if (status <= 0)
-        return status;
-    buf_chomp(&err);
-    while (text_equal(args[0], "-c") && args[1] && args[2])
-        args += 2;
-    return fail(strstr(buf_text(&err), strerror(ENOSPC)) ? ENOSPC : EIO,
-                "git %s failed in %s (status %d)%s%s", args[0], repo->worktree, status,
-                err.len ? ": " : "", buf_text(&err));
-}
-
 static char *prefix_of(const char *dir, const char *top)
 {
-    if (!path_within(dir, top))
-        return xstrdup("");
-    const char *rest = dir + strlen(top);
-    rest += *rest == '/';
+    const char *rest = path_under(dir, top) ?: "";
     return xformat("%s%s", rest, *rest ? "/" : "");
 }
 
@@ -100,7 +41,6 @@ static int ask_paths(const struct repo *repo, struct strings *paths)
     if (status == -ENOENT)
         return fail(ENOENT, "cannot run git; install it, or add it to PATH");
     TRY(status);
-    buf_chomp(&err);
     if (status && strstr(buf_text(&err), "not a git repository"))
         return fail(ENOENT,
                     "%s is not in a git repository; change to one, pass -C DIR, or run 'git init'",
@@ -108,7 +48,7 @@ static int ask_paths(const struct repo *repo, struct strings *paths)
     if (status && strstr(buf_text(&err), "work tree"))
         return fail(ENOENT, "%s is not in a working tree; run wsfs in a checkout", repo->worktree);
     if (status)
-        return fail(EIO, "git cannot use %s: %s", repo->worktree, buf_text(&err));
+        return fail(EINVAL, "git cannot use %s: %s", repo->worktree, buf_text(&err));
     strings_split(paths, out.data, out.len, '\n');
     if (paths->count == COUNT(questions))
         return 0;
@@ -182,15 +122,40 @@ int repo_find(const char *dir, char *const *env, struct repo *out)
 {
     *out = (struct repo){ 0 };
     env_copy(&out->env, env);
-    env_set(&out->env, "LC_ALL", "C");
-    env_set(&out->env, "GIT_TERMINAL_PROMPT", "0");
-    env_set(&out->env, "GIT_OPTIONAL_LOCKS", "0");
-    env_set(&out->env, "GIT_NO_LAZY_FETCH", "1");
-    env_set(&out->env, "GIT_NO_REPLACE_OBJECTS", "1");
+    env_change(&out->env, ARGV("LC_ALL=C", "GIT_TERMINAL_PROMPT=0", "GIT_OPTIONAL_LOCKS=0",
+                               "GIT_NO_LAZY_FETCH=1", "GIT_NO_REPLACE_OBJECTS=1"));
     int r = locate(dir, out);
     if (r < 0)
         repo_drop(out);
     return r;
+}
+
+int repo_find_other(const struct repo *from, const char *dir, struct repo *out)
+{
+    AUTO(repo) struct repo neutral = { 0 };
+    repo_copy(from, ARGV("GIT_DIR", "GIT_WORK_TREE"), &neutral);
+    return repo_find(dir, neutral.env.items, out);
+}
+
+int repo_find_nested(const struct repo *top, const char *prefix, struct repo *out)
+{
+    AUTO(mem) char *dir = path_join(top->worktree, prefix);
+    int r = repo_find_other(top, dir, out);
+    if (r < 0 || !text_equal(out->worktree, dir)) {
+        repo_drop(out);
+        return r == -EIO ? r : 0;
+    }
+    free(out->store);
+    out->store = xstrdup(top->store);
+    return 1;
+}
+
+void repo_copy(const struct repo *repo, const char *const *changes, struct repo *out)
+{
+    *out = (struct repo){ xstrdup(repo->worktree), xstrdup(repo->git_dir),
+                          xstrdup(repo->common_dir), xstrdup(repo->store) };
+    env_copy(&out->env, repo->env.items);
+    env_change(&out->env, changes);
 }
 
 void repo_drop(struct repo *repo)
@@ -203,4 +168,11 @@ void repo_drop(struct repo *repo)
     free(repo->mount);
     strings_drop(&repo->env);
     *repo = (struct repo){ 0 };
+}
+
+int repo_read_file(const char *dir, const char *name, struct buf *out)
+{
+    AUTO(mem) char *path = path_join(dir, name);
+    int r = io_read_file(AT_FDCWD, path, GIT_FILE_MAX, out);
+    return r < 0 && r != -ENOENT && r != -ENOTDIR ? fail_cause(r, "cannot read %s", path) : 0;
 }

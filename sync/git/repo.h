@@ -1,4 +1,4 @@
-/* A repository on the host, and git run on it. Never one inside a workspace. */
+/* A repository on the host. Never one inside a workspace. */
 #pragma once
 
 #include "util/process.h"
@@ -14,27 +14,21 @@ struct repo {
     /* What git runs with: the caller's environment, less what would point git elsewhere, and with
      * prompts, lazy fetches, replace refs and optional locks off. */
     struct strings env;
+    const char *const *settings; /* more of git's, as NAME=VALUE; static, or NULL */
+    size_t output_max;           /* what git may print at once; 0 for no bound */
 };
 
 /* Finds the repository from `dir` as git does. From inside a workspace it finds the repository that
  * the workspace came from. `env` may be NULL for this process's own. */
 int repo_find(const char *dir, char *const *env, struct repo *out);
+/* The same for another working tree than the one that `from`'s environment may name. */
+int repo_find_other(const struct repo *from, const char *dir, struct repo *out);
+/* The submodule or nested repository whose top is `prefix`, with the store of `top`. Returns 1, or
+ * 0 if there is none: a .git that git cannot use makes no repository, for git as here. */
+int repo_find_nested(const struct repo *top, const char *prefix, struct repo *out);
+/* With these changes, as for env_change, to git's environment. */
+void repo_copy(const struct repo *repo, const char *const *changes, struct repo *out);
 void repo_drop(struct repo *repo);
 
-/* Runs git at the top of the working tree, with no hooks and no fsmonitor. `input` and `out` may be
- * NULL. Any status but 0 is an error, with git's own words as its message. */
-int repo_git(const struct repo *repo, const char *const *args, const struct buf *input,
-             struct buf *out);
-
-struct git_call {
-    const char *const *args;
-    const char *const *env; /* more NAME=VALUE, or NULL */
-    const struct buf *input;
-    struct buf *out, *err;
-};
-
-/* The same, but returns git's exit status. */
-int repo_git_status(const struct repo *repo, const struct git_call *call);
-/* Starts call->args with call->env, for streaming; in, out and err are as for process_start. */
-int repo_git_start(const struct repo *repo, const struct git_call *call, int in, int out, int err,
-                   struct process *child);
+/* Appends a file of git's, if it is there. */
+int repo_read_file(const char *dir, const char *name, struct buf *out);

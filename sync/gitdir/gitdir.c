@@ -3,36 +3,12 @@
 #include <limits.h>
 
 #include "util/error.h"
+#include "util/follow.h"
 #include "util/text.h"
 
 enum {
     REF_FILE_MAX = 2 * PATH_MAX,
-    SYMREF_DEPTH_MAX = 5, /* git's own */
 };
-
-void refs_add(struct refs *list, const char *name, const struct oid *id)
-{
-    VEC_PUSH(list, (struct ref){ xstrdup(name), *id });
-}
-
-static int compare_refs(const void *a, const void *b)
-{
-    return strcmp(((const struct ref *)a)->name, ((const struct ref *)b)->name);
-}
-
-const struct ref *refs_find(const struct refs *list, const char *name)
-{
-    struct ref key = { .name = (char *)name };
-    return list->count ? bsearch(&key, list->items, list->count, sizeof key, compare_refs) : NULL;
-}
-
-void refs_drop(struct refs *list)
-{
-    VEC_EACH (ref, list)
-        free(ref->name);
-    free(list->items);
-    *list = (struct refs){ 0 };
-}
 
 static int damaged(const char *dir, const char *name)
 {
@@ -49,43 +25,27 @@ int gitdir_file(struct view *view, const char *dir, const char *name, size_t lim
     return attr.size > limit ? damaged(dir, name) : view_read(view, path, limit, out);
 }
 
-/* The same for a file that need not be there. */
-static int read_lines(struct view *view, const char *dir, const char *name, struct strings *out)
+int gitdir_file_if_any(struct view *view, const char *dir, const char *name, struct buf *out)
 {
-    AUTO(buf) struct buf text = { 0 };
-    int r = gitdir_file(view, dir, name, GITDIR_FILE_MAX, &text);
-    strings_split(out, buf_text(&text), text.len, '\n');
+    int r = gitdir_file(view, dir, name, GITDIR_FILE_MAX, out);
     return r == -ENOENT ? 0 : r;
 }
 
 int gitdir_list(struct view *view, const char *dir, const char *name, struct entries *out)
 {
     AUTO(mem) char *path = path_join(dir, name);
-    struct attr attr;
-    int r = view_stat(view, path, &attr);
-    if (r == -ENOENT || (r == 0 && !S_ISDIR(attr.mode)))
-        return 0;
-    return r < 0 ? r : view_list(view, path, out);
+    int r = view_list(view, path, out);
+    return r == -ENOENT || r == -ENOTDIR ? 0 : r;
 }
 
 /* Where a relative path leads from `dir`, or NULL if that is outside the view. */
 static char *resolve(const char *dir, const char *relative)
 {
-    AUTO(strings) struct strings parts = { 0 };
     AUTO(buf) struct buf path = { 0 };
-    strings_split(&parts, relative, strlen(relative), '/');
     buf_puts(&path, dir);
-    VEC_EACH (part, &parts) {
-        if (text_equal(*part, "..")) {
-            if (!path.len)
-                return NULL;
-            const char *slash = strrchr(path.data, '/');
-            buf_resize(&path, slash ? slash - path.data : 0);
-        } else if (**part && !text_equal(*part, ".")) {
-            buf_printf(&path, "%s%s", path.len ? "/" : "", *part);
-        }
-    }
-    return *relative == '/' || !path.len ? NULL : buf_take(&path);
+    return follow_path(&(struct follow_tree){ 0 }, &path, relative) < 0 || !path.len
+               ? NULL
+               : buf_take(&path);
 }
 
 static int locate(const char *root, struct gitdir *dir)
@@ -114,117 +74,76 @@ static int locate(const char *root, struct gitdir *dir)
     return dir->common ? 0 : damaged(dir->path, "commondir");
 }
 
-/* Loose refs by name, as the text of their files. */
-struct loose {
-    struct map texts;
-};
-
-static void loose_drop(struct loose *loose)
+static int read_ref_file(void *context, const char *name, struct buf *out)
 {
-    MAP_EACH (slot, &loose->texts)
-        free(slot->value);
-    map_drop(&loose->texts);
+    const struct gitdir *dir = context;
+    return gitdir_file(dir->view, text_equal(name, "HEAD") ? dir->path : dir->common, name,
+                       REF_FILE_MAX, out);
 }
 
-static int read_loose(const struct gitdir *dir, struct loose *out)
+/* `names` gets those of the symbolic ones too. */
+static int read_loose(struct gitdir *dir, struct map *names)
 {
     AUTO(strings) struct strings folders = { 0 };
     strings_add(&folders, "refs");
     for (size_t i = 0; i < folders.count; i++) {
         AUTO(entries) struct entries entries = { 0 };
         TRY(gitdir_list(dir->view, dir->common, folders.items[i], &entries));
-        if (folders.count + out->texts.count + entries.count > GITDIR_REFS_MAX)
+        if (folders.count + names->count + entries.count > GITDIR_REFS_MAX)
             return fail(EBADMSG, "%s has more than %d refs", dir->common, GITDIR_REFS_MAX);
         VEC_EACH (entry, &entries) {
             AUTO(mem) char *name = path_join(folders.items[i], entry->name);
             AUTO(buf) struct buf text = { 0 };
+            struct oid id;
+            const char *target;
             if (strlen(name) >= PATH_MAX)
                 return damaged(dir->common, "refs");
             if (S_ISDIR(entry->attr.mode))
                 strings_add(&folders, name);
             if (!S_ISREG(entry->attr.mode) || !ref_name_valid(name))
                 continue;
-            TRY(gitdir_file(dir->view, dir->common, name, REF_FILE_MAX, &text));
-            buf_chomp(&text);
-            map_put(&out->texts, name, buf_take(&text));
+            TRY(read_ref_file(dir, name, &text));
+            if (!ref_parse(&text, &id, &target))
+                return damaged(dir->common, name);
+            map_put(names, name, NULL);
+            if (!target)
+                refs_add(&dir->refs, name, &id);
         }
     }
     return 0;
 }
 
-static int read_refs(struct gitdir *dir, const struct loose *loose, struct oid *stash)
+static int read_refs(struct gitdir *dir, struct buf *branch)
 {
-    AUTO(strings) struct strings lines = { 0 };
-    TRY(read_lines(dir->view, dir->common, "packed-refs", &lines));
-    struct oid id;
-    VEC_EACH (line, &lines) {
-        if (**line == '#' || **line == '^')
-            continue;
-        size_t len = oid_parse(*line, &id);
-        if (!oid_set(&id) || (*line)[len] != ' ')
-            return damaged(dir->common, "packed-refs");
-        const char *name = *line + len + 1;
-        if (text_equal(name, "refs/stash"))
-            *stash = id;
-        else if (ref_name_valid(name) && !map_has(&loose->texts, name))
-            refs_add(&dir->refs, name, &id);
-    }
-    MAP_EACH (slot, &loose->texts) {
-        if (text_starts(slot->value, "ref:"))
-            continue;
-        if (!oid_parse(slot->value, &id) || !oid_set(&id))
-            return damaged(dir->common, slot->key);
-        if (text_equal(slot->key, "refs/stash"))
-            *stash = id;
-        else
-            refs_add(&dir->refs, slot->key, &id);
-    }
-    VEC_SORT(&dir->refs, compare_refs);
-    return 0;
+    AUTO(map) struct map loose = { 0 };
+    AUTO(buf) struct buf text = { 0 };
+    AUTO(refs) struct refs packed = { 0 };
+    TRY(read_loose(dir, &loose));
+    TRY(gitdir_file_if_any(dir->view, dir->common, "packed-refs", &text));
+    if (!refs_parse_packed(&text, &packed))
+        return damaged(dir->common, "packed-refs");
+    VEC_EACH (ref, &packed)
+        if (!map_has(&loose, ref->name))
+            refs_add(&dir->refs, ref->name, &ref->id);
+    int r = refs_resolve_head(read_ref_file, dir, &packed, branch, &dir->head);
+    return r == -EBADMSG ? damaged(dir->path, "HEAD") : r;
 }
 
-static int read_head(struct gitdir *dir, const struct loose *loose)
+/* Takes refs/stash out of the refs. All but the newest stash exist only as lines of its log. */
+static int read_stashes(struct gitdir *dir)
 {
-    AUTO(buf) struct buf file = { 0 };
-    int r = gitdir_file(dir->view, dir->path, "HEAD", REF_FILE_MAX, &file);
-    if (r < 0 && r != -ENOENT)
-        return r;
-    buf_chomp(&file);
-    const char *text = buf_text(&file);
-    if (oid_parse(text, &dir->head) && oid_set(&dir->head))
+    struct ref *stash = (struct ref *)refs_find(&dir->refs, "refs/stash");
+    if (!stash)
         return 0;
-    for (int depth = 0; depth < SYMREF_DEPTH_MAX && text_starts(text, "ref: "); depth++) {
-        const char *name = text + strlen("ref: ");
-        if (!ref_name_valid(name))
-            break;
-        text = map_get(&loose->texts, name);
-        if (text && text_starts(text, "ref:"))
-            continue;
-        const struct ref *ref = refs_find(&dir->refs, name);
-        dir->branch = xstrdup(name);
-        dir->head = ref ? ref->id : (struct oid){ 0 };
-        return 0;
-    }
-    return damaged(dir->path, "HEAD");
-}
-
-/* All but the newest stash exist only as lines of a log: "OLD NEW WHO WHEN\tMESSAGE". */
-static int read_stashes(struct gitdir *dir, const struct oid *newest)
-{
-    if (!oid_set(newest))
-        return 0;
-    AUTO(strings) struct strings lines = { 0 };
-    TRY(read_lines(dir->view, dir->common, "logs/refs/stash", &lines));
-    struct oid last = { 0 };
-    VEC_EACH (line, &lines) {
-        size_t len = oid_parse(*line, &last);
-        if (!len || (*line)[len] != ' ' || !oid_parse(*line + len + 1, &last) || !oid_set(&last))
-            return damaged(dir->common, "logs/refs/stash");
-        const char *tab = strchr(*line, '\t');
-        refs_add(&dir->stashes, tab ? tab + 1 : "", &last);
-    }
-    if (!oid_equal(&last, newest))
-        refs_add(&dir->stashes, "", newest);
+    struct oid newest = stash->id;
+    free(stash->name);
+    memmove(stash, stash + 1, (dir->refs.items + --dir->refs.count - stash) * sizeof *stash);
+    AUTO(buf) struct buf log = { 0 };
+    TRY(gitdir_file_if_any(dir->view, dir->common, "logs/refs/stash", &log));
+    if (!refs_parse_log(&log, &dir->stashes))
+        return damaged(dir->common, "logs/refs/stash");
+    if (!dir->stashes.count || !oid_equal(&dir->stashes.items[dir->stashes.count - 1].id, &newest))
+        refs_add(&dir->stashes, "", &newest);
     return 0;
 }
 
@@ -234,10 +153,10 @@ static int read_worktrees(struct gitdir *dir)
     TRY(gitdir_list(dir->view, dir->path, "worktrees", &entries));
     VEC_EACH (entry, &entries) {
         AUTO(mem) char *name = xformat("worktrees/%s/HEAD", entry->name);
-        AUTO(strings) struct strings lines = { 0 };
+        AUTO(buf) struct buf text = { 0 };
         struct oid id;
-        TRY(read_lines(dir->view, dir->path, name, &lines));
-        if (lines.count && oid_parse(lines.items[0], &id) && oid_set(&id))
+        TRY(gitdir_file_if_any(dir->view, dir->path, name, &text));
+        if (oid_parse(buf_text(&text), &id) && oid_set(&id))
             refs_add(&dir->detached, entry->name, &id);
     }
     return 0;
@@ -253,18 +172,17 @@ static bool has(const struct gitdir *dir, const char *name)
 int gitdir_read(struct view *view, const char *root, struct gitdir *out)
 {
     *out = (struct gitdir){ .view = view };
-    AUTO(loose) struct loose loose = { 0 };
-    struct oid stash = { 0 };
+    AUTO(buf) struct buf branch = { 0 };
     TRY(locate(root, out));
     if (has(out, "reftable/tables.list"))
         return fail(EBADMSG,
                     "%s in the workspace keeps its refs in a reftable; run 'git refs migrate "
                     "--ref-format=files' there",
                     out->path);
-    TRY(read_loose(out, &loose));
-    TRY(read_refs(out, &loose, &stash));
-    TRY(read_head(out, &loose));
-    TRY(read_stashes(out, &stash));
+    TRY(read_refs(out, &branch));
+    out->branch = branch.len ? buf_take(&branch) : NULL;
+    refs_sort(&out->refs);
+    TRY(read_stashes(out));
     return read_worktrees(out);
 }
 
@@ -277,6 +195,22 @@ void gitdir_drop(struct gitdir *dir)
     refs_drop(&dir->stashes);
     refs_drop(&dir->detached);
     *dir = (struct gitdir){ 0 };
+}
+
+int gitdir_index(const struct gitdir *dir, size_t id_len, struct dircache *out)
+{
+    AUTO(mem) char *path = path_join(dir->path, "index");
+    AUTO(buf) struct buf bytes = { 0 };
+    struct attr attr;
+    TRY(gitdir_file_if_any(dir->view, "", path, &bytes));
+    TRY(view_probe(dir->view, path, &attr));
+    if (dircache_parse(&bytes, id_len, out) < 0 || out->split ||
+        (S_ISREG(attr.mode) && !attr.size)) {
+        dircache_drop(out);
+        return fail(EBADMSG, "%s in the workspace is damaged, or split", path);
+    }
+    out->written = attr.mtime;
+    return 0;
 }
 
 const char *gitdir_busy(const struct gitdir *dir)

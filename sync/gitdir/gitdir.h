@@ -3,29 +3,15 @@
  * cannot be understood gives -EBADMSG and is named. */
 #pragma once
 
-#include "client/view.h"
-#include "sync/git/oid.h"
+#include "client/view_ops.h"
+#include "sync/git/index.h"
+#include "sync/git/refs.h"
 #include "util/map.h"
 
 enum {
     GITDIR_FILE_MAX = 1 << 30, /* for the index, packed refs and the stash's log */
     GITDIR_REFS_MAX = 1000000,
 };
-
-struct ref {
-    char *name; /* of a stash: its message */
-    struct oid id;
-};
-
-struct refs {
-    struct ref *items;
-    size_t count, room;
-};
-
-void refs_add(struct refs *list, const char *name, const struct oid *id);
-/* For a list that is sorted by name. */
-const struct ref *refs_find(const struct refs *list, const char *name);
-void refs_drop(struct refs *list);
 
 struct gitdir {
     struct view *view;    /* borrowed */
@@ -45,6 +31,10 @@ void gitdir_drop(struct gitdir *dir);
 /* Appends a regular file of the directory `dir`; -ENOENT if anything else has that name. */
 int gitdir_file(struct view *view, const char *dir, const char *name, size_t limit,
                 struct buf *out);
+/* The same for one that need not be there. */
+int gitdir_file_if_any(struct view *view, const char *dir, const char *name, struct buf *out);
+/* Its index, which is empty if it has none. A split one counts as damaged. */
+int gitdir_index(const struct gitdir *dir, size_t id_len, struct dircache *out);
 /* Lists a directory of `dir`, which is empty if anything else has that name. */
 int gitdir_list(struct view *view, const char *dir, const char *name, struct entries *out);
 /* The command that was left half done there ("rebase", "merge"), or NULL. */

@@ -8,37 +8,19 @@
 #include "util/text.h"
 
 enum {
-    POINTER_MAX = 1024, /* by its specification */
+
     PIECE = 1 << 16,
 };
-
-bool lfs_matches(const struct oid *id, const struct buf *bytes)
-{
-    AUTO(oid_hash) struct oid_hash hash = oid_hash_start(OID_SHA256);
-    oid_hash_add(&hash, buf_text(bytes), bytes->len);
-    struct oid found = oid_hash_end(&hash);
-    return oid_equal(&found, id);
-}
-
-bool lfs_parse(const struct buf *blob, struct oid *out)
-{
-    static const char key[] = "\noid sha256:";
-    if (blob->len >= POINTER_MAX || !text_starts(buf_text(blob), "version https://"))
-        return false;
-    const char *line = strstr(blob->data, key);
-    return line && oid_parse(line + strlen(key), out) == OID_SHA256 && oid_set(out) &&
-           strstr(line, "\nsize ");
-}
 
 int lfs_pointer(struct quarantine *q, const struct oid *blob, struct oid *out)
 {
     struct object_info info;
     AUTO(buf) struct buf text = { 0 };
-    int r = quarantine_stat(q, blob->hex, &info);
-    if (r < 0 || !text_equal(info.type, "blob") || info.size >= POINTER_MAX)
+    int r = object_stat(&q->objects, blob->hex, &info);
+    if (r < 0 || !text_equal(info.type, "blob") || info.size >= LFS_POINTER_MAX)
         return r == -ENOENT ? 0 : r;
-    TRY(quarantine_read(q, blob, POINTER_MAX, &text));
-    return lfs_parse(&text, out);
+    TRY(quarantine_read(q, blob, LFS_POINTER_MAX, &text));
+    return lfs_parse(buf_text(&text), text.len, out);
 }
 
 int lfs_pointers(struct quarantine *q, const struct refs *objects, struct refs *out)
@@ -53,20 +35,14 @@ int lfs_pointers(struct quarantine *q, const struct refs *objects, struct refs *
     return 0;
 }
 
-char *lfs_name(const struct oid *id)
+int lfs_host_path(struct repo_pair *pair, const struct oid *id, char **out)
 {
-    return xformat("%.2s/%.2s/%s", id->hex, id->hex + 2, id->hex);
-}
-
-int lfs_host_path(const struct repo_pair *pair, const struct oid *id, char **out)
-{
-    AUTO(config) struct config config = { 0 };
-    TRY(config_load(pair->repo, &config));
-    const char *storage = config_get(&config, "lfs.storage");
-    storage = storage && *storage ? storage : "lfs";
-    AUTO(mem) char *dir = path_join(*storage == '/' ? "" : pair->repo->common_dir, storage);
-    AUTO(mem) char *name = lfs_name(id);
-    *out = xformat("%s/objects/%s", dir, name);
+    if (!pair->lfs) {
+        AUTO(config) struct config config = { 0 };
+        TRY(config_load(pair->repo, &config));
+        pair->lfs = lfs_directory(pair->repo->common_dir, config_get(&config, "lfs.storage"));
+    }
+    *out = lfs_path(pair->lfs, id);
     return 0;
 }
 
@@ -83,28 +59,30 @@ static int stream_from_host(struct repo_pair *pair, const struct oid *id, piece_
     return len < 0 ? fail_cause((int)len, "cannot read %s", path) : 0;
 }
 
+struct checked_stream {
+    struct oid_hash hash;
+    piece_fn *take;
+    void *context;
+};
+
+static int check_piece(void *context, const char *data, size_t len)
+{
+    struct checked_stream *stream = context;
+    oid_hash_add(&stream->hash, data, len);
+    return stream->take(stream->context, data, len);
+}
+
 int lfs_stream(struct repo_pair *pair, const struct oid *id, piece_fn *take, void *context)
 {
-    if (!pair->dir.path)
+    AUTO(mem) char *dir = lfs_directory(pair->dir.common ?: "", NULL);
+    AUTO(mem) char *path = lfs_path(dir, id);
+    struct attr attr = { 0 };
+    TRY(pair->dir.path ? view_probe(pair->now, path, &attr) : 0);
+    if (!S_ISREG(attr.mode))
         return stream_from_host(pair, id, take, context);
-    AUTO(mem) char *name = lfs_name(id);
-    AUTO(mem) char *path = xformat("%s/" LAYOUT_LFS "/%s", pair->dir.common, name);
-    struct attr attr;
-    int r = view_stat(pair->dir.view, path, &attr);
-    if (r == -ENOENT || (r == 0 && !S_ISREG(attr.mode)))
-        return stream_from_host(pair, id, take, context);
-    TRY(r);
-    AUTO(oid_hash) struct oid_hash hash = oid_hash_start(OID_SHA256);
-    for (uint64_t at = 0; at < attr.size;) {
-        char piece[PIECE];
-        ssize_t len = view_pread(pair->dir.view, attr.inode, at, piece, sizeof piece);
-        if (len <= 0)
-            return len < 0 ? (int)len : -EIO;
-        at += len;
-        oid_hash_add(&hash, piece, len);
-        TRY(take(context, piece, len));
-    }
-    struct oid found = oid_hash_end(&hash);
+    struct checked_stream stream = { oid_hash_start(OID_SHA256, NULL, 0), take, context };
+    TRY(view_stream(pair->now, &attr, check_piece, &stream));
+    struct oid found = oid_hash_end(&stream.hash);
     if (!oid_equal(&found, id))
         return fail(EBADMSG, "the LFS object %s in the workspace is corrupt; add its file again",
                     path);
@@ -120,7 +98,7 @@ int lfs_import(struct repo_pair *pair, const struct oid *id)
 {
     AUTO(mem) char *path = NULL;
     TRY(lfs_host_path(pair, id, &path));
-    AUTO(mem) char *dir = xmemdup(path, path_name(path) - path - 1);
+    AUTO(mem) char *dir = path_parent(path);
     AUTO(mem) char *temporary = xformat("%s/wsfs-%d", dir, getpid());
     int r = io_make_dirs(AT_FDCWD, dir, 0777);
     AUTO(fd) int fd = r < 0 ? r : open(temporary, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);

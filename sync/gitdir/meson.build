@@ -1,7 +1,6 @@
 sources += files(
   'gitdir.c',
   'import_objects.c',
-  'index.c',
   'lfs.c',
   'repo_pair.c',
   'update_branch.c',

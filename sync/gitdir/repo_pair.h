@@ -2,22 +2,9 @@
  * host's repository that it came from. */
 #pragma once
 
-#include "sync/gitdir/index.h"
-#include "sync/model/layout.h"
-
-/* The scan that a workspace last took its files from, by fork or by update. No agent can change it.
- */
-struct inherited_scan {
-    struct view *scan;
-    struct scan_layout layout;
-};
-
-int inherited_scan_load(struct view *workspace, struct inherited_scan *out);
-void inherited_scan_drop(struct inherited_scan *inherited);
-/* The checkouts of any scan. */
-int layout_of(struct view *scan, struct scan_layout *out);
-/* The innermost checkout that this path lies inside of. A submodule's own path is its parent's. */
-const struct scan_layout_checkout *layout_owner(const struct scan_layout *layout, const char *path);
+#include "sync/git/commits.h"
+#include "sync/gitdir/gitdir.h"
+#include "sync/model/scan_notes.h"
 
 /* It holds pointers to itself, so it must stay where it was opened. */
 struct repo_pair {
@@ -25,6 +12,8 @@ struct repo_pair {
     const struct repo *repo;                     /* the host's repository of this checkout */
     struct repo nested;
     struct quarantine q;
+    char *lfs;               /* the host's directory of LFS objects, once it was needed */
+    struct view *now;        /* the workspace; borrowed */
     struct oid start;        /* the host's commit at the scan */
     struct gitdir inherited; /* in the scan */
     struct gitdir dir;       /* in the workspace; its path is NULL if the agent removed it */
@@ -41,7 +30,13 @@ void repo_pair_drop(struct repo_pair *pair);
 
 /* From the top of the working tree. The caller owns it. */
 char *repo_pair_path(const struct repo_pair *pair, const char *path);
-/* The reverse, for a path inside the checkout. */
-const char *repo_pair_inner(const struct repo_pair *pair, const char *path);
 /* Leaves out of `revs` the commits that the workspace was given. */
 int repo_pair_exclude_inherited(struct repo_pair *pair, struct buf *revs);
+
+/* Takes in the loose objects and packs of a workspace's .git. Damaged ones are passed over: they
+ * are named later if something turns out to need them. repo_pair_open calls it. */
+int gitdir_import_objects(struct quarantine *q, const struct gitdir *dir);
+/* The other way: packs the objects, and hands `put` the pack's files by their paths in the view. */
+int repo_pair_give(struct repo_pair *pair, const struct refs *objects,
+                   int (*put)(const void *context, const char *path, const struct buf *bytes),
+                   const void *context);

@@ -1,6 +1,5 @@
 #include "sync/gitdir/update_branch.h"
 
-#include "sync/model/standins.h"
 #include "util/error.h"
 #include "util/io.h"
 #include "util/text.h"
@@ -54,26 +53,22 @@ static int merge_host(struct gitdir_updating *f, const struct oid *host, struct 
     return commits_make(&pair->q, &tree, (struct oid[]){ pair->head, *host }, 2, message, out);
 }
 
+static int put_file(const void *writer, const char *path, const struct buf *bytes)
+{
+    return gitdir_write_file(writer, path, bytes);
+}
+
 static int give_merge(struct gitdir_updating *f, const struct oid *host, const struct oid *merge)
 {
     struct repo_pair *pair = &f->pair;
     AUTO(buf) struct buf revs = { 0 };
     AUTO(refs) struct refs objects = { 0 };
-    AUTO(buf) struct buf pack = { 0 };
+
     revs_add(&revs, merge, false);
     revs_add(&revs, host, true);
     revs_add(&revs, &pair->head, true);
     TRY(commits_objects(&pair->q, &revs, EXCEPT_NONE, &objects));
-    TRY(quarantine_pack(&pair->q, &objects, &pack));
-    for (const char *const *suffix = ARGV("pack", "idx"); *suffix; suffix++) {
-        AUTO(buf) struct buf bytes = { 0 };
-        AUTO(mem)
-        char *path =
-            xformat("%s/objects/pack/%s.%s", pair->dir.common, path_name(pack.data), *suffix);
-        TRY(quarantine_read_pack(pack.data, *suffix, &bytes));
-        TRY(gitdir_write_file(f->writer, path, &bytes));
-    }
-    return 0;
+    return repo_pair_give(pair, &objects, put_file, f->writer);
 }
 
 static int choose_commit(struct gitdir_updating *f, const struct oid *host, struct oid *out)
@@ -95,42 +90,44 @@ static int choose_commit(struct gitdir_updating *f, const struct oid *host, stru
 }
 
 /* A file that the new commit changes cannot stay staged: the next commit would undo that change. */
-static void note_unstaged(struct gitdir_updating *f, const struct index *index,
-                          const struct index *given, const struct tree_edits *edits)
+static void note_unstaged(struct gitdir_updating *f, const struct dircache *index,
+                          const struct dircache *given, const struct tree_edits *edits)
 {
     VEC_EACH (edit, edits) {
-        const struct index_entry *staged = index_find(index, edit->path);
-        const struct index_entry *inherited = index_find(given, edit->path);
-        if (!staged || oid_equal(&staged->id, &edit->old_id) || oid_equal(&staged->id, &edit->id) ||
-            (inherited && oid_equal(&staged->id, &inherited->id)))
+        struct oid staged = dircache_find_oid(index, edit->path),
+                   inherited = dircache_find_oid(given, edit->path);
+        if (!oid_set(&staged) || oid_equal(&staged, &edit->old_id) ||
+            oid_equal(&staged, &edit->id) || oid_equal(&staged, &inherited))
             continue;
         AUTO(mem) char *path = repo_pair_path(&f->pair, edit->path);
         strings_adopt(f->notes, xformat("%s is no longer staged, since the repository changed it "
                                         "too; the staged version was blob %.12s",
-                                        path, staged->id.hex));
+                                        path, staged.hex));
     }
+}
+
+static bool host_skips(void *index, const struct tree_edit *edit)
+{
+    return dircache_skips(index, edit->path);
 }
 
 static int make_index(struct gitdir_updating *f, const struct oid *commit, struct buf *out)
 {
     struct repo_pair *pair = &f->pair;
-    AUTO(index) struct index index = { 0 };
-    AUTO(index) struct index given = { 0 };
-    AUTO(index) struct index hosts = { 0 };
+    AUTO(dircache) struct dircache index = { 0 };
+    AUTO(dircache) struct dircache given = { 0 };
+    AUTO(dircache) struct dircache hosts = { 0 };
     AUTO(tree_edits) struct tree_edits edits = { 0 };
-    TRY(index_read(&pair->dir, pair->q.id_len, &index));
-    TRY(index_read(&pair->inherited, pair->q.id_len, &given));
-    TRY(index_read(&f->host, pair->q.id_len, &hosts));
+    TRY(gitdir_index(&pair->dir, pair->q.id_len, &index));
+    TRY(gitdir_index(&pair->inherited, pair->q.id_len, &given));
+    TRY(gitdir_index(&f->host, pair->q.id_len, &hosts));
     VEC_EACH (entry, &index)
-        if (entry->stage)
+        if (entry->flags & DIRCACHE_STAGE)
             return fail(EAGAIN, "%s has a conflict that is not resolved", entry->path);
     TRY(commits_tree_diff(&pair->q, &pair->head, commit, &edits));
     note_unstaged(f, &index, &given, &edits);
-    index_apply(&index, &edits);
-    VEC_EACH (entry, &index)
-        entry->skip_worktree |= !entry->stat[INDEX_MTIME] && index_skips(&hosts, entry->path);
-    index_encode(&index, pair->q.id_len, out);
-    return 0;
+    TRY(dircache_apply(&index, &edits, host_skips, &hosts));
+    return dircache_encode(&index, NULL, out);
 }
 
 int gitdir_update_branch(struct gitdir_updating *f)

@@ -11,12 +11,6 @@ static char *git_path(const struct gitdir_updating *f, const char *name)
     return path_join(f->pair.dir.common, name);
 }
 
-static int read_optional(struct view *view, const char *path, struct buf *out)
-{
-    int r = gitdir_file(view, "", path, GITDIR_FILE_MAX, out);
-    return r == -ENOENT ? 0 : r;
-}
-
 /* Adds the lines that the host's file has and the workspace's lacks. */
 static int add_lines(struct gitdir_updating *f, const char *name)
 {
@@ -25,8 +19,8 @@ static int add_lines(struct gitdir_updating *f, const char *name)
     AUTO(buf) struct buf theirs = { 0 };
     AUTO(strings) struct strings had = { 0 };
     AUTO(strings) struct strings wanted = { 0 };
-    TRY(read_optional(f->writer->before, path, &ours));
-    TRY(read_optional(f->host.view, path, &theirs));
+    TRY(gitdir_file_if_any(f->writer->before, "", path, &ours));
+    TRY(gitdir_file_if_any(f->host.view, "", path, &theirs));
     strings_split(&had, buf_text(&ours), ours.len, '\n');
     strings_split(&wanted, buf_text(&theirs), theirs.len, '\n');
     if (ours.len && ours.data[ours.len - 1] != '\n')
@@ -45,9 +39,9 @@ static int renew_file(struct gitdir_updating *f, const char *name)
     AUTO(buf) struct buf given = { 0 };
     AUTO(buf) struct buf ours = { 0 };
     AUTO(buf) struct buf theirs = { 0 };
-    TRY(read_optional(f->pair.inherited.view, path, &given));
-    TRY(read_optional(f->writer->before, path, &ours));
-    TRY(read_optional(f->host.view, path, &theirs));
+    TRY(gitdir_file_if_any(f->pair.inherited.view, "", path, &given));
+    TRY(gitdir_file_if_any(f->writer->before, "", path, &ours));
+    TRY(gitdir_file_if_any(f->host.view, "", path, &theirs));
     if (!buf_equal(&given, &ours) || buf_equal(&ours, &theirs))
         return 0;
     return gitdir_write_file(f->writer, path, theirs.len ? &theirs : NULL);
@@ -183,7 +177,7 @@ int gitdir_update(const struct repo *repo, const struct workspace *workspace, st
     AUTO(scan_layout) struct scan_layout layout = { 0 };
     AUTO(view) struct view *live = NULL;
     TRY(inherited_scan_load(before, &inherited));
-    TRY(layout_of(host, &layout));
+    TRY(scan_layout_load(host, &layout));
     TRY(view_live(view_client(before), workspace->name, &live));
     AUTO(fd) int mount = open(workspace->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (mount < 0)

@@ -1,8 +1,8 @@
-/* One `git cat-file --batch` stays running. A blob cannot be read from its middle, so the last few
+/* One git stays running. A blob cannot be read from its middle, so the last few
  * are kept whole in unnamed files. */
 #include "sync/history/blobs.h"
 
-#include "sync/git/stream.h"
+#include "sync/git/objects.h"
 #include "sync/history/pack_repo.h"
 #include "util/error.h"
 #include "util/io.h"
@@ -11,109 +11,96 @@
 enum {
     CACHED = 8,
     IN_MEMORY_MAX = 1 << 20,
-    CHUNK = 64 << 10,
 };
 
 struct cached {
-    struct objid_text id; /* "" in an unused slot */
+    struct oid id; /* zero in an unused slot */
     int fd;
 };
 
 struct pack_blobs {
     int store;
     pthread_mutex_t lock;
-    struct process git;
-    FILE *answers; /* NULL while git is not running */
-    uint32_t pack_repo;
+    struct pack_repo repo; /* that git runs in */
+    uint32_t repo_id;
+    struct object_reader reader;
     struct cached cache[CACHED]; /* the latest first */
 };
 
 struct pack_blobs *pack_blobs_new(int store)
 {
     struct pack_blobs *blobs = xcalloc(1, sizeof *blobs);
-    blobs->store = store;
+    *blobs =
+        (struct pack_blobs){ store, .repo = PACK_REPO_CLOSED, .reader = { &blobs->repo.repo } };
     pthread_mutex_init(&blobs->lock, NULL);
     return blobs;
 }
 
 static void stop_git(struct pack_blobs *blobs)
 {
-    if (!blobs->answers)
-        return;
-    fclose(TAKE(blobs->answers));
-    process_drop(&blobs->git);
+    object_reader_drop(&blobs->reader);
+    pack_repo_drop(&blobs->repo);
 }
 
-static int start_git(struct pack_blobs *blobs, uint32_t id)
+/* A blob on its way into an unnamed file. */
+struct unpacking {
+    int store, fd;
+    size_t id_len;
+    struct object_info info;
+    struct oid_hash hash;
+};
+
+static int unpack_piece(void *context, const char *data, size_t len)
 {
-    if (blobs->answers && blobs->pack_repo == id)
-        return 0;
-    stop_git(blobs);
-    AUTO(pack_repo) struct pack_repo pack_repo = PACK_REPO_CLOSED;
-    TRY(pack_repo_open(blobs->store, id, &pack_repo));
-    TRY(repo_git_start(&pack_repo.repo, &(struct git_call){ .args = ARGV("cat-file", "--batch") },
-                       PROCESS_PIPE, PROCESS_PIPE, PROCESS_NULL, &blobs->git));
-    blobs->answers = fdopen(blobs->git.out, "r");
-    if (!blobs->answers) {
-        process_drop(&blobs->git);
-        return fail(ENOMEM, "cannot read from git");
+    struct unpacking *blob = context;
+    if (blob->fd < 0) {
+        blob->hash = oid_hash_start(blob->id_len, "blob", blob->info.size);
+        if (blob->info.size > IN_MEMORY_MAX)
+            blob->fd = io_open(blob->store, "", O_TMPFILE | O_RDWR, 0600);
+        if (blob->fd < 0)
+            TRY(blob->fd = io_memory_file(NULL));
     }
-    blobs->git.out = -1;
-    blobs->pack_repo = id;
-    return 0;
+    oid_hash_add(&blob->hash, data, len);
+    return io_write(blob->fd, data, len);
 }
 
 /* Returns a file with the blob, checked against its id. */
-static int fetch(struct pack_blobs *blobs, const struct origin *origin)
+static int fetch(struct pack_blobs *blobs, const struct origin *origin, const struct oid *id)
 {
-    TRY(start_git(blobs, origin->set.pack_repo));
-    AUTO(mem) char *question = xformat("%s\n", objid_format(origin->id, origin->id_len).text);
-    char header[128];
-    if (io_write(blobs->git.in, question, strlen(question)) < 0 ||
-        !fgets(header, sizeof header, blobs->answers))
-        return fail(EIO, "git ended while reading the blob of %s", origin->path);
-    const char *kind = strstr(header, " blob ");
-    if (!kind)
-        return fail(ENOENT, "%s has changed on the host, and its git blob is gone", origin->path);
-    uint64_t left = strtoull(kind + strlen(" blob "), NULL, 10);
-    AUTO(fd)
-    int file = left > IN_MEMORY_MAX ? io_open(blobs->store, "", O_TMPFILE | O_RDWR, 0600) : -1;
-    if (file < 0)
-        file = memory_file(NULL, 0);
-    TRY(file);
-    AUTO(mem) char *chunk = xmalloc(CHUNK);
-    struct objid_hasher *hasher = objid_hasher_blob(origin->id_len, left);
-    int r = 0;
-    for (size_t got; r == 0 && left && (got = fread(chunk, 1, MIN(left, CHUNK), blobs->answers));) {
-        objid_hasher_add(hasher, chunk, got);
-        r = io_write(file, chunk, got);
-        left -= got;
+    if (blobs->repo.dir < 0 || blobs->repo_id != origin->set.pack_repo) {
+        stop_git(blobs);
+        TRY(pack_repo_open(blobs->store, blobs->repo_id = origin->set.pack_repo, &blobs->repo));
     }
-    uint8_t id[OBJID_MAX];
-    TRY(objid_hasher_end(hasher, id));
+    struct unpacking blob = { blobs->store, -1, origin->id_len };
+    int r = object_stream(&blobs->reader, id->hex, &blob.info, unpack_piece, &blob);
+    AUTO(fd) int file = blob.fd;
+    if (r == -ENOENT)
+        return fail(r, "%s has changed on the host, and its git blob is gone", origin->path);
     if (r < 0)
-        return fail_cause(r, "cannot unpack the blob of %s", origin->path);
-    if (getc(blobs->answers) != '\n' || memcmp(id, origin->id, origin->id_len) != 0)
+        return fail(r, "cannot unpack the blob of %s: %s", origin->path, error_text(r));
+    struct oid found = file < 0 ? (struct oid){ 0 } : oid_hash_end(&blob.hash);
+    if (!oid_equal(&found, id))
         return fail(EIO, "the git blob of %s is damaged; run 'git fsck'", origin->path);
     return fd_take(&file);
 }
 
 static int open_blob(struct pack_blobs *blobs, const struct origin *origin)
 {
-    struct cached found = { .id = objid_format(origin->id, origin->id_len) };
+    struct cached found = { .id = oid_from_bytes(origin->id, origin->id_len) };
     size_t at = 0;
-    while (at < CACHED - 1 && !text_equal(blobs->cache[at].id.text, found.id.text))
+    while (at < CACHED - 1 && !oid_equal(&blobs->cache[at].id, &found.id))
         at++;
-    if (text_equal(blobs->cache[at].id.text, found.id.text)) {
+    if (oid_equal(&blobs->cache[at].id, &found.id)) {
         found = blobs->cache[at];
     } else {
         /* A git that has been running may have ended, or may know the repository's old place. */
-        for (int tries = blobs->answers ? 2 : 1; (found.fd = fetch(blobs, origin)) < 0;) {
+        for (int tries = blobs->reader.git.out ? 2 : 1;
+             (found.fd = fetch(blobs, origin, &found.id)) < 0;) {
             stop_git(blobs);
             if (--tries == 0)
                 return found.fd;
         }
-        if (*blobs->cache[at].id.text)
+        if (oid_set(&blobs->cache[at].id))
             close(blobs->cache[at].fd);
     }
     memmove(blobs->cache + 1, blobs->cache, at * sizeof found);
@@ -138,7 +125,7 @@ void pack_blobs_release(struct pack_blobs *blobs)
     LOCKED(&blobs->lock);
     stop_git(blobs);
     for (size_t i = 0; i < CACHED; i++)
-        if (*blobs->cache[i].id.text)
+        if (oid_set(&blobs->cache[i].id))
             close(blobs->cache[i].fd);
     memset(blobs->cache, 0, sizeof blobs->cache);
 }

@@ -1,6 +1,7 @@
 /* Building a set: finding what to withhold, then packing the rest. */
 #pragma once
 
+#include "sync/git/lfs.h"
 #include "sync/history/pack_repo.h"
 
 /* Turns sets/SET.todo into sets/SET. One at a time in a store. */
@@ -14,17 +15,12 @@ struct pack_build {
     const char *pins;   /* in the pack repository */
     struct buf commits; /* for rev-list --stdin: the tips, less what is already done */
     struct buf source;  /* the host's object directory */
+    char *lfs;          /* and that of its LFS objects */
 };
 
 /* Fills in the set's stand-ins, and appends to `visible` the ids of those that the index also has
  * at an ordinary path. */
 int pack_build_withhold(struct pack_build *build, struct strings *visible);
 
-/* Whether the blob is an LFS pointer; appends the object's id. */
-bool lfs_parse_pointer(const char *data, size_t len, struct buf *oid);
-/* The host's file for that id. The caller owns the path. */
-char *lfs_source_path(const struct pack_build *build, const char *oid);
-/* 0 if the repository with this common directory has no LFS objects; else it changes with them. */
-uint64_t lfs_stamp(const char *common_dir);
 /* Keeps the objects that the blobs among `ids` (one a line) point to. */
 int pack_build_lfs(struct pack_build *build, const struct buf *ids);

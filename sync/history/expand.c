@@ -1,6 +1,6 @@
 /* A built set, as the directories that a workspace sees. */
-#include <zlib.h>
 
+#include "sync/git/objects.h"
 #include "sync/history/pack_builder.h"
 #include "sync/model/layout.h"
 #include "util/error.h"
@@ -25,15 +25,9 @@ static int put_packed(const struct pack_repo *pack_repo, struct pack_set_id set,
 static int put_standin(struct volume *into, const char *id, const struct buf *text)
 {
     AUTO(buf) struct buf object = { 0 };
-    buf_printf(&object, "blob %zu", text->len);
-    buf_putc(&object, '\0');
-    buf_add(&object, buf_text(text), text->len);
-    uLongf len = compressBound(object.len);
-    AUTO(mem) Bytef *deflated = xmalloc(len);
-    if (compress(deflated, &len, (const Bytef *)object.data, object.len) != Z_OK)
-        return fail(ENOMEM, "cannot compress a stand-in");
+    TRY(object_deflate_blob(text, &object));
     AUTO(mem) char *path = xformat("%.2s/%s", id, id + 2);
-    return volume_put_file(into, path, S_IFREG | 0444, deflated, len);
+    return volume_put_file(into, path, S_IFREG | 0444, object.data, object.len);
 }
 
 static int expand_objects(const struct pack_repo *pack_repo, struct pack_set_id id,

@@ -25,7 +25,7 @@ int origin_decode(const struct buf *bytes, struct origin *out)
     out->stamp = wire_get(&in);
     out->path = wire_get_text(&in);
     out->id = wire_get_bytes(&in, &out->id_len);
-    if (in.bad || kind > ORIGIN_LFS || out->id_len > OBJID_MAX)
+    if (in.bad || kind > ORIGIN_LFS || out->id_len > OID_SHA256)
         return fail(EIO, "the record of where a file comes from is damaged; run 'wsfs fsck'");
     return 0;
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "overlay/volume/attr.h"
-#include "sync/git/objid.h"
+#include "sync/git/oid.h"
 
 /* Stored: never renumber one. */
 enum origin_kind {

@@ -3,6 +3,7 @@
 #include <endian.h>
 #include <sys/mman.h>
 
+#include "sync/git/objects.h"
 #include "sync/history/build.h"
 #include "util/error.h"
 #include "util/io.h"
@@ -60,8 +61,8 @@ static int packed_add(struct packed *packed, const struct pack_repo *pack_repo, 
 /* The object's place in the first pack that has it, or -1. */
 static ssize_t packed_find(const struct packed *packed, const char *hex)
 {
-    uint8_t id[OBJID_MAX];
-    if (!packed->count || !objid_parse(hex, packed->id_len, id))
+    uint8_t id[OID_SHA256];
+    if (!packed->count || !oid_to_bytes(hex, packed->id_len, id))
         return -1;
     VEC_EACH (pack, packed) {
         for (size_t low = 0, high = pack->count; low < high;) {
@@ -89,18 +90,20 @@ static void add_lines(struct buf *out, const char *mark, const struct strings *i
         buf_printf(out, "%s%.*s\n", mark, 2 * (int)id_len, *id);
 }
 
+static int stop_at_missing(UNUSED void *context, UNUSED size_t index, int64_t size,
+                           UNUSED const char *data)
+{
+    return size < 0 ? -ENOENT : 0;
+}
+
 static bool host_has_tips(const struct pack_build *build, const struct pack_set *set)
 {
-    AUTO(mem) char *only_host = xformat("GIT_OBJECT_DIRECTORY=%s", buf_text(&build->source));
+    AUTO(repo) struct repo host = { 0 };
     AUTO(buf) struct buf tips = { 0 };
-    AUTO(buf) struct buf answer = { 0 };
+    repo_copy(&build->pack_repo->repo, ARGV("GIT_ALTERNATE_OBJECT_DIRECTORIES"), &host);
+    env_set(&host.env, "GIT_OBJECT_DIRECTORY", buf_text(&build->source));
     add_lines(&tips, "", &set->spec.tips, set->spec.id_len);
-    struct git_call call = { .args = ARGV("cat-file", "--batch-check"),
-                             .env = ARGV(only_host, "GIT_ALTERNATE_OBJECT_DIRECTORIES"),
-                             .input = &tips,
-                             .out = &answer };
-    return repo_git_status(&build->pack_repo->repo, &call) == 0 &&
-           !strstr(buf_text(&answer), "missing");
+    return objects_each(&host, &tips, 0, stop_at_missing, NULL) == 0;
 }
 
 struct dated {
@@ -251,15 +254,13 @@ static int write_pack(const struct pack_build *build, struct buf *objects, struc
 {
     if (!objects->len)
         return 0;
-    AUTO(buf) struct buf hashes = { 0 };
-    TRY(repo_git(&build->pack_repo->repo,
-                 ARGV("pack-objects", "-q", "--window=0", "--compression=1", "--delta-base-offset",
-                      (PACK_REPO_PACKS "/pack")),
-                 objects, &hashes));
+    AUTO(strings) struct strings hashes = { 0 };
+    TRY(repo_git_list(&build->pack_repo->repo,
+                      ARGV("pack-objects", "-q", "--window=0", "--compression=1",
+                           "--delta-base-offset", (PACK_REPO_PACKS "/pack")),
+                      objects, '\n', &hashes));
     buf_drop(objects);
-    AUTO(strings) struct strings lines = { 0 };
-    strings_split(&lines, hashes.data, hashes.len, '\n');
-    VEC_EACH (hash, &lines)
+    VEC_EACH (hash, &hashes)
         strings_adopt(names, xformat("pack-%s", *hash));
     return 0;
 }
@@ -368,6 +369,7 @@ static void pack_build_drop(struct pack_build *build)
 {
     buf_drop(&build->commits);
     buf_drop(&build->source);
+    free(build->lfs);
 }
 
 int pack_set_build(struct pack_repo *pack_repo, uint64_t id)
@@ -379,7 +381,7 @@ int pack_set_build(struct pack_repo *pack_repo, uint64_t id)
     AUTO(pack_build)
     struct pack_build build = { .pack_repo = pack_repo, .set = &set, .pins = pins };
     TRY(pack_repo_read_set(pack_repo, path_name(todo), &set));
-    TRY(pack_repo_source(pack_repo, &build.source));
+    TRY(pack_repo_source(pack_repo, &build.source, &build.lfs));
     if (faccessat(pack_repo->dir, pins, F_OK, 0) == 0)
         env_set(&pack_repo->repo.env, "GIT_ALTERNATE_OBJECT_DIRECTORIES", pins);
     TRY(write_shallow(&build));

@@ -153,14 +153,15 @@ static void pin(const struct pack_repo *pack_repo, const char *common_dir, uint6
 }
 
 int pack_builder_request(struct pack_builder *builder, const char *common_dir,
-                         const struct pack_set_spec *spec, struct pack_set_id *id)
+                         const struct config *config, const struct pack_set_spec *spec,
+                         struct pack_set_id *id)
 {
     AUTO(buf) struct buf bytes = { 0 };
     pack_set_spec_encode(spec, &bytes);
     id->set = XXH3_64bits(bytes.data, bytes.len);
     pack_builder_gc_keep(builder, *id);
     AUTO(pack_repo) struct pack_repo pack_repo = PACK_REPO_CLOSED;
-    TRY(pack_repo_prepare(builder->store, id->pack_repo, common_dir, spec->id_len, &pack_repo));
+    TRY(pack_repo_prepare(builder->store, id->pack_repo, common_dir, config, &pack_repo));
     if (pack_repo_has_set(&pack_repo, id->set))
         return 0;
     AUTO(mem) char *todo = xformat("sets/%s" SET_TODO, pack_set_name(id->set).text);

@@ -15,7 +15,8 @@ bool pack_builder_busy(struct pack_builder *builder);
 
 /* Records durably that a set is wanted, and fills in id->set. */
 int pack_builder_request(struct pack_builder *builder, const char *common_dir,
-                         const struct pack_set_spec *spec, struct pack_set_id *id);
+                         const struct config *config, const struct pack_set_spec *spec,
+                         struct pack_set_id *id);
 /* Queues the sets that an earlier daemon left unbuilt. */
 void pack_builder_resume(struct pack_builder *builder);
 /* Sets the thread to work on the queue. */

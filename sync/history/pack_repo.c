@@ -4,14 +4,17 @@
 #include <limits.h>
 #include <stdio.h>
 
+#include "sync/git/lfs.h"
 #include "util/error.h"
 #include "util/io.h"
 
 #define ALTERNATES "objects/info/alternates"
+#define LFS_STORAGE "lfs-storage"
 /* From a pack repository's objects to the directory that holds the common git directory. */
 #define UP "../../../../../"
 
-int pack_repo_locate(int dir, char **out)
+/* The present path of an open directory, which may have moved. */
+static int pack_repo_locate(int dir, char **out)
 {
     char link[32];
     snprintf(link, sizeof link, "/proc/self/fd/%d", dir);
@@ -38,22 +41,22 @@ int pack_repo_open(int store, uint32_t id, struct pack_repo *out)
     struct repo *repo = &out->repo;
     TRY(pack_repo_locate(store, &repo->store));
     repo->worktree = xformat("%s/" PACK_REPOS "/%s", repo->store, pack_repo_name(id).text);
+    repo->git_dir = xstrdup(repo->worktree);
+    repo->common_dir = xstrdup(repo->worktree);
     out->dir = open(repo->worktree, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (out->dir < 0)
         return fail_cause(errno, "cannot open %s", repo->worktree);
     env_set(&repo->env, "PATH", getenv("PATH"));
     env_set(&repo->env, "GIT_EXEC_PATH", getenv("GIT_EXEC_PATH"));
-    env_set(&repo->env, "LC_ALL", "C");
-    env_set(&repo->env, "GIT_DIR", ".");
-    env_set(&repo->env, "GIT_CONFIG_NOSYSTEM", "1");
+    env_change(&repo->env, ARGV("LC_ALL=C", "GIT_DIR=.", "GIT_CONFIG_NOSYSTEM=1"));
     return 0;
 }
 
 static int ensure_file(const struct pack_repo *pack_repo, const char *name, const char *text)
 {
     AUTO(buf) struct buf old = { 0 };
-    if (io_read_file(pack_repo->dir, name, 2 * PATH_MAX, &old) == 0 &&
-        text_equal(buf_text(&old), text))
+    io_read_file(pack_repo->dir, name, 2 * PATH_MAX, &old); /* a missing one is empty */
+    if (text_equal(buf_text(&old), text))
         return 0;
     int r = io_replace_file(pack_repo->dir, name, text, strlen(text), 0600);
     return r < 0 ? fail_cause(r, "cannot write %s/%s", pack_repo->repo.worktree, name) : 0;
@@ -80,7 +83,7 @@ static char *alternate_line(const struct pack_repo *pack_repo, const char *commo
     return buf_take(&line);
 }
 
-int pack_repo_source(const struct pack_repo *pack_repo, struct buf *out)
+int pack_repo_source(const struct pack_repo *pack_repo, struct buf *out, char **lfs)
 {
     AUTO(buf) struct buf line = { 0 };
     int r = io_read_file(pack_repo->dir, ALTERNATES, 2 * PATH_MAX, &line);
@@ -93,10 +96,14 @@ int pack_repo_source(const struct pack_repo *pack_repo, struct buf *out)
         i += escaped;
         buf_putc(out, escaped && line.data[i] == 'n' ? '\n' : line.data[i]);
     }
+    AUTO(buf) struct buf storage = { 0 };
+    AUTO(mem) char *common_dir = path_parent(buf_text(out));
+    TRY(repo_read_file(pack_repo->repo.worktree, LFS_STORAGE, &storage));
+    *lfs = lfs_directory(common_dir, storage.data);
     return 0;
 }
 
-int pack_repo_prepare(int store, uint32_t id, const char *common_dir, size_t id_len,
+int pack_repo_prepare(int store, uint32_t id, const char *common_dir, const struct config *config,
                       struct pack_repo *out)
 {
     static const char *const dirs[] = { PACK_REPO_PACKS, "objects/info", "refs", "sets", "lfs" };
@@ -109,12 +116,13 @@ int pack_repo_prepare(int store, uint32_t id, const char *common_dir, size_t id_
     TRY(pack_repo_open(store, id, out));
     AUTO(mem) char *alternate = alternate_line(out, common_dir);
     AUTO(mem)
-    char *config = xformat("[core]\n\trepositoryformatversion = 1\n\tbare = true\n"
-                           "\tdeltaBaseCacheLimit = 32m\n\tcommitGraph = false\n"
-                           "[extensions]\n\tobjectformat = %s\n",
-                           id_len == OBJID_MAX ? "sha256" : "sha1");
+    char *settings = xformat("[core]\n\trepositoryformatversion = 1\n\tbare = true\n"
+                             "\tdeltaBaseCacheLimit = 32m\n\tcommitGraph = false\n"
+                             "[extensions]\n\tobjectformat = %s\n",
+                             config_id_len(config) == OID_SHA256 ? "sha256" : "sha1");
     TRY(ensure_file(out, "HEAD", "ref: refs/heads/none\n"));
-    TRY(ensure_file(out, "config", config));
+    TRY(ensure_file(out, "config", settings));
+    TRY(ensure_file(out, LFS_STORAGE, config_get(config, "lfs.storage") ?: ""));
     return ensure_file(out, ALTERNATES, alternate);
 }
 

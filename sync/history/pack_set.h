@@ -9,7 +9,7 @@ struct pack_set_spec {
     size_t id_len;
     bool partial;     /* the repository is a partial clone */
     uint64_t history; /* wsfs.history, or 0 */
-    uint64_t lfs;     /* from lfs_stamp */
+    uint64_t lfs;     /* changes with the host's LFS objects; 0 if it has none */
     struct strings tips, shallow;
     struct strings trees, blobs; /* of the index, each as "ID PATH" */
 

@@ -1,7 +1,8 @@
 /* Which blobs of a history are secret. A blob is judged at every path where it ever stood: each
  * such pair is new in some commit, so the differences of all commits name them all. */
 #include "secrets/mask/mask.h"
-#include "sync/git/stream.h"
+#include "sync/git/objects.h"
+#include "sync/git/tree_edit.h"
 #include "sync/history/build.h"
 #include "util/error.h"
 #include "util/io.h"
@@ -17,7 +18,7 @@ struct search {
     struct pack_build *build;
     struct secret_rules *rules;
     struct secret_key key;
-    struct objid_text empty;
+    struct oid empty;
     struct map aliases, seen;
     VEC(struct suspect) suspects;
     struct buf ids; /* of the suspects, one a line */
@@ -62,7 +63,7 @@ static bool is_alias(const struct search *search, const char *path)
 
 static void suspect(struct search *search, const char *id, const char *path, bool is_link)
 {
-    if (is_link || text_equal(id, search->empty.text))
+    if (is_link || text_equal(id, search->empty.hex))
         return;
     AUTO(mem) char *full = path_join(search->build->set->spec.prefix, path);
     struct secret_match match = secret_rules_match(search->rules, full, SECRET_TRACKED);
@@ -86,11 +87,11 @@ static int judge(void *context, size_t index, int64_t size, const char *data)
 {
     struct search *search = context;
     const struct suspect *blob = &search->suspects.items[index];
-    AUTO(buf) struct buf oid = { 0 };
+    struct oid oid;
     AUTO(buf) struct buf large = { 0 };
-    bool pointer = data && lfs_parse_pointer(data, size, &oid);
+    bool pointer = data && lfs_parse(data, size, &oid);
     if (pointer) {
-        AUTO(mem) char *path = lfs_source_path(search->build, oid.data);
+        AUTO(mem) char *path = lfs_path(search->build->lfs, &oid);
         data =
             io_read_file(AT_FDCWD, path, SECRET_SIZE_LIMIT, &large) < 0 ? NULL : buf_text(&large);
         size = (int64_t)large.len;
@@ -111,22 +112,15 @@ static int judge(void *context, size_t index, int64_t size, const char *data)
     return 0;
 }
 
-/* A record is ":MODE MODE ID ID STATUS", with one more colon, mode and id for each further parent,
- * and then the path. The last mode and id are the result. */
+/* A record of git's --raw format is followed by its path. */
 static void visit_change(struct search *search, struct git_stream *diff, const char *dir,
                          pair_fn *visit)
 {
-    size_t parents = strspn(diff->record, ":"), hex = 2 * search->build->set->spec.id_len;
-    size_t mode_at = 8 * parents, id_at = mode_at + 7 + parents * (hex + 1);
-    struct objid_text id = { 0 };
-    unsigned long mode = 0;
-    if (diff->len > id_at + hex) {
-        mode = strtoul(diff->record + mode_at, NULL, 8);
-        memcpy(id.text, diff->record + id_at, hex);
-    }
-    if (git_stream_next(diff, '\0') && (S_ISREG(mode) || S_ISLNK(mode))) {
+    struct tree_edit edit = { 0 };
+    tree_edit_parse(diff->record, &edit);
+    if (git_stream_next(diff, '\0') && (S_ISREG(edit.mode) || S_ISLNK(edit.mode))) {
         AUTO(mem) char *path = path_join(dir, diff->record);
-        visit(search, id.text, path, S_ISLNK(mode));
+        visit(search, edit.id.hex, path, S_ISLNK(edit.mode));
     }
 }
 
@@ -153,7 +147,7 @@ static int each_in_history(struct search *search, pair_fn *visit)
             return fail(EIO, "cannot understand the output of git diff-tree");
         visit_change(search, &diff, "", visit);
     }
-    return git_stream_finish(&diff);
+    return git_stream_finish(&diff, NULL);
 }
 
 /* Each tree is compared with the empty one, and git repeats that line before its records. */
@@ -167,10 +161,10 @@ static int each_in_index(struct search *search, pair_fn *visit)
     }
     if (!spec->trees.count)
         return 0;
-    struct objid_text empty = objid_empty_tree(spec->id_len);
+    struct oid empty = oid_of(spec->id_len, "tree", NULL);
     AUTO(buf) struct buf pairs = { 0 };
     VEC_EACH (line, &spec->trees)
-        buf_printf(&pairs, "%s %.*s\n", empty.text, hex, *line);
+        buf_printf(&pairs, "%s %.*s\n", empty.hex, hex, *line);
     AUTO(git_stream) struct git_stream diff = { 0 };
     TRY(start_diff(search, &pairs, &diff));
     size_t done = 0;
@@ -183,7 +177,7 @@ static int each_in_index(struct search *search, pair_fn *visit)
         if (first == ':')
             visit_change(search, &diff, spec->trees.items[done - 1] + hex + 1, visit);
     }
-    TRY(git_stream_finish(&diff));
+    TRY(git_stream_finish(&diff, NULL));
     return done == spec->trees.count
                ? 0
                : fail(EIO, "the index names a tree that git cannot read; run 'git fsck'");
@@ -201,7 +195,7 @@ int pack_build_withhold(struct pack_build *build, struct strings *visible)
     struct pack_set *set = build->set;
     AUTO(search)
     struct search search = { .build = build,
-                             .empty = objid_empty_blob(set->spec.id_len),
+                             .empty = oid_of(set->spec.id_len, "blob", NULL),
                              .visible = visible };
     TRY(secret_rules_decode(set->spec.rules.data, set->spec.rules.len, &search.rules));
     TRY(secret_key_load(build->pack_repo->repo.store, &search.key));
@@ -209,8 +203,7 @@ int pack_build_withhold(struct pack_build *build, struct strings *visible)
         map_put(&search.aliases, *alias, NULL);
     TRY(each_in_history(&search, suspect));
     TRY(each_in_index(&search, suspect));
-    TRY(git_each_blob(&build->pack_repo->repo, build->set->spec.id_len, &search.ids,
-                      SECRET_SIZE_LIMIT, judge, &search));
+    TRY(objects_each(&build->pack_repo->repo, &search.ids, SECRET_SIZE_LIMIT, judge, &search));
     standins_sort(&set->standins);
     return set->standins.count ? each_in_index(&search, note_visible) : 0;
 }

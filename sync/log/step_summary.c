@@ -193,7 +193,7 @@ int step_summary_json(const struct step_log *log, const struct history_step *ste
     AUTO(strings) struct strings lasting = { 0 };
     AUTO(strings) struct strings temporary = { 0 };
     AUTO(strings) struct strings snapshots = { 0 };
-    TRY(checkout_secrets(checkout, &secrets));
+    TRY(known_values_get(checkout, &secrets));
     step_summary_make(step, NULL, &summary);
     step_summary_snapshots(log, step, &snapshots);
     VEC_EACH (item, &summary) {
@@ -218,7 +218,7 @@ int step_log_json(const struct step_log *log, struct checkout *checkout, struct 
 {
     AUTO(json) json_t *steps = json_array();
     AUTO(printer) struct printer printer = { 0 };
-    TRY(checkout_learn(checkout, log->present));
+    TRY(known_values_learn(checkout, log->present));
     VEC_EACH (step, &log->history) {
         json_t *one = NULL;
         if (!step_matches(step, pathspec))

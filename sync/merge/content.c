@@ -75,7 +75,7 @@ static int run_driver(const struct repo *repo, const struct method *method, stru
         FIRST_SHELL_FAILURE = 126
     };
     AUTO(tempdir) struct tempdir tempdir = { 0 };
-    TRY(tempdir_make(repo, &tempdir));
+    TRY(tempdir_make(repo->store, &tempdir));
     for (int side = 0; side < SIDES; side++)
         TRY(tempdir_write(&tempdir, side_files[side], S_IFREG | 0600, &content->sides[side]));
     AUTO(buf) struct buf line = { 0 };

@@ -2,24 +2,14 @@
 
 #include "secrets/mask/restore.h"
 #include "sync/apply/renames.h"
+#include "sync/diff/hunks.h"
 #include "sync/diff/lines.h"
 #include "util/error.h"
 #include "util/io.h"
 
-int masking_load(const struct repo *repo, struct view *host, struct masking *out)
-{
-    AUTO(buf) struct buf note = { 0 };
-    int r = view_note(host, NOTE_REPORT, &note);
-    if (r < 0 && r != -ENOENT)
-        return r;
-    TRY(scan_report_decode(&note, &out->report));
-    return secret_context_load(repo, &out->report, &out->secrets);
-}
-
 void masking_drop(struct masking *masking)
 {
-    scan_report_drop(&masking->report);
-    secret_context_drop(&masking->secrets);
+    gate_drop(&masking->gate);
     real_files_drop(&masking->real);
     real_files_drop(&masking->kept);
 }
@@ -62,7 +52,7 @@ static int align(const struct masking *masking, const struct plan *plan,
     TRY(view_read(plan->views[SIDE_BASE], finding->path, SECRET_SIZE_LIMIT, &base));
     TRY(view_read(plan->views[SIDE_OURS], finding->path, CONTENT_MERGE_MAX, &ours));
     AUTO(secret_verdict) struct secret_verdict verdict = { 0 };
-    secret_judge(masking->secrets.rules, &masking->secrets.key, ruling_path(finding),
+    secret_judge(masking->gate.secrets.rules, &masking->gate.secrets.key, ruling_path(finding),
                  finding->facts, buf_text(&base), base.len, &verdict);
     AUTO(vec) struct lines plain = { 0 };
     AUTO(vec) struct lines masked = { 0 };
@@ -83,7 +73,7 @@ static int align(const struct masking *masking, const struct plan *plan,
 
 int masking_align(const struct masking *masking, const struct plan *plan)
 {
-    VEC_EACH (finding, &masking->report)
+    VEC_EACH (finding, &masking->gate.report)
         if (finding->treatment == TREATED_MASKED && map_has(plan->only, finding->path))
             TRY(align(masking, plan, finding));
     return 0;
@@ -92,7 +82,7 @@ int masking_align(const struct masking *masking, const struct plan *plan)
 /* One change to a file that has placeholders in the scan. */
 struct restoration {
     struct masking *masking;
-    const struct holds *holds;
+    const struct changeset *set;
     const struct delta *delta;
     const struct scan_finding *finding;
     struct real_file *file;
@@ -107,26 +97,26 @@ static void restoration_drop(struct restoration *job)
 
 static int refuse(const struct restoration *job, const char *reason)
 {
-    findings_add(&job->holds->outcome->findings, FINDING_REFUSED, job->delta->path, "%s", reason);
+    findings_add(job->masking->gate.findings, FINDING_REFUSED, job->delta->path, "%s", reason);
     return 0;
 }
 
 static void hold(const struct restoration *job, const char *reason)
 {
-    holds_raise(job->holds, job->delta->path, reason);
+    gate_hold(&job->masking->gate, job->delta->path, reason);
     job->file->keep = true;
 }
 
 /* 1 if the host has a symbolic link there, which the scan showed as its target. */
 static int read_real(const struct restoration *job)
 {
-    const char *path = job->delta->path, *name = "";
-    const char *worktree = checkout_repo(job->holds->set->checkout)->worktree;
-    AUTO(fd) int top = open(worktree, O_PATH | O_DIRECTORY | O_CLOEXEC);
-    AUTO(fd) int dir = top < 0 ? -errno : io_open_parent(top, path, &name);
+    const char *path = job->delta->path;
+    AUTO(fd)
+    int top = open(checkout_repo(job->set->checkout)->worktree, O_PATH | O_DIRECTORY | O_CLOEXEC);
     struct stat st;
-    if (dir < 0 || fstatat(dir, name, &st, AT_SYMLINK_NOFOLLOW) < 0)
-        return fail_cause(dir < 0 ? dir : errno, "cannot look at %s", path);
+    int r = top < 0 ? -errno : io_stat(top, path, &st, CONTENT_MERGE_MAX, &job->file->old);
+    if (r < 0)
+        return fail_cause(r, "cannot read %s", path);
     job->file->seen = file_version_of(&st);
     if (S_ISLNK(st.st_mode))
         return 1;
@@ -134,8 +124,7 @@ static int read_real(const struct restoration *job)
     if (!S_ISREG(st.st_mode) || st.st_mtim.tv_sec != scanned->tv_sec ||
         st.st_mtim.tv_nsec != scanned->tv_nsec)
         return fail(EAGAIN, "%s changed during the merge; nothing was written; try again", path);
-    int r = io_read_file(dir, name, CONTENT_MERGE_MAX, &job->file->old);
-    return r < 0 ? fail_cause(r, "cannot read %s", path) : 0;
+    return 0;
 }
 
 static int restore_by_key(struct restoration *job, struct view *base)
@@ -151,7 +140,7 @@ static int restore_by_key(struct restoration *job, struct view *base)
                                 .base = S_ISREG(attr.mode) ? &began : NULL,
                                 .merged = &job->merged };
     AUTO(secret_restored) struct secret_restored restored = { 0 };
-    const struct secret_context *secrets = &job->masking->secrets;
+    const struct secret_context *secrets = &job->masking->gate.secrets;
     int r = secret_restore(secrets->rules, &secrets->key, &edit, &restored);
     if (r < 0)
         return r == -EINVAL ? refuse(job, error_text(r)) : r;
@@ -159,7 +148,7 @@ static int restore_by_key(struct restoration *job, struct view *base)
     VEC_EACH (reason, &restored.held)
         hold(job, *reason);
     VEC_EACH (warning, &restored.warnings)
-        findings_add(&job->holds->outcome->findings, FINDING_NOTE, path, "%s", *warning);
+        findings_add(job->masking->gate.findings, FINDING_NOTE, path, "%s", *warning);
     return 0;
 }
 
@@ -193,17 +182,18 @@ static int restore_by_line(struct restoration *job)
     lines_copy(&real, next, real.count, &job->file->text);
     if (!drops_secret)
         return 0;
-    if (secret_known_placeholder_found(job->masking->secrets.known, buf_text(&added), added.len))
+    if (secret_known_placeholder_found(job->masking->gate.secrets.known, buf_text(&added),
+                                       added.len))
         return refuse(job, entangled);
     hold(job, "it removes a line that holds a secret");
     return 0;
 }
 
-static int restore(struct masking *masking, const struct holds *holds, const struct delta *delta,
+static int restore(struct masking *masking, const struct changeset *set, const struct delta *delta,
                    struct view *base)
 {
-    AUTO(restoration) struct restoration job = { masking, holds, delta };
-    job.finding = scan_report_find(&masking->report, delta->path);
+    AUTO(restoration) struct restoration job = { masking, set, delta };
+    job.finding = scan_report_find(&masking->gate.report, delta->path);
     if (!job.finding || MAX(delta->before.size, delta->after.size) > CONTENT_MERGE_MAX)
         return refuse(&job, "it holds secrets, and is too large to put them back into");
     job.file = real_files_add(&masking->real, delta->path);
@@ -216,16 +206,16 @@ static int restore(struct masking *masking, const struct holds *holds, const str
             hold(&job, "it deletes a file that holds secrets");
         return 0;
     }
-    TRY(view_read(holds->set->before, delta->path, CONTENT_MERGE_MAX, &job.shown));
-    TRY(view_read(holds->set->after, delta->path, CONTENT_MERGE_MAX, &job.merged));
+    TRY(view_read(set->before, delta->path, CONTENT_MERGE_MAX, &job.shown));
+    TRY(view_read(set->after, delta->path, CONTENT_MERGE_MAX, &job.merged));
     return delta->before.marks & MARK_MASKED ? restore_by_key(&job, base) : restore_by_line(&job);
 }
 
 /* A revert puts back the very bytes that the merge replaced. */
-static int restore_kept(struct masking *masking, const struct holds *holds,
+static int restore_kept(struct masking *masking, const struct changeset *set,
                         const struct delta *delta, const struct real_file *kept)
 {
-    struct restoration job = { masking, holds, delta };
+    struct restoration job = { masking, set, delta };
     job.file = real_files_add(&masking->real, delta->path);
     if (delta->before.inode)
         TRY(read_real(&job));
@@ -233,14 +223,14 @@ static int restore_kept(struct masking *masking, const struct holds *holds,
     return 0;
 }
 
-int masking_restore(struct masking *masking, const struct holds *holds, struct view *base)
+int masking_restore(struct masking *masking, const struct changeset *set, struct view *base)
 {
-    VEC_EACH (delta, holds->set) {
+    VEC_EACH (delta, set) {
         const struct real_file *kept = map_get(&masking->kept.paths, delta->path);
         if (kept && S_ISREG(delta->after.mode))
-            TRY(restore_kept(masking, holds, delta, kept));
+            TRY(restore_kept(masking, set, delta, kept));
         else if (delta->before.marks & (MARK_MASKED | MARK_SCRUBBED))
-            TRY(restore(masking, holds, delta, base));
+            TRY(restore(masking, set, delta, base));
     }
     return 0;
 }

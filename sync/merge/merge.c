@@ -3,7 +3,6 @@
 #include "sync/apply/to_mount.h"
 #include "sync/merge/lineage.h"
 #include "sync/merge/masked.h"
-#include "sync/review/rejections.h"
 #include "util/signal_block.h"
 #include "util/text.h"
 
@@ -95,16 +94,18 @@ static int decide(const struct merge *merge, struct view *result, struct outcome
     return go_on && passed;
 }
 
-static int find_holds(const struct merge *merge, struct masking *masking, const struct holds *holds,
-                      struct view *base)
+static int pass_gate(const struct merge *merge, struct masking *masking,
+                     const struct changeset *set, struct view *base)
 {
-    if (!holds->set->count)
-        return 0;
-    TRY(holds_find_hazards(holds));
-    TRY(masking_restore(masking, holds, base));
-    TRY(masking_inspect(masking, holds));
-    TRY(holds_find_discards(holds, merge->selection, merge->workspace->name));
-    return merge->reviewed ? 0 : rejections_hold(merge->selection, holds);
+    const struct selection *selection = merge->selection;
+    struct changeset_request request = { set->checkout, selection->base, selection->accepted,
+                                         .only = &selection->paths, .flags = CHANGESET_RENAMES };
+    AUTO(changeset) struct changeset taken = { 0 };
+    TRY(changeset_make(&request, &taken));
+    TRY(gate_files(&masking->gate, set));
+    TRY(masking_restore(masking, set, base));
+    TRY(gate_lost_work(&masking->gate, set, &taken, selection->work, merge->workspace->name));
+    return merge->hold ? merge->hold(&masking->gate, &taken, selection->work) : 0;
 }
 
 /* The working tree has the changes already, so there is nothing to make atomic or to revert. */
@@ -123,9 +124,10 @@ int merge_to_host(const struct merge *merge, struct outcome *out)
     if (!selection->paths.count)
         return 0;
     AUTO(view) struct view *host = NULL;
-    AUTO(masking) struct masking masking = { 0 };
+    AUTO(masking)
+    struct masking masking = { { selection->set.checkout, &out->findings, merge->approvals } };
     TRY(view_host(merge->lock->client, NULL, &host));
-    TRY(masking_load(merge->lock->repo, host, &masking));
+    TRY(gate_open(&masking.gate, host));
 
     struct plan plan = plan_of(merge, host, PLAN_HOST_LABEL, out);
     AUTO(view) struct view *base = NULL;
@@ -141,7 +143,8 @@ int merge_to_host(const struct merge *merge, struct outcome *out)
     AUTO(changeset) struct changeset set = { 0 };
     TRY(outcome_list(out, plan.checkout, host, result, &set));
     TRY(note_markers(&set, out));
-    TRY(find_holds(merge, &masking, &(struct holds){ &set, merge->approvals, out }, base));
+    TRY(set.count ? pass_gate(merge, &masking, &set, base) : 0);
+    strings_add_all(&out->redacted, (const char *const *)masking.gate.leaked.items);
     int go_on = decide(merge, result, out);
     if (go_on <= 0)
         return go_on;

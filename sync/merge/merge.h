@@ -3,15 +3,18 @@
 
 #include "client/workspace.h"
 #include "sync/apply/merge_lock.h"
-#include "sync/gate/approval.h"
+#include "sync/gate/gate.h"
+#include "sync/merge/outcome.h"
+#include "sync/merge/selection.h"
 
 struct merge {
     const struct merge_lock *lock;
     const struct workspace *workspace; /* the one that is merged */
     struct selection *selection;
     struct merge_options options;
-    struct approvals *approvals;
-    bool reviewed; /* the selection was chosen hunk by hunk, so old rejections have no say */
+    struct gate_approvals *approvals;
+    /* If set, may hold more of what is taken, which has renames. */
+    int (*hold)(const struct gate *gate, const struct changeset *taken, struct view *work);
     /* If set, judges the result before it is written: 1 to go on, 0 to stop. */
     int (*check)(void *context, struct view *result);
     void *context;

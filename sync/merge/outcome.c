@@ -14,19 +14,11 @@ int outcome_list(struct outcome *outcome, struct checkout *checkout, struct view
     return 0;
 }
 
-size_t outcome_count(const struct outcome *outcome, enum finding_kind kind)
-{
-    size_t count = 0;
-    VEC_EACH (finding, &outcome->findings)
-        count += finding->kind == kind;
-    return count;
-}
-
 bool outcome_decide(struct outcome *outcome, const struct merge_options *options)
 {
-    outcome->refused = outcome_count(outcome, FINDING_REFUSED) ||
-                       outcome_count(outcome, FINDING_HELD) ||
-                       (!options->markers && outcome_count(outcome, FINDING_CONFLICT));
+    outcome->refused = findings_count(&outcome->findings, FINDING_REFUSED) ||
+                       findings_count(&outcome->findings, FINDING_HELD) ||
+                       (!options->markers && findings_count(&outcome->findings, FINDING_CONFLICT));
     return !outcome->refused && !options->dry_run;
 }
 

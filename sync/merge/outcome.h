@@ -30,5 +30,4 @@ int outcome_list(struct outcome *outcome, struct checkout *checkout, struct view
                  struct view *after, struct changeset *set);
 /* Sets `refused` by the findings. Returns whether to go on and write. */
 bool outcome_decide(struct outcome *outcome, const struct merge_options *options);
-size_t outcome_count(const struct outcome *outcome, enum finding_kind kind);
 void outcome_drop(struct outcome *outcome);

@@ -37,11 +37,6 @@ static void planner_drop(struct planner *planner)
     view_drop(&planner->result);
 }
 
-int plan_ignores(struct checkout *checkout, const char *path, uint32_t marks)
-{
-    return marks & MARK_TRACKED ? 0 : checkout_ignores(checkout, path, false);
-}
-
 static uint32_t merged_mode(const struct planner *planner, const struct pair *pair)
 {
     uint32_t base = pair->sides[SIDE_BASE].attr.mode, ours = pair->sides[SIDE_OURS].attr.mode,
@@ -210,7 +205,9 @@ static int merge_files(struct planner *planner, const struct pair *pair)
 /* 1 if PLAN_KEEP_IGNORED settles the conflict at this path. */
 static int keeps_ignored(const struct plan *plan, const char *path, uint32_t marks)
 {
-    int ignored = plan->flags & PLAN_KEEP_IGNORED ? plan_ignores(plan->checkout, path, marks) : 0;
+    int ignored = plan->flags & PLAN_KEEP_IGNORED && !(marks & MARK_TRACKED)
+                      ? checkout_ignores(plan->checkout, path, false)
+                      : 0;
     if (ignored > 0 && plan->kept)
         strings_add(plan->kept, path);
     return ignored;
@@ -330,8 +327,7 @@ static int settle_dirs(struct planner *planner, const struct pairs *pairs)
     if (!(planner->plan->flags & PLAN_EXACT)) {
         AUTO(mem) char *last = NULL;
         VEC_EACH (path, &planner->removed) {
-            char *parent = xstrdup(*path);
-            path_climb(parent);
+            char *parent = path_parent(*path);
             bool tried = last && text_equal(last, parent);
             free(last);
             last = parent;

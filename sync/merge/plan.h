@@ -33,6 +33,3 @@ struct plan {
 
 /* Without PLAN_MARKERS a result that has conflicts is incomplete, and must not be applied. */
 int plan_make(const struct plan *plan, struct view **result);
-
-/* 1 if the host's rules ignore the file at `path` and the marks do not call it tracked, else 0. */
-int plan_ignores(struct checkout *checkout, const char *path, uint32_t marks);

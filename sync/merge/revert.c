@@ -27,7 +27,7 @@ static void note_hidden(const struct masking *masking, const struct changes *mer
                         struct findings *findings)
 {
     VEC_EACH (change, merged) {
-        const struct scan_finding *finding = scan_report_find(&masking->report, change->path);
+        const struct scan_finding *finding = scan_report_find(&masking->gate.report, change->path);
         if (finding && finding->treatment == TREATED_HIDDEN && !S_ISDIR(change->after.mode))
             findings_add(findings, FINDING_LEFT_OUT, change->path,
                          "it is hidden now, and stays; remove it by hand");
@@ -77,9 +77,11 @@ int merge_revert(const struct merge_lock *lock, struct checkout *checkout,
                                    lock->repo->worktree);
     buf_puts(name, last.workspace);
     AUTO(view) struct view *host = NULL;
-    AUTO(masking) struct masking masking = { 0 };
+    AUTO(masking)
+    struct masking masking = { { checkout, &out->findings,
+                                 &(struct gate_approvals){ .everything = true } } };
     TRY(view_host(lock->client, NULL, &host));
-    TRY(masking_load(lock->repo, host, &masking));
+    TRY(gate_open(&masking.gate, host));
     TRY(real_files_load_kept(lock, last.id, &masking.kept));
 
     AUTO(changes) struct changes merged = { 0 };
@@ -102,8 +104,8 @@ int merge_revert(const struct merge_lock *lock, struct checkout *checkout,
     TRY(check_kept(&masking, &plan));
     TRY(plan_make(&plan, &result));
     TRY(outcome_list(out, checkout, host, result, &set));
-    struct holds holds = { &set, &(struct approvals){ .everything = true }, out };
-    TRY(masking_restore(&masking, &holds, plan.views[SIDE_BASE]));
+
+    TRY(masking_restore(&masking, &set, plan.views[SIDE_BASE]));
     if (!outcome_decide(out, options))
         return 0;
 

@@ -28,9 +28,3 @@ struct part {
 
 int selection_accept_part(struct selection *selection, const struct file_patch *patch,
                           const struct part *part);
-
-/* Accepts what a trimmed `wsfs diff` says. -EINVAL if it is malformed, and -ESTALE if it has what
- * the workspace does not. `name` is for messages. The selection must have been opened without
- * renames.
- */
-int selection_accept_patch(struct selection *selection, const struct buf *patch, const char *name);

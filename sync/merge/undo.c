@@ -3,12 +3,12 @@
 #include <inttypes.h>
 
 #include "sync/apply/to_mount.h"
-#include "sync/gitdir/update_gitdir.h"
 #include "sync/log/steps.h"
 #include "sync/merge/bases.h"
 #include "sync/merge/gitstate.h"
 #include "sync/merge/lineage.h"
 #include "sync/merge/ws_edit.h"
+#include "sync/model/links.h"
 #include "util/error.h"
 #include "util/signal_block.h"
 #include "util/text.h"

@@ -3,13 +3,14 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-void findings_add(struct findings *list, enum finding_kind kind, const char *path,
-                  const char *format, ...)
+char **findings_add(struct findings *list, enum finding_kind kind, const char *path,
+                    const char *format, ...)
 {
     AUTO(mem) char *key = xformat("%d %s", kind, path);
-    if (*path && map_has(&list->seen, key))
-        return;
-    map_put(&list->seen, key, NULL);
+    struct map_slot *seen = map_insert(&list->seen, key, strlen(key));
+    if (*path && seen->value)
+        return &list->items[(uintptr_t)seen->value - 1].reason;
+    seen->value = (void *)(uintptr_t)(list->count + 1);
     char *reason;
     va_list args;
     va_start(args, format);
@@ -17,14 +18,21 @@ void findings_add(struct findings *list, enum finding_kind kind, const char *pat
         reason = xstrdup(format);
     va_end(args);
     VEC_PUSH(list, (struct path_finding){ kind, xstrdup(path), reason });
+    return &list->items[list->count - 1].reason;
+}
+
+size_t findings_count(const struct findings *list, enum finding_kind kind)
+{
+    size_t count = 0;
+    VEC_EACH (finding, list)
+        count += finding->kind == kind;
+    return count;
 }
 
 bool findings_block(const struct findings *list)
 {
-    VEC_EACH (finding, list)
-        if (finding->kind <= FINDING_CONFLICT)
-            return true;
-    return false;
+    return findings_count(list, FINDING_REFUSED) || findings_count(list, FINDING_HELD) ||
+           findings_count(list, FINDING_CONFLICT);
 }
 
 const char *finding_kind_name(enum finding_kind kind)

@@ -24,9 +24,10 @@ struct findings {
     struct map seen;
 };
 
-/* Keeps only the first of one kind for a path. */
-void findings_add(struct findings *list, enum finding_kind kind, const char *path,
-                  const char *format, ...) PRINTF(4);
+/* Keeps only the first of one kind for a path, and returns where its reason is. */
+char **findings_add(struct findings *list, enum finding_kind kind, const char *path,
+                    const char *format, ...) PRINTF(4);
+size_t findings_count(const struct findings *list, enum finding_kind kind);
 /* Whether any is refused, held or a conflict: then nothing was done, and the exit status is 1. */
 bool findings_block(const struct findings *list);
 /* "refused", "held", "conflict", "left out", "inherited" or "note". */

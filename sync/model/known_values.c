@@ -1,65 +1,62 @@
-/* The real secrets that must not be printed. The trees hold none, so they are read from the host.
- */
-#include "sync/git/checkout_private.h"
-#include "sync/model/secret_context.h"
-#include "util/error.h"
+#include "sync/model/known_values.h"
 
-static int learn_report(struct checkout *checkout, struct view *view)
+#include "client/view_ops.h"
+#include "sync/model/secret_context.h"
+#include "util/map.h"
+
+struct known_values {
+    struct map reports;              /* the keys are the scan reports that have been seen */
+    VEC(struct secret_known *) sets; /* the last is the fullest; earlier ones are lent out */
+    bool is_current, has_latest_reports;
+};
+
+static void known_values_free(void *attachment)
+{
+    struct known_values *known = attachment;
+    map_drop(&known->reports);
+    VEC_EACH (set, &known->sets)
+        secret_known_free(*set);
+    free(known->sets.items);
+    free(known);
+}
+
+static struct known_values *values_of(struct checkout *checkout)
+{
+    void **attachment = checkout_attachment(checkout, known_values_free);
+    return *attachment ?: (*attachment = xcalloc(1, sizeof(struct known_values)));
+}
+
+static int learn_report(struct known_values *known, struct view *view)
 {
     AUTO(buf) struct buf note = { 0 };
-    int r = view_note(view, NOTE_REPORT, &note);
-    if (r < 0 || !note.len)
-        return r == -ENOENT ? 0 : r;
-    checkout->has_secrets &= map_find(&checkout->reports, note.data, note.len) != NULL;
-    map_insert(&checkout->reports, note.data, note.len);
+    TRY(view_probe_note(view, NOTE_REPORT, &note));
+    if (note.len && !map_find(&known->reports, note.data, note.len)) {
+        map_insert(&known->reports, note.data, note.len);
+        known->is_current = false;
+    }
     return 0;
 }
 
-/* They know of credential files that are younger than the workspace. */
-static int learn_latest_reports(struct checkout *checkout, struct client *client)
+/* The latest scans know of credential files that are younger than the workspace. */
+int known_values_learn(struct checkout *checkout, struct view *view)
 {
+    struct known_values *known = values_of(checkout);
     AUTO(view) struct view *catalog = NULL;
     AUTO(strings) struct strings names = { 0 };
-    TRY(view_catalog(client, &catalog));
-    TRY(view_names(catalog, "host/", &names));
+    if (!known->has_latest_reports) {
+        TRY(view_catalog(view_client(view), &catalog));
+        TRY(view_names(catalog, "host/", &names));
+    }
     VEC_EACH (name, &names) {
         AUTO(view) struct view *scan = NULL;
-        int r = view_link(catalog, *name, &scan);
-        if (r != -ENOENT)
-            TRY(r < 0 ? r : learn_report(checkout, scan));
+        TRY(view_probe_link(catalog, *name, &scan));
+        TRY(scan ? learn_report(known, scan) : 0);
     }
-    return 0;
+    known->has_latest_reports = true;
+    return learn_report(known, view);
 }
 
-int checkout_learn(struct checkout *checkout, struct view *view)
-{
-    if (!checkout->has_latest_reports)
-        TRY(learn_latest_reports(checkout, view_client(view)));
-    checkout->has_latest_reports = true;
-    return learn_report(checkout, view);
-}
-
-/* Each path once, however many scans name it. */
-static int join_reports(const struct checkout *checkout, struct scan_report *out)
-{
-    AUTO(map) struct map seen = { 0 };
-    MAP_EACH (slot, &checkout->reports) {
-        AUTO(scan_report) struct scan_report report = { 0 };
-        TRY(scan_report_decode(&(struct buf){ slot->key, slot->len }, &report));
-        VEC_EACH (finding, &report) {
-            bool covered =
-                finding->treatment == TREATED_HIDDEN || finding->treatment == TREATED_MASKED;
-            if (!covered || map_has(&seen, finding->path))
-                continue;
-            map_put(&seen, finding->path, NULL);
-            scan_report_add(out, finding);
-        }
-    }
-    scan_report_sort(out);
-    return 0;
-}
-
-static int load_secrets(struct checkout *checkout)
+static int load(struct checkout *checkout, struct known_values *known)
 {
     const struct repo *repo = checkout_repo(checkout);
     const struct config *config;
@@ -67,20 +64,32 @@ static int load_secrets(struct checkout *checkout)
     AUTO(secret_context) struct secret_context secrets = { 0 };
     AUTO(strings) struct strings values = { 0 };
     TRY(checkout_config(checkout, &config));
-    TRY(join_reports(checkout, &report));
+    MAP_EACH (slot, &known->reports)
+        TRY(scan_report_decode(&(struct buf){ slot->key, slot->len }, &report));
     TRY(secret_context_rules(repo, config, &secrets.rules));
     TRY(secret_key_load(repo->store, &secrets.key));
     secret_context_setting_values(&secrets, config, &values);
     secret_context_file_values(&secrets, repo->worktree, &report, &values);
-    VEC_PUSH(&checkout->secrets, values.count ? secret_known_new(&secrets.key, &values) : NULL);
+    VEC_PUSH(&known->sets, values.count ? secret_known_new(&secrets.key, &values) : NULL);
+    known->is_current = true;
     return 0;
 }
 
-int checkout_secrets(struct checkout *checkout, const struct secret_known **out)
+int known_values_get(struct checkout *checkout, const struct secret_known **out)
 {
-    if (!checkout->has_secrets)
-        TRY(load_secrets(checkout));
-    checkout->has_secrets = true;
-    *out = checkout->secrets.items[checkout->secrets.count - 1];
+    struct known_values *known = values_of(checkout);
+    TRY(known->is_current ? 0 : load(checkout, known));
+    *out = known->sets.items[known->sets.count - 1];
     return 0;
+}
+
+int known_values_redact(struct checkout *checkout, const char *text, struct buf *out)
+{
+    const struct secret_known *secrets;
+    AUTO(buf) struct buf shown = { 0 };
+    TRY(known_values_get(checkout, &secrets));
+    buf_puts(&shown, text);
+    bool found = secret_known_redact(secrets, &shown);
+    buf_add(out, buf_text(&shown), shown.len);
+    return found;
 }

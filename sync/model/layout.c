@@ -91,3 +91,12 @@ char *layout_packs(const char *store, const struct scan_layout_checkout *checkou
 {
     return xformat("%s/shelves/%s/objects", store, checkout->pack_repo);
 }
+
+const struct scan_layout_checkout *layout_owner(const struct scan_layout *layout, const char *path)
+{
+    const struct scan_layout_checkout *owner = layout->items;
+    VEC_EACH (checkout, layout)
+        if (path_within(path, checkout->prefix) && !text_equal(path, checkout->prefix))
+            owner = checkout;
+    return owner;
+}

@@ -55,6 +55,9 @@ void scan_layout_drop(struct scan_layout *layout);
 const struct scan_layout_checkout *layout_find(const struct scan_layout *layout,
                                                const char *prefix);
 
+/* The innermost checkout that this path lies inside of. A submodule's own path is its parent's. */
+const struct scan_layout_checkout *layout_owner(const struct scan_layout *layout, const char *path);
+
 /* The caller owns these two. */
 
 /* The checkout's alternate in the tree: "PREFIX/.git/wsfs/SET". */

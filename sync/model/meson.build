@@ -3,7 +3,7 @@ sources += files(
   'known_values.c',
   'layout.c',
   'report.c',
+  'scan_notes.c',
   'secret_context.c',
   'standins.c',
-  'standins_load.c',
 )

@@ -2,7 +2,7 @@
  * id the workspace has masked text or a notice, and the host has the real thing. */
 #pragma once
 
-#include "client/view.h"
+#include "util/wire.h"
 
 struct standin {
     char *id;       /* in hex */
@@ -18,9 +18,6 @@ struct standins {
     size_t count, room;
 };
 
-/* Adds the stand-ins of every checkout in `scan`, and waits if history is still being packed. Give
- * it a scan, or a base: in a workspace itself the agent can change the lists. */
-int standins_load(struct view *scan, struct standins *out);
 void standins_drop(struct standins *list);
 
 /* The first with this id, or NULL. */

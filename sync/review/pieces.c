@@ -1,12 +1,10 @@
 #include "sync/review/pieces.h"
 
-#include <openssl/sha.h>
+#include "sync/git/oid.h"
 
 static void add(struct pieces *file, struct piece piece, const struct buf *identity)
 {
-    uint8_t digest[SHA256_DIGEST_LENGTH];
-    SHA256((const uint8_t *)buf_text(identity), identity->len, digest);
-    memcpy(piece.digest, digest, sizeof piece.digest);
+    oid_to_bytes(oid_of(OID_SHA256, NULL, identity).hex, sizeof piece.digest, piece.digest);
     VEC_PUSH(file, piece);
 }
 

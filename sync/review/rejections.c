@@ -19,9 +19,7 @@ static void add_key(struct rejections *rejections, const char *key, size_t len)
 int rejections_load(struct view *work, struct rejections *out)
 {
     AUTO(buf) struct buf note = { 0 };
-    int r = view_note(work, NOTE_REJECTED, &note);
-    if (r < 0)
-        return r == -ENOENT ? 0 : r;
+    TRY(view_probe_note(work, NOTE_REJECTED, &note));
     struct wire in = wire_from(note.data, note.len);
     while (in.left) {
         size_t len;
@@ -67,29 +65,20 @@ void rejections_set(struct rejections *rejections, const struct pieces *file,
         map_remove(&rejections->keys, key.data, key.len);
 }
 
-int rejections_hold(const struct selection *selection, const struct holds *holds)
+int rejections_hold(const struct gate *gate, const struct changeset *taken, struct view *work)
 {
     AUTO(rejections) struct rejections rejections = { 0 };
-    TRY(rejections_load(selection->work, &rejections));
-    if (!rejections.keys.count)
-        return 0;
-    AUTO(changeset) struct changeset set = { 0 };
-    TRY(changeset_make(&(struct changeset_request){ .checkout = selection->set.checkout,
-                                                    .before = selection->base,
-                                                    .after = selection->accepted,
-                                                    .only = &selection->paths,
-                                                    .flags = CHANGESET_RENAMES },
-                       &set));
-    VEC_EACH (delta, &set) {
+    TRY(rejections_load(work, &rejections));
+    VEC_EACH (delta, taken) {
         if (!map_has(&rejections.paths, delta_old_path(delta)))
             continue;
         AUTO(pieces) struct pieces file = { 0 };
-        TRY(pieces_load(&set, delta, &file));
+        TRY(pieces_load(taken, delta, &file));
         bool rejected = false;
         VEC_EACH (piece, &file)
             rejected |= rejections_has(&rejections, &file, piece);
         if (rejected)
-            holds_raise(holds, delta->path, "it has a change that you rejected in a review");
+            gate_hold(gate, delta->path, "it has a change that you rejected in a review");
     }
     return 0;
 }

@@ -3,7 +3,7 @@
  * the file changes around it, and is new once it changes itself. */
 #pragma once
 
-#include "sync/gate/approval.h"
+#include "sync/gate/gate.h"
 #include "sync/review/pieces.h"
 
 struct rejections {
@@ -21,5 +21,5 @@ bool rejections_has(const struct rejections *rejections, const struct pieces *fi
 void rejections_set(struct rejections *rejections, const struct pieces *file,
                     const struct piece *piece, bool rejected);
 
-/* Holds each file in which the selection would bring a rejected change. */
-int rejections_hold(const struct selection *selection, const struct holds *holds);
+/* For struct merge: holds each file in which a rejected change is taken. */
+int rejections_hold(const struct gate *gate, const struct changeset *taken, struct view *work);

@@ -4,7 +4,8 @@
 #include <limits.h>
 
 #include "sync/diff/lines.h"
-#include "sync/merge/selection.h"
+#include "sync/git/oid.h"
+#include "sync/review/trimmed.h"
 #include "util/error.h"
 #include "util/io.h"
 #include "util/tempdir.h"
@@ -30,10 +31,8 @@ static void trial_drop(struct trial *trial)
 static int run_git(struct trial *trial, const char *const *args, struct buf *out)
 {
     AUTO(strings) struct strings words = { 0 };
-    strings_add(&words, "-C");
-    strings_add(&words, trial->tempdir.path);
-    for (; *args; args++)
-        strings_add(&words, *args);
+    strings_add_all(&words, ARGV("-C", trial->tempdir.path));
+    strings_add_all(&words, args);
     struct git_call call = { .args = (const char *const *)words.items,
                              .env = ARGV("GIT_DIR=.git", "GIT_WORK_TREE=.", "GIT_CONFIG_COUNT",
                                          "GIT_CONFIG_PARAMETERS", "GIT_CONFIG_NOSYSTEM=1",
@@ -42,20 +41,16 @@ static int run_git(struct trial *trial, const char *const *args, struct buf *out
                              .out = out,
                              .err = &trial->complaint };
     buf_resize(&trial->complaint, 0);
-    int status = repo_git_status(checkout_repo(trial->selection->set.checkout), &call);
-    buf_chomp(&trial->complaint);
-    return status;
+    return repo_git_status(checkout_repo(trial->selection->set.checkout), &call);
 }
 
 static int make_repository(struct trial *trial)
 {
     const struct config *config;
     TRY(checkout_config(trial->selection->set.checkout, &config));
-    const char *format = config_get(config, "extensions.objectformat");
-    TRY(tempdir_make(checkout_repo(trial->selection->set.checkout), &trial->tempdir));
-    int status = run_git(
-        trial, ARGV("init", "-q", "--template=", "--object-format", format ? format : "sha1"),
-        NULL);
+    const char *format = config_id_len(config) == OID_SHA256 ? "sha256" : "sha1";
+    TRY(tempdir_make(checkout_repo(trial->selection->set.checkout)->store, &trial->tempdir));
+    int status = run_git(trial, ARGV("init", "-q", "--template=", "--object-format", format), NULL);
     if (status)
         return status < 0 ? status : fail(EIO, "git init: %s", buf_text(&trial->complaint));
     AUTO(buf) struct buf untouched = { 0 };
@@ -116,30 +111,6 @@ static int write_originals(struct trial *trial)
     return 0;
 }
 
-/* Sets *mode to git's, or to 0 if there is no file. */
-static int read_result(const struct trial *trial, const char *path, uint32_t *mode,
-                       struct buf *text)
-{
-    const char *name;
-    AUTO(fd) int dir = io_open_parent(trial->tempdir.fd, path, &name);
-    struct stat st;
-    *mode = 0;
-    if (dir < 0 || fstatat(dir, name, &st, AT_SYMLINK_NOFOLLOW) < 0) {
-        int code = dir < 0 ? -dir : errno;
-        return code == ENOENT || code == ENOTDIR || code == ELOOP ? 0 : -code;
-    }
-    if (S_ISDIR(st.st_mode))
-        return 0;
-    *mode = delta_git_mode(&(struct attr){ .inode = 1, .mode = st.st_mode });
-    if (!S_ISLNK(st.st_mode))
-        return io_read_file(dir, name, PATCH_FILE_MAX, text);
-    ssize_t len = readlinkat(dir, name, buf_reserve(text, PATH_MAX), PATH_MAX);
-    if (len < 0)
-        return -errno;
-    buf_resize(text, len);
-    return 0;
-}
-
 /* How often one line occurs. */
 struct tally {
     ptrdiff_t gained;         /* by the result, against the base */
@@ -192,9 +163,11 @@ static int accept_result(struct trial *trial, const char *path)
 {
     const struct delta *delta = changeset_find(&trial->selection->set, path);
     AUTO(buf) struct buf text = { 0 };
-    struct part part = { .path = path, .text = &text };
-    int r = read_result(trial, path, &part.mode, &text);
-    if (r < 0)
+    struct stat st = { 0 };
+    int r = io_stat(trial->tempdir.fd, path, &st, PATCH_FILE_MAX, &text);
+    struct attr result = { .inode = r == 0 && !S_ISDIR(st.st_mode), .mode = st.st_mode };
+    struct part part = { path, delta_git_mode(&result), &text };
+    if (r < 0 && r != -ENOENT && r != -ENOTDIR && r != -ELOOP)
         return fail_cause(r, "cannot read %s in %s", path, trial->tempdir.path);
     AUTO(file_patch) struct file_patch patch = { 0 };
     TRY(file_patch_load(&trial->selection->set, delta, HUNK_CONTEXT, &patch));

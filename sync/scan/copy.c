@@ -58,15 +58,14 @@ int copy_is_blob(const struct scan *scan, const struct scan_item *item)
     stamp_settle(&item->attr);
     size_t id_len = item->folder->git->id_len, room = MIN(item->attr.size, BLOCK);
     AUTO(mem) char *block = xmalloc(room);
-    struct objid_hasher *hasher = objid_hasher_blob(id_len, item->attr.size);
+    struct oid_hash hash = oid_hash_start(id_len, "blob", item->attr.size);
     ssize_t len = 1;
     for (uint64_t at = 0; at < item->attr.size && len > 0; at += len) {
         len = io_read(source.fd, block, room);
-        objid_hasher_add(hasher, block, MAX(len, 0));
+        oid_hash_add(&hash, block, MAX(len, 0));
     }
-    uint8_t id[OBJID_MAX];
-    TRY(objid_hasher_end(hasher, id));
-    return memcmp(id, dircache_id(item->entry), id_len) == 0 && unchanged(scan, &source);
+    struct oid id = oid_hash_end(&hash), staged = oid_from_bytes(dircache_id(item->entry), id_len);
+    return oid_equal(&id, &staged) && unchanged(scan, &source);
 }
 
 /* Stores whole blocks, so that equal files make equal chunks and can share the host's. */

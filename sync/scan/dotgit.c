@@ -2,7 +2,6 @@
 #include <inttypes.h>
 #include <xxhash.h>
 
-#include "sync/history/build.h"
 #include "sync/model/layout.h"
 #include "sync/scan/refs.h"
 #include "sync/scan/scan.h"
@@ -73,7 +72,7 @@ static void exclude_secrets(struct dotgit *dotgit)
         if ((finding->treatment != TREATED_HIDDEN && finding->treatment != TREATED_MASKED) ||
             !path_within(finding->path, dotgit->git->prefix))
             continue;
-        const char *path = git_checkout_inner(dotgit->git, finding->path);
+        const char *path = path_under(finding->path, dotgit->git->prefix);
         struct dircache_entry *entry = dircache_find(index, path);
         if (entry && (finding->treatment == TREATED_HIDDEN || finding->count ||
                       S_ISLNK(dircache_mode(entry))))
@@ -88,7 +87,7 @@ static int write_sparse(struct dotgit *dotgit)
 {
     AUTO(buf) struct buf patterns = { 0 };
     if (dotgit->git->sparse) {
-        TRY(git_checkout_read(dotgit->git->repo.git_dir, "info/sparse-checkout", &patterns));
+        TRY(repo_read_file(dotgit->git->repo.git_dir, "info/sparse-checkout", &patterns));
         buf_chomp(&patterns);
         buf_puts(&patterns, patterns.len ? "\n" : "/*\n");
     } else if (dotgit->excluded.len) {
@@ -134,7 +133,7 @@ static int write_operation(struct dotgit *dotgit)
         AUTO(buf) struct buf text = { 0 };
         bool has_ids = text_ends(names[i], "_HEAD");
         if (!dotgit->rev && (has_ids || waiting))
-            TRY(git_checkout_read(dotgit->git->repo.git_dir, names[i], &text));
+            TRY(repo_read_file(dotgit->git->repo.git_dir, names[i], &text));
         if (has_ids)
             strings_split(&dotgit->spec.tips, buf_text(&text), text.len, '\n');
         waiting |= text.len > 0;
@@ -190,7 +189,7 @@ static void add_indexed(void *context, const uint8_t *id, const char *path, bool
 {
     struct dotgit *dotgit = context;
     strings_adopt(is_tree ? &dotgit->spec.trees : &dotgit->spec.blobs,
-                  xformat("%s %s", objid_format(id, dotgit->spec.id_len).text, path));
+                  xformat("%s %s", oid_from_bytes(id, dotgit->spec.id_len).hex, path));
 }
 
 /* Makes `name` the only entry of `parent`: a lazy directory with this origin. */
@@ -218,16 +217,29 @@ static bool is_partial(const struct config *config)
     return false;
 }
 
+/* 0 if there are no LFS objects; else it changes with them. */
+static uint64_t lfs_stamp(const char *path)
+{
+    AUTO(strings) struct strings names = { 0 };
+    AUTO(stamps) struct stamps stamps = { 0 };
+    uint64_t sum = 0;
+    io_list(AT_FDCWD, path, &names); /* most repositories have none */
+    VEC_EACH (name, &names)
+        sum += stamps_add(&stamps, path, *name);
+    return sum;
+}
+
 static int write_objects(struct dotgit *dotgit)
 {
     struct scan *scan = dotgit->scan;
     struct git_checkout *git = dotgit->git;
     dotgit->spec.partial = is_partial(&git->config);
-    dotgit->spec.lfs = lfs_stamp(git->repo.common_dir);
+    dotgit->spec.lfs = lfs_stamp(git->lfs);
     dotgit->spec.prefix = xstrdup(git->prefix);
     buf_add(&dotgit->spec.rules, scan->report.rules.data, scan->report.rules.len);
     dircache_cover(dotgit->index, add_indexed, dotgit);
-    TRY(pack_builder_request(scan->builder, git->repo.common_dir, &dotgit->spec, &git->set));
+    TRY(pack_builder_request(scan->builder, git->repo.common_dir, &git->config, &dotgit->spec,
+                             &git->set));
 
     struct short_text name = pack_set_name(git->set.set);
     AUTO(buf) struct buf line = { 0 };

@@ -3,37 +3,11 @@
 #include <stdio.h>
 #include <xxhash.h>
 
+#include "sync/git/checkout.h"
+#include "sync/git/lfs.h"
 #include "util/error.h"
 #include "util/io.h"
 #include "util/text.h"
-
-#define WORKDIRS "scanning"
-
-enum {
-    GIT_FILE_MAX = 100 << 20
-};
-
-int workdir_make(const char *store, struct workdir *out)
-{
-    AUTO(mem) char *parent = path_join(store, WORKDIRS);
-    AUTO(mem) char *path = path_join(parent, "XXXXXX");
-    if ((mkdir(parent, 0700) < 0 && errno != EEXIST) || !mkdtemp(path))
-        return fail_cause(errno, "cannot make a directory in %s", parent);
-    out->path = TAKE(path);
-    return 0;
-}
-
-void workdir_drop(struct workdir *workdir)
-{
-    if (workdir->path)
-        io_remove_tree(AT_FDCWD, workdir->path); /* or else the next daemon does */
-    free(TAKE(workdir->path));
-}
-
-void workdir_sweep(int store)
-{
-    io_remove_tree(store, WORKDIRS);
-}
 
 uint64_t config_digest(const struct config *config)
 {
@@ -46,63 +20,33 @@ uint64_t config_digest(const struct config *config)
     return digest;
 }
 
-void repo_copy(const struct repo *repo, struct repo *out)
-{
-    *out = (struct repo){ .worktree = xstrdup(repo->worktree),
-                          .git_dir = xstrdup(repo->git_dir),
-                          .common_dir = xstrdup(repo->common_dir),
-                          .store = xstrdup(repo->store) };
-    env_copy(&out->env, repo->env.items);
-}
-
-int git_checkout_read(const char *dir, const char *name, struct buf *out)
-{
-    AUTO(mem) char *path = path_join(dir, name);
-    int r = io_read_file(AT_FDCWD, path, GIT_FILE_MAX, out);
-    return r < 0 && r != -ENOENT && r != -ENOTDIR ? fail_cause(r, "cannot read %s", path) : 0;
-}
-
 int git_checkout_resolve(const struct repo *repo, const char *rev, struct buf *out)
 {
-    AUTO(buf) struct buf id = { 0 };
-    struct git_call call = { .args = ARGV("rev-parse", "-q", "--verify", "--end-of-options", rev),
-                             .out = &id };
     /* In two steps, since ":/text" would take a suffix for more text. */
+    AUTO(buf) struct buf id = { 0 };
+    struct git_call call = { ARGV("rev-parse", "-q", "--verify", "--end-of-options", rev),
+                             .out = &id };
     int status = repo_git_status(repo, &call);
+    TRY(status);
     buf_chomp(&id);
-    if (status == 0) {
-        buf_puts(&id, "^{commit}");
-        call =
-            (struct git_call){ .args = ARGV("rev-parse", "-q", "--verify", id.data), .out = out };
-        status = *id.data == '^' ? 1 : repo_git_status(repo, &call);
-        buf_chomp(out);
-    }
-    return status <= 0
-               ? status
-               : fail(ENOENT, "'%s' names no commit in %s; see 'git log'", rev, repo->worktree);
+    buf_puts(&id, "^{commit}");
+    int found = status || *id.data == '^'
+                    ? 0
+                    : repo_git_ask(repo, ARGV("rev-parse", "-q", "--verify", id.data), out);
+    return found ? MIN(found, 0)
+                 : fail(ENOENT, "'%s' names no commit in %s; see 'git log'", rev, repo->worktree);
 }
 
-int git_checkout_filters(const struct git_checkout *git, const char *const *env,
-                         const struct buf *paths, struct strings *out)
+int git_checkout_filters(const struct repo *repo, bool cached, const struct buf *paths,
+                         struct strings *out)
 {
-    if (!paths->len)
-        return 0;
-    AUTO(buf) struct buf answer = { 0 };
-    AUTO(strings) struct strings fields = { 0 }; /* path, name, value */
-    struct git_call call = { .args = env ? ARGV("check-attr", "--cached", "--stdin", "-z", "filter")
-                                         : ARGV("check-attr", "--stdin", "-z", "filter"),
-                             .env = env,
-                             .input = paths,
-                             .out = &answer };
-    int status = repo_git_status(&git->repo, &call);
-    TRY(status);
-    strings_split(&fields, buf_text(&answer), answer.len, '\0');
+    AUTO(strings) struct strings fields = { 0 };
+    TRY(attributes_ask(repo, "filter", cached, paths, &fields));
     size_t asked = 0;
     for (size_t i = 0; i < paths->len; i++)
         asked += !paths->data[i];
-    if (status || fields.count != 3 * asked)
-        return fail(EIO, "git check-attr fails in %s; check its .gitattributes",
-                    git->repo.worktree);
+    if (fields.count != 3 * asked)
+        return fail(EIO, "git check-attr fails in %s; check its .gitattributes", repo->worktree);
     for (size_t i = 2; i < fields.count; i += 3) {
         bool none =
             text_equal(fields.items[i], "unspecified") || text_equal(fields.items[i], "unset");
@@ -132,15 +76,15 @@ int git_checkout_read_index(const struct git_checkout *git, const char *path, st
 /* Has git rewrite a copy of a split or sparse index as a plain one. */
 static int flatten_index(struct git_checkout *git)
 {
-    AUTO(workdir) struct workdir workdir = { 0 };
-    TRY(workdir_make(git->repo.store, &workdir));
-    AUTO(mem) char *path = path_join(workdir.path, "index");
+    AUTO(tempdir) struct tempdir tempdir = { 0 };
+    TRY(tempdir_make(git->repo.store, &tempdir));
+    AUTO(mem) char *path = path_join(tempdir.path, "index");
     struct timespec written = git->index.written;
     int r = io_replace_file(AT_FDCWD, path, git->index.data.data, git->index.data.len, 0600);
     if (r < 0 || utimensat(AT_FDCWD, path, (struct timespec[]){ written, written }, 0) < 0)
         return fail_cause(r < 0 ? r : errno, "cannot write %s", path);
     AUTO(repo) struct repo repo = { 0 };
-    repo_copy(&git->repo, &repo);
+    repo_copy(&git->repo, NULL, &repo);
     env_set(&repo.env, "GIT_INDEX_FILE", path);
     TRY(repo_git(&repo,
                  ARGV("-c", "core.splitIndex=false", "-c", "index.sparse=false", "update-index",
@@ -180,7 +124,7 @@ static void digest_directories(struct git_checkout *git)
     size_t dir_len = 0;
     VEC_EACH (entry, &git->index) {
         size_t len = strlen(entry->path);
-        if (dircache_mode(entry) != DIRCACHE_GITLINK)
+        if (dircache_mode(entry) != GITLINK_MODE)
             len = MAX(path_name(entry->path) - entry->path, 1) - 1;
         if (!slot || len != dir_len || memcmp(dir, entry->path, len) != 0) {
             AUTO(mem) char *inner = xmemdup(entry->path, len);
@@ -197,34 +141,24 @@ static void digest_directories(struct git_checkout *git)
     }
 }
 
-/* As for git, one of the user's that cannot be read is empty. */
-static int read_rules(struct git_checkout *git, const char *key, const char *user_name,
-                      const char *name, struct buf *out)
+/* As for git, the user's file is empty if it cannot be read. */
+static int read_rules(struct git_checkout *git, enum config_rules which, struct buf *out)
 {
-    AUTO(buf) struct buf path = { 0 };
-    TRY(config_user_file(&git->repo, &git->config, key, user_name, &path));
-    if (path.len) {
-        const char *dir = *path.data == '/' ? "" : git->repo.worktree;
-        stamps_add(&git->stamps, dir, path.data);
-        if (git_checkout_read(dir, path.data, out) == 0 && out->len)
-            buf_putc(out, '\n');
-    }
-    stamps_add(&git->stamps, git->repo.common_dir, name);
-    return git_checkout_read(git->repo.common_dir, name, out);
+    AUTO(strings) struct strings files = { 0 };
+    TRY(config_rule_files(&git->repo, &git->config, which, &files));
+    VEC_EACH (file, &files)
+        stamps_add(&git->stamps, "", *file);
+    if (files.count > 1 && repo_read_file("", files.items[0], out) == 0 && out->len)
+        buf_putc(out, '\n');
+    return repo_read_file("", files.items[files.count - 1], out);
 }
 
 static int read_head(struct git_checkout *git)
 {
     AUTO(buf) struct buf head = { 0 };
     AUTO(buf) struct buf branch = { 0 };
-    /* Each exits with 1 where there is none. */
-    TRY(repo_git_status(
-        &git->repo,
-        &(struct git_call){ .args = ARGV("rev-parse", "-q", "--verify", "HEAD"), .out = &head }));
-    TRY(repo_git_status(&git->repo, &(struct git_call){ .args = ARGV("symbolic-ref", "-q", "HEAD"),
-                                                        .out = &branch }));
-    buf_chomp(&head);
-    buf_chomp(&branch);
+    TRY(repo_git_ask(&git->repo, ARGV("rev-parse", "-q", "--verify", "HEAD"), &head));
+    TRY(repo_git_ask(&git->repo, ARGV("symbolic-ref", "-q", "HEAD"), &branch));
     if (!head.len && !branch.len)
         return fail(EIO, "HEAD of %s is damaged; run 'git fsck' there", git->repo.worktree);
     git->head = buf_take(&head);
@@ -237,12 +171,12 @@ static void stamp_files(struct git_checkout *git)
     static const char *const own[] = { "HEAD",       "index",       "config.worktree",
                                        "MERGE_HEAD", "REVERT_HEAD", "CHERRY_PICK_HEAD",
                                        "MERGE_MSG",  "reftable",    "info/sparse-checkout" };
-    static const char *const shared[] = { "config", "packed-refs", "shallow", "reftable",
-                                          "lfs/objects" };
+    static const char *const shared[] = { "config", "packed-refs", "shallow", "reftable" };
     for (size_t i = 0; i < COUNT(own); i++)
         stamps_add(&git->stamps, git->repo.git_dir, own[i]);
     for (size_t i = 0; i < COUNT(shared); i++)
         stamps_add(&git->stamps, git->repo.common_dir, shared[i]);
+    stamps_add(&git->stamps, "", git->lfs);
     stamps_add_tree(&git->stamps, git->repo.common_dir, "refs");
     if (*git->prefix)
         stamps_add(&git->stamps, git->repo.worktree, ".git");
@@ -263,18 +197,17 @@ int git_checkout_open(const struct repo *repo, const char *prefix, struct config
 {
     AUTO(git_checkout) struct git_checkout *git = xcalloc(1, sizeof *git);
     git->prefix = xstrdup(prefix);
-    repo_copy(repo, &git->repo);
+    repo_copy(repo, NULL, &git->repo);
     git->config = *config;
     *config = (struct config){ 0 };
     git->set.pack_repo = pack_repo_of(repo);
-    const char *format = config_get(&git->config, "extensions.objectformat");
-    git->id_len = format && text_equal(format, "sha256") ? 32 : 20;
+    git->id_len = config_id_len(&git->config);
+    git->lfs = lfs_directory(repo->common_dir, config_get(&git->config, "lfs.storage"));
     TRY(config_get_bool(&git->config, "core.sparsecheckout", &git->sparse));
     TRY(config_get_bool(&git->config, "core.ignorecase", &git->excludes.fold_case));
     stamp_files(git);
-    TRY(read_rules(git, "core.excludesfile", "ignore", "info/exclude", &git->exclude_text));
-    TRY(read_rules(git, "core.attributesfile", "attributes", "info/attributes",
-                   &git->attribute_text));
+    TRY(read_rules(git, CONFIG_EXCLUDES, &git->exclude_text));
+    TRY(read_rules(git, CONFIG_ATTRIBUTES, &git->attribute_text));
     ignore_add_text(&git->excludes, prefix, buf_text(&git->exclude_text), git->exclude_text.len);
     TRY(read_head(git));
     TRY(git_checkout_load_index(git));
@@ -285,18 +218,12 @@ int git_checkout_open(const struct repo *repo, const char *prefix, struct config
 
 int git_checkout_open_nested(const struct repo *top, const char *prefix, struct git_checkout **out)
 {
-    AUTO(mem) char *dir = path_join(top->worktree, prefix);
-    AUTO(strings) struct strings env = { 0 };
-    env_copy(&env, top->env.items);
-    env_set(&env, "GIT_DIR", NULL);
-    env_set(&env, "GIT_WORK_TREE", NULL);
     AUTO(repo) struct repo repo = { 0 };
     AUTO(config) struct config config = { 0 };
     *out = NULL;
-    if (repo_find(dir, env.items, &repo) < 0 || !text_equal(repo.worktree, dir))
-        return 0;
-    free(repo.store);
-    repo.store = xstrdup(top->store);
+    int found = repo_find_nested(top, prefix, &repo);
+    if (found <= 0)
+        return found;
     TRY(config_load(&repo, &config));
     return git_checkout_open(&repo, prefix, &config, out);
 }
@@ -310,6 +237,7 @@ void git_checkout_free(struct git_checkout *git)
     buf_drop(&git->exclude_text);
     buf_drop(&git->attribute_text);
     ignore_drop(&git->excludes);
+    free(git->lfs);
     free(git->head);
     free(git->branch);
     map_drop(&git->digests);

@@ -7,12 +7,14 @@
 #include "sync/scan/stamps.h"
 #include "util/ignore.h"
 #include "util/map.h"
+#include "util/tempdir.h"
 
 struct git_checkout {
     char *prefix;
     struct repo repo;
     struct config config;
     size_t id_len;
+    char *lfs; /* the directory of its LFS objects */
     bool sparse;
     /* All that follows holds for as long as these are current. */
     struct stamps stamps;
@@ -47,31 +49,10 @@ void git_checkout_unload_index(struct git_checkout *git);
 /* Reads an index file that is neither split nor sparse. A missing one is empty. */
 int git_checkout_read_index(const struct git_checkout *git, const char *path, struct dircache *out);
 
-/* Appends a file of git's, if it is there. */
-int git_checkout_read(const char *dir, const char *name, struct buf *out);
 /* Appends the commit that `rev` names, in hex. -ENOENT if it names none. */
 int git_checkout_resolve(const struct repo *repo, const char *rev, struct buf *out);
-/* Appends the filter attribute of each NUL-terminated path, "" where it has none. `env` is as in
- * struct git_call; with it, only the index is asked. */
-int git_checkout_filters(const struct git_checkout *git, const char *const *env,
-                         const struct buf *paths, struct strings *out);
-
-/* A path from the top of the tree, as the checkout knows it. */
-static inline const char *git_checkout_inner(const struct git_checkout *git, const char *path)
-{
-    path += strlen(git->prefix);
-    return path + (*git->prefix && *path);
-}
+/* Appends the filter attribute of each path, "" where it has none; see attributes_ask. */
+int git_checkout_filters(const struct repo *repo, bool cached, const struct buf *paths,
+                         struct strings *out);
 
 uint64_t config_digest(const struct config *config);
-void repo_copy(const struct repo *repo, struct repo *out);
-
-/* A directory in the store, for one operation. */
-struct workdir {
-    char *path;
-};
-
-int workdir_make(const char *store, struct workdir *out);
-void workdir_drop(struct workdir *workdir);
-/* Removes those that a daemon left behind when it was killed. */
-void workdir_sweep(int store);

@@ -10,17 +10,16 @@ static int add_latest(const struct git_checkout *git, const struct strings *tips
                       struct map *kept, struct strings *lines)
 {
     AUTO(buf) struct buf input = { 0 };
-    AUTO(buf) struct buf text = { 0 };
     VEC_EACH (tip, tips)
         buf_printf(&input, "%s\n", *tip);
     AUTO(mem)
     char *limit =
         count ? xformat("--max-count=%" PRIu64, MIN(count, INT32_MAX)) : xstrdup("--no-walk");
-    if (input.len)
-        TRY(repo_git(&git->repo, ARGV("rev-list", "--parents", "--date-order", limit, "--stdin"),
-                     &input, &text));
     size_t first = lines->count;
-    strings_split(lines, buf_text(&text), text.len, '\n');
+    if (input.len)
+        TRY(repo_git_list(&git->repo,
+                          ARGV("rev-list", "--parents", "--date-order", limit, "--stdin"), &input,
+                          '\n', lines));
     for (size_t i = first; i < lines->count; i++)
         map_insert(kept, lines->items[i], strcspn(lines->items[i], " "));
     return 0;
@@ -74,13 +73,11 @@ int host_refs_read(const struct git_checkout *git, struct pack_set_spec *spec,
                                  "%(*objectname) %(*objecttype)";
     AUTO(buf) struct buf text = { 0 };
     AUTO(strings) struct strings lines = { 0 };
-    TRY(git_checkout_read(git->repo.common_dir, "shallow", &text));
+    TRY(repo_read_file(git->repo.common_dir, "shallow", &text));
     strings_split(&spec->shallow, buf_text(&text), text.len, '\n');
-    buf_resize(&text, 0);
-    TRY(repo_git(&git->repo,
-                 ARGV("for-each-ref", format, "refs/heads", "refs/remotes", "refs/tags"), NULL,
-                 &text));
-    strings_split(&lines, buf_text(&text), text.len, '\n');
+    TRY(repo_git_list(&git->repo,
+                      ARGV("for-each-ref", format, "refs/heads", "refs/remotes", "refs/tags"), NULL,
+                      '\n', &lines));
     AUTO(vec) VEC(struct host_ref) refs = { 0 };
     AUTO(strings) struct strings branches = { 0 };
     VEC_EACH (line, &lines) {

@@ -2,7 +2,7 @@
  * common stays, with its times, and git checks the rest out. */
 #include <limits.h>
 
-#include "sync/git/stream.h"
+#include "sync/git/objects.h"
 #include "sync/scan/scan.h"
 
 enum {
@@ -11,7 +11,7 @@ enum {
 
 struct target {
     struct git_checkout *git;
-    struct objid_text commit;
+    struct oid commit;
 };
 
 struct targets {
@@ -23,8 +23,8 @@ struct revision {
     struct scan *scan;
     struct git_checkout *git;
     struct targets *targets; /* submodules join it */
-    struct workdir workdir;
-    char *index_variable;
+    struct tempdir tempdir;
+
     struct repo repo; /* with that index; it may fetch, as a checkout would */
     struct dircache index;
     struct ignore sparse;
@@ -34,8 +34,8 @@ struct revision {
 
 static void revision_drop(struct revision *rev)
 {
-    workdir_drop(&rev->workdir);
-    free(rev->index_variable);
+    tempdir_drop(&rev->tempdir);
+
     repo_drop(&rev->repo);
     dircache_drop(&rev->index);
     ignore_drop(&rev->sparse);
@@ -46,19 +46,19 @@ static void revision_drop(struct revision *rev)
 
 static int read_tree(struct revision *rev, const char *commit)
 {
-    TRY(workdir_make(rev->git->repo.store, &rev->workdir));
-    AUTO(mem) char *path = path_join(rev->workdir.path, "index");
-    rev->index_variable = xformat("GIT_INDEX_FILE=%s", path);
-    repo_copy(&rev->git->repo, &rev->repo);
+    TRY(tempdir_make(rev->git->repo.store, &rev->tempdir));
+    AUTO(mem) char *path = path_join(rev->tempdir.path, "index");
+
+    repo_copy(&rev->git->repo, ARGV("GIT_NO_LAZY_FETCH"), &rev->repo);
     env_set(&rev->repo.env, "GIT_INDEX_FILE", path);
-    env_set(&rev->repo.env, "GIT_NO_LAZY_FETCH", NULL);
+
     TRY(repo_git(&rev->repo,
                  ARGV("-c", "core.splitIndex=false", "-c", "core.sparseCheckout=false", "read-tree",
                       "--no-recurse-submodules", commit),
                  NULL, NULL));
     AUTO(buf) struct buf patterns = { 0 };
     if (rev->git->sparse)
-        TRY(git_checkout_read(rev->git->repo.git_dir, "info/sparse-checkout", &patterns));
+        TRY(repo_read_file(rev->git->repo.git_dir, "info/sparse-checkout", &patterns));
     ignore_add_text(&rev->sparse, "", buf_text(&patterns), patterns.len);
     return git_checkout_read_index(rev->git, path, &rev->index);
 }
@@ -80,7 +80,7 @@ static bool is_outside_sparse(const struct revision *rev, const char *path)
 /* Whether the scanned file is the commit's. */
 static bool stays(const struct revision *rev, const char *path, const struct attr *attr)
 {
-    const char *inner = git_checkout_inner(rev->git, path);
+    const char *inner = path_under(path, rev->git->prefix);
     const struct dircache_entry *host = dircache_find(&rev->git->index, inner);
     struct dircache_entry *entry = dircache_find(&rev->index, inner);
     if (!entry || !host || (attr->marks & (MARK_TRACKED | MARK_DIRTY)) != MARK_TRACKED ||
@@ -96,17 +96,17 @@ static bool stays(const struct revision *rev, const char *path, const struct att
 static bool follow_submodule(struct revision *rev, struct git_checkout *nested)
 {
     const struct dircache_entry *entry =
-        dircache_find(&rev->index, git_checkout_inner(rev->git, nested->prefix));
-    if (!entry || dircache_mode(entry) != DIRCACHE_GITLINK)
+        dircache_find(&rev->index, path_under(nested->prefix, rev->git->prefix));
+    if (!entry || dircache_mode(entry) != GITLINK_MODE)
         return false;
-    struct target target = { nested, objid_format(dircache_id(entry), rev->index.id_len) };
+    struct target target = { nested, dircache_oid(&rev->index, entry) };
     AUTO(buf) struct buf id = { 0 };
     nested->submodule = true;
-    if (git_checkout_resolve(&nested->repo, target.commit.text, &id) == 0)
+    if (git_checkout_resolve(&nested->repo, target.commit.hex, &id) == 0)
         VEC_PUSH(rev->targets, target);
     else
         scan_notice(rev->scan, "warning: the submodule %s lacks commit %.12s, and stays as it is",
-                    nested->prefix, target.commit.text);
+                    nested->prefix, target.commit.hex);
     return true;
 }
 
@@ -148,7 +148,7 @@ static int place(struct revision *rev, const struct dircache_entry *entry, uint6
                  struct attr *out)
 {
     AUTO(mem) char *path = path_join(rev->git->prefix, entry->path);
-    AUTO(mem) char *parent = xmemdup(path, MAX(path_name(path) - path, 1) - 1);
+    AUTO(mem) char *parent = path_parent(path);
     struct attr above;
     TRY(volume_put_dir(rev->scan->tree, parent, &above));
     *dir = above.inode;
@@ -250,7 +250,7 @@ static int choose(struct revision *rev)
             continue;
         if (is_outside_sparse(rev, entry->path)) {
             entry->flags |= DIRCACHE_SKIP_WORKTREE;
-        } else if (dircache_mode(entry) != DIRCACHE_GITLINK) {
+        } else if (dircache_mode(entry) != GITLINK_MODE) {
             VEC_PUSH(&missing, entry);
             buf_add(&paths, entry->path, strlen(entry->path) + 1);
         } else if (secret_rules_match(rev->scan->secrets.rules, path, SECRET_DIRECTORY).action ==
@@ -259,14 +259,13 @@ static int choose(struct revision *rev)
         }
     }
     AUTO(strings) struct strings filters = { 0 };
-    TRY(git_checkout_filters(rev->git, ARGV(rev->index_variable, "GIT_NO_LAZY_FETCH"), &paths,
-                             &filters));
+    TRY(git_checkout_filters(&rev->repo, true, &paths, &filters));
     for (size_t i = 0; i < missing.count; i++)
         TRY(sort_out(rev, missing.items[i], filters.items[i]));
     AUTO(buf) struct buf ids = { 0 };
     VEC_EACH (entry, &rev->suspects)
-        buf_printf(&ids, "%s\n", objid_format(dircache_id(*entry), rev->index.id_len).text);
-    return git_each_blob(&rev->repo, rev->index.id_len, &ids, SECRET_SIZE_LIMIT, judge_blob, rev);
+        buf_printf(&ids, "%s\n", dircache_oid(&rev->index, *entry).hex);
+    return objects_each(&rev->repo, &ids, SECRET_SIZE_LIMIT, judge_blob, rev);
 }
 
 /* `data` has room for COPY_LEN bytes. */
@@ -305,7 +304,7 @@ static int check_out(struct revision *rev)
     AUTO(buf) struct buf paths = { 0 };
     VEC_EACH (entry, &rev->wanted)
         buf_add(&paths, (*entry)->path, strlen((*entry)->path) + 1);
-    AUTO(mem) char *prefix = xformat("--prefix=%s/files/", rev->workdir.path);
+    AUTO(mem) char *prefix = xformat("--prefix=%s/files/", rev->tempdir.path);
     scan_progress(rev->scan, "Checking out %zu files", rev->wanted.count);
     TRY(repo_git(&rev->repo,
                  ARGV("-c", "core.sparseCheckout=false", "checkout-index", prefix, "-z", "--stdin"),
@@ -342,21 +341,21 @@ static void join_reports(struct revision *rev)
 static int revise(struct scan *scan, struct target target, struct targets *targets)
 {
     AUTO(revision) struct revision rev = { scan, target.git, targets };
-    TRY(read_tree(&rev, target.commit.text));
+    TRY(read_tree(&rev, target.commit.hex));
     TRY(clear(&rev));
     TRY(choose(&rev));
     TRY(check_out(&rev));
     join_reports(&rev);
     clock_gettime(CLOCK_REALTIME, &rev.index.written);
     free(target.git->head);
-    target.git->head = xstrdup(target.commit.text);
+    target.git->head = xstrdup(target.commit.hex);
     *target.git->branch = '\0';
-    TRY(scan_dotgit(scan, target.git, &rev.index, target.commit.text));
+    TRY(scan_dotgit(scan, target.git, &rev.index, target.commit.hex));
     if (target.git != scan->top)
         return 0;
     AUTO(buf) struct buf dirty = { 0 };
     VEC_EACH (entry, &rev.index)
-        if (dircache_mode(entry) == DIRCACHE_GITLINK)
+        if (dircache_mode(entry) == GITLINK_MODE)
             buf_add(&dirty, entry->path, strlen(entry->path) + 1);
     return put_note(scan->tree, NOTE_DIRTY, &dirty);
 }
@@ -365,7 +364,7 @@ int scan_rev(struct scan *scan, const char *commit)
 {
     AUTO(vec) struct targets targets = { 0 };
     struct target top = { scan->top };
-    memcpy(top.commit.text, commit, MIN(strlen(commit), sizeof top.commit.text - 1));
+    oid_parse(commit, &top.commit);
     VEC_PUSH(&targets, top);
     for (size_t i = 0; i < targets.count; i++)
         TRY(revise(scan, targets.items[i], &targets));

@@ -101,7 +101,7 @@ static int refresh_top(struct scan *scan)
     }
     if (old && stamps_current(&old->stamps)) {
         repo_drop(&old->repo);
-        repo_copy(repo, &old->repo);
+        repo_copy(repo, NULL, &old->repo);
         scan->top = old;
         return 0;
     }

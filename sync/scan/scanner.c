@@ -51,7 +51,7 @@ int scanner_attach(struct scanner *scanner, struct store *store)
     scanner->store = store;
     scanner->builder = pack_builder_new(scanner->dir);
     scanner->blobs = pack_blobs_new(scanner->dir);
-    workdir_sweep(scanner->dir);
+    tempdir_sweep(scanner->dir);
     pack_builder_resume(scanner->builder);
     pack_builder_start(scanner->builder);
     return 0;
@@ -300,5 +300,6 @@ void scanner_gc_origin(struct scanner *scanner, const struct buf *origin)
 uint64_t scanner_gc_end(struct scanner *scanner, bool complete)
 {
     pack_blobs_release(scanner->blobs);
+    tempdir_sweep(scanner->dir);
     return pack_builder_gc_end(scanner->builder, complete);
 }

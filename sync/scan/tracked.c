@@ -1,5 +1,5 @@
 /* What only git can say of the files that the walk has listed. */
-#include "sync/git/stream.h"
+#include "sync/git/objects.h"
 #include "sync/scan/scan.h"
 #include "util/parallel.h"
 
@@ -55,10 +55,10 @@ int scan_filters(struct scan *scan)
         AUTO(buf) struct buf paths = { 0 };
         AUTO(strings) struct strings filters = { 0 };
         VEC_EACH (item, &question->items) {
-            const char *path = git_checkout_inner(question->git, (*item)->path);
+            const char *path = path_under((*item)->path, question->git->prefix);
             buf_add(&paths, path, strlen(path) + 1);
         }
-        TRY(git_checkout_filters(question->git, NULL, &paths, &filters));
+        TRY(git_checkout_filters(&question->git->repo, false, &paths, &filters));
         for (size_t i = 0; i < filters.count; i++) {
             struct scan_item *item = question->items.items[i];
             item->filtered = *filters.items[i];
@@ -77,14 +77,21 @@ static bool may_be_blob(const struct scan_item *item)
            !item->racy && !item->log && !item->is_log;
 }
 
+static int note_size(void *context, size_t index, int64_t size, UNUSED const char *data)
+{
+    struct scan_item *item = ((struct question *)context)->items.items[index];
+    item->has_blob = size == (int64_t)item->attr.size;
+    return 0;
+}
+
 /* Line ends may have been converted under settings that have since changed, so the index alone does
  * not tell. And a partial clone may lack the blob. */
 static int ask_sizes(void *context, size_t index)
 {
-    const struct question *question = &((const struct questions *)context)->items[index];
+    struct question *question = &((struct questions *)context)->items[index];
     AUTO(buf) struct buf ids = { 0 };
     VEC_EACH (item, &question->items) {
-        buf_puts(&ids, objid_format(dircache_id((*item)->entry), question->git->id_len).text);
+        buf_puts(&ids, dircache_oid(&question->git->index, (*item)->entry).hex);
         buf_putc(&ids, '\n');
     }
     AUTO(pack_repo) struct pack_repo pack_repo = PACK_REPO_CLOSED;
@@ -92,11 +99,7 @@ static int ask_sizes(void *context, size_t index)
     if (store < 0)
         return fail_cause(errno, "cannot open %s", question->git->repo.store);
     TRY(pack_repo_open(store, question->git->set.pack_repo, &pack_repo));
-    AUTO(git_stream) struct git_stream sizes = { 0 };
-    TRY(git_sizes_start(&sizes, &pack_repo.repo, &ids));
-    VEC_EACH (item, &question->items)
-        (*item)->has_blob = git_sizes_next(&sizes) == (int64_t)(*item)->attr.size;
-    return git_stream_finish(&sizes);
+    return objects_each(&pack_repo.repo, &ids, 0, note_size, question);
 }
 
 int scan_blobs(struct scan *scan)

@@ -75,8 +75,8 @@ static int find_owner(struct listing *listing)
     if (folder->parent) {
         const struct git_checkout *outer = folder->git;
         const struct dircache_entry *entry =
-            dircache_find(&outer->index, git_checkout_inner(outer, folder->path));
-        git->submodule = entry && dircache_mode(entry) == DIRCACHE_GITLINK;
+            dircache_find(&outer->index, path_under(folder->path, outer->prefix));
+        git->submodule = entry && dircache_mode(entry) == GITLINK_MODE;
         git->ignored = folder->ignored_tree != NULL;
         LOCKED(&scan->lock);
         map_put(&scan->cache->gits, folder->path, git);
@@ -115,6 +115,8 @@ static void load_rules(struct listing *listing)
     if (folder->ignored_tree)
         return;
     read_rules(listing, ".gitignore", &ignores);
+    bool is_top = !folder->parent || folder->parent->git != folder->git;
+    folder->rules.outer = is_top ? &folder->git->excludes : &folder->parent->rules;
     folder->rules.fold_case = folder->git->excludes.fold_case;
     ignore_add_text(&folder->rules, folder->path, buf_text(&ignores), ignores.len);
 }
@@ -126,13 +128,7 @@ static struct ignored_tree *find_ignored_tree(struct listing *listing, const cha
     const struct scan_folder *folder = listing->folder;
     if (folder->ignored_tree)
         return folder->ignored_tree;
-    const struct ignore_pattern *last = NULL;
-    for (const struct scan_folder *at = folder; at && at->git == folder->git && !last;
-         at = at->parent)
-        last = ignore_last(&at->rules, path, is_dir);
-    if (!last)
-        last = ignore_last(&folder->git->excludes, path, is_dir);
-    if (!last || last->negated)
+    if (!ignore_covers(&folder->rules, path, is_dir))
         return NULL;
     struct ignored_tree *ignored_tree = xcalloc(1, sizeof *ignored_tree);
     ignored_tree->path = xstrdup(path);
@@ -174,9 +170,9 @@ static int visit_dir(struct listing *listing, const char *name, struct scan_item
         dir->path = NULL;
         return forget(listing, name);
     }
-    const char *inner = git_checkout_inner(parent->git, dir->path);
+    const char *inner = path_under(dir->path, parent->git->prefix);
     const struct dircache_entry *entry = dircache_find(&parent->git->index, inner);
-    bool submodule = entry && dircache_mode(entry) == DIRCACHE_GITLINK && !parent->git->ignored;
+    bool submodule = entry && dircache_mode(entry) == GITLINK_MODE && !parent->git->ignored;
     struct ignored_tree *ignored_tree =
         submodule ? NULL : find_ignored_tree(listing, dir->path, true);
     if (ignored_tree && (parent->git->ignored || !dircache_find_under(&parent->git->index, inner)))
@@ -234,7 +230,7 @@ static int compare_file(struct listing *listing, const char *name, struct scan_i
 {
     struct scan *scan = listing->scan;
     const struct git_checkout *git = listing->folder->git;
-    file->entry = dircache_find(&git->index, git_checkout_inner(git, file->path));
+    file->entry = dircache_find(&git->index, path_under(file->path, git->prefix));
     file->racy = scan->racy.count && map_has(&scan->racy, file->path);
     file->match = secret_rules_match(scan->secrets.rules, file->path, item_facts(file));
     bool clean = file->entry && matches_index(file);

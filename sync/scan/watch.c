@@ -26,7 +26,7 @@ void touched_dirs_add(struct touched_dirs *touched, const char *dir)
 
 void touched_dirs_add_parent(struct touched_dirs *touched, const char *path)
 {
-    AUTO(mem) char *dir = xmemdup(path, MAX(path_name(path) - path, 1) - 1);
+    AUTO(mem) char *dir = path_parent(path);
     touched_dirs_add(touched, dir);
 }
 

@@ -1,7 +1,7 @@
 /* A new repository for each test, out of reach of the user's git configuration. */
 #pragma once
 
-#include "sync/git/repo.h"
+#include "sync/git/run.h"
 #include "tests/unit/unit.h"
 
 /* *state is the struct repo. */

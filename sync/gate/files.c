@@ -1,0 +1,65 @@
+/* The gate for a merge into the working tree. */
+#include "sync/gate/change.h"
+#include "util/error.h"
+#include "util/io.h"
+#include "util/text.h"
+
+struct file {
+    const struct changeset *set;
+    const struct delta *delta;
+};
+
+static int look_up(void *context, const char *path, struct buf *target)
+{
+    return view_look_up(((struct file *)context)->set->after, path, target);
+}
+
+static int list(void *context, const char *dir, struct entries *out)
+{
+    return view_list(((struct file *)context)->set->after, dir, out);
+}
+
+static int stream(void *context, bool after, piece_fn *take, void *taker)
+{
+    const struct file *file = context;
+    return after ? view_stream(file->set->after, &file->delta->after, take, taker)
+                 : view_stream(file->set->before, &file->delta->before, take, taker);
+}
+
+/* Whether the working tree has something at the path that the scan does not show. */
+static bool is_unseen(const struct gate *gate, const struct changeset *set, int top,
+                      const char *path)
+{
+    VEC_EACH (finding, &gate->report)
+        if (finding->treatment == TREATED_HIDDEN && path_within(finding->path, path))
+            return true;
+    const struct scan_finding *above = scan_report_find(&gate->report, path);
+    struct stat st;
+    return above && above->treatment == TREATED_HIDDEN && !strings_has(&set->dirs_gone, path) &&
+           io_stat(top, path, &st, 0, NULL) != -ENOENT;
+}
+
+int gate_files(struct gate *gate, const struct changeset *set)
+{
+    const char *worktree = checkout_repo(gate->checkout)->worktree;
+    AUTO(map) struct map judged = { 0 };
+    AUTO(fd) int top = open(worktree, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    if (top < 0)
+        return fail_cause(errno, "cannot open %s", worktree);
+    VEC_EACH (delta, set) {
+        struct gate_change change = { delta->path,
+                                      delta->before.mode,
+                                      delta->after.mode,
+                                      .look_up = look_up,
+                                      .list = list,
+                                      .stream = stream,
+                                      .context = &(struct file){ set, delta },
+                                      .judged = &judged };
+        if (!delta->before.inode && is_unseen(gate, set, top, delta->path))
+            findings_add(gate->findings, FINDING_REFUSED, delta->path,
+                         "it would replace a hidden file");
+        else
+            TRY(gate_judge(gate, &change));
+    }
+    return 0;
+}

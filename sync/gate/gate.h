@@ -1,0 +1,71 @@
+/* What may reach the host, or leave it. A merge's files, a branch's commits, a push and a pull all
+ * pass here, and the gate adds what it finds to `findings`. What is held can be approved. What is
+ * refused cannot. */
+#pragma once
+
+#include "sync/diff/changeset.h"
+#include "sync/gitdir/repo_pair.h"
+#include "sync/model/findings.h"
+#include "sync/model/secret_context.h"
+
+#define GATE_REAL_VALUE "it holds the real value of a secret, which you should rotate"
+
+/* What --allow approved: paths as findings name them, and from the current directory. */
+struct gate_approvals {
+    struct map exact;     /* single paths */
+    struct strings named; /* and all under them */
+    struct pathspec *pathspec;
+    bool everything;
+};
+
+int gate_approvals_add(struct gate_approvals *approvals, const struct repo *repo,
+                       const struct strings *words);
+void gate_approvals_drop(struct gate_approvals *approvals);
+
+/* The caller sets the first three, which are borrowed. */
+struct gate {
+    struct checkout *checkout;
+    struct findings *findings;
+    struct gate_approvals *approvals; /* with NULL, what would be held is refused */
+
+    struct scan_report report; /* of the host as it is now */
+    struct secret_context secrets;
+    struct standins standins;
+    struct gate_executables *executables;
+    struct strings leaked; /* the paths whose changes hold a real secret */
+};
+
+/* `host` is a scan of the working tree as it is now. */
+int gate_open(struct gate *gate, struct view *host);
+/* For commits: scans the host itself, and learns what that scan and `inherited` withhold. */
+int gate_open_for_commits(struct gate *gate, struct view *inherited);
+void gate_drop(struct gate *gate);
+
+/* Holds the path, unless it is approved. Further reasons for one path join the first. */
+void gate_hold(const struct gate *gate, const char *path, const char *reason);
+
+/* Files on their way into the working tree: `set` leads from a scan of that to the result. */
+int gate_files(struct gate *gate, const struct changeset *set);
+/* Holds what discards the work that the user had not committed when the workspace took it over.
+ * `taken` is what the merge takes of workspace `name`, whose present is `work`, with renames. */
+int gate_lost_work(struct gate *gate, const struct changeset *set, const struct changeset *taken,
+                   struct view *work, const char *name);
+
+/* Commits that cross in any direction: no path that git must not check out, and no withheld blob at
+ * a path where it never stood. Every commit counts, since any could be checked out. */
+int gate_commits_crossing(struct gate *gate, struct repo_pair *pair, const struct refs *commits);
+/* That, and the rules for files, for commits that enter the host's repository. It also reports the
+ * user's own uncommitted work that they hold. */
+int gate_commits(struct gate *gate, struct repo_pair *pair, const struct refs *commits);
+/* Objects on their way to or from a remote: refuses each that is a secret file or holds a known
+ * value. `advice` ends the reason for the former. */
+int gate_objects(struct gate *gate, struct repo_pair *pair, const struct refs *objects,
+                 const char *advice);
+
+/* Whether the host's blob of this id holds something that a workspace's stand-in lacks. */
+bool gate_withholds(const struct gate *gate, struct repo_pair *pair, const struct oid *id);
+/* The host's hidden file, or masked file with values in it, at this path; else NULL. */
+const struct scan_finding *gate_host_secret(const struct gate *gate, const char *path);
+/* Whether a file with these bytes must stay on this machine: the rules would hide it or mask
+ * anything in it, or it is an untracked secret that workspaces may read. */
+bool gate_keeps_home(const struct gate *gate, const char *path, const struct buf *bytes);

@@ -1,0 +1,151 @@
+#include "sync/git/run.h"
+
+#include <fcntl.h>
+
+#include "util/error.h"
+#include "util/io.h"
+#include "util/text.h"
+
+enum {
+    PIPE_SIZE = 1 << 20,
+    COMPLAINT_MAX = 2000,
+    STATUS_FATAL = 128, /* git's own last; above it are a usage error and the signals */
+};
+
+static const char *command_of(const char *const *args)
+{
+    while (**args == '-' && args[1])
+        args += text_equal(*args, "-c") || text_equal(*args, "-C") ? 2 : 1;
+    return *args;
+}
+
+static void add_overrides(const struct repo *repo, const char *command, struct strings *argv)
+{
+    /* `git config` runs nothing, and would list these as the user's. */
+    if (text_equal(command, "config"))
+        return;
+    strings_add_all(argv, ARGV("-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false"));
+    for (const char *const *setting = repo->settings; setting && *setting; setting++)
+        strings_add_all(argv, ARGV("-c", *setting));
+}
+
+int git_stream_start(struct git_stream *stream, const struct repo *repo,
+                     const struct git_call *call)
+{
+    const char *command = command_of(call->args);
+    AUTO(strings) struct strings argv = { 0 };
+    AUTO(strings) struct strings env = { 0 };
+    strings_add(&argv, "git");
+    add_overrides(repo, command, &argv);
+    strings_add_all(&argv, call->args);
+    env_copy(&env, repo->env.items);
+    env_change(&env, call->env);
+
+    /* Files, so that git never waits for one of them while we wait for its output. */
+    AUTO(fd) int input = io_memory_file(call->input);
+    AUTO(fd) int err = io_memory_file(NULL);
+    if (input < 0 || err < 0)
+        return fail_cause(MIN(input, err), "cannot make a file in memory");
+    struct process_spec spec = { (const char *const *)argv.items, env.items, repo->worktree };
+    TRY(process_start(&spec, call->in ?: input, PROCESS_PIPE, err, &stream->child));
+    fcntl(stream->child.out, F_SETPIPE_SZ, PIPE_SIZE); /* a smaller pipe is only slower */
+    if (!(stream->out = fdopen(stream->child.out, "r"))) {
+        process_drop(&stream->child);
+        return fail(ENOMEM, "cannot read from git");
+    }
+    stream->child.out = -1;
+    stream->err = fd_take(&err);
+    stream->failure = xformat("git %s failed in %s", command, repo->worktree);
+    return 0;
+}
+
+bool git_stream_next(struct git_stream *stream, char separator)
+{
+    ssize_t len = getdelim(&stream->record, &stream->room, separator, stream->out);
+    if (len <= 0)
+        return false;
+    stream->len = len - (stream->record[len - 1] == separator);
+    stream->record[stream->len] = '\0';
+    return true;
+}
+
+/* Returns the exit status, which is an error above `tolerated` and whenever the disk is full. */
+static int conclude(struct git_stream *stream, int tolerated, struct buf *err)
+{
+    if (ferror(stream->out))
+        return fail(EIO, "%s: its output cannot be read", stream->failure);
+    int status = process_wait(&stream->child);
+    AUTO(buf) struct buf words = { 0 };
+    ssize_t len = io_pread(stream->err, buf_reserve(&words, COMPLAINT_MAX), COMPLAINT_MAX, 0);
+    buf_resize(&words, MAX(len, 0));
+    buf_chomp(&words);
+    if (err)
+        buf_puts(err, words.data);
+    bool full = status > 0 && strstr(words.data, strerror(ENOSPC));
+    if (status <= tolerated && !full)
+        return status;
+    return fail(full ? ENOSPC : EIO, "%s (status %d)%s%s%s", stream->failure, status,
+                words.len ? ": " : "", words.data,
+                status == STATUS_FATAL + 1 ? "\nsee 'wsfs doctor'" : "");
+}
+
+int git_stream_finish(struct git_stream *stream, struct buf *err)
+{
+    return conclude(stream, 0, err);
+}
+
+void git_stream_drop(struct git_stream *stream)
+{
+    if (!stream->out)
+        return;
+    fclose(stream->out);
+    close(stream->err);
+    process_drop(&stream->child);
+    free(stream->failure);
+    free(stream->record);
+    *stream = (struct git_stream){ 0 };
+}
+
+static int run(const struct repo *repo, const struct git_call *call, int tolerated)
+{
+    AUTO(git_stream) struct git_stream git = { 0 };
+    AUTO(buf) struct buf unwanted = { 0 };
+    TRY(git_stream_start(&git, repo, call));
+    int r = io_read_all(fileno(git.out), repo->output_max ?: SIZE_MAX / 2, call->out ?: &unwanted);
+    if (r == -EFBIG)
+        return fail(r, "the commits hold too many files: their list is longer than %s",
+                    text_size(repo->output_max).text);
+    return r < 0 ? fail_cause(r, "%s", git.failure) : conclude(&git, tolerated, call->err);
+}
+
+int repo_git_status(const struct repo *repo, const struct git_call *call)
+{
+    return run(repo, call, STATUS_FATAL);
+}
+
+int repo_git_call(const struct repo *repo, const struct git_call *call)
+{
+    return run(repo, call, 0);
+}
+
+int repo_git(const struct repo *repo, const char *const *args, const struct buf *input,
+             struct buf *out)
+{
+    return run(repo, &(struct git_call){ args, .input = input, .out = out }, 0);
+}
+
+int repo_git_list(const struct repo *repo, const char *const *args, const struct buf *input,
+                  char separator, struct strings *out)
+{
+    AUTO(buf) struct buf text = { 0 };
+    TRY(repo_git(repo, args, input, &text));
+    strings_split(out, text.data, text.len, separator);
+    return 0;
+}
+
+int repo_git_ask(const struct repo *repo, const char *const *args, struct buf *out)
+{
+    int status = run(repo, &(struct git_call){ args, .out = out }, 1);
+    buf_chomp(out);
+    return status < 0 ? status : !status;
+}
