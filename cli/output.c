@@ -5,16 +5,12 @@
 #include "cli/cli.h"
 #include "util/text.h"
 
-static void emit(FILE *stream, const char *before, const char *after, const char *format,
-                 va_list args)
+/* Takes the text over. */
+static void emit(FILE *stream, const char *before, char *text, const char *after)
 {
-    char *text;
-    int len = vasprintf(&text, format, args);
-    if (len < 0)
-        return;
     AUTO(buf) struct buf safe = { 0 };
     buf_puts(&safe, before);
-    text_escape(&safe, text, len, "\n\t");
+    text_escape(&safe, text, strlen(text), "\n\t");
     buf_puts(&safe, after);
     free(text);
     fwrite(safe.data, 1, safe.len, stream);
@@ -22,19 +18,13 @@ static void emit(FILE *stream, const char *before, const char *after, const char
 
 void cli_print(const char *format, ...)
 {
-    va_list args;
-    va_start(args, format);
-    emit(stdout, "", "", format, args);
-    va_end(args);
+    emit(stdout, "", FORMATTED(format), "");
 }
 
 void cli_say(const char *format, ...)
 {
-    va_list args;
-    va_start(args, format);
     fflush(stdout);
-    emit(stderr, "wsfs: ", "\n", format, args);
-    va_end(args);
+    emit(stderr, "wsfs: ", FORMATTED(format), "\n");
 }
 
 void cli_print_json(json_t *value)

@@ -41,14 +41,15 @@ void *xmemdup(const void *data, size_t size)
     return copy;
 }
 
+char *xvformat(const char *format, va_list args)
+{
+    char *text;
+    return checked(vasprintf(&text, format, args) < 0 ? NULL : text);
+}
+
 char *xformat(const char *format, ...)
 {
-    va_list args;
-    char *text;
-    va_start(args, format);
-    int length = vasprintf(&text, format, args);
-    va_end(args);
-    return checked(length < 0 ? NULL : text);
+    return FORMATTED(format);
 }
 
 void *vec_grow(void *items, size_t count, size_t *room, size_t size)

@@ -3,6 +3,7 @@
 
 #include <assert.h>
 #include <errno.h>
+#include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -74,6 +75,17 @@ char *xstrdup(const char *text) __attribute__((returns_nonnull));
 /* The copy is followed by a NUL. */
 void *xmemdup(const void *data, size_t size) __attribute__((returns_nonnull));
 char *xformat(const char *format, ...) PRINTF(1) __attribute__((returns_nonnull));
+
+char *xvformat(const char *format, va_list args) __attribute__((returns_nonnull));
+/* As xformat, in a function whose own arguments follow its parameter `format`. */
+#define FORMATTED(format) \
+    ({ \
+        va_list args_; \
+        va_start(args_, format); \
+        char *text_ = xvformat(format, args_); \
+        va_end(args_); \
+        text_; \
+    })
 
 /* A growable array. Zero is empty; free(vec.items) releases it. */
 #define VEC(type) \

@@ -70,6 +70,18 @@ char *text_safe(const char *text)
     return buf_take(&out);
 }
 
+char *text_name_some(const struct strings *names, size_t most)
+{
+    struct buf text = { 0 };
+    for (size_t i = 0; i < MIN(names->count, most); i++) {
+        buf_puts(&text, i ? ", " : "");
+        text_escape(&text, names->items[i], strlen(names->items[i]), "");
+    }
+    if (names->count > most)
+        buf_printf(&text, " and %zu more", names->count - most);
+    return buf_take(&text);
+}
+
 void text_shell_quote(struct buf *out, const char *word)
 {
     bool plain = *word != '\0';
@@ -86,6 +98,18 @@ void text_shell_quote(struct buf *out, const char *word)
         buf_putc(out, *word);
     }
     buf_putc(out, '\'');
+}
+
+void text_end_lines_with_crlf(struct buf *text)
+{
+    struct buf converted = { 0 };
+    for (size_t at = 0; at < text->len; at++) {
+        if (text->data[at] == '\n' && (!at || text->data[at - 1] != '\r'))
+            buf_putc(&converted, '\r');
+        buf_putc(&converted, text->data[at]);
+    }
+    buf_drop(text);
+    *text = converted;
 }
 
 void text_hex(struct buf *out, const void *data, size_t len)

@@ -15,6 +15,15 @@ static inline bool text_starts(const char *text, const char *prefix)
 
 bool text_ends(const char *text, const char *suffix);
 
+/* The ending of an English plural. */
+static inline const char *plural(size_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+/* "a, b, c and 4 more", escaped. The caller owns the result. */
+char *text_name_some(const struct strings *names, size_t most);
+
 /* The length of the valid UTF-8 character at `text`, or 0. */
 size_t text_utf8_length(const char *text, size_t len);
 /* Appends text that is safe on a terminal: control characters, direction overrides and bytes that
@@ -24,6 +33,8 @@ void text_escape(struct buf *out, const char *text, size_t len, const char *keep
 char *text_safe(const char *text);
 /* Appends one word as a shell would need it quoted. */
 void text_shell_quote(struct buf *out, const char *word);
+/* Turns each line feed that stands alone into CRLF. */
+void text_end_lines_with_crlf(struct buf *text);
 void text_hex(struct buf *out, const void *data, size_t len);
 
 /* All three give -EINVAL for anything but the whole form. */

@@ -195,9 +195,8 @@ static void print_overlaps(const struct listing *listing)
         AUTO(buf) struct buf line = { 0 };
         VEC_EACH (row, &overlap->rows)
             buf_printf(&line, "%s%s", line.len ? ", " : "", name_at(listing, *row));
-        buf_puts(&line, ": ");
-        unmerged_name_some(&overlap->paths, &line);
-        cli_print("  %s\n", line.data);
+        AUTO(mem) char *paths = text_name_some(&overlap->paths, UNMERGED_NAMED);
+        cli_print("  %s: %s\n", line.data, paths);
     }
     if (count > OVERLAPS_SHOWN)
         cli_print("  and %zu more; --json has them all\n", count - OVERLAPS_SHOWN);

@@ -18,11 +18,8 @@ static const struct {
 /* An agent's text, redacted and on one line, so that it cannot pose as another step. */
 static int add_untrusted(struct checkout *checkout, const char *text, struct buf *out)
 {
-    const struct secret_known *secrets;
     AUTO(buf) struct buf shown = { 0 };
-    TRY(known_values_get(checkout, &secrets));
-    buf_puts(&shown, text);
-    secret_known_redact(secrets, &shown);
+    TRY(known_values_redact(checkout, text, &shown));
     text_escape(out, buf_text(&shown), shown.len, "");
     return 0;
 }

@@ -316,7 +316,7 @@ static int edit_file(struct call *call)
     /* An edit shows the client nothing of the rest of the file. */
     if (!was_seen)
         remember(&file, NULL);
-    buf_printf(&call->text, "Edited %s in %d place%s", file.path, count, count == 1 ? "" : "s");
+    buf_printf(&call->text, "Edited %s in %d place%s", file.path, count, plural(count));
     return 0;
 }
 

@@ -63,17 +63,9 @@ int dialogue_confirm(struct printer *printer, const char *question)
 int dialogue_quote(struct printer *printer, struct checkout *checkout, const char *colour,
                    const char *format, ...)
 {
-    va_list args;
-    va_start(args, format);
-    char *made;
-    int len = vasprintf(&made, format, args);
-    va_end(args);
-    if (len < 0)
-        return -ENOMEM;
-    AUTO(mem) char *text = made;
-    AUTO(printer) struct printer unused = { 0 };
+    AUTO(mem) char *text = FORMATTED(format);
     AUTO(buf) struct buf redacted = { 0 };
-    TRY(printer_redact_path(&unused, checkout, text, &redacted));
+    TRY(known_values_redact(checkout, text, &redacted));
     AUTO(mem) char *safe = text_safe(buf_text(&redacted));
     printer_line(printer, colour, "%s", safe);
     return 0;

@@ -104,7 +104,7 @@ static bool wrote_any(const struct history_step *step, const struct changeset *s
             return true;
     bool moves = false;
     VEC_EACH (op, &step->ops)
-        moves |= step_op_moves(op) && !step_path_in_git(op->path);
+        moves |= step_op_moves(op) && !path_inside_git(op->path);
     for (size_t i = 0; moves && i < set->count; i++)
         if (blame_step_touches(step, set->items[i].path))
             return true;

@@ -21,11 +21,6 @@ static bool has(const json_t *object, const char *key)
     return json_is_true(value) || json_is_string(value) || json_array_size(value);
 }
 
-static const char *plural(long long count)
-{
-    return count == 1 ? "" : "s";
-}
-
 /* Appends `before` and the text, if there is any. */
 static void put_part(struct buf *out, const char *before, const json_t *object, const char *key)
 {
@@ -134,7 +129,7 @@ static void print_text(const json_t *survey)
     if (skipped)
         cli_say("passed over %lld path%s (dependency trees, binary and large files); --all "
                 "searches them",
-                skipped, skipped == 1 ? "" : "s");
+                skipped, plural(skipped));
 }
 
 static int run_secrets(struct cli *cli)

@@ -117,7 +117,7 @@ static int run_gc(struct cli *cli)
                                  (json_int_t)report.steps, "trees", (json_int_t)report.volumes));
     else
         cli_print("Freed %s and dropped %" PRIu64 " old step%s.\n", text_size(report.bytes).text,
-                  report.steps, report.steps == 1 ? "" : "s");
+                  report.steps, plural(report.steps));
     return EXIT_DONE;
 }
 

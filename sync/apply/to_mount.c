@@ -23,8 +23,8 @@ struct writer {
     struct strings opened; /* directories whose modes are set last: each must be writable */
     const char *path;      /* that is being written */
     size_t reached;        /* how many changes write_new has begun */
-    struct view *live;
-    struct map filled; /* directories that the daemon filled, and those under them */
+    struct view *live;     /* borrowed */
+    struct map filled;     /* directories that the daemon filled, and those under them */
 };
 
 static void writer_drop(struct writer *writer)
@@ -34,7 +34,6 @@ static void writer_drop(struct writer *writer)
     map_drop(&writer->links);
     map_drop(&writer->filled);
     strings_drop(&writer->opened);
-    view_drop(&writer->live);
 }
 
 static int checked(int result)
@@ -168,9 +167,7 @@ static int write_dir(struct writer *writer, const struct change *change, int dir
         return errno == EEXIST ? 0 : -errno;
     if (!is_bulk(writer, change))
         return 0;
-    if (!writer->live)
-        TRY(view_live(view_client(writer->job->after), writer->job->workspace->name,
-                      &writer->live));
+
     map_put(&writer->filled, change->path, NULL);
     return view_graft(writer->live, change->path, writer->job->after, change->path);
 }
@@ -282,19 +279,30 @@ static int roll_back(const struct writer *failed)
         if (**dir)
             TRY(view_mirror(wanted, *dir, job->before));
     struct mount_change back = { job->workspace, now, wanted, job->before, job->checkout };
-    AUTO(writer) struct writer writer = { .job = &back, .top = -1 };
+    AUTO(writer) struct writer writer = { .job = &back, .top = -1, .live = failed->live };
     TRY(writer_open(&writer));
     return write_all(&writer);
 }
 
-int apply_to_mount(const struct mount_change *change)
+void apply_step_drop(struct apply_step *step)
 {
-    AUTO(writer) struct writer writer = { .job = change, .top = -1 };
+    signal_block_drop(&step->signals);
+    view_drop(&step->live);
+}
+
+int apply_to_mount(const struct mount_change *change, const char *kind, const char *command,
+                   struct apply_step *out)
+{
+    struct client *client = view_client(change->before);
+    const char *name = change->workspace->name;
+    TRY(view_live(client, name, &out->live));
+    signal_block_begin(&out->signals);
+    TRY(workspace_begin_step(client, name, kind, command));
+    AUTO(writer) struct writer writer = { .job = change, .top = -1, .live = out->live };
     TRY(writer_open(&writer));
     int r = write_all(&writer);
     if (r == 0)
         return 0;
-    const char *name = change->workspace->name;
     AUTO(mem)
     char *cause = xformat("cannot write %s in '%s': %s", *writer.path ? writer.path : ".", name,
                           error_text(r));

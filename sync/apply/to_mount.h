@@ -4,6 +4,7 @@
 
 #include "client/workspace.h"
 #include "sync/git/checkout.h"
+#include "util/signal_block.h"
 
 struct mount_change {
     const struct workspace *workspace; /* mounted */
@@ -15,5 +16,14 @@ struct mount_change {
     struct checkout *checkout;
 };
 
-/* Call it inside a step. -EAGAIN, with nothing written, if a file is no longer as in `before`. */
-int apply_to_mount(const struct mount_change *change);
+/* A step of wsfs's own in a workspace. Ctrl-C waits until it is dropped. */
+struct apply_step {
+    struct signal_block signals;
+    struct view *live; /* for the notes and links that go with the files */
+};
+
+/* Begins a step of this kind, and writes the change; workspace_end_step ends it. -EAGAIN, with
+ * nothing written, if a file is no longer as in `before`. */
+int apply_to_mount(const struct mount_change *change, const char *kind, const char *command,
+                   struct apply_step *out);
+void apply_step_drop(struct apply_step *step);

@@ -1,5 +1,6 @@
 #include "sync/diff/hunks.h"
 
+#include "sync/diff/lines.h"
 #include "sync/git/libgit.h"
 
 enum {
@@ -46,11 +47,10 @@ static int take_line(UNUSED const git_diff_delta *delta, UNUSED const git_diff_h
 static void whole_file(const struct buf *text, char sign, struct hunks *out)
 {
     struct hunk hunk = { .heading = xstrdup("") };
-    for (const char *at = text->data, *end = at + text->len; at < end;) {
-        const char *newline = memchr(at, '\n', end - at), *next = newline ? newline + 1 : end;
-        VEC_PUSH(&hunk.lines, (struct hunk_line){ sign, at, next - at });
-        at = next;
-    }
+    AUTO(vec) struct lines lines = { 0 };
+    lines_split(text, &lines);
+    VEC_EACH (line, &lines)
+        VEC_PUSH(&hunk.lines, (struct hunk_line){ sign, line->text, line->len });
     if (sign == '+') {
         hunk.new_start = 1;
         hunk.new_count = out->added = hunk.lines.count;

@@ -25,15 +25,3 @@ size_t lines_index(size_t start, size_t count)
 {
     return count ? start - 1 : start;
 }
-
-void lines_end_with_crlf(struct buf *text)
-{
-    struct buf converted = { 0 };
-    for (size_t at = 0; at < text->len; at++) {
-        if (text->data[at] == '\n')
-            buf_putc(&converted, '\r');
-        buf_putc(&converted, text->data[at]);
-    }
-    buf_drop(text);
-    *text = converted;
-}

@@ -19,5 +19,3 @@ void lines_copy(const struct lines *lines, size_t first, size_t end, struct buf 
 bool line_equal(const struct line *a, const struct line *b);
 /* The index of the first line of a hunk's side, or of the line that follows an empty side. */
 size_t lines_index(size_t start, size_t count);
-/* Turns each line feed into CRLF. */
-void lines_end_with_crlf(struct buf *text);

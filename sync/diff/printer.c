@@ -57,31 +57,16 @@ void printer_add(struct printer *printer, const char *colour, const char *text, 
         buf_puts(&printer->text, COLOUR_RESET);
 }
 
-static void add_formatted(struct printer *printer, const char *colour, const char *format,
-                          va_list args)
-{
-    char *text;
-    int len = vasprintf(&text, format, args);
-    if (len < 0)
-        abort(); /* out of memory, as in xformat */
-    printer_add(printer, colour, text, len);
-    free(text);
-}
-
 void printer_format(struct printer *printer, const char *colour, const char *format, ...)
 {
-    va_list args;
-    va_start(args, format);
-    add_formatted(printer, colour, format, args);
-    va_end(args);
+    AUTO(mem) char *text = FORMATTED(format);
+    printer_add(printer, colour, text, strlen(text));
 }
 
 void printer_line(struct printer *printer, const char *colour, const char *format, ...)
 {
-    va_list args;
-    va_start(args, format);
-    add_formatted(printer, colour, format, args);
-    va_end(args);
+    AUTO(mem) char *text = FORMATTED(format);
+    printer_add(printer, colour, text, strlen(text));
     buf_putc(&printer->text, '\n');
 }
 

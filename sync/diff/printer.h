@@ -22,12 +22,6 @@ struct printer {
     struct strings redacted; /* paths in which a real secret was replaced: advise rotating it */
 };
 
-/* The ending of an English plural. */
-static inline const char *plural(size_t count)
-{
-    return count == 1 ? "" : "s";
-}
-
 /* Hands what has been collected to `write`, if there is one. */
 int printer_flush(struct printer *printer);
 void printer_drop(struct printer *printer);

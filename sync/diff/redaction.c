@@ -1,29 +1,17 @@
 #include "sync/diff/redaction.h"
 
-struct offsets {
-    size_t *items;
-    size_t count, room;
-};
+#include "sync/diff/lines.h"
 
 /* Redacting keeps line breaks, so a line has the same number in both texts. */
 struct side {
     struct buf shown;
-    struct offsets real_starts, shown_starts;
+    struct lines real_lines, shown_lines;
 };
 
 struct redaction {
     const struct secret_known *secrets;
     struct side before, after;
 };
-
-/* The end of the text comes last. */
-static void find_line_starts(const struct buf *text, struct offsets *starts)
-{
-    for (size_t at = 0; at < text->len; at++)
-        if (!at || text->data[at - 1] == '\n')
-            VEC_PUSH(starts, at);
-    VEC_PUSH(starts, text->len);
-}
 
 static void redact(const struct secret_known *secrets, const struct buf *real, bool binary,
                    struct side *side)
@@ -32,8 +20,8 @@ static void redact(const struct secret_known *secrets, const struct buf *real, b
     secret_known_redact(secrets, &side->shown);
     if (binary)
         return;
-    find_line_starts(real, &side->real_starts);
-    find_line_starts(&side->shown, &side->shown_starts);
+    lines_split(real, &side->real_lines);
+    lines_split(&side->shown, &side->shown_lines);
 }
 
 struct redaction *redaction_new(const struct secret_known *secrets, const struct file_patch *patch)
@@ -51,8 +39,8 @@ struct redaction *redaction_new(const struct secret_known *secrets, const struct
 static void side_drop(struct side *side)
 {
     buf_drop(&side->shown);
-    free(side->real_starts.items);
-    free(side->shown_starts.items);
+    free(side->real_lines.items);
+    free(side->shown_lines.items);
 }
 
 void redaction_free(struct redaction *redaction)
@@ -72,35 +60,27 @@ const struct buf *redaction_side(const struct file_patch *patch, const struct bu
                                   : &patch->redaction->after.shown;
 }
 
-static int compare_offsets(const void *a, const void *b)
+static int compare_start(const void *text, const void *line)
 {
-    size_t one = *(const size_t *)a, other = *(const size_t *)b;
+    uintptr_t one = (uintptr_t)text, other = (uintptr_t)((const struct line *)line)->text;
     return (one > other) - (one < other);
 }
 
-static bool add_line_of(const struct buf *real, const struct side *side,
-                        const struct hunk_line *line, struct buf *out)
+static bool add_line_of(const struct side *side, const struct hunk_line *line, struct buf *out)
 {
-    size_t offset = (uintptr_t)line->text - (uintptr_t)real->data;
-    if (offset >= real->len || !side->real_starts.count)
-        return false;
-    const size_t *start = bsearch(&offset, side->real_starts.items, side->real_starts.count,
-                                  sizeof offset, compare_offsets);
-    if (!start)
-        return false;
-    size_t number = start - side->real_starts.items;
-    if (number + 1 < side->shown_starts.count) {
-        const size_t *shown = &side->shown_starts.items[number];
-        buf_add(out, side->shown.data + shown[0], shown[1] - shown[0]);
-    }
-    return true;
+    const struct lines *real = &side->real_lines;
+    const struct line *found =
+        real->count ? bsearch(line->text, real->items, real->count, sizeof *found, compare_start)
+                    : NULL;
+    if (found)
+        lines_copy(&side->shown_lines, found - real->items, found - real->items + 1, out);
+    return found;
 }
 
 void redaction_line(const struct file_patch *patch, const struct hunk_line *line, struct buf *out)
 {
     const struct redaction *redaction = patch->redaction;
-    if (add_line_of(&patch->before, &redaction->before, line, out) ||
-        add_line_of(&patch->after, &redaction->after, line, out))
+    if (add_line_of(&redaction->before, line, out) || add_line_of(&redaction->after, line, out))
         return;
     /* A line from elsewhere, such as a hunk that a person has edited. */
     buf_add(out, line->text, line->len);

@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 
-#include "sync/exchange/unsaved.h"
 #include "util/error.h"
 
 #define NOTE_EXPORTED "delivered/commit" /* in the tree that the link leads to */

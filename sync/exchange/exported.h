@@ -3,6 +3,10 @@
 
 #include "sync/exchange/export.h"
 
+/* The workspace's files as `merge --branch` or `push` last carried them away: a path that is the
+ * same there as in `now` is not unmerged work. -ENOENT if neither has happened, which costs one
+ * request to find out, or if the branch has since been deleted. */
+int exported_files(const struct repo *repo, struct view *now, struct view **out);
 /* Records, for exported_files, that `files` is the workspace as it was carried away, in `commit`
  * of the host's repository, or with a zero one to a remote. It changes `files`. */
 int exported_record(struct view *files, const struct workspace *workspace,

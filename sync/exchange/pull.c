@@ -8,7 +8,6 @@
 #include "sync/git/remote.h"
 #include "sync/log/remote_steps.h"
 #include "util/error.h"
-#include "util/signal_block.h"
 #include "util/text.h"
 
 enum {
@@ -40,14 +39,14 @@ static void pull_drop(struct pull *pull)
 
 static int explain_absence(const struct pull *pull)
 {
-    AUTO(buf) struct buf names = { 0 };
-    size_t count = 0;
+    AUTO(strings) struct strings names = { 0 };
     VEC_EACH (ref, &pull->remote.refs)
-        if (text_starts(ref->name, REMOTE_PREFIX) && count++ < NAMED_MAX)
-            buf_printf(&names, "%s%s", names.len ? ", " : "", ref->name + strlen(REMOTE_PREFIX));
-    return fail(ENOENT, "%s has no workspace '%s'; %s%s%s", pull->remote.label,
-                pull->request->remote_name, count ? "it has " : "run 'wsfs push' where that is",
-                buf_text(&names), count > NAMED_MAX ? " and more" : "");
+        if (text_starts(ref->name, REMOTE_PREFIX))
+            strings_add(&names, ref->name + strlen(REMOTE_PREFIX));
+    AUTO(mem) char *some = text_name_some(&names, NAMED_MAX);
+    return fail(ENOENT, "%s has no workspace '%s'; %s%s", pull->remote.label,
+                pull->request->remote_name,
+                names.count ? "it has " : "run 'wsfs push' where that is", some);
 }
 
 static int fetch_ws_commit(struct pull *pull)
@@ -225,14 +224,10 @@ static int make_workspace(struct pull *pull)
 static int revise_workspace(struct pull *pull)
 {
     const struct transfer_request *request = pull->request;
-    AUTO(view) struct view *live = NULL;
-    AUTO(signal_block) struct signal_block signal_block = { 0 };
-    TRY(view_live(pull->client, request->name, &live));
-    signal_block_begin(&signal_block);
-    TRY(workspace_begin_step(pull->client, request->name, "pull", request->command));
-    TRY(apply_to_mount(
-        &(struct mount_change){ request->workspace, pull->export.now, pull->job.files }));
-    TRY(annotate(pull, live));
+    AUTO(apply_step) struct apply_step step = { 0 };
+    struct mount_change change = { request->workspace, pull->export.now, pull->job.files };
+    TRY(apply_to_mount(&change, "pull", request->command, &step));
+    TRY(annotate(pull, step.live));
     return workspace_end_step(pull->client, NULL);
 }
 

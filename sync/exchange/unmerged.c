@@ -2,7 +2,7 @@
 
 #include <limits.h>
 
-#include "sync/diff/printer.h"
+#include "sync/exchange/exported.h"
 #include "sync/exchange/unsaved.h"
 #include "sync/merge/lineage.h"
 #include "util/io.h"
@@ -10,7 +10,6 @@
 
 enum {
     COMPARED_MAX = 64 << 20, /* a larger file is not looked for in the working tree */
-    NAMED_MAX = 3,
 };
 
 /* Marks the deltas whose file is in `copy` as it is in the workspace. */
@@ -94,24 +93,12 @@ void unmerged_drop(struct unmerged *unmerged)
     strings_drop(&unmerged->git);
 }
 
-void unmerged_name_some(const struct strings *paths, struct buf *out)
-{
-    for (size_t i = 0; i < MIN(paths->count, NAMED_MAX); i++) {
-        buf_puts(out, i ? ", " : "");
-        text_escape(out, paths->items[i], strlen(paths->items[i]), "");
-    }
-    if (paths->count > NAMED_MAX)
-        buf_printf(out, " and %zu more", paths->count - NAMED_MAX);
-}
-
 void unmerged_describe(const struct unmerged *unmerged, struct buf *out)
 {
     size_t start = out->len, files = unmerged->files.count;
-    if (files) {
-        buf_printf(out, "%zu changed file%s (", files, plural(files));
-        unmerged_name_some(&unmerged->files, out);
-        buf_putc(out, ')');
-    }
+    AUTO(mem) char *some = text_name_some(&unmerged->files, UNMERGED_NAMED);
+    if (files)
+        buf_printf(out, "%zu changed file%s (%s)", files, plural(files), some);
     VEC_EACH (phrase, &unmerged->git) {
         buf_puts(out, out->len > start ? "; " : "");
         text_escape(out, *phrase, strlen(*phrase), "");

@@ -4,6 +4,10 @@
 #include "client/workspace.h"
 #include "sync/diff/changeset.h"
 
+enum {
+    UNMERGED_NAMED = 3 /* paths in a message */
+};
+
 /* Known secrets in the paths are redacted. */
 struct unmerged {
     struct strings changed; /* files that differ from the base, sorted; ignored ones aside */
@@ -25,5 +29,3 @@ static inline bool unmerged_any(const struct unmerged *unmerged)
 
 /* Appends one line: "2 changed files (README, src/a.c); 1 commit on branch side". */
 void unmerged_describe(const struct unmerged *unmerged, struct buf *out);
-/* Appends the first few paths, escaped: "a, b, c and 2 more". */
-void unmerged_name_some(const struct strings *paths, struct buf *out);

@@ -77,8 +77,8 @@ static int check_tip(struct search *search, const struct oid *tip, const char *k
     AUTO(refs) struct refs commits = { 0 };
     TRY(own_commits(search, tip, &search->pair.head, &commits));
     if (commits.count)
-        report(search, xformat("%zu commit%s on %s %s", commits.count,
-                               commits.count == 1 ? "" : "s", kind, name));
+        report(search,
+               xformat("%zu commit%s on %s %s", commits.count, plural(commits.count), kind, name));
     return 0;
 }
 
@@ -171,7 +171,7 @@ static int check_index(struct search *search)
         count += !oid_equal(&committed, &staged);
     }
     if (count)
-        report(search, xformat("%zu staged file%s changed since", count, count == 1 ? "" : "s"));
+        report(search, xformat("%zu staged file%s changed since", count, plural(count)));
     return 0;
 }
 

@@ -11,8 +11,3 @@
  * whether those files are merged is the caller's question. A .git that cannot be understood is
  * reported as work. No program runs unless a ref has moved or something is staged. */
 int unsaved_git_work(const struct repo *repo, struct view *now, struct strings *out);
-
-/* The workspace's files as `merge --branch` or `push` last carried them away: a path that is the
- * same there as in `now` is not unmerged work. -ENOENT if neither has happened, which costs one
- * request to find out, or if the branch has since been deleted. */
-int exported_files(const struct repo *repo, struct view *now, struct view **out);

@@ -141,14 +141,7 @@ static void write_line_ends(const struct conversion *how, struct buf *bytes)
     struct line_ends ends = count_line_ends(bytes);
     if (!ends.lone_lf || (how->guess && (ends.binary || ends.crlf)))
         return;
-    struct buf written = { 0 };
-    for (size_t at = 0; at < bytes->len; at++) {
-        if (bytes->data[at] == '\n' && (!at || bytes->data[at - 1] != '\r'))
-            buf_putc(&written, '\r');
-        buf_putc(&written, bytes->data[at]);
-    }
-    buf_drop(bytes);
-    *bytes = written;
+    text_end_lines_with_crlf(bytes);
 }
 
 static int pass_through_objects(const struct repo *repo, const char *path, bool to_git,

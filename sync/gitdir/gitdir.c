@@ -234,10 +234,12 @@ int gitdir_changed_roots(struct view *before, struct view *after, struct strings
     AUTO(map) struct map seen = { 0 };
     TRY(view_changes(before, after, CHANGES_GIT, &changes));
     VEC_EACH (change, &changes) {
-        AUTO(mem) char *padded = xformat("/%s/", change->path);
-        const char *git = strstr(padded, "/.git/");
-        if (git)
-            map_insert(&seen, change->path, git == padded ? 0 : git - padded - 1);
+        const char *inside = path_inside_git(change->path);
+        AUTO(mem)
+        char *root =
+            inside ? xmemdup(change->path, inside - change->path - (*inside != '\0')) : NULL;
+        if (root && path_climb(root))
+            map_put(&seen, root, NULL);
     }
     MAP_EACH (slot, &seen)
         strings_add(out, slot->key);

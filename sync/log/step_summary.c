@@ -118,7 +118,7 @@ void step_summary_make(const struct history_step *step, struct pathspec *pathspe
         struct trail *trail = slot->value;
         if (was_carried_off(&trails, trail))
             settle(trail, STEP_TEMPORARY, NULL);
-        if (step_path_in_git(trail->result.path))
+        if (path_inside_git(trail->result.path))
             out->git = true;
         else if (is_wanted(&trail->result, pathspec))
             VEC_PUSH(out, trail->result);

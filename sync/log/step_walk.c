@@ -86,10 +86,10 @@ static int copy_note(struct view *view, const char *name, struct view *source)
 {
     AUTO(view) struct view *target = NULL;
     AUTO(buf) struct buf value = { 0 };
-    int r = view_link(source, name, &target);
-    if (r != -ENOENT)
-        return r < 0 ? r : view_set_link(view, name, target);
-    r = view_note(source, name, &value);
+    TRY(view_probe_link(source, name, &target));
+    if (target)
+        return view_set_link(view, name, target);
+    int r = view_note(source, name, &value);
     if (r != -ENOENT)
         return r < 0 ? r : view_set_note(view, name, &value);
     TRY(view_set_link(view, name, NULL));

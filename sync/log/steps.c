@@ -58,10 +58,15 @@ const struct history_step *step_log_find(const struct step_log *log, uint64_t nu
     return NULL;
 }
 
+bool step_op_is_event(const struct history_op *op)
+{
+    return text_equal(op->op, "note") || text_equal(op->op, "refused") ||
+           text_equal(op->op, "request");
+}
+
 bool step_op_writes(const struct history_op *op)
 {
-    return !text_equal(op->op, "note") && !text_equal(op->op, "refused") &&
-           !text_equal(op->op, "request") && *op->path;
+    return !step_op_is_event(op) && *op->path;
 }
 
 bool step_op_moves(const struct history_op *op)
@@ -69,17 +74,12 @@ bool step_op_moves(const struct history_op *op)
     return text_equal(op->op, "rename") || text_equal(op->op, "exchange");
 }
 
-bool step_path_in_git(const char *path)
-{
-    return path_within(path, ".git") || strstr(path, "/.git/") || text_ends(path, "/.git");
-}
-
 void step_paths(const struct history_step *step, bool with_git, struct strings *out)
 {
     VEC_EACH (op, &step->ops) {
-        if (step_op_writes(op) && (with_git || !step_path_in_git(op->path)))
+        if (step_op_writes(op) && (with_git || !path_inside_git(op->path)))
             strings_add(out, op->path);
-        if (step_op_moves(op) && (with_git || !step_path_in_git(op->from)))
+        if (step_op_moves(op) && (with_git || !path_inside_git(op->from)))
             strings_add(out, op->from);
     }
     strings_sort(out);

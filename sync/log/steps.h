@@ -39,11 +39,12 @@ DEFINE_DROP(step_walk, step_walk_free)
 int step_walk_views(struct step_walk *walk, const struct history_step *step,
                     struct step_views *out);
 
-/* Whether the operation changed a file, unlike a note or an event. */
+/* Whether the operation is a note, a refusal or a request. */
+bool step_op_is_event(const struct history_op *op);
+/* Whether it changed a file that has a name. */
 bool step_op_writes(const struct history_op *op);
 /* Whether the operation changed what is at its `from` path too. */
 bool step_op_moves(const struct history_op *op);
-bool step_path_in_git(const char *path);
 
 /* Whether the step wrote something that the pathspec matches. NULL matches every step. */
 bool step_matches(const struct history_step *step, struct pathspec *pathspec);

@@ -1,7 +1,6 @@
 #include "sync/merge/content.h"
 
 #include "sync/diff/hunks.h"
-#include "sync/diff/lines.h"
 #include "sync/git/libgit.h"
 #include "util/io.h"
 #include "util/tempdir.h"
@@ -162,7 +161,7 @@ static int merge_normalised(struct checkout *checkout, const struct method *meth
     if (encoding && !filter && result != CONTENT_BINARY)
         TRY(checkout_from_git(checkout, content->path, &content->merged));
     else if (lost_crlf && !has_crlf(&content->merged))
-        lines_end_with_crlf(&content->merged);
+        text_end_lines_with_crlf(&content->merged);
     return result;
 }
 

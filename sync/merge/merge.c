@@ -3,7 +3,6 @@
 #include "sync/apply/to_mount.h"
 #include "sync/merge/lineage.h"
 #include "sync/merge/masked.h"
-#include "util/signal_block.h"
 #include "util/text.h"
 
 enum {
@@ -174,15 +173,12 @@ int merge_to_workspace(const struct merge *merge, const struct workspace *target
         return go_on;
 
     AUTO(view) struct view *source = NULL;
-    AUTO(view) struct view *live = NULL;
+    AUTO(apply_step) struct apply_step step = { 0 };
     AUTO(buf) struct buf serial = { 0 };
     TRY(view_live(client, merge->workspace->name, &source));
-    TRY(view_live(client, target->name, &live));
-    AUTO(signal_block) struct signal_block signal_block = { 0 };
-    signal_block_begin(&signal_block);
-    TRY(workspace_begin_step(client, target->name, "merge", merge->options.command));
-    TRY(apply_to_mount(&(struct mount_change){ target, ours, result }));
-    TRY(lineage_took(source, live, merge->selection->accepted, &serial));
+    TRY(apply_to_mount(&(struct mount_change){ target, ours, result }, "merge",
+                       merge->options.command, &step));
+    TRY(lineage_took(source, step.live, merge->selection->accepted, &serial));
     TRY(workspace_end_step(client, &out->step));
     return lineage_gave(source, merge->selection->accepted, buf_text(&serial));
 }

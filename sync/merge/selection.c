@@ -1,7 +1,6 @@
 #include "sync/merge/selection.h"
 
 #include "client/view_ops.h"
-#include "sync/diff/lines.h"
 #include "util/text.h"
 
 int selection_open(const struct changeset_request *request, struct selection *out)
@@ -78,10 +77,10 @@ static int working_form(const struct selection *selection, const struct file_pat
         return 0;
     AUTO(buf) struct buf with_crlf = { 0 };
     buf_add(&with_crlf, buf_text(converted), converted->len);
-    lines_end_with_crlf(&with_crlf);
+    text_end_lines_with_crlf(&with_crlf);
     if (!delta->masked && !buf_equal(&with_crlf, &raw))
         return checkout_from_git(selection->set.checkout, delta->path, out);
-    lines_end_with_crlf(out);
+    text_end_lines_with_crlf(out);
     return 0;
 }
 

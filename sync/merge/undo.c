@@ -10,7 +10,6 @@
 #include "sync/merge/ws_edit.h"
 #include "sync/model/links.h"
 #include "util/error.h"
-#include "util/signal_block.h"
 #include "util/text.h"
 
 struct undo {
@@ -95,15 +94,12 @@ static int apply(struct undo *undo, const char *kind)
     TRY(outcome_list(undo->outcome, edit->checkout, undo->log.present, undo->result, &set));
     if (!outcome_decide(undo->outcome, &edit->options))
         return 0;
-    AUTO(view) struct view *live = NULL;
-    TRY(view_live(edit->client, edit->workspace->name, &live));
-    AUTO(signal_block) struct signal_block signal_block = { 0 };
-    signal_block_begin(&signal_block);
-    TRY(workspace_begin_step(edit->client, edit->workspace->name, kind, edit->options.command));
-    TRY(apply_to_mount(&(struct mount_change){ edit->workspace, undo->log.present, undo->result,
-                                               undo->source, edit->checkout }));
+    AUTO(apply_step) struct apply_step step = { 0 };
+    struct mount_change change = { edit->workspace, undo->log.present, undo->result, undo->source,
+                                   edit->checkout };
+    TRY(apply_to_mount(&change, kind, edit->options.command, &step));
     MAP_EACH (slot, &undo->links)
-        TRY(view_set_link(live, slot->key, slot->value));
+        TRY(view_set_link(step.live, slot->key, slot->value));
     return workspace_end_step(edit->client, &undo->outcome->step);
 }
 
@@ -168,8 +164,7 @@ int ws_edit_restore(const struct ws_edit *edit, const char *spec, struct pathspe
 static bool can_be_undone(const struct history_step *step)
 {
     VEC_EACH (op, &step->ops) {
-        if (text_equal(op->op, "note") || text_equal(op->op, "refused") ||
-            text_equal(op->op, "request"))
+        if (step_op_is_event(op))
             continue;
         const char *inside = path_inside_git(op->path);
         if (!inside || sets_git(step) || (*op->from && !path_inside_git(op->from)) ||

@@ -4,7 +4,6 @@
 #include "sync/merge/plan.h"
 #include "sync/merge/ws_edit.h"
 #include "util/error.h"
-#include "util/signal_block.h"
 
 /* A masked file that stayed has not got the host's changes, so its base must not have them either:
  * edits to it are merged although it is ignored, and the next merge would take those changes out.
@@ -61,16 +60,12 @@ int ws_edit_update(const struct ws_edit *edit, struct outcome *out)
     if (!outcome_decide(out, &edit->options))
         return 0;
 
-    AUTO(view) struct view *live = NULL;
+    AUTO(apply_step) struct apply_step step = { 0 };
     AUTO(view) struct view *moved = NULL;
     TRY(next_base(host, base, &kept, &moved));
-    TRY(view_live(edit->client, name, &live));
-    AUTO(signal_block) struct signal_block signal_block = { 0 };
-    signal_block_begin(&signal_block);
-    TRY(workspace_begin_step(edit->client, name, "update", edit->options.command));
-    TRY(apply_to_mount(
-        &(struct mount_change){ edit->workspace, work, result, host, edit->checkout }));
-    TRY(view_set_link(live, LINK_BASE, moved));
+    struct mount_change change = { edit->workspace, work, result, host, edit->checkout };
+    TRY(apply_to_mount(&change, "update", edit->options.command, &step));
+    TRY(view_set_link(step.live, LINK_BASE, moved));
     TRY(follow_git(edit, work, host, &out->findings));
     return workspace_end_step(edit->client, &out->step);
 }

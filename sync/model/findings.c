@@ -11,13 +11,8 @@ char **findings_add(struct findings *list, enum finding_kind kind, const char *p
     if (*path && seen->value)
         return &list->items[(uintptr_t)seen->value - 1].reason;
     seen->value = (void *)(uintptr_t)(list->count + 1);
-    char *reason;
-    va_list args;
-    va_start(args, format);
-    if (vasprintf(&reason, format, args) < 0)
-        reason = xstrdup(format);
-    va_end(args);
-    VEC_PUSH(list, (struct path_finding){ kind, xstrdup(path), reason });
+
+    VEC_PUSH(list, (struct path_finding){ kind, xstrdup(path), FORMATTED(format) });
     return &list->items[list->count - 1].reason;
 }
 

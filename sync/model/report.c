@@ -1,6 +1,7 @@
 #include "sync/model/report.h"
 
 #include "util/error.h"
+#include "util/text.h"
 #include "util/wire.h"
 
 enum {
@@ -129,7 +130,7 @@ void scan_report_summary(const struct scan_report *report, struct buf *out)
         VEC_EACH (finding, report)
             count += finding->treatment == parts[i].treatment;
         if (count && out->len == start)
-            buf_printf(out, "%zu file%s %s", count, count == 1 ? "" : "s", parts[i].word);
+            buf_printf(out, "%zu file%s %s", count, plural(count), parts[i].word);
         else if (count)
             buf_printf(out, ", %zu %s", count, parts[i].word);
     }

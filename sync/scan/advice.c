@@ -50,19 +50,6 @@ void scan_pointers(struct scan *scan)
             strings_add(&scan->state.pointers, (*item)->path);
 }
 
-/* "a, b, c and 4 more". The caller owns it. */
-static char *name_some(const struct strings *paths)
-{
-    struct buf text = { 0 };
-    for (size_t i = 0; i < MIN(paths->count, NAMES_SHOWN); i++) {
-        buf_puts(&text, i ? ", " : "");
-        text_escape(&text, paths->items[i], strlen(paths->items[i]), "");
-    }
-    if (paths->count > NAMES_SHOWN)
-        buf_printf(&text, " and %zu more", paths->count - NAMES_SHOWN);
-    return buf_take(&text);
-}
-
 static bool is_rebasing(const struct repo *repo)
 {
     AUTO(mem) char *merge = path_join(repo->git_dir, "rebase-merge");
@@ -91,9 +78,9 @@ void scan_advise(const struct scan *scan, const struct scan_report *report,
                  const struct scan_state *state)
 {
     AUTO(buf) struct buf summary = { 0 };
-    AUTO(mem) char *borrowed = name_some(&state->borrowed);
-    AUTO(mem) char *pointers = name_some(&state->pointers);
-    AUTO(mem) char *unsteady = name_some(&scan->unsteady);
+    AUTO(mem) char *borrowed = text_name_some(&state->borrowed, NAMES_SHOWN);
+    AUTO(mem) char *pointers = text_name_some(&state->pointers, NAMES_SHOWN);
+    AUTO(mem) char *unsteady = text_name_some(&scan->unsteady, NAMES_SHOWN);
     scan_report_summary(report, &summary);
     if (summary.len)
         scan_notice(scan, "%s; see 'wsfs secrets'", summary.data);

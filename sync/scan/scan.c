@@ -15,30 +15,23 @@ enum {
 
 #define CAPTURE_LIMIT (4ULL << 30)
 
-static void tell(const struct scan *scan, void (*hear)(void *, const char *), const char *format,
-                 va_list args)
+static bool is_heard(const struct scan *scan, void (*hear)(void *, const char *))
 {
-    char *text;
-    if (!hear || !pthread_equal(scan->thread, pthread_self()) || vasprintf(&text, format, args) < 0)
-        return;
-    hear(scan->request->context, text);
-    free(text);
+    return hear && pthread_equal(scan->thread, pthread_self());
 }
 
 void scan_progress(const struct scan *scan, const char *format, ...)
 {
-    va_list args;
-    va_start(args, format);
-    tell(scan, scan->request->progress, format, args);
-    va_end(args);
+    AUTO(mem) char *text = is_heard(scan, scan->request->progress) ? FORMATTED(format) : NULL;
+    if (text)
+        scan->request->progress(scan->request->context, text);
 }
 
 void scan_notice(const struct scan *scan, const char *format, ...)
 {
-    va_list args;
-    va_start(args, format);
-    tell(scan, scan->request->notice, format, args);
-    va_end(args);
+    AUTO(mem) char *text = is_heard(scan, scan->request->notice) ? FORMATTED(format) : NULL;
+    if (text)
+        scan->request->notice(scan->request->context, text);
 }
 
 int scan_unreadable(const struct scan *scan, const char *path, int code)

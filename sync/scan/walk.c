@@ -137,11 +137,10 @@ static struct ignored_tree *find_ignored_tree(struct listing *listing, const cha
     return ignored_tree;
 }
 
+/* `path` is not the top. */
 static bool is_at(const struct scan *scan, const char *absolute, const char *path)
 {
-    const char *worktree = scan->top->repo.worktree;
-    size_t len = strlen(worktree);
-    return path_within(absolute, worktree) && absolute[len] && text_equal(absolute + len + 1, path);
+    return text_equal(path_under(absolute, scan->top->repo.worktree) ?: "", path);
 }
 
 /* A git directory can lie in a working tree under any name. */
