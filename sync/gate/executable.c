@@ -1,7 +1,9 @@
 /* The gate's rules on changes that could make the host run the workspace's code unasked. */
+#include <fnmatch.h>
 #include <strings.h>
 
 #include "sync/gate/change.h"
+#include "sync/gate/unasked.h"
 #include "util/error.h"
 #include "util/ignore.h"
 #include "util/io.h"
@@ -10,26 +12,6 @@
 
 enum {
     MANIFEST_MAX = 16 << 20,
-};
-
-static const char by_install[] = "installing packages runs or obeys it";
-
-static const struct {
-    const char *reason;
-    const char *patterns; /* with spaces between; each counts at any depth and in any letter case */
-} unasked[] = {
-    { "it sets what wsfs hides", ".wsfsconfig" },
-    { "git runs it as a hook", ".husky .pre-commit-config.yaml" },
-    { "it changes what git runs or fetches", ".gitattributes .gitmodules" },
-    { "direnv runs it", ".envrc" },
-    { "an editor or an agent runs what it says",
-      ".vscode .idea .devcontainer .devcontainer.json .claude .cursor .codex .gemini .mcp.json" },
-    { "CI runs it", ".github/workflows .github/actions .gitlab-ci.yml .circleci" },
-    { by_install, "binding.gyp .npmrc .yarnrc.yml" },
-};
-
-static const char *const install_scripts[] = {
-    "preinstall", "install", "postinstall", "preprepare", "prepare", "postprepare", "prepublish",
 };
 
 /* Paths that are held for one reason. */
@@ -43,6 +25,21 @@ struct gate_executables {
     struct held *items;
     size_t count, room;
 };
+
+static void split_words(const char *list, struct strings *out)
+{
+    strings_split(out, list, strlen(list), ' ');
+}
+
+static bool matches_any(const char *globs, const char *name)
+{
+    AUTO(strings) struct strings words = { 0 };
+    split_words(globs, &words);
+    VEC_EACH (glob, &words)
+        if (fnmatch(*glob, name, 0) == 0)
+            return true;
+    return false;
+}
 
 static struct held *add_reason(struct gate_executables *all, const char *reason)
 {
@@ -82,20 +79,58 @@ static int add_place(struct held *held, const struct repo *repo, const char *dir
     return 0;
 }
 
+/* Adds the words of a command line that name a file, or that look like the path of a missing one.
+ * In "$TOP/check" and "$(git rev-parse --show-toplevel)/check" that is what follows the slash. */
+static int add_command(struct held *held, const struct repo *repo, const char *command)
+{
+    AUTO(mem) char *line = xstrdup(command);
+    for (char *rest = line, *word; (word = strsep(&rest, " \t\n\"'`;&|()<>=!"));) {
+        const char *tail = *word == '$' || *word == '/' ? strchr(word, '/') : NULL;
+        const char *paths[] = { word, tail ? tail + 1 : "" };
+        for (size_t i = 0; i < COUNT(paths); i++) {
+            AUTO(mem) char *whole = path_join(*paths[i] == '/' ? "" : repo->worktree, paths[i]);
+            struct stat st;
+            if (stat(whole, &st) == 0 ? S_ISREG(st.st_mode) : i == 0 && strchr(word, '/'))
+                TRY(add_place(held, repo, repo->worktree, paths[i]));
+        }
+    }
+    return 0;
+}
+
+/* An include counts from the file that has it: the repository's, or one that was included before.
+ */
+static int add_include(struct held *held, const struct repo *repo, const char *path,
+                       struct strings *dirs)
+{
+    for (size_t i = dirs->count; i-- > 0;) {
+        AUTO(mem) char *whole = path_join(*path == '/' ? "" : dirs->items[i], path);
+        AUTO(mem) char *dir = path_parent(whole);
+        TRY(add_place(held, repo, dirs->items[i], path));
+        if (!strings_has(dirs, dir) && access(whole, F_OK) == 0)
+            strings_add(dirs, dir);
+    }
+    return 0;
+}
+
 /* Where this repository's own settings make git look for programs or more settings. */
 static int add_configured(struct held *held, const struct repo *repo, const struct config *config)
 {
+    AUTO(strings) struct strings including = { 0 };
+    strings_add(&including, repo->common_dir);
     VEC_EACH (entry, config) {
-        if (!entry->value || !*entry->value)
+        const char *value = config_path(entry->value);
+        if (!value || !*value)
             continue;
         if (text_equal(entry->key, "core.hookspath") || text_equal(entry->key, "core.fsmonitor"))
-            TRY(add_place(held, repo, repo->worktree, entry->value));
-        else if (text_starts(entry->key, "include") && text_ends(entry->key, ".path"))
-            TRY(add_place(held, repo, repo->common_dir, entry->value));
+            TRY(add_place(held, repo, repo->worktree, value));
+        if (matches_any("include*.path", entry->key))
+            TRY(add_include(held, repo, value, &including));
+        if (matches_any(gate_command_settings, entry->key))
+            TRY(add_command(held, repo, value));
     }
 
     /* Hooks are often links to scripts that are committed. */
-    const char *setting = config_get(config, "core.hookspath");
+    const char *setting = config_path(config_get(config, "core.hookspath"));
     AUTO(mem)
     char *hooks = setting ? path_join(*setting == '/' ? "" : repo->worktree, setting)
                           : path_join(repo->common_dir, "hooks");
@@ -106,23 +141,43 @@ static int add_configured(struct held *held, const struct repo *repo, const stru
     return add_place(held, repo, hooks, ".");
 }
 
+/* Each source has a list of its own, so that a "!" in one takes nothing from another. */
+static int add_setting(struct gate_executables *all, const struct config *config,
+                       const char *source)
+{
+    struct held *held = add_reason(all, "the setting wsfs.hold covers it");
+    AUTO(strings) struct strings patterns = { 0 };
+    config_get_all(config, "wsfs.hold", &patterns);
+    VEC_EACH (pattern, &patterns) {
+        int r = add_pattern(held, *pattern);
+        if (r < 0)
+            return fail(r, "wsfs.hold in %s: %s", source, error_text(r));
+    }
+    return 0;
+}
+
 static int load(struct gate *gate)
 {
-    const struct config *config;
-    TRY(checkout_config(gate->checkout, &config));
+    const struct repo *repo = checkout_repo(gate->checkout);
     struct gate_executables *all = gate->executables = xcalloc(1, sizeof *all);
-    for (size_t i = 0; i < COUNT(unasked); i++) {
-        struct held *held = add_reason(all, unasked[i].reason);
+    for (const struct gate_unasked_files *row = gate_unasked_files; row->reason; row++) {
+        struct held *held = add_reason(all, row->reason);
         AUTO(strings) struct strings names = { 0 };
-        strings_split(&names, unasked[i].patterns, strlen(unasked[i].patterns), ' ');
+        split_words(row->patterns, &names);
         VEC_EACH (name, &names) {
             AUTO(mem) char *pattern = xformat("%s%s", strchr(*name, '/') ? "**/" : "", *name);
             TRY(add_pattern(held, pattern));
         }
     }
+    const struct config *config;
+    AUTO(config) struct config committed = { 0 };
+    AUTO(mem) char *file = path_join(repo->worktree, SECRET_SETTINGS_FILE);
+    TRY(checkout_config(gate->checkout, &config));
+    TRY(access(file, F_OK) == 0 ? config_load_file(repo, file, &committed) : 0);
+    TRY(add_setting(all, &committed, file));
+    TRY(add_setting(all, config, "git's configuration"));
     return add_configured(
-        add_reason(all, "this repository's git runs it, or takes settings from it"),
-        checkout_repo(gate->checkout), config);
+        add_reason(all, "this repository's git runs it, or takes settings from it"), repo, config);
 }
 
 void gate_executables_free(struct gate_executables *executables)
@@ -146,24 +201,59 @@ static json_t *parse_manifest(const struct buf *bytes)
     return json_loadb(bytes->data + mark, bytes->len - mark, JSON_DECODE_INT_AS_REAL, NULL);
 }
 
-static int judge_manifest(const struct gate_change *change, const char **reason)
+/* Whether a member of `one` that counts is different in `other`. */
+static bool has_changed(const struct gate_unasked_keys *row, json_t *one, json_t *other)
+{
+    const char *key;
+    json_t *value;
+    one = row->object ? json_object_get(one, row->object) : one;
+    other = row->object ? json_object_get(other, row->object) : other;
+    json_object_foreach (one, key, value)
+        if (matches_any(row->globs, key) && !json_equal(value, json_object_get(other, key)))
+            return true;
+    return false;
+}
+
+static const char *judge_manifest(const char *name, const struct buf *before,
+                                  const struct buf *after)
+{
+    AUTO(json) json_t *old = parse_manifest(before);
+    AUTO(json) json_t *new = parse_manifest(after);
+    if (!new)
+        return "it is not valid JSON, so its install scripts cannot be checked";
+    for (const struct gate_unasked_keys *row = gate_unasked_keys; row->file && after->len; row++)
+        if (strcasecmp(row->file, name) == 0 &&
+            (has_changed(row, old, new) || has_changed(row, new, old)))
+            return "a script that runs unasked, or the permission for one, has changed";
+    return NULL;
+}
+
+static bool is_tool_versions(const char *name)
+{
+    return strcasecmp(name, ".tool-versions") == 0;
+}
+
+static bool is_judged_by_contents(const char *name)
+{
+    const struct gate_unasked_keys *row = gate_unasked_keys;
+    while (row->file && strcasecmp(row->file, name) != 0)
+        row++;
+    return row->file || is_tool_versions(name);
+}
+
+static int judge_contents(const struct gate_change *change, const char **reason)
 {
     AUTO(buf) struct buf before = { 0 };
     AUTO(buf) struct buf after = { 0 };
     int r = gate_change_read(change, false, MANIFEST_MAX, &before);
     if (r == 0)
         r = gate_change_read(change, true, MANIFEST_MAX, &after);
-    AUTO(json) json_t *old = parse_manifest(&before);
-    AUTO(json) json_t *new = parse_manifest(&after);
-    for (size_t i = 0; i < COUNT(install_scripts) && after.len; i++) {
-        json_t *was = json_object_get(json_object_get(old, "scripts"), install_scripts[i]);
-        json_t *is = json_object_get(json_object_get(new, "scripts"), install_scripts[i]);
-        if ((was || is) && !json_equal(was, is))
-            *reason = "a script that runs when packages are installed has changed";
-    }
-    if (r == -EFBIG || !new)
-        *reason = r ? "it is too large for its install scripts to be checked"
-                    : "it is not valid JSON, so its install scripts cannot be checked";
+    if (r < 0)
+        *reason = "it is too large for its install scripts to be checked";
+    else if (!is_tool_versions(path_name(change->path)))
+        *reason = judge_manifest(path_name(change->path), &before, &after);
+    else if (memchr(buf_text(&after), '{', after.len))
+        *reason = "it is a template, which mise runs on entering the directory";
     return r == -EFBIG ? 0 : r;
 }
 
@@ -196,11 +286,11 @@ int gate_judge_executable(struct gate *gate, const struct gate_change *change)
         if (!reason && (ignore_match(&held->paths, change->path, is_link) ||
                         (is_link && ignore_covers(&held->parents, change->path, true))))
             reason = held->reason;
-    bool is_manifest = strcasecmp(path_name(change->path), "package.json") == 0;
+    bool is_manifest = is_judged_by_contents(path_name(change->path));
     if (!reason && is_link && is_manifest)
-        reason = by_install;
+        reason = GATE_BY_INSTALL;
     if (!reason && (is_link || is_manifest))
-        TRY(is_link ? judge_link(gate, change, &reason) : judge_manifest(change, &reason));
+        TRY(is_link ? judge_link(gate, change, &reason) : judge_contents(change, &reason));
     if (reason)
         gate_hold(gate, change->path, reason);
     return 0;

@@ -5,4 +5,5 @@ sources += files(
   'gate.c',
   'lost_work.c',
   'secrets.c',
+  'unasked.c',
 )

@@ -105,6 +105,12 @@ int config_get_duration(const struct config *config, const char *key, uint64_t *
     return 0;
 }
 
+const char *config_path(const char *value)
+{
+    static const char mark[] = ":(optional)";
+    return value && text_starts(value, mark) ? value + strlen(mark) : value;
+}
+
 size_t config_id_len(const struct config *config)
 {
     const char *format = config_get(config, "extensions.objectformat");
@@ -120,7 +126,7 @@ int config_rule_files(const struct repo *repo, const struct config *config, enum
         [CONFIG_EXCLUDES] = { "core.excludesfile", "ignore", "info/exclude" },
         [CONFIG_ATTRIBUTES] = { "core.attributesfile", "attributes", "info/attributes" },
     };
-    const char *named = config_get(config, files[which].key);
+    const char *named = config_path(config_get(config, files[which].key));
     const char *home = env_get(&repo->env, "HOME"), *xdg = env_get(&repo->env, "XDG_CONFIG_HOME");
     AUTO(buf) struct buf path = { 0 };
     if (named && home && text_starts(named, "~/"))

@@ -28,6 +28,8 @@ int config_get_bool(const struct config *config, const char *key, bool *value);
 int config_get_size(const struct config *config, const char *key, uint64_t *value);
 int config_get_duration(const struct config *config, const char *key, uint64_t *seconds);
 
+/* The value of a setting that is a path, without the mark ":(optional)". NULL stays NULL. */
+const char *config_path(const char *value);
 /* Bytes in an object id. */
 size_t config_id_len(const struct config *config);
 
