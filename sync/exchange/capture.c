@@ -78,6 +78,8 @@ static int capture_file(struct capture *c, const struct tree_edit *old, const ch
     TRY(pointer);
     if (pointer && old->mode == delta_git_mode(attr) && lfs_matches(&large, &bytes))
         return 0;
+    int filtered = S_ISREG(attr->mode) ? checkout_is_filtered(export->gate.checkout, path) : 0;
+    TRY(filtered);
     if (S_ISREG(attr->mode))
         TRY(checkout_to_git(export->gate.checkout, path, &bytes));
     uint32_t mode = delta_git_mode(attr);
@@ -87,6 +89,8 @@ static int capture_file(struct capture *c, const struct tree_edit *old, const ch
     if (mode == old->mode && oid_equal(&id, &old->id))
         return 0;
     TRY(quarantine_put_blob(&c->pair->q, &bytes, &id));
+    if (filtered)
+        map_put(&export->gate.filtered, id.hex, NULL);
     tree_edits_add(c->out, old->path, mode, &id);
     return 0;
 }

@@ -14,10 +14,41 @@ struct committed {
     const char *path; /* from the top of the working tree */
 };
 
+static int take_start(void *start, const char *data, size_t len)
+{
+    buf_add(start, data, ((struct buf *)start)->len ? 0 : len);
+    return 0;
+}
+
+/* A workspace has no key, so what its git commits at a path that git-crypt covers is plain text. */
+static int judge_encrypted(struct gate *gate, struct repo_pair *pair, const struct tree_edit *edit,
+                           const char *path)
+{
+    static const char magic[] = "\0GITCRYPT";
+    const char *filter;
+    TRY(checkout_attribute(gate->checkout, path, "filter", &filter));
+    if (!filter || !text_starts(filter, "git-crypt") || map_has(&gate->filtered, edit->id.hex) ||
+        oid_equal(&edit->id, &edit->old_id))
+        return 0;
+    AUTO(buf) struct buf start = { 0 };
+    TRY(quarantine_stream(&pair->q, &edit->id, take_start, &start));
+    if (start.len && (start.len < sizeof magic || memcmp(start.data, magic, sizeof magic) != 0))
+        findings_add(gate->findings, FINDING_REFUSED, path,
+                     "commit %.12s has plain text at a path that git-crypt covers; leave the file "
+                     "uncommitted, or use a plain 'wsfs merge'",
+                     edit->commit.hex);
+    return 0;
+}
+
 static int load_edits(struct gate *gate, struct repo_pair *pair, const struct refs *commits,
                       struct tree_edits *edits)
 {
+    AUTO(strings) struct strings paths = { 0 };
     TRY(commits_edits(&pair->q, commits, edits));
+    VEC_EACH (edit, edits)
+        if (tree_path_valid(edit->path))
+            strings_adopt(&paths, repo_pair_path(pair, edit->path));
+    TRY(checkout_expect(gate->checkout, &paths));
     VEC_EACH (edit, edits) {
         AUTO(mem) char *path = repo_pair_path(pair, edit->path);
         if (!edit->mode)
@@ -32,6 +63,8 @@ static int load_edits(struct gate *gate, struct repo_pair *pair, const struct re
             findings_add(gate->findings, FINDING_REFUSED, path,
                          "commit %.12s would put the real contents of the secret file %s here",
                          edit->commit.hex, standins_find(&gate->standins, edit->id.hex)->path);
+        else if (S_ISREG(edit->mode))
+            TRY(judge_encrypted(gate, pair, edit, path));
     }
     return 0;
 }

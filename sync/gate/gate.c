@@ -49,6 +49,7 @@ void gate_drop(struct gate *gate)
     secret_context_drop(&gate->secrets);
     standins_drop(&gate->standins);
     gate_executables_free(gate->executables);
+    map_drop(&gate->filtered);
     strings_drop(&gate->leaked);
 }
 

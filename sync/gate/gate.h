@@ -32,6 +32,7 @@ struct gate {
     struct secret_context secrets;
     struct standins standins;
     struct gate_executables *executables;
+    struct map filtered;   /* the ids of blobs that the host's own filters have just made */
     struct strings leaked; /* the paths whose changes hold a real secret */
 };
 
@@ -51,8 +52,9 @@ int gate_files(struct gate *gate, const struct changeset *set);
 int gate_lost_work(struct gate *gate, const struct changeset *set, const struct changeset *taken,
                    struct view *work, const char *name);
 
-/* Commits that cross in any direction: no path that git must not check out, and no withheld blob at
- * a path where it never stood. Every commit counts, since any could be checked out. */
+/* Commits that cross in any direction: no path that git must not check out, no withheld blob at a
+ * path where it never stood, and no plain text where git-crypt should have encrypted it. Every
+ * commit counts, since any could be checked out. */
 int gate_commits_crossing(struct gate *gate, struct repo_pair *pair, const struct refs *commits);
 /* That, and the rules for files, for commits that enter the host's repository. It also reports the
  * user's own uncommitted work that they hold. */

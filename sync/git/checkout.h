@@ -29,6 +29,8 @@ int checkout_attribute(struct checkout *checkout, const char *path, const char *
  * as `git add` would store them, and as `git checkout` would write them. */
 int checkout_to_git(struct checkout *checkout, const char *path, struct buf *bytes);
 int checkout_from_git(struct checkout *checkout, const char *path, struct buf *bytes);
+/* 1 if the first of those runs a filter on the file, else 0. */
+int checkout_is_filtered(struct checkout *checkout, const char *path);
 /* Line ends alone: for a masked file, whose placeholders no filter should encrypt or store. */
 int checkout_line_ends_to_git(struct checkout *checkout, const char *path, struct buf *bytes);
 

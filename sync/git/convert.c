@@ -12,6 +12,7 @@ enum {
 struct conversion {
     struct checkout_owner *owner;
     const char *path; /* as the owner names it */
+    bool cleans;      /* a filter is set up for the way into git */
     bool needs_git;   /* a filter, ident or an encoding */
     bool text;        /* CRLF is stored as LF */
     bool guess;       /* but only where the file looks like text */
@@ -28,16 +29,10 @@ static bool is(const char *value, const char *word)
     return value && strcasecmp(value, word) == 0;
 }
 
-static bool has_filter(const struct config *config, const char *name)
+static bool has_filter(const struct config *config, const char *name, const char *kind)
 {
-    static const char *const commands[] = { "clean", "smudge", "process" };
-    for (size_t i = 0; name && i < COUNT(commands); i++) {
-        AUTO(mem) char *key = xformat("filter.%s.%s", name, commands[i]);
-        const char *command = config_get(config, key);
-        if (command && *command)
-            return true;
-    }
-    return false;
+    AUTO(mem) char *key = name ? xformat("filter.%s.%s", name, kind) : NULL;
+    return key && *(config_get(config, key) ?: "");
 }
 
 static int choose_line_ends(const struct config *config, const char *text, const char *eol,
@@ -78,7 +73,10 @@ static int conversion_for(struct checkout *checkout, const char *path, struct co
     TRY(owner_config(folder->owner, &config));
     *how =
         (struct conversion){ .owner = folder->owner, .path = path_under(path, folder->owner->top) };
-    how->needs_git = has_filter(config, values[FILTER]) || is(values[IDENT], "set") ||
+    how->cleans = has_filter(config, values[FILTER], "clean") ||
+                  has_filter(config, values[FILTER], "process");
+    how->needs_git = how->cleans || has_filter(config, values[FILTER], "smudge") ||
+                     is(values[IDENT], "set") ||
                      (values[ENCODING] && !is(values[ENCODING], "unset"));
     return choose_line_ends(config, values[TEXT] ?: values[CRLF], values[EOL], how);
 }
@@ -193,6 +191,13 @@ int checkout_from_git(struct checkout *checkout, const char *path, struct buf *b
         return convert_by_git(&how, false, bytes);
     write_line_ends(&how, bytes);
     return 0;
+}
+
+int checkout_is_filtered(struct checkout *checkout, const char *path)
+{
+    struct conversion how;
+    TRY(conversion_for(checkout, path, &how));
+    return how.cleans;
 }
 
 int checkout_line_ends_to_git(struct checkout *checkout, const char *path, struct buf *bytes)
