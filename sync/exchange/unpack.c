@@ -202,6 +202,7 @@ static int move_head(const struct unpacking *job, struct repo_pair *pair, const 
     AUTO(tree_edits) struct tree_edits edits = { 0 };
     AUTO(buf) struct buf bytes = { 0 };
     AUTO(buf) struct buf ref = { 0 };
+    TRY(gitdir_check_writable(&pair->dir));
     TRY(give_objects(job, pair, head));
     TRY(gitdir_index(&pair->dir, pair->q.id_len, &index));
     TRY(commits_tree_diff(&pair->q, &pair->head, head, &edits));

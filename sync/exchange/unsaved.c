@@ -209,10 +209,11 @@ static int check_new(struct search *search)
     VEC_EACH (ref, &dir.refs)
         if (text_starts(ref->name, "refs/heads/") && !names_commit(&dir.refs, &ref->id, false))
             report(search, xformat("commits on branch %s", ref->name + strlen("refs/heads/")));
+    if (dir.branch || names_commit(&dir.refs, &dir.head, true))
+        return 0;
     AUTO(buf) struct buf log = { 0 };
-    if (!dir.branch && !names_commit(&dir.refs, &dir.head, true) &&
-        gitdir_file(search->now, dir.path, "logs/HEAD", GITDIR_FILE_MAX, &log) == 0 &&
-        strstr(buf_text(&log), "\tcommit"))
+    TRY(gitdir_file_if_any(search->now, dir.path, "logs/HEAD", &log));
+    if (dir.reftable || strstr(buf_text(&log), "\tcommit"))
         report(search, xstrdup("commits on no branch"));
     return 0;
 }

@@ -13,6 +13,7 @@ sources += files(
   'pathspec.c',
   'quarantine.c',
   'refs.c',
+  'reftable.c',
   'remote.c',
   'repo.c',
   'run.c',

@@ -1,5 +1,6 @@
-/* git is given the URL and never the remote's name, or it would move remote-tracking refs to
- * objects that only the quarantine has. */
+/* git is never given the remote's name, or it would move remote-tracking refs to objects that only
+ * the quarantine has. From 2.56 a push finds that name by the URL, so it gets a remote of its own.
+ */
 #include "sync/git/remote.h"
 
 #include "secrets/known/known.h"
@@ -7,6 +8,8 @@
 #include "sync/git/config.h"
 #include "util/error.h"
 #include "util/text.h"
+
+#define PUSH_REMOTE "wsfs-quarantine"
 
 static char *redacted(const char *text)
 {
@@ -71,11 +74,13 @@ static int talk(struct remote *remote, const char *const *args, const char *refs
     AUTO(strings) struct strings argv = { 0 };
     AUTO(buf) struct buf err = { 0 };
     bool pushing = text_equal(*args, "push");
+    AUTO(mem) char *own = xformat("remote." PUSH_REMOTE ".url=%s", remote->url);
+    strings_add_all(&argv, pushing ? ARGV("-c", own) : NULL);
     strings_add_all(&argv, args);
     VEC_EACH (option, &remote->options)
         if (text_starts(*option, "--receive-pack") == pushing)
             strings_add(&argv, *option);
-    strings_add_all(&argv, ARGV("--", remote->url, refspec));
+    strings_add_all(&argv, ARGV("--", pushing ? PUSH_REMOTE : remote->url, refspec));
     struct git_call call = { (const char *const *)argv.items, .input = input, .out = out,
                              .err = &err };
     int status = repo_git_status(&remote->q->git, &call);

@@ -19,14 +19,41 @@ static const char *command_of(const char *const *args)
     return *args;
 }
 
-static void add_overrides(const struct repo *repo, const char *command, struct strings *argv)
+static bool runs_no_hook(const char *command)
+{
+    static const char quiet[] =
+        " cat-file check-attr commit-tree diff-index diff-tree for-each-ref hash-object index-pack "
+        "ls-files ls-remote merge-base merge-tree pack-objects remote rev-list rev-parse "
+        "symbolic-ref var worktree ";
+    AUTO(mem) char *word = xformat(" %s ", command);
+    return strstr(quiet, word);
+}
+
+/* From 2.54 git also runs hooks that its configuration names, and only their names turn them off.
+ * Unlike -c, --config-env takes a name with "=" in it. */
+static int silence_configured_hooks(const struct repo *repo, struct strings *argv,
+                                    struct strings *env)
+{
+    AUTO(buf) struct buf keys = { 0 };
+    TRY(repo_git_ask(repo, ARGV("config", "--name-only", "--get-regexp", "^hook\\..+\\.event$"),
+                     &keys));
+    for (char *rest = keys.len ? keys.data : NULL, *key; (key = strsep(&rest, "\n"));)
+        strings_adopt(argv, xformat("--config-env=%.*s.enabled=WSFS_FALSE",
+                                    (int)(strlen(key) - strlen(".event")), key));
+    env_set(env, "WSFS_FALSE", "false");
+    return 0;
+}
+
+static int add_overrides(const struct repo *repo, const char *command, struct strings *argv,
+                         struct strings *env)
 {
     /* `git config` runs nothing, and would list these as the user's. */
     if (text_equal(command, "config"))
-        return;
+        return 0;
     strings_add_all(argv, ARGV("-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false"));
     for (const char *const *setting = repo->settings; setting && *setting; setting++)
         strings_add_all(argv, ARGV("-c", *setting));
+    return runs_no_hook(command) ? 0 : silence_configured_hooks(repo, argv, env);
 }
 
 int git_stream_start(struct git_stream *stream, const struct repo *repo,
@@ -36,10 +63,10 @@ int git_stream_start(struct git_stream *stream, const struct repo *repo,
     AUTO(strings) struct strings argv = { 0 };
     AUTO(strings) struct strings env = { 0 };
     strings_add(&argv, "git");
-    add_overrides(repo, command, &argv);
-    strings_add_all(&argv, call->args);
     env_copy(&env, repo->env.items);
     env_change(&env, call->env);
+    TRY(add_overrides(repo, command, &argv, &env));
+    strings_add_all(&argv, call->args);
 
     /* Files, so that git never waits for one of them while we wait for its output. */
     AUTO(fd) int input = io_memory_file(call->input);

@@ -2,12 +2,14 @@
 
 #include <limits.h>
 
+#include "sync/git/reftable.h"
 #include "util/error.h"
 #include "util/follow.h"
 #include "util/text.h"
 
 enum {
     REF_FILE_MAX = 2 * PATH_MAX,
+    TABLES_MAX = 1000, /* git keeps their number logarithmic */
 };
 
 static int damaged(const char *dir, const char *name)
@@ -129,6 +131,39 @@ static int read_refs(struct gitdir *dir, struct buf *branch)
     return r == -EBADMSG ? damaged(dir->path, "HEAD") : r;
 }
 
+/* Adds the tables in a git directory, if it has any. */
+static int read_tables(struct view *view, const char *dir, struct reftable *out)
+{
+    AUTO(mem) char *folder = path_join(dir, "reftable");
+    AUTO(buf) struct buf list = { 0 };
+    AUTO(strings) struct strings names = { 0 };
+    TRY(gitdir_file_if_any(view, folder, "tables.list", &list));
+    strings_split(&names, list.data, list.len, '\n');
+    VEC_EACH (name, &names) {
+        AUTO(buf) struct buf table = { 0 };
+        if (!strchr(*name, '/') && names.count <= TABLES_MAX)
+            TRY(gitdir_file_if_any(view, folder, *name, &table));
+        if (!reftable_add(out, &table, GITDIR_REFS_MAX))
+            return damaged(dir, "reftable");
+    }
+    return 0;
+}
+
+/* A linked worktree's own tables have its HEAD. */
+static int read_tabled_refs(struct gitdir *dir, struct buf *branch)
+{
+    AUTO(reftable) struct reftable tables = { 0 };
+    TRY(read_tables(dir->view, dir->common, &tables));
+    TRY(text_equal(dir->path, dir->common) ? 0 : read_tables(dir->view, dir->path, &tables));
+    MAP_EACH (slot, &tables.refs) {
+        struct oid id;
+        if (ref_name_valid(slot->key) && oid_parse(slot->value, &id) && oid_set(&id))
+            refs_add(&dir->refs, slot->key, &id);
+    }
+    int r = refs_resolve_head(reftable_read, &tables, &(struct refs){ 0 }, branch, &dir->head);
+    return r < 0 ? damaged(dir->path, "reftable") : 0;
+}
+
 /* Takes refs/stash out of the refs. All but the newest stash exist only as lines of its log. */
 static int read_stashes(struct gitdir *dir)
 {
@@ -152,10 +187,13 @@ static int read_worktrees(struct gitdir *dir)
     AUTO(entries) struct entries entries = { 0 };
     TRY(gitdir_list(dir->view, dir->path, "worktrees", &entries));
     VEC_EACH (entry, &entries) {
-        AUTO(mem) char *name = xformat("worktrees/%s/HEAD", entry->name);
+        AUTO(mem) char *own = xformat("%s/worktrees/%s", dir->path, entry->name);
+        AUTO(reftable) struct reftable tables = { 0 };
         AUTO(buf) struct buf text = { 0 };
         struct oid id;
-        TRY(gitdir_file_if_any(dir->view, dir->path, name, &text));
+        TRY(read_tables(dir->view, own, &tables));
+        if (reftable_read(&tables, "HEAD", &text) < 0)
+            TRY(gitdir_file_if_any(dir->view, own, "HEAD", &text));
         if (oid_parse(buf_text(&text), &id) && oid_set(&id))
             refs_add(&dir->detached, entry->name, &id);
     }
@@ -174,12 +212,8 @@ int gitdir_read(struct view *view, const char *root, struct gitdir *out)
     *out = (struct gitdir){ .view = view };
     AUTO(buf) struct buf branch = { 0 };
     TRY(locate(root, out));
-    if (has(out, "reftable/tables.list"))
-        return fail(EBADMSG,
-                    "%s in the workspace keeps its refs in a reftable; run 'git refs migrate "
-                    "--ref-format=files' there",
-                    out->path);
-    TRY(read_refs(out, &branch));
+    out->reftable = has(out, "reftable/tables.list");
+    TRY(out->reftable ? read_tabled_refs(out, &branch) : read_refs(out, &branch));
     out->branch = branch.len ? buf_take(&branch) : NULL;
     refs_sort(&out->refs);
     TRY(read_stashes(out));
@@ -195,6 +229,16 @@ void gitdir_drop(struct gitdir *dir)
     refs_drop(&dir->stashes);
     refs_drop(&dir->detached);
     *dir = (struct gitdir){ 0 };
+}
+
+int gitdir_check_writable(const struct gitdir *dir)
+{
+    if (!dir->reftable)
+        return 0;
+    return fail(EBADMSG,
+                "%s in the workspace keeps its refs in a reftable; run 'git refs migrate "
+                "--ref-format=files' there",
+                dir->path);
 }
 
 int gitdir_index(const struct gitdir *dir, size_t id_len, struct dircache *out)

@@ -22,6 +22,7 @@ struct gitdir {
     struct refs refs;     /* by name; neither symbolic ones nor refs/stash */
     struct refs stashes;  /* oldest first */
     struct refs detached; /* the HEADs of worktrees that were added to it and are on no branch */
+    bool reftable;        /* then it has no logs to read, and only the newest stash shows */
 };
 
 /* `root` is the top of the working tree in the view. -ENOENT if that has no .git. */
@@ -37,6 +38,8 @@ int gitdir_file_if_any(struct view *view, const char *dir, const char *name, str
 int gitdir_index(const struct gitdir *dir, size_t id_len, struct dircache *out);
 /* Lists a directory of `dir`, which is empty if anything else has that name. */
 int gitdir_list(struct view *view, const char *dir, const char *name, struct entries *out);
+/* Fails unless wsfs can change its refs. */
+int gitdir_check_writable(const struct gitdir *dir);
 /* The command that was left half done there ("rebase", "merge"), or NULL. */
 const char *gitdir_busy(const struct gitdir *dir);
 

@@ -154,6 +154,7 @@ static int follow_checkout(struct gitdir_updating *f, const struct inherited_sca
         return 0;
     if (!text_equal(f->pair.dir.common, own))
         return fail(EBADMSG, "%s leads elsewhere", own);
+    TRY(gitdir_check_writable(&f->pair.dir));
     TRY(gitdir_read(host, prefix, &f->host));
     TRY(bring_objects(f));
     TRY(add_lines(f, "shallow"));

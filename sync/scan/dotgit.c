@@ -123,6 +123,17 @@ static int write_index(struct dotgit *dotgit, bool fsmonitor)
     return put_bytes(tree, dir.inode, "index", &attr, file.data, file.len);
 }
 
+/* A reftable holds the heads of a pick and of a revert. The rest are files in any case. */
+static int read_operation(const struct git_checkout *git, const char *name, struct buf *out)
+{
+    const char *storage = config_get(&git->config, "extensions.refstorage");
+    if (!storage || !text_starts(storage, "reftable") || text_starts(name, "MERGE_"))
+        return repo_read_file(git->repo.git_dir, name, out);
+    int found = repo_git_ask(&git->repo, ARGV("rev-parse", "-q", "--verify", name), out);
+    buf_puts(out, found > 0 ? "\n" : "");
+    return found;
+}
+
 /* A merge or a pick that waits for its commit can be finished in the workspace. */
 static int write_operation(struct dotgit *dotgit)
 {
@@ -133,7 +144,7 @@ static int write_operation(struct dotgit *dotgit)
         AUTO(buf) struct buf text = { 0 };
         bool has_ids = text_ends(names[i], "_HEAD");
         if (!dotgit->rev && (has_ids || waiting))
-            TRY(repo_read_file(dotgit->git->repo.git_dir, names[i], &text));
+            TRY(read_operation(dotgit->git, names[i], &text));
         if (has_ids)
             strings_split(&dotgit->spec.tips, buf_text(&text), text.len, '\n');
         waiting |= text.len > 0;

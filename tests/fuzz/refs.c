@@ -1,7 +1,12 @@
 /* Any bytes as the files in which an agent's .git keeps its refs. */
 #include "sync/git/refs.h"
+#include "sync/git/reftable.h"
 #include "tests/fuzz/fuzz.h"
 #include "util/text.h"
+
+enum {
+    REFS_MAX = 100
+};
 
 /* The input's parts, cut at NULs, are packed-refs and then each loose ref that is asked for. */
 struct files {
@@ -44,8 +49,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     VEC_EACH (entry, &log)
         assert(oid_set(&entry->id));
 
-    struct files files = { 0 };
     struct oid head;
+    AUTO(reftable) struct reftable tables = { 0 };
+    if (reftable_add(&tables, &bytes, REFS_MAX)) {
+        assert(tables.refs.count <= REFS_MAX);
+        refs_resolve_head(reftable_read, &tables, &packed, &branch, &head);
+        buf_resize(&branch, 0);
+    }
+
+    struct files files = { 0 };
     strings_split(&files.parts, bytes.data, bytes.len, '\0');
     buf_resize(&bytes, strlen(bytes.data));
     if (refs_parse_packed(&bytes, &packed))
