@@ -65,3 +65,15 @@ configure() {
 build_release() {
 	configure build-release --buildtype=debugoptimized && ninja -C build-release >&2
 }
+
+# Other gits, systems and kernels are kept here between runs. Ordinary users and sandboxes see /opt.
+platforms=${PLATFORMS_DIR:-/opt/wsfs-platforms}
+
+# exclusively NAME COMMAND...: runs a command that changes $platforms/NAME, while no other does.
+exclusively() {
+	install -d "$platforms" || die "cannot make $platforms; run as root, or set PLATFORMS_DIR"
+	(
+		flock 9
+		"${@:2}" 9>&-
+	) 9>"$platforms/$1.lock"
+}
