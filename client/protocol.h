@@ -1,9 +1,8 @@
-/* What commands and the daemon say to each other. A frame is a 32-bit little-endian length and that
- * many bytes in the encoding of util/wire.h: a request or a reply's kind, then its fields. */
+/* What commands and the daemon say to each other, in the frames of util/frame.h. */
 #pragma once
 
 #include "client/workspace.h"
-#include "util/wire.h"
+#include "util/frame.h"
 
 #define PROTOCOL_VERSION WSFS_VERSION "/1"
 #define DAEMON_SOCKET "socket"
@@ -77,19 +76,6 @@ enum reply_kind {
     REPLY_PROGRESS,
     REPLY_NOTICE,
 };
-
-/* Empties the buffer and starts a frame in it. */
-void frame_begin(struct buf *frame, unsigned kind);
-int frame_send(int socket, struct buf *frame);
-
-/* Frames as they arrive. Zero is empty. */
-struct inbox {
-    struct buf bytes;
-    size_t used;
-};
-
-/* The frame is good until the next call. -ECONNRESET at the end, -EMSGSIZE past `limit`. */
-int frame_receive(int socket, struct inbox *inbox, size_t limit, struct wire *out);
 
 void put_workspace(struct buf *out, const struct workspace *workspace);
 void get_workspace(struct wire *in, struct workspace *out);

@@ -5,6 +5,7 @@
 #include <sys/statvfs.h>
 
 #include "util/error.h"
+#include "util/frame.h"
 #include "util/io.h"
 #include "util/mounts.h"
 #include "util/process.h"
@@ -57,24 +58,6 @@ static int mount_as_root(const char *path, const char *source, bool read_only)
                        : "");
 }
 
-static int receive_descriptor(int socket)
-{
-    char byte;
-    union {
-        struct cmsghdr header;
-        char room[CMSG_SPACE(sizeof(int))];
-    } control = { 0 };
-    struct msghdr message = { .msg_iov = &(struct iovec){ &byte, 1 },
-                              .msg_iovlen = 1,
-                              .msg_control = &control,
-                              .msg_controllen = sizeof control };
-    int fd = -1;
-    if (TEMP_FAILURE_RETRY(recvmsg(socket, &message, MSG_CMSG_CLOEXEC | MSG_DONTWAIT)) > 0 &&
-        message.msg_controllen >= CMSG_LEN(sizeof fd) && control.header.cmsg_type == SCM_RIGHTS)
-        memcpy(&fd, CMSG_DATA(&control.header), sizeof fd);
-    return fd;
-}
-
 /* Returns the exit status. */
 static int run_tool(const char *const *argv, int in, struct buf *complaint)
 {
@@ -104,11 +87,13 @@ static int mount_as_user(const char *path, const char *source, bool read_only)
     char *options = xformat("%s,nosuid,nodev,noatime,default_permissions,subtype=wsfs,fsname=%s",
                             read_only ? "ro" : "rw", source);
     TRY(run_tool((const char *[]){ HELPER, "-o", options, "--", path, NULL }, theirs, &complaint));
-    int device = receive_descriptor(ours);
-    if (device < 0)
+    shutdown(theirs, SHUT_WR); /* so that a helper that sent nothing is not waited for */
+    AUTO(buf) struct buf byte = { 0 };
+    struct enclosures sent = { 0 };
+    if (socket_receive(ours, &byte, 1, &sent) < 0 || !sent.fd_count)
         return fail(EPERM, "cannot mount at %s: %s; see 'wsfs doctor'", path,
                     complaint.len ? complaint.data : HELPER " failed");
-    return device;
+    return sent.fds[0];
 }
 
 int device_mount(const char *path, const char *worktree, bool read_only)

@@ -4,6 +4,7 @@ sources += files(
   'buf.c',
   'error.c',
   'follow.c',
+  'frame.c',
   'idmap.c',
   'ignore.c',
   'io.c',

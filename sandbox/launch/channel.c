@@ -3,17 +3,12 @@
 #include <sys/socket.h>
 
 #include "util/error.h"
-#include "util/io.h"
 
+/* It never changes: the program on disk may be another version, and must be able to say so. */
 struct header {
     uint32_t type;
     int32_t value;
     uint32_t len;
-};
-
-union control {
-    struct cmsghdr aligned;
-    char bytes[CMSG_SPACE(MESSAGE_FDS_MAX * sizeof(int)) + CMSG_SPACE(sizeof(struct ucred))];
 };
 
 int channel_pair(int ends[2])
@@ -33,20 +28,10 @@ int channel_send(int channel, const struct message *message)
     if (message->body.len > MESSAGE_BODY_MAX)
         return fail(E2BIG, "the command, its environment and the certificates are too large");
     struct header header = { message->type, message->value, message->body.len };
-    union control control = { 0 };
-    struct msghdr out = { .msg_iov = &(struct iovec){ &header, sizeof header }, .msg_iovlen = 1 };
-    if (message->fd_count) {
-        size_t size = message->fd_count * sizeof(int);
-        out.msg_control = control.bytes;
-        out.msg_controllen = CMSG_SPACE(size);
-        control.aligned = (struct cmsghdr){ .cmsg_len = CMSG_LEN(size),
-                                            .cmsg_level = SOL_SOCKET,
-                                            .cmsg_type = SCM_RIGHTS };
-        memcpy(control.bytes + CMSG_LEN(0), message->fds, size);
-    }
-    if (TEMP_FAILURE_RETRY(sendmsg(channel, &out, MSG_NOSIGNAL)) < 0)
-        return errno == ECONNRESET ? -EPIPE : -errno;
-    return io_write(channel, buf_text(&message->body), message->body.len);
+    int r = socket_send(channel, &header, sizeof header, message->fds, message->fd_count);
+    if (r >= 0)
+        r = socket_send(channel, message->body.data, message->body.len, NULL, 0);
+    return r == -ECONNRESET ? -EPIPE : r;
 }
 
 int channel_tell(int channel, enum message_type type, int value)
@@ -61,40 +46,23 @@ void channel_fail(int channel, int code)
     channel_send(channel, &message);
 }
 
-static void take_control(struct msghdr *in, struct message *out)
-{
-    for (struct cmsghdr *part = CMSG_FIRSTHDR(in); part; part = CMSG_NXTHDR(in, part)) {
-        size_t size = part->cmsg_len - CMSG_LEN(0);
-        if (part->cmsg_type == SCM_RIGHTS) {
-            out->fd_count = MIN(size / sizeof(int), MESSAGE_FDS_MAX);
-            memcpy(out->fds, CMSG_DATA(part), out->fd_count * sizeof(int));
-        } else if (part->cmsg_type == SCM_CREDENTIALS) {
-            struct ucred sender;
-            memcpy(&sender, CMSG_DATA(part), sizeof sender);
-            out->sender = sender.pid;
-        }
-    }
-}
-
 int channel_receive(int channel, struct message *out)
 {
-    struct header header;
-    union control control;
-    struct msghdr in = { .msg_iov = &(struct iovec){ &header, sizeof header },
-                         .msg_iovlen = 1,
-                         .msg_control = control.bytes,
-                         .msg_controllen = sizeof control };
-    ssize_t n = TEMP_FAILURE_RETRY(recvmsg(channel, &in, MSG_WAITALL | MSG_CMSG_CLOEXEC));
-    if (n <= 0)
-        return n == 0 || errno == ECONNRESET ? -EPIPE : -errno;
-    take_control(&in, out);
-    if (in.msg_flags & MSG_CTRUNC)
-        return -EMFILE;
-    if (n != sizeof header || header.len > MESSAGE_BODY_MAX)
-        return -EPROTO;
-    if (io_read(channel, buf_reserve(&out->body, header.len), header.len) != header.len)
-        return -EPIPE;
-    buf_resize(&out->body, header.len);
+    AUTO(buf) struct buf head = { 0 };
+    struct enclosures enclosed = { 0 };
+    struct header header = { 0 };
+    int r = socket_receive(channel, &head, sizeof header, &enclosed);
+    if (r >= 0) {
+        memcpy(&header, head.data, sizeof header);
+        buf_resize(&out->body, 0);
+        r = header.len > MESSAGE_BODY_MAX
+                ? -EPROTO
+                : socket_receive(channel, &out->body, header.len, &enclosed);
+    }
+    memcpy(out->fds, enclosed.fds, enclosed.fd_count * sizeof(int));
+    out->fd_count = enclosed.fd_count;
+    out->sender = enclosed.sender;
+    TRY(r == -ECONNRESET ? -EPIPE : r);
     out->type = header.type;
     out->value = header.value;
     return out->type == MESSAGE_FAILED ? fail(out->value, "%s", buf_text(&out->body)) : 0;

@@ -1,13 +1,11 @@
 /* Messages between the processes of a run, over a Unix stream socket. */
 #pragma once
 
-#include <sys/types.h>
-
-#include "util/buf.h"
+#include "util/frame.h"
 
 enum {
     CHANNEL_FD = 3, /* where a program that wsfs starts finds its end */
-    MESSAGE_FDS_MAX = 64,
+    MESSAGE_FDS_MAX = ENCLOSED_FDS_MAX,
     MESSAGE_BODY_MAX = 16 << 20,
 };
 
