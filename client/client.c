@@ -12,12 +12,6 @@ enum {
     EXIT_WAIT_MS = 30000,
 };
 
-struct buf *call_begin(struct client *client, enum request_kind request)
-{
-    frame_begin(&client->request, request);
-    return &client->request;
-}
-
 static int lost(const struct client *client, int cause)
 {
     if (cause != -ECONNRESET && cause != -EPIPE)
@@ -28,7 +22,8 @@ static int lost(const struct client *client, int cause)
                 client->store);
 }
 
-int call_finish(struct client *client, struct wire *reply)
+/* Sends the request, and waits for the reply. */
+static int call(struct client *client, struct wire *reply)
 {
     if (client->request.len > REQUEST_MAX)
         return fail(EMSGSIZE, "a request to the daemon may hold at most %s",
@@ -38,9 +33,8 @@ int call_finish(struct client *client, struct wire *reply)
     while (r >= 0 && (r = frame_receive(client->socket, &client->inbox, REPLY_MAX, &in)) >= 0) {
         uint64_t kind = wire_get(&in);
         if (kind == REPLY_DONE) {
-            if (reply)
-                *reply = in;
-            return call_check(&in);
+            *reply = in;
+            return 0;
         }
         if (kind == REPLY_ERROR) {
             int code = (int)(wire_get(&in) & 0xfff);
@@ -58,12 +52,43 @@ int call_check(const struct wire *reply)
     return reply->bad ? fail(EPROTO, "the daemon's answer is malformed; run 'wsfs stop'") : 0;
 }
 
-int call_with_text(struct client *client, enum request_kind request, const char *text,
-                   struct wire *reply)
+static struct client *begin_about_client(struct client *client, enum request_kind kind)
 {
-    wire_put_text(call_begin(client, request), text);
-    return call_finish(client, reply);
+    frame_begin(&client->request, kind);
+    return client;
 }
+
+static struct client *begin_about_view(struct view *view, enum request_kind kind)
+{
+    wire_put(&begin_about_client(view->client, kind)->request, view->handle);
+    return view->client;
+}
+
+static void receive_view(struct client *client, struct wire *reply, struct view **out)
+{
+    struct view view = { client, wire_get(reply) };
+    view.moment = wire_get(reply);
+    if (!reply->bad)
+        *out = xmemdup(&view, sizeof view);
+}
+
+#define SEND(parameter, send, receive) send;
+#define RECEIVE(parameter, send, receive) receive;
+#define DEFINE_ASK(kind, ask, serve, about, ...) \
+    SIGNATURE(ask, about, __VA_ARGS__) \
+    { \
+        struct client *sender = begin_about_##about(about, REQUEST_##kind); \
+        struct buf *request = &sender->request; \
+        struct wire reply; \
+        EACH_FIELD(SEND, __VA_ARGS__) \
+        if (REQUEST_##kind == REQUEST_RELEASE) \
+            return frame_send(sender->socket, request); \
+        TRY(call(sender, &reply)); \
+        EACH_FIELD(RECEIVE, __VA_ARGS__) \
+        return call_check(&reply); \
+    }
+
+REQUESTS(DEFINE_ASK)
 
 /* NULL if the environment names no place. */
 static char *mounts_directory(void)
@@ -81,15 +106,9 @@ static char *mounts_directory(void)
 static int greet(struct client *client, const struct client_options *options)
 {
     AUTO(mem) char *mounts = mounts_directory();
-    struct buf *request = call_begin(client, REQUEST_HELLO);
-    wire_put_text(request, PROTOCOL_VERSION);
-    wire_put_text(request, options->store);
-    wire_put_text(request, options->worktree);
-    wire_put_text(request, options->git_dir);
-    wire_put_text(request, options->common_dir);
-    wire_put_text(request, mounts);
-    wire_put_strings(request, options->env ? options->env : &(struct strings){ 0 });
-    return call_finish(client, NULL);
+    return ask_hello(client, PROTOCOL_VERSION, options->store, options->worktree, options->git_dir,
+                     options->common_dir, mounts,
+                     options->env ? options->env : &(struct strings){ 0 });
 }
 
 static int reach(const struct client_options *options, struct client **out)
@@ -146,36 +165,15 @@ pid_t client_daemon_pid(const struct client *client)
     return client->daemon;
 }
 
-int client_sync(struct client *client)
-{
-    call_begin(client, REQUEST_SYNC);
-    return call_finish(client, NULL);
-}
-
 int client_stop(struct client *client)
 {
     AUTO(fd) int process = (int)syscall(SYS_pidfd_open, client->daemon, 0);
-    call_begin(client, REQUEST_STOP);
-    int r = call_finish(client, NULL);
+    int r = ask_stop(client);
     /* The daemon leaves the connection open until it exits. */
     struct pollfd end = { process >= 0 ? process : client->socket, POLLIN, 0 };
     if (TEMP_FAILURE_RETRY(poll(&end, 1, EXIT_WAIT_MS)) == 0)
         return fail(ETIMEDOUT, "the daemon, process %d, has not ended", client->daemon);
     return r == -ECONNRESET ? 0 : r;
-}
-
-int client_fsck(struct client *client, struct faults *out)
-{
-    struct wire reply;
-    call_begin(client, REQUEST_FSCK);
-    TRY(call_finish(client, &reply));
-    while (reply.left) {
-        struct fault fault = { .workspace = xstrdup(wire_get_text(&reply)) };
-        fault.path = xstrdup(wire_get_text(&reply));
-        fault.text = xstrdup(wire_get_text(&reply));
-        VEC_PUSH(out, fault);
-    }
-    return call_check(&reply);
 }
 
 void faults_drop(struct faults *faults)
@@ -191,11 +189,5 @@ void faults_drop(struct faults *faults)
 
 int client_gc(struct client *client, struct gc_report *out)
 {
-    struct wire reply;
-    call_begin(client, REQUEST_GC);
-    TRY(call_finish(client, &reply));
-    out->volumes = wire_get(&reply);
-    out->steps = wire_get(&reply);
-    out->bytes = wire_get(&reply);
-    return call_check(&reply);
+    return ask_gc(client, &out->volumes, &out->steps, &out->bytes);
 }

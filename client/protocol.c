@@ -1,67 +1,120 @@
 #include "client/protocol.h"
 
-void put_workspace(struct buf *out, const struct workspace *workspace)
-{
-    wire_put_text(out, workspace->name);
-    wire_put_text(out, workspace->parent);
-    wire_put_text(out, workspace->worktree);
-    wire_put_text(out, workspace->path);
-    wire_put(out, workspace->id);
-    wire_put_signed(out, workspace->created);
-    wire_put(out, workspace->size);
-    wire_put(out, workspace->mounted);
-    wire_put(out, workspace->read_only);
-    wire_put_strings(out, &workspace->writable);
-}
+#define CODE_NUMBER(codec, number) \
+    ((codec).in ? (void)((number) = wire_get((codec).in)) : wire_put((codec).out, number))
 
-void get_workspace(struct wire *in, struct workspace *out)
-{
-    *out = (struct workspace){ 0 };
-    out->name = xstrdup(wire_get_text(in));
-    out->parent = xstrdup(wire_get_text(in));
-    out->worktree = xstrdup(wire_get_text(in));
-    out->path = xstrdup(wire_get_text(in));
-    out->id = wire_get(in);
-    out->created = wire_get_signed(in);
-    out->size = wire_get(in);
-    out->mounted = wire_get(in);
-    out->read_only = wire_get(in);
-    wire_get_strings(in, &out->writable);
-}
-
-void put_history(struct buf *out, const struct history *history)
-{
-    VEC_EACH (step, history) {
-        wire_put(out, step->number);
-        wire_put_text(out, step->kind);
-        wire_put_text(out, step->command);
-        wire_put(out, step->pid);
-        wire_put(out, step->ops.count);
-        VEC_EACH (op, &step->ops) {
-            wire_put(out, op->row);
-            wire_put_signed(out, op->time);
-            wire_put_text(out, op->op);
-            wire_put_text(out, op->path);
-            wire_put_text(out, op->from);
-        }
+/* Codes each item of a list. A reader appends one while `more` holds. */
+#define CODE_LIST(codec, list, code_item, more) \
+    for (size_t i = 0; (codec).in ? !(codec).in->bad && (more) : i < (list)->count; i++) { \
+        if ((codec).in) \
+            VEC_PUSH(list, (__typeof__(*(list)->items)){ 0 }); \
+        code_item(codec, &(list)->items[(codec).in ? (list)->count - 1 : i]); \
     }
+
+static void code_signed(struct codec codec, int64_t *number)
+{
+    if (codec.in)
+        *number = wire_get_signed(codec.in);
+    else
+        wire_put_signed(codec.out, *number);
 }
 
-void get_history(struct wire *in, struct history *out)
+static void code_text(struct codec codec, char **text)
 {
-    while (in->left) {
-        struct history_step step = { .number = wire_get(in) };
-        step.kind = xstrdup(wire_get_text(in));
-        step.command = xstrdup(wire_get_text(in));
-        step.pid = wire_get(in);
-        for (uint64_t count = wire_get(in); count && !in->bad; count--) {
-            struct history_op op = { .row = wire_get(in) };
-            op.time = wire_get_signed(in);
-            op.op = xstrdup(wire_get_text(in));
-            op.path = xstrdup(wire_get_text(in));
-            op.from = xstrdup(wire_get_text(in));
-            VEC_PUSH(&step.ops, op);
-        }
-        VEC_PUSH(out, step);
-    }
+    if (codec.in)
+        *text = xstrdup(wire_get_text(codec.in));
+    else
+        wire_put_text(codec.out, *text);
 }
+
+static void code_attr(struct codec codec, struct attr *attr)
+{
+    if (codec.in)
+        attr_get(codec.in, attr);
+    else
+        attr_put(codec.out, attr);
+}
+
+void code_strings(struct codec codec, struct strings *list)
+{
+    if (codec.in)
+        wire_get_strings(codec.in, list);
+    else
+        wire_put_strings(codec.out, list);
+}
+
+void code_workspace(struct codec codec, struct workspace *workspace)
+{
+    if (codec.in)
+        *workspace = (struct workspace){ 0 };
+    code_text(codec, &workspace->name);
+    code_text(codec, &workspace->parent);
+    code_text(codec, &workspace->worktree);
+    code_text(codec, &workspace->path);
+    CODE_NUMBER(codec, workspace->id);
+    code_signed(codec, &workspace->created);
+    CODE_NUMBER(codec, workspace->size);
+    CODE_NUMBER(codec, workspace->mounted);
+    CODE_NUMBER(codec, workspace->read_only);
+    code_strings(codec, &workspace->writable);
+}
+
+static void code_snapshot(struct codec codec, struct snapshot *snapshot)
+{
+    code_text(codec, &snapshot->label);
+    CODE_NUMBER(codec, snapshot->moment);
+}
+
+static void code_op(struct codec codec, struct history_op *op)
+{
+    CODE_NUMBER(codec, op->row);
+    code_signed(codec, &op->time);
+    code_text(codec, &op->op);
+    code_text(codec, &op->path);
+    code_text(codec, &op->from);
+}
+
+static void code_step(struct codec codec, struct history_step *step)
+{
+    uint64_t count = step->ops.count;
+    CODE_NUMBER(codec, step->number);
+    code_text(codec, &step->kind);
+    code_text(codec, &step->command);
+    CODE_NUMBER(codec, step->pid);
+    CODE_NUMBER(codec, count);
+    CODE_LIST(codec, &step->ops, code_op, step->ops.count < count)
+}
+
+static void code_fault(struct codec codec, struct fault *fault)
+{
+    code_text(codec, &fault->workspace);
+    code_text(codec, &fault->path);
+    code_text(codec, &fault->text);
+}
+
+static void code_entry(struct codec codec, struct entry *entry)
+{
+    code_text(codec, &entry->name);
+    code_attr(codec, &entry->attr);
+}
+
+static void code_change(struct codec codec, struct change *change)
+{
+    code_text(codec, &change->path);
+    code_attr(codec, &change->before);
+    code_attr(codec, &change->after);
+    CODE_NUMBER(codec, change->unsure);
+}
+
+#define DEFINE_LIST_CODE(type, code_item) \
+    void code_##type(struct codec codec, struct type *list) \
+    { \
+        CODE_LIST(codec, list, code_item, codec.in->left) \
+    }
+
+DEFINE_LIST_CODE(workspaces, code_workspace)
+DEFINE_LIST_CODE(snapshots, code_snapshot)
+DEFINE_LIST_CODE(history, code_step)
+DEFINE_LIST_CODE(faults, code_fault)
+DEFINE_LIST_CODE(entries, code_entry)
+DEFINE_LIST_CODE(changes, code_change)

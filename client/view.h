@@ -1,5 +1,6 @@
 /* Trees that the daemon holds for a command. Paths, notes, links and changes are those of
- * overlay/volume/volume.h. Free every view before its client. */
+ * overlay/volume/volume.h. Free every view before its client. Most of these functions, and of those
+ * in client/workspace.h, are generated from the table in client/protocol.h. */
 #pragma once
 
 #include "client/client.h"
@@ -24,7 +25,7 @@ int view_rewind(struct view *view, uint64_t moment, struct view **out);
 int view_link(struct view *view, const char *name, struct view **out);
 /* The latest state that both descend from, by their LINK_FORKED_FROM chains; for workspaces forked
  * from the host at different times, the older scan. */
-int view_ancestor(struct view *a, struct view *b, struct view **out);
+int view_ancestor(struct view *view, struct view *other, struct view **out);
 
 /* These two are the real thing: notes and links set on them are journalled, in order, and are
  * durable after client_sync. Their files change only through a mount. */
@@ -47,7 +48,7 @@ ssize_t view_pread(struct view *view, uint64_t inode, uint64_t offset, void *dat
 int view_read(struct view *view, const char *path, size_t limit, struct buf *out);
 /* Writes the whole file to an empty regular file, leaving holes as holes. */
 int view_export(struct view *view, const struct attr *attr, int fd);
-int view_changes(struct view *before, struct view *after, unsigned flags, struct changes *out);
+int view_changes(struct view *view, struct view *after, unsigned flags, struct changes *out);
 /* 1 or 0. */
 int view_same_contents(struct view *a, uint64_t a_inode, struct view *b, uint64_t b_inode);
 

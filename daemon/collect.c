@@ -71,17 +71,16 @@ static void count_from_here(struct registry *registry)
     registry->written_at_gc = store_written(registry->store);
 }
 
-int serve_gc(struct session *session, struct wire *in, struct buf *out)
+int serve_gc(struct session *session, uint64_t *volumes, uint64_t *steps, uint64_t *bytes)
 {
     const struct repo *repo;
     struct gc_report report = { 0 };
-    TRY(request_check(in));
     TRY(session_repo(session, &repo));
     count_from_here(session->registry);
     TRY(collect(session->registry, repo, &report));
-    wire_put(out, report.volumes);
-    wire_put(out, report.steps);
-    wire_put(out, report.bytes);
+    *volumes = report.volumes;
+    *steps = report.steps;
+    *bytes = report.bytes;
     return 0;
 }
 

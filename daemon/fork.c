@@ -7,7 +7,7 @@
 #include "util/text.h"
 
 struct forking {
-    struct strings names, writable;
+    const struct strings *names, *writable;
     const char *from, *rev, *at; /* "" where not given */
     const struct held *tree;
     bool read_only, advise;
@@ -21,26 +21,10 @@ struct forking {
 
 static void forking_drop(struct forking *forking)
 {
-    strings_drop(&forking->names);
-    strings_drop(&forking->writable);
     ws_drop(&forking->parent);
     volume_drop(&forking->start);
     state_drop(&forking->origin);
     ws_list_drop(&forking->made);
-}
-
-static int decode(struct session *session, struct wire *in, struct forking *out)
-{
-    wire_get_strings(in, &out->names);
-    out->from = wire_get_text(in);
-    out->rev = wire_get_text(in);
-    out->tree = session_view_if_any(session, in);
-    out->at = wire_get_text(in);
-    out->read_only = wire_get(in);
-    wire_get_strings(in, &out->writable);
-    out->advise = wire_get(in);
-    in->bad |= !out->names.count || (*out->at && *out->at != '/');
-    return request_check(in);
 }
 
 static int check_names(struct registry *registry, const struct strings *names)
@@ -102,7 +86,7 @@ static int make_one(struct session *session, struct forking *forking, const char
     TRY(scanner_name_branch(volume, name));
     TRY(volume_keep(volume));
     const char *worktree = session->repo.worktree;
-    bool nested = *forking->at && forking->names.count > 1;
+    bool nested = *forking->at && forking->names->count > 1;
     struct ws fields = {
         .name = xstrdup(name),
         .parent = xstrdup(forking->parent ? forking->parent->name : ""),
@@ -113,22 +97,20 @@ static int make_one(struct session *session, struct forking *forking, const char
         .volume = TAKE(volume),
     };
     fields.made_at = *fields.at && ws_place_is_missing(fields.at);
-    VEC_EACH (pattern, &forking->writable)
-        strings_add(&fields.writable, *pattern);
+    strings_add_all(&fields.writable, (const char *const *)forking->writable->items);
     struct ws *ws = ws_new(session->registry, &fields);
     VEC_PUSH(&forking->made, ws);
     settings_limit(&forking->settings, ws);
-    struct caller_paths paths = session_site(session);
-    return ws_mount(ws, &paths);
+    return ws_mount(ws, &session->paths);
 }
 
 static int make_all(struct session *session, struct forking *forking)
 {
     struct registry *registry = session->registry;
     LOCKED(&registry->change_lock);
-    int r = check_names(registry, &forking->names);
-    for (size_t i = 0; i < forking->names.count && r >= 0; i++)
-        r = make_one(session, forking, forking->names.items[i]);
+    int r = check_names(registry, forking->names);
+    for (size_t i = 0; i < forking->names->count && r >= 0; i++)
+        r = make_one(session, forking, forking->names->items[i]);
     if (r >= 0)
         r = registry_add(registry, &forking->made);
     if (r >= 0)
@@ -139,23 +121,23 @@ static int make_all(struct session *session, struct forking *forking)
     return fail(r, "%s", cause);
 }
 
-int serve_fork(struct session *session, struct wire *in, struct buf *out)
+int serve_fork(struct session *session, const struct strings *names, const char *from,
+               const char *rev, struct held *tree, const char *at, bool read_only,
+               const struct strings *writable, bool advise, struct workspaces *out)
 {
-    AUTO(forking) struct forking forking = { 0 };
+    AUTO(forking)
+    struct forking forking = { names, writable, from, rev, at, tree, read_only, advise };
     const struct repo *repo;
-    TRY(decode(session, in, &forking));
-    TRY(check_names(session->registry, &forking.names));
-    TRY(check_patterns(&forking.writable));
+    if (!names->count || (*at && *at != '/'))
+        return request_malformed();
+    TRY(check_names(session->registry, names));
+    TRY(check_patterns(writable));
     TRY(device_check());
     TRY(session_repo(session, &repo));
     TRY(settings_apply(session->registry, repo, &forking.settings));
     TRY(find_start(session, &forking));
     TRY(make_all(session, &forking));
-    struct caller_paths paths = session_site(session);
-    VEC_EACH (ws, &forking.made) {
-        AUTO(workspace) struct workspace workspace;
-        ws_describe(*ws, &paths, &workspace);
-        put_workspace(out, &workspace);
-    }
+    VEC_EACH (ws, &forking.made)
+        VEC_PUSH(out, ws_describe(*ws, &session->paths));
     return 0;
 }

@@ -5,7 +5,7 @@
 
 struct checking {
     struct session *session;
-    struct buf *out;
+    struct faults *out;
     const char *name; /* of the tree that is being checked */
     struct idmap seen;
 };
@@ -13,9 +13,8 @@ struct checking {
 static void report(void *context, const char *path, const char *fault)
 {
     struct checking *checking = context;
-    wire_put_text(checking->out, checking->name);
-    wire_put_text(checking->out, path);
-    wire_put_text(checking->out, fault);
+    VEC_PUSH(checking->out,
+             (struct fault){ xstrdup(checking->name), xstrdup(path ? path : ""), xstrdup(fault) });
 }
 
 /* `found` is the result of looking the volume up. */
@@ -31,7 +30,7 @@ static void check_tree(struct checking *checking, const struct ws *ws, const cha
     int r = found < 0 ? found : volume_check(volume, report, checking);
     if (r < 0)
         report(checking, NULL, error_text(r));
-    checking->name = NULL;
+    checking->name = "";
 }
 
 static int check_workspace(struct checking *checking, struct ws *ws)
@@ -51,11 +50,10 @@ static int check_workspace(struct checking *checking, struct ws *ws)
     return 0;
 }
 
-int serve_fsck(struct session *session, struct wire *in, struct buf *out)
+int serve_fsck(struct session *session, struct faults *out)
 {
     AUTO(ws_list) struct ws_list all = { 0 };
-    struct checking checking = { session, out };
-    TRY(request_check(in));
+    struct checking checking = { session, out, "" };
     int r = store_check(session->registry->store, report, &checking);
     if (r < 0)
         report(&checking, NULL, error_text(r));

@@ -59,19 +59,19 @@ bool ws_is_mounted(struct ws *ws)
     return is_serving(ws);
 }
 
-void ws_describe(struct ws *ws, const struct caller_paths *paths, struct workspace *out)
+struct workspace ws_describe(struct ws *ws, const struct caller_paths *paths)
 {
-    *out = (struct workspace){ .name = xstrdup(ws->name),
-                               .parent = xstrdup(ws->parent),
-                               .worktree = ws_worktree(ws, paths->worktree),
-                               .id = volume_id(ws->volume),
-                               .created = ws->created,
-                               .read_only = ws->read_only };
-    VEC_EACH (pattern, &ws->writable)
-        strings_add(&out->writable, *pattern);
+    struct workspace out = { .name = xstrdup(ws->name),
+                             .parent = xstrdup(ws->parent),
+                             .worktree = ws_worktree(ws, paths->worktree),
+                             .id = volume_id(ws->volume),
+                             .created = ws->created,
+                             .read_only = ws->read_only };
+    strings_add_all(&out.writable, (const char *const *)ws->writable.items);
     LOCKED(&ws->lock);
-    out->mounted = is_serving(ws);
-    out->path = out->mounted ? xstrdup(ws->path) : path_at(ws, paths);
+    out.mounted = is_serving(ws);
+    out.path = out.mounted ? xstrdup(ws->path) : path_at(ws, paths);
+    return out;
 }
 
 uint64_t ws_settle(struct ws *ws, struct buf *path)

@@ -6,11 +6,11 @@
 /* What depends on the command that asks. */
 struct caller_paths {
     const char *worktree;
-    const char *mounts; /* the directory for mounts; "" if the environment names none */
+    char *mounts; /* the directory for mounts; "" if the environment names none */
 };
 
-/* Fills in all but the size. */
-void ws_describe(struct ws *ws, const struct caller_paths *paths, struct workspace *out);
+/* All but the size. The caller owns the result. */
+struct workspace ws_describe(struct ws *ws, const struct caller_paths *paths);
 /* The working tree that it merges into: its own, or the caller's if the repository has been moved
  * or copied. The caller owns the result. */
 char *ws_worktree(struct ws *ws, const char *fallback);

@@ -30,23 +30,18 @@ struct server *server_new(struct registry *registry, int alarm)
     return server;
 }
 
-/* Returns whether the daemon should end. */
-static bool converse(struct session *session)
+static void converse(struct session *session)
 {
     AUTO(buf) struct buf reply = { 0 };
     struct inbox inbox = { 0 };
     struct wire request;
-    bool stop = false;
     while (frame_receive(session->socket, &inbox, REQUEST_MAX, &request) == 0) {
-        struct wire peek = request;
-        stop = wire_get(&peek) == REQUEST_STOP;
-        bool answers = !stop && session_serve(session, request, &reply);
-        stop |= session->superseded;
-        if (stop || (answers && frame_send(session->socket, &reply) < 0))
+        bool answers = session_serve(session, request, &reply);
+        if (session->stops || (answers && frame_send(session->socket, &reply) < 0))
             break;
     }
     buf_drop(&inbox.bytes);
-    return stop;
+    session_drop(session);
 }
 
 static void part(struct server *server, int socket, bool stops, bool awaits_answer)
@@ -71,9 +66,9 @@ static void *serve(void *context)
 {
     struct connection connection = *(struct connection *)context;
     free(context);
-    bool stops = converse(&connection.session);
-    session_drop(&connection.session);
-    part(connection.server, connection.session.socket, stops, !connection.session.superseded);
+    struct session *session = &connection.session;
+    converse(session);
+    part(connection.server, session->socket, session->stops, !session->superseded);
     return NULL;
 }
 
@@ -122,11 +117,9 @@ void server_drain(struct server *server)
 void server_finish(struct server *server, int result)
 {
     AUTO(buf) struct buf reply = { 0 };
-    frame_begin(&reply, result < 0 ? REPLY_ERROR : REPLY_DONE);
-    if (result < 0) {
-        wire_put(&reply, -result);
-        wire_put_text(&reply, error_text(result));
-    }
+    frame_begin(&reply, REPLY_DONE);
+    if (result < 0)
+        session_put_error(&reply, result);
     VEC_EACH (socket, &server->stoppers)
         if (*socket >= 0)
             frame_send(*socket, &reply);

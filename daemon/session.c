@@ -5,9 +5,13 @@
 #define PROGRESS_DELAY (500 * MILLISECOND)
 #define PROGRESS_INTERVAL (100 * MILLISECOND)
 
-int request_check(const struct wire *in)
+enum {
+    VIEWS_MAX = 1 << 16
+};
+
+int request_malformed(void)
 {
-    return in->bad || in->left ? fail(EPROTO, "the daemon got a malformed request") : 0;
+    return fail(EPROTO, "the daemon got a malformed request");
 }
 
 static bool is_same_directory(const char *one, const char *other)
@@ -17,112 +21,145 @@ static bool is_same_directory(const char *one, const char *other)
                                       a.st_dev == b.st_dev && a.st_ino == b.st_ino);
 }
 
-static int serve_hello(struct session *session, struct wire *in, UNUSED struct buf *out)
+static int check_version(const char *version)
 {
-    const char *version = wire_get_text(in);
-    if (!text_equal(version, PROTOCOL_VERSION))
-        return fail(EPROTO,
-                    "the running daemon is wsfs " PROTOCOL_VERSION ", and this is %.40s; "
-                    "run 'wsfs stop' when no agent is at work, which loses nothing",
-                    version);
-    const char *store = wire_get_text(in), *worktree = wire_get_text(in);
-    const char *git_dir = wire_get_text(in), *common_dir = wire_get_text(in);
-    const char *mounts = wire_get_text(in);
-    AUTO(strings) struct strings env = { 0 };
-    wire_get_strings(in, &env);
-    in->bad |= session->greeted || *worktree != '/';
-    TRY(request_check(in));
-    session->superseded = !is_same_directory(store, session->registry->path);
+    if (text_equal(version, PROTOCOL_VERSION))
+        return 0;
+    return fail(EPROTO,
+                "the running daemon is wsfs " PROTOCOL_VERSION ", and this is %.40s; "
+                "run 'wsfs stop' when no agent is at work, which loses nothing",
+                version);
+}
+
+int serve_hello(struct session *session, UNUSED const char *version, const char *store,
+                const char *worktree, const char *git_dir, const char *common_dir,
+                const char *mounts, const struct strings *env)
+{
+    if (session->greeted || *worktree != '/')
+        return request_malformed();
+    session->stops = session->superseded = !is_same_directory(store, session->registry->path);
     if (session->superseded)
         return fail(ECONNRESET, "the repository has moved; run the command again");
-    session->repo = (struct repo){ .worktree = xstrdup(worktree), .env = env };
-    env = (struct strings){ 0 };
+    session->repo = (struct repo){ .worktree = xstrdup(worktree) };
+    strings_add_all(&session->repo.env, (const char *const *)env->items);
     if (*git_dir && *common_dir) {
         session->repo.git_dir = xstrdup(git_dir);
         session->repo.common_dir = xstrdup(common_dir);
         session->repo.store = xstrdup(session->registry->path);
         session->repo.prefix = xstrdup("");
     }
-    session->mounts = xstrdup(mounts);
+    session->paths = (struct caller_paths){ session->repo.worktree, xstrdup(mounts) };
     session->greeted = true;
     return 0;
 }
 
-static int serve_sync(struct session *session, struct wire *in, UNUSED struct buf *out)
+/* The answer is sent when the daemon has ended its work. */
+int serve_stop(struct session *session)
 {
-    TRY(request_check(in));
+    session->stops = true;
+    return 0;
+}
+
+int serve_sync(struct session *session)
+{
     return store_sync(session->registry->store);
 }
 
-static handler_fn *const handlers[REQUEST_COUNT] = {
-    [REQUEST_HELLO] = serve_hello,
-    [REQUEST_SYNC] = serve_sync,
-    [REQUEST_FSCK] = serve_fsck,
-    [REQUEST_GC] = serve_gc,
-    [REQUEST_GET] = serve_get,
-    [REQUEST_LIST] = serve_list,
-    [REQUEST_FORK] = serve_fork,
-    [REQUEST_MOUNT] = serve_mount,
-    [REQUEST_REMOVE] = serve_remove,
-    [REQUEST_SETTLE] = serve_settle,
-    [REQUEST_SNAPSHOT] = serve_snapshot,
-    [REQUEST_SNAPSHOTS] = serve_snapshots,
-    [REQUEST_HISTORY] = serve_history,
-    [REQUEST_BEGIN_STEP] = serve_begin_step,
-    [REQUEST_END_STEP] = serve_end_step,
-    [REQUEST_RECORD] = serve_record,
-    [REQUEST_OPEN] = serve_open,
-    [REQUEST_PEEK] = serve_peek,
-    [REQUEST_HOST] = serve_host,
-    [REQUEST_EMPTY] = serve_empty,
-    [REQUEST_COPY] = serve_copy,
-    [REQUEST_REWIND] = serve_rewind,
-    [REQUEST_LINK] = serve_link,
-    [REQUEST_ANCESTOR] = serve_ancestor,
-    [REQUEST_LIVE] = serve_live,
-    [REQUEST_CATALOG] = serve_catalog,
-    [REQUEST_RELEASE] = serve_release,
-    [REQUEST_STAT] = serve_stat,
-    [REQUEST_ENTRIES] = serve_entries,
-    [REQUEST_READ] = serve_read,
-    [REQUEST_READ_PATH] = serve_read_path,
-    [REQUEST_SEEK] = serve_seek,
-    [REQUEST_CHANGES] = serve_changes,
-    [REQUEST_SAME] = serve_same,
-    [REQUEST_NOTE] = serve_note,
-    [REQUEST_NAMES] = serve_names,
-    [REQUEST_PUT] = serve_put,
-    [REQUEST_PUT_DIR] = serve_put_dir,
-    [REQUEST_PRUNE] = serve_prune,
-    [REQUEST_GRAFT] = serve_graft,
-    [REQUEST_SET_MARKS] = serve_set_marks,
-    [REQUEST_SET_MODE] = serve_set_mode,
-    [REQUEST_SET_NOTE] = serve_set_note,
-    [REQUEST_SET_LINK] = serve_set_link,
-};
+static struct strings get_strings(struct wire *in)
+{
+    struct strings list = { 0 };
+    wire_get_strings(in, &list);
+    return list;
+}
+
+/* They stay in the request. */
+static struct buf get_bytes(struct wire *in)
+{
+    struct buf bytes = { 0 };
+    bytes.data = (char *)wire_get_bytes(in, &bytes.len);
+    return bytes;
+}
+
+static int get_ws(struct session *session, struct wire *in, struct ws **out)
+{
+    const char *name = wire_get_text(in);
+    return in->bad ? 0 : registry_find(session->registry, name, out);
+}
+
+static struct held *get_view(struct session *session, struct wire *in, bool needed)
+{
+    uint64_t handle = wire_get(in);
+    if (handle && handle <= session->views.count && session->views.items[handle - 1].state.volume)
+        return &session->views.items[handle - 1];
+    in->bad |= handle || needed;
+    return NULL;
+}
+
+/* Takes over what `held` holds. With only a frozen volume, the command gets a copy of that. */
+static int hand_out(struct session *session, struct held *held, struct buf *reply)
+{
+    size_t index = 0;
+    while (index < session->views.count && session->views.items[index].state.volume)
+        index++;
+    if (index == VIEWS_MAX)
+        return fail(EMFILE, "a command may hold at most %d trees at once", VIEWS_MAX);
+    if (index == session->views.count)
+        VEC_PUSH(&session->views, (struct held){ 0 });
+    held->session = session;
+    if (!held->state.volume)
+        held->state.volume = volume_copy(held->frozen);
+    session->views.items[index] = *held;
+    wire_put(reply, index + 1);
+    wire_put(reply, held->state.moment);
+    *held = (struct held){ 0 };
+    return 0;
+}
+
+#define DECLARE(type, argument, declare, put) declare;
+#define FIRST_ARGUMENT(type, argument, declare, put) argument
+#define NEXT_ARGUMENT(type, argument, declare, put) , argument
+#define PUT(type, argument, declare, put) put;
+#define DISPATCH(kind, ask, serve, about, ...) \
+    case REQUEST_##kind: { \
+        EACH_FIELD(DECLARE, ABOUT_##about, __VA_ARGS__) \
+        if (in->bad || in->left) \
+            return request_malformed(); \
+        TRY(serve(FIELD(FIRST_ARGUMENT, ABOUT_##about) EACH_FIELD(NEXT_ARGUMENT, __VA_ARGS__))); \
+        EACH_FIELD(PUT, __VA_ARGS__) \
+        return 0; \
+    }
+
+static int dispatch(struct session *session, uint64_t request, struct wire *in, struct buf *reply)
+{
+    /* Another version's greeting may go on with other fields. */
+    struct wire ahead = *in;
+    if (request == REQUEST_HELLO)
+        TRY(check_version(wire_get_text(&ahead)));
+    if (session->greeted || request == REQUEST_HELLO || request == REQUEST_STOP)
+        switch (request) {
+            REQUESTS(DISPATCH)
+        }
+    return fail(EPROTO, "the daemon got a request that it does not know");
+}
+
+void session_put_error(struct buf *reply, int code)
+{
+    frame_begin(reply, REPLY_ERROR);
+    wire_put(reply, -code);
+    wire_put_text(reply, error_text(code));
+}
 
 bool session_serve(struct session *session, struct wire request, struct buf *reply)
 {
     uint64_t kind = wire_get(&request);
-    bool known = kind < REQUEST_COUNT && handlers[kind];
     error_clear();
     frame_begin(reply, REPLY_DONE);
-    int r = known && (session->greeted || kind == REQUEST_HELLO)
-                ? handlers[kind](session, &request, reply)
-                : fail(EPROTO, "the daemon got a request that it does not know");
+    int r = dispatch(session, kind, &request, reply);
     if (r >= 0 && reply->len > REPLY_MAX)
         r = fail(EMSGSIZE, "the answer is larger than %s; ask for less", text_size(REPLY_MAX).text);
-    if (r < 0) {
-        frame_begin(reply, REPLY_ERROR);
-        wire_put(reply, -r);
-        wire_put_text(reply, error_text(r));
-    }
+    if (r < 0)
+        session_put_error(reply, r);
     return kind != REQUEST_RELEASE;
-}
-
-struct caller_paths session_site(const struct session *session)
-{
-    return (struct caller_paths){ session->repo.worktree, session->mounts };
 }
 
 int session_repo(struct session *session, const struct repo **out)
@@ -134,6 +171,7 @@ int session_repo(struct session *session, const struct repo **out)
     TRY(repo_find(session->repo.worktree, session->repo.env.items, &found));
     repo_drop(&session->repo);
     session->repo = found;
+    session->paths.worktree = found.worktree;
     return 0;
 }
 
@@ -176,23 +214,7 @@ int session_scan(struct session *session, const char *rev, bool advise, struct v
     return r;
 }
 
-struct held *session_view_if_any(struct session *session, struct wire *in)
-{
-    uint64_t handle = wire_get(in);
-    if (handle && handle <= session->views.count && session->views.items[handle - 1].state.volume)
-        return &session->views.items[handle - 1];
-    in->bad |= handle != 0;
-    return NULL;
-}
-
-struct held *session_view(struct session *session, struct wire *in)
-{
-    struct held *held = session_view_if_any(session, in);
-    in->bad |= !held;
-    return held;
-}
-
-void session_release(struct held *held)
+void held_drop(struct held *held)
 {
     state_drop(&held->state);
     volume_drop(&held->frozen);
@@ -219,8 +241,8 @@ void session_drop(struct session *session)
 {
     session_end_step(session);
     VEC_EACH (held, &session->views)
-        session_release(held);
+        held_drop(held);
     free(session->views.items);
     repo_drop(&session->repo);
-    free(session->mounts);
+    free(session->paths.mounts);
 }

@@ -7,6 +7,7 @@
 
 /* A tree that the command has a handle for. */
 struct held {
+    struct session *session;
     struct state state;
     struct volume *frozen; /* the kept volume that it was copied from, if that never changes */
     struct ws *ws;         /* the workspace that it shows or is a moment of */
@@ -18,9 +19,10 @@ struct session {
     int socket; /* for progress and notices; -1 drops them */
     pid_t peer;
     bool greeted;
+    bool stops;      /* the daemon should end */
     bool superseded; /* the store is no longer where the daemon opened it */
     struct repo repo;
-    char *mounts;
+    struct caller_paths paths; /* the working tree is the repo's */
     int64_t last_progress;
     VEC(struct held) views; /* a handle is an index plus one; free ones have no volume */
     struct ws *stepping;
@@ -31,30 +33,47 @@ void session_drop(struct session *session);
 /* Serves one request, and leaves the reply's frame in `reply`. False if none is to be sent. */
 bool session_serve(struct session *session, struct wire request, struct buf *reply);
 
-/* The rest is for the handlers. Each reads all its fields, calls request_check, and then acts. */
+/* Makes the frame that tells of an error. */
+void session_put_error(struct buf *reply, int code);
 
-typedef int handler_fn(struct session *session, struct wire *in, struct buf *out);
+/* The rest is for the handlers. */
 
-int request_check(const struct wire *in);
-struct caller_paths session_site(const struct session *session);
+/* For fields that make no sense together. */
+int request_malformed(void);
 int session_repo(struct session *session, const struct repo **out);
 int session_scan(struct session *session, const char *rev, bool advise, struct volume **out);
 void session_tell(struct session *session, enum reply_kind kind, const char *text);
-/* Reads a handle. Gives NULL, and marks the request as bad, if there is no such view. */
-struct held *session_view(struct session *session, struct wire *in);
-/* The same, but a handle of 0 is no fault. */
-struct held *session_view_if_any(struct session *session, struct wire *in);
-void session_release(struct held *held);
 void session_end_step(struct session *session);
+void held_drop(struct held *held);
 /* The tree as it is now, as a volume that will not change. */
 struct volume *held_freeze(const struct held *held);
 
-handler_fn serve_fsck, serve_gc;
-handler_fn serve_fork;
-handler_fn serve_get, serve_list, serve_mount, serve_remove, serve_settle, serve_snapshot,
-    serve_snapshots, serve_history, serve_begin_step, serve_end_step, serve_record;
-handler_fn serve_open, serve_peek, serve_host, serve_empty, serve_copy, serve_rewind, serve_link,
-    serve_ancestor, serve_live, serve_catalog, serve_release;
-handler_fn serve_stat, serve_entries, serve_read, serve_read_path, serve_seek, serve_changes,
-    serve_same, serve_note, serve_names, serve_put, serve_put_dir, serve_prune, serve_graft,
-    serve_set_marks, serve_set_mode, serve_set_note, serve_set_link;
+/* The kinds of fields: the parameter's type, the argument, how it is declared, and how it goes into
+ * the reply. A handler borrows what is in the request, and fills in what starts out as zero. */
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and names
+#define NUMBER(type, name) (type, name, type name = wire_get(in), )
+#define TEXT(name) (const char *, name, const char *name = wire_get_text(in), )
+#define WS(name) \
+    (struct ws *, name, AUTO(ws) struct ws *name = NULL; TRY(get_ws(session, in, &name)), )
+#define STRINGS(name) \
+    (const struct strings *, &name, AUTO(strings) struct strings name = get_strings(in), )
+#define BYTES(name) (const struct buf *, &name, struct buf name = get_bytes(in), )
+#define VIEW(name) (struct held *, name, struct held *name = get_view(session, in, true), )
+#define VIEW_OR_NULL(name) (struct held *, name, struct held *name = get_view(session, in, false), )
+#define OUT_NUMBER(name) (uint64_t *, &name, uint64_t name = 0, wire_put(reply, name))
+#define OUT_TEXT(name) OWNED(buf, name, wire_put_text(reply, name.data))
+#define OUT_ATTR(name) (struct attr *, &name, struct attr name = { 0 }, attr_put(reply, &name))
+#define OUT(type, name) OWNED(type, name, code_##type((struct codec){ .out = reply }, &name))
+#define OUT_VIEW(name) OWNED(held, name, TRY(hand_out(session, &name, reply)))
+#define OUT_REST(name) (struct buf *, reply, , )
+#define OWNED(type, name, put) (struct type *, &name, AUTO(type) struct type name = { 0 }, put)
+
+/* The first parameter is the session, or the view that the request is about. */
+#define ABOUT_client (struct session *, session, , )
+#define ABOUT_view VIEW(view)
+#define FIRST_TYPE(type, argument, declare, put) type
+#define NEXT_TYPE(type, argument, declare, put) , type
+#define DECLARE_HANDLER(kind, ask, serve, about, ...) \
+    int serve(FIELD(FIRST_TYPE, ABOUT_##about) EACH_FIELD(NEXT_TYPE, __VA_ARGS__));
+// NOLINTEND(bugprone-macro-parentheses)
+REQUESTS(DECLARE_HANDLER)

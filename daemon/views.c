@@ -3,153 +3,91 @@
 #include "daemon/session.h"
 #include "util/text.h"
 
-enum {
-    VIEWS_MAX = 1 << 16
-};
-
-static void held_drop(struct held *held)
+int serve_open(struct session *session, const char *spec, struct held *out)
 {
-    session_release(held);
-}
-
-/* Takes over what `held` holds. Pointers to other views are no longer good afterwards. */
-static int hand_out(struct session *session, struct held *held, struct buf *out)
-{
-    size_t index = 0;
-    while (index < session->views.count && session->views.items[index].state.volume)
-        index++;
-    if (index == VIEWS_MAX)
-        return fail(EMFILE, "a command may hold at most %d trees at once", VIEWS_MAX);
-    if (index == session->views.count)
-        VEC_PUSH(&session->views, (struct held){ 0 });
-    session->views.items[index] = *held;
-    wire_put(out, index + 1);
-    wire_put(out, held->state.moment);
-    *held = (struct held){ 0 };
-    return 0;
-}
-
-static int hand_out_frozen(struct session *session, struct held *held, struct buf *out)
-{
-    held->state.volume = volume_copy(held->frozen);
-    return hand_out(session, held, out);
-}
-
-int serve_open(struct session *session, struct wire *in, struct buf *out)
-{
-    AUTO(held) struct held held = { 0 };
-    const char *spec = wire_get_text(in);
-    TRY(request_check(in));
-    TRY(point_open(session->registry, spec, &held.ws, &held.state));
+    TRY(point_open(session->registry, spec, &out->ws, &out->state));
     /* What a command shows is durable. But work must stay readable where the disk takes no more. */
     int r = store_sync(session->registry->store);
     if (r < 0)
         session_tell(session, REPLY_NOTICE, error_text(r));
-    return hand_out(session, &held, out);
+    return 0;
 }
 
-static int hand_out_present(struct session *session, struct wire *in, bool live, struct buf *out)
+int serve_peek(UNUSED struct session *session, struct ws *ws, struct held *out)
 {
-    AUTO(held) struct held held = { .live = live };
-    const char *name = wire_get_text(in);
-    TRY(request_check(in));
-    TRY(registry_find(session->registry, name, &held.ws));
-    held.state.volume = live ? volume_ref(held.ws->volume) : volume_copy(held.ws->volume);
-    held.state.moment = history_moment(held.state.volume);
-    return hand_out(session, &held, out);
+    out->ws = ws_ref(ws);
+    out->state.volume = volume_copy(ws->volume);
+    out->state.moment = history_moment(out->state.volume);
+    return 0;
 }
 
-int serve_peek(struct session *session, struct wire *in, struct buf *out)
+int serve_live(UNUSED struct session *session, struct ws *ws, struct held *out)
 {
-    return hand_out_present(session, in, false, out);
+    out->ws = ws_ref(ws);
+    out->state = (struct state){ volume_ref(ws->volume), history_moment(ws->volume) };
+    out->live = true;
+    return 0;
 }
 
-int serve_live(struct session *session, struct wire *in, struct buf *out)
+int serve_catalog(struct session *session, struct held *out)
 {
-    return hand_out_present(session, in, true, out);
+    out->state.volume = volume_ref(store_catalog(session->registry->store));
+    out->live = true;
+    return 0;
 }
 
-int serve_catalog(struct session *session, struct wire *in, struct buf *out)
+int serve_host(struct session *session, const char *rev, struct held *out)
 {
-    TRY(request_check(in));
-    AUTO(held)
-    struct held held = { { volume_ref(store_catalog(session->registry->store)) }, .live = true };
-    return hand_out(session, &held, out);
+    return session_scan(session, rev, false, &out->frozen);
 }
 
-int serve_host(struct session *session, struct wire *in, struct buf *out)
+int serve_empty(struct session *session, struct held *out)
 {
-    AUTO(held) struct held held = { 0 };
-    const char *rev = wire_get_text(in);
-    TRY(request_check(in));
-    TRY(session_scan(session, rev, false, &held.frozen));
-    return hand_out_frozen(session, &held, out);
+    out->state.volume = volume_empty(session->registry->store);
+    return 0;
 }
 
-int serve_empty(struct session *session, struct wire *in, struct buf *out)
+int serve_copy(struct held *view, struct held *out)
 {
-    TRY(request_check(in));
-    AUTO(held) struct held held = { { volume_empty(session->registry->store) } };
-    return hand_out(session, &held, out);
+    out->state = (struct state){ volume_copy(view->state.volume), view->state.moment };
+    out->frozen = view->frozen ? volume_ref(view->frozen) : NULL;
+    out->ws = view->ws ? ws_ref(view->ws) : NULL;
+    if (view->live && view->ws)
+        out->state.moment = history_moment(out->state.volume);
+    return 0;
 }
 
-int serve_copy(struct session *session, struct wire *in, struct buf *out)
+int serve_rewind(struct held *view, uint64_t moment, struct held *out)
 {
-    const struct held *from = session_view(session, in);
-    TRY(request_check(in));
-    AUTO(held)
-    struct held held = { { volume_copy(from->state.volume), from->state.moment },
-                         from->frozen ? volume_ref(from->frozen) : NULL,
-                         from->ws ? ws_ref(from->ws) : NULL };
-    if (from->live && from->ws)
-        held.state.moment = history_moment(held.state.volume);
-    return hand_out(session, &held, out);
-}
-
-int serve_rewind(struct session *session, struct wire *in, struct buf *out)
-{
-    const struct held *from = session_view(session, in);
-    uint64_t moment = wire_get(in);
-    TRY(request_check(in));
-    if (!from->ws)
+    if (!view->ws)
         return fail(EINVAL, "only a workspace has a history");
-    AUTO(held) struct held held = { .ws = ws_ref(from->ws) };
-    held.state.moment = MIN(moment, from->state.moment);
+    out->ws = ws_ref(view->ws);
+    out->state.moment = MIN(moment, view->state.moment);
     /* A snapshot is a volume of its own; the rows are its workspace's. */
-    bool has_rows = history_moment(from->state.volume) == from->state.moment;
-    TRY(history_rewind(has_rows ? from->state.volume : from->ws->volume, held.state.moment,
-                       &held.state.volume));
-    return hand_out(session, &held, out);
+    bool has_rows = history_moment(view->state.volume) == view->state.moment;
+    return history_rewind(has_rows ? view->state.volume : view->ws->volume, out->state.moment,
+                          &out->state.volume);
 }
 
-int serve_link(struct session *session, struct wire *in, struct buf *out)
+int serve_link(struct held *view, const char *name, struct held *out)
 {
-    AUTO(held) struct held held = { 0 };
-    const struct held *from = session_view(session, in);
-    const char *name = wire_get_text(in);
-    TRY(request_check(in));
-    if (from->live && !from->ws && text_starts(name, "ws/"))
+    if (view->live && !view->ws && text_starts(name, "ws/"))
         return fail(EPERM, "a workspace is opened by its name");
-    TRY(volume_link(from->state.volume, name, &held.frozen));
-    return hand_out_frozen(session, &held, out);
+    return volume_link(view->state.volume, name, &out->frozen);
 }
 
-int serve_ancestor(struct session *session, struct wire *in, struct buf *out)
+int serve_ancestor(struct held *view, struct held *other, struct held *out)
 {
-    const struct held *a = session_view(session, in), *b = session_view(session, in);
-    TRY(request_check(in));
     AUTO(volume) struct volume *common = NULL;
-    TRY(ancestry_common(&a->state, &b->state, &common));
-    AUTO(held) struct held held = { { volume_copy(common) } };
-    if (common != a->state.volume && common != b->state.volume)
-        held.frozen = TAKE(common);
-    return hand_out(session, &held, out);
+    TRY(ancestry_common(&view->state, &other->state, &common));
+    out->state.volume = volume_copy(common);
+    if (common != view->state.volume && common != other->state.volume)
+        out->frozen = TAKE(common);
+    return 0;
 }
 
-int serve_release(struct session *session, struct wire *in, UNUSED struct buf *out)
+int serve_release(struct held *view)
 {
-    struct held *held = session_view(session, in);
-    TRY(request_check(in));
-    session_release(held);
+    held_drop(view);
     return 0;
 }

@@ -143,7 +143,7 @@ int volume_statfs(struct volume *volume, struct statvfs *out);
  * directory with an origin is lazy: the first lookup or listing calls store_hooks.expand. */
 int volume_import(struct volume *volume, uint64_t dir, const char *name, struct attr *attr,
                   const struct buf *origin);
-/* Replaces the mode, owner, times, number and marks, and leaves the contents. */
+/* Replaces the permissions, owner, times, number and marks but MARK_LAZY, and leaves the rest. */
 int volume_restamp(struct volume *volume, const struct attr *attr);
 /* Stores bytes of an imported file. If `source` is not -1 they are what that file holds at the same
  * offset, and its blocks are shared where the filesystem can. */
