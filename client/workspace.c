@@ -77,6 +77,16 @@ int workspace_flush(struct client *client, const char *name)
     return 0;
 }
 
+int workspaces_flush(int socket, const struct strings *names)
+{
+    AUTO(client)
+    struct client *client =
+        xmemdup(&(struct client){ socket, .store = xstrdup("the store") }, sizeof *client);
+    VEC_EACH (name, names)
+        TRY(workspace_flush(client, *name));
+    return 0;
+}
+
 int workspace_fork(struct client *client, const struct fork_request *request,
                    struct workspaces *out)
 {

@@ -90,3 +90,7 @@ int workspace_begin_step(struct client *client, const char *name, const char *ki
 int workspace_end_step(struct client *client, uint64_t *number);
 /* Adds an event to the open step. The text is redacted by the daemon. */
 int workspace_record(struct client *client, enum event event, const char *text);
+
+/* For the child of a daemon that is ending: has the pages that were dirtied through mmap written to
+ * these workspaces. Takes over the socket, on which that daemon needs no greeting. */
+int workspaces_flush(int socket, const struct strings *names);

@@ -197,7 +197,7 @@ static void unmount_all(struct registry *registry)
     LOCKED(&registry->change_lock);
     registry_list(registry, &all);
     VEC_EACH (ws, &all) {
-        int r = ws_unmount(*ws, UNMOUNT_SAVING);
+        int r = ws_unmount(*ws, true);
         if (r < 0)
             fprintf(stderr, "%s\n", error_text(r));
     }
@@ -216,10 +216,13 @@ static int serve(struct daemon *daemon)
     /* The rest takes time, and a SIGKILL may follow a SIGTERM. Closing tells of a failure. */
     store_sync(daemon->registry->store);
     server_drain(daemon->server);
+    int r = server_flush_mounts(daemon->server);
+    if (r < 0)
+        fprintf(stderr, "cannot save what was written through mmap: %s\n", error_text(r));
     unmount_all(daemon->registry);
     if (started >= 0)
         pthread_join(housekeeper, NULL);
-    int r = registry_close(daemon->registry);
+    r = registry_close(daemon->registry);
     log_event(r < 0 ? error_text(r) : "stopped");
     thread_await_unowned(SECOND);
     server_finish(daemon->server, r);

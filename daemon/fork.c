@@ -117,7 +117,7 @@ static int make_all(struct session *session, struct forking *forking)
         return 0;
     AUTO(mem) char *cause = xstrdup(error_text(r));
     VEC_EACH (ws, &forking->made)
-        ws_unmount(*ws, UNMOUNT_DISCARDING);
+        ws_unmount(*ws, true);
     return fail(r, "%s", cause);
 }
 

@@ -219,22 +219,19 @@ int ws_mount(struct ws *ws, const struct caller_paths *paths)
     return 0;
 }
 
-int ws_unmount(struct ws *ws, enum unmounting how)
+int ws_unmount(struct ws *ws, bool force)
 {
     if (!ws->mount)
         return 0;
-    bool gently = how == UNMOUNT_IF_UNUSED;
     int r = is_serving(ws) ? is_attached(ws) : 0;
-    if (r > 0 && how == UNMOUNT_SAVING)
-        mount_flush(ws->mount);
     if (r > 0)
-        r = device_unmount(ws->path, !gently);
-    if (gently)
+        r = device_unmount(ws->path, force);
+    if (!force)
         TRY(r);
     /* This also detaches the copies of the mount in other namespaces. */
     if (r == 0)
         remove_directory(ws, ws->path);
-    if (!mount_await_end(ws->mount, gently ? PATIENCE : SHORT_PATIENCE) && gently)
+    if (!mount_await_end(ws->mount, force ? SHORT_PATIENCE : PATIENCE) && !force)
         return still_in_use(ws);
     release_mount(ws);
     return r;

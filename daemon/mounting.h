@@ -25,13 +25,7 @@ bool ws_place_is_missing(const char *path);
 
 /* Does nothing if it is mounted. */
 int ws_mount(struct ws *ws, const struct caller_paths *paths);
-
-enum unmounting {
-    UNMOUNT_IF_UNUSED, /* else -EBUSY */
-    UNMOUNT_SAVING,    /* in any case, with what was written through mmap */
-    UNMOUNT_DISCARDING,
-};
-
-int ws_unmount(struct ws *ws, enum unmounting how);
+/* -EBUSY if it is in use, unless `force`. */
+int ws_unmount(struct ws *ws, bool force);
 /* Takes away the mounts that an earlier daemon left. Nothing may be mounted yet. */
 void mounts_clear_dead(struct registry *registry);

@@ -5,6 +5,7 @@
 #include <sys/socket.h>
 
 #include "daemon/session.h"
+#include "util/process.h"
 
 struct server {
     struct registry *registry;
@@ -112,6 +113,29 @@ void server_drain(struct server *server)
         shutdown(*socket, SHUT_RDWR);
     while (server->sockets.count)
         pthread_cond_wait(&server->change, &server->lock);
+}
+
+int server_flush_mounts(struct server *server)
+{
+    AUTO(ws_list) struct ws_list all = { 0 };
+    AUTO(strings) struct strings argv = { 0 };
+    strings_add_all(&argv, ARGV("/proc/self/exe", "daemon-flush"));
+    registry_list(server->registry, &all);
+    VEC_EACH (ws, &all)
+        if (ws_is_mounted(*ws))
+            strings_add(&argv, (*ws)->name);
+    int ends[2];
+    if (argv.count == 2)
+        return 0;
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
+        return -errno;
+    struct process child;
+    int r = process_start(&(struct process_spec){ (const char *const *)argv.items }, ends[1],
+                          PROCESS_NULL, STDERR_FILENO, &child);
+    close(ends[1]);
+    converse(&(struct session){ server->registry, ends[0], .greeted = true });
+    close(ends[0]);
+    return r < 0 ? r : process_wait(&child);
 }
 
 void server_finish(struct server *server, int result)

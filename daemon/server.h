@@ -14,6 +14,9 @@ bool server_is_idle(struct server *server);
 int64_t server_last_use(struct server *server);
 /* Ends every connection, and waits for the requests under way. */
 void server_drain(struct server *server);
+/* Has the pages that were dirtied through mmap written to every mounted workspace. That touches the
+ * mounts, so a child does it, as one last command. */
+int server_flush_mounts(struct server *server);
 /* Tells those who asked for the end how it went, and frees the server. Their connections stay open
  * until the process exits. */
 void server_finish(struct server *server, int result);

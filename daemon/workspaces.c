@@ -58,7 +58,7 @@ int serve_remove(struct session *session, struct ws *ws, bool force, uint64_t se
 {
     LOCKED(&session->registry->change_lock);
     TRY(check_unchanged(ws, seen));
-    TRY(ws_unmount(ws, force ? UNMOUNT_DISCARDING : UNMOUNT_IF_UNUSED));
+    TRY(ws_unmount(ws, force));
     int r = check_unchanged(ws, seen);
     if (r >= 0)
         return registry_delete(session->registry, ws);

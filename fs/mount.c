@@ -1,13 +1,6 @@
-#include <stdio.h>
-
 #include "fs/device.h"
 #include "fs/request.h"
 #include "util/error.h"
-#include "util/process.h"
-
-enum {
-    FLUSH_ROUNDS = 16
-};
 
 static void fs_init(void *context, struct fuse_conn_info *connection)
 {
@@ -100,24 +93,6 @@ uint64_t mount_settle(struct mount *mount)
 {
     loop_settle(mount->loop);
     return mount->writebacks;
-}
-
-static bool run_on(const struct mount *mount, const char *tool)
-{
-    const char *argv[] = { tool, "--file-system", "--", mount->path, NULL };
-    return process_run(&(struct process_spec){ argv }, NULL, NULL, NULL) == 0;
-}
-
-/* syncfs starts the writes but does not wait for them; a statfs queues behind them. */
-void mount_flush(struct mount *mount)
-{
-    uint64_t seen = mount_settle(mount);
-    for (int round = 0; round < FLUSH_ROUNDS && run_on(mount, "sync") && run_on(mount, "stat");
-         round++) {
-        uint64_t before = seen;
-        if ((seen = mount_settle(mount)) == before)
-            break;
-    }
 }
 
 void mount_refresh(struct mount *mount, uint64_t inode)

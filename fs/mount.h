@@ -31,7 +31,5 @@ void mount_free(struct mount *mount);
 
 /* Waits for the writes that are being served, and returns how many have come from mmap so far. */
 uint64_t mount_settle(struct mount *mount);
-/* Has pages that were dirtied through mmap written, within a bound. */
-void mount_flush(struct mount *mount);
 /* Makes the kernel ask again for an inode that was changed past the mount. */
 void mount_refresh(struct mount *mount, uint64_t inode);

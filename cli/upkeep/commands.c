@@ -1,4 +1,4 @@
-/* wsfs stop, fsck and gc, and the daemon's entry point */
+/* wsfs stop, fsck and gc, and the daemon's entry points */
 #include <inttypes.h>
 
 #include "cli/help.h"
@@ -140,7 +140,18 @@ static const struct cli_command daemon_command = {
     .name = "daemon", .usage = "STORE", .min_args = 1, .max_args = 1, .run = run_daemon
 };
 
+static int run_flush(struct cli *cli)
+{
+    return workspaces_flush(STDIN_FILENO, &cli->args);
+}
+
+static const struct cli_command flush_command = { .name = "daemon-flush",
+                                                  .usage = "NAME...",
+                                                  .min_args = 1,
+                                                  .max_args = SIZE_MAX,
+                                                  .run = run_flush };
+
 const struct cli_command *const cli_upkeep_commands[] = {
-    &stop_command,     &cli_doctor_command, &fsck_command, &gc_command,
-    &cli_help_command, &daemon_command,     NULL,
+    &stop_command,     &cli_doctor_command, &fsck_command,  &gc_command,
+    &cli_help_command, &daemon_command,     &flush_command, NULL,
 };
