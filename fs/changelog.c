@@ -35,7 +35,7 @@ struct changelog {
 static void note_change(void *context, const char *path)
 {
     struct changelog *log = context;
-    if (path && (!*path || text_starts(path, ".git/")))
+    if (path && (!*path || text_starts(path, GIT_DIR_NAME "/")))
         return;
     LOCKED(&log->lock);
     if (path && log->last < log->paths.len && text_equal(log->paths.data + log->last, path))

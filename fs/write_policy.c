@@ -80,7 +80,7 @@ static bool is_exempt(const struct actor *actor)
 static int judge(struct write_policy *policy, const struct actor *actor, const char *path,
                  enum naming naming)
 {
-    if (is_exempt(actor) || path_within(path, ".git") ||
+    if (is_exempt(actor) || path_within(path, GIT_DIR_NAME) ||
         (*path && ignore_match(&policy->patterns, path, naming != NAMING_FILE)) ||
         (naming == NAMING_NEW_DIR && leads_to_writable(policy, path)))
         return 0;

@@ -119,7 +119,7 @@ static enum likeness judge(struct walk *walk, const struct attr *before, const s
 static int compare_name(struct walk *walk, const struct visit *visit, const char *name)
 {
     struct change change = { 0 };
-    if (!(walk->flags & CHANGES_GIT) && text_equal(name, ".git"))
+    if (!(walk->flags & CHANGES_GIT) && text_equal(name, GIT_DIR_NAME))
         return 0;
     TRY(find(walk, walk->before, visit->before, name, &change.before));
     TRY(find(walk, walk->after, visit->after, name, &change.after));

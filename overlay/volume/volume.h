@@ -9,6 +9,10 @@
 #include "overlay/store/store.h"
 #include "overlay/volume/attr.h"
 
+/* All that overlay/ and fs/ know of git: the directory that is its own, and no part of the work.
+ * Comparisons pass over it; at the top, any writer may change it and no changelog tells of that. */
+#define GIT_DIR_NAME ".git"
+
 /* Life cycle. Each of these gives the caller a reference. */
 
 struct volume *volume_empty(struct store *store);
@@ -187,7 +191,7 @@ void volume_names(struct volume *volume, const char *prefix, struct strings *out
 /* Comparing two volumes that nobody is changing. */
 
 enum {
-    CHANGES_GIT = 1 << 0, /* also what is named .git, and what lies under it */
+    CHANGES_GIT = 1 << 0, /* also what is named GIT_DIR_NAME, and what lies under it */
 };
 
 /* `before` or `after` has inode 0 where the path is absent. */
