@@ -40,11 +40,10 @@ static uint64_t free_bytes(struct store *store)
     return store_statfs(store, &fs) < 0 ? UINT64_MAX : (uint64_t)fs.f_bavail * fs.f_frsize;
 }
 
-static int collect(struct registry *registry, const struct repo *repo, struct gc_report *out)
+static int collect(struct registry *registry, const struct repo *repo, struct settings settings,
+                   struct gc_report *out)
 {
-    struct settings settings;
     struct statvfs fs;
-    TRY(settings_apply(registry, repo, &settings));
     TRY(store_statfs(registry->store, &fs));
     int64_t now = clock_wall();
     struct collecting collecting = { registry, repo };
@@ -74,10 +73,12 @@ static void count_from_here(struct registry *registry)
 int serve_gc(struct session *session, uint64_t *volumes, uint64_t *steps, uint64_t *bytes)
 {
     const struct repo *repo;
+    struct settings settings;
     struct gc_report report = { 0 };
     TRY(session_repo(session, &repo));
+    TRY(settings_apply(session->registry, repo, &settings));
     count_from_here(session->registry);
-    TRY(collect(session->registry, repo, &report));
+    TRY(collect(session->registry, repo, settings, &report));
     *volumes = report.volumes;
     *steps = report.steps;
     *bytes = report.bytes;
@@ -112,14 +113,24 @@ static int find_repo(struct registry *registry, struct repo *out)
     return fail(ENOENT, "no working tree is known to read the settings of; run 'wsfs gc' in one");
 }
 
+static void complain(struct registry *registry, const char *what, int cause)
+{
+    char *text = xformat("automatic gc %s: %s", what, error_text(cause));
+    fprintf(stderr, "%s\n", text);
+    free(atomic_exchange(&registry->complaint, text));
+}
+
 void collect_unasked(struct registry *registry)
 {
     AUTO(repo) struct repo repo = { 0 };
-    struct gc_report report = { 0 };
+    struct settings settings;
     count_from_here(registry);
     int r = find_repo(registry, &repo);
-    if (r >= 0)
-        r = collect(registry, &repo, &report);
+    if (r >= 0) {
+        if ((r = settings_apply(registry, &repo, &settings)) < 0)
+            complain(registry, "may have kept more than you want", r);
+        r = collect(registry, &repo, settings, &(struct gc_report){ 0 });
+    }
     if (r < 0)
-        fprintf(stderr, "gc failed: %s\n", error_text(r));
+        complain(registry, "failed", r);
 }

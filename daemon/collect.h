@@ -6,5 +6,6 @@
 /* Whether a collection is worth its cost now, when the store was last written `quiet` nanoseconds
  * ago. */
 bool collect_is_due(struct registry *registry, int64_t quiet);
-/* With the settings of one of the store's working trees. Failures go to the log. */
+/* With the settings of one of the store's working trees. The log and the next command hear of
+ * what goes wrong. */
 void collect_unasked(struct registry *registry);

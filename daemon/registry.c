@@ -252,6 +252,7 @@ int registry_close(struct registry *registry)
     map_drop(&registry->by_name);
     scanner_free(registry->scanner);
     int r = registry->store ? store_close(registry->store) : 0;
+    free(registry->complaint);
     free(registry->path);
     free(registry);
     return r;

@@ -39,6 +39,7 @@ struct registry {
     /* Held while a workspace is made, mounted, unmounted or removed, or gets a snapshot. */
     pthread_mutex_t change_lock;
     pthread_mutex_t gc_lock;
+    _Atomic(char *) complaint; /* of the automatic gc, for the next command */
     atomic_bool has_garbage;
     atomic_uint_fast64_t written_at_gc;
 

@@ -50,6 +50,9 @@ int serve_hello(struct session *session, UNUSED const char *version, const char 
     }
     session->paths = (struct caller_paths){ session->repo.worktree, xstrdup(mounts) };
     session->greeted = true;
+    AUTO(mem) char *complaint = atomic_exchange(&session->registry->complaint, NULL);
+    if (complaint)
+        session_tell(session, REPLY_NOTICE, complaint);
     return 0;
 }
 

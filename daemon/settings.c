@@ -13,13 +13,17 @@ int settings_apply(struct registry *registry, const struct repo *repo, struct se
 {
     AUTO(config) struct config config = { 0 };
     AUTO(ws_list) struct ws_list all = { 0 };
-    *out = (struct settings){ .keep = 7 * 24 * 3600ULL, .keep_ignored = 1ULL << 30 };
+    uint64_t quota = 0, keep = 7 * 24 * 3600ULL, keep_ignored = 1ULL << 30;
+    *out = (struct settings){ .keep = UINT64_MAX, .keep_ignored = UINT64_MAX };
     TRY(config_load(repo, &config));
-    TRY(config_get_size(&config, "wsfs.quota", &out->quota));
-    TRY(config_get_duration(&config, "wsfs.keep", &out->keep));
-    TRY(config_get_size(&config, "wsfs.keepIgnored", &out->keep_ignored));
-    registry_list(registry, &all);
+    int quota_read = config_get_size(&config, "wsfs.quota", &quota);
+    int keep_read = config_get_duration(&config, "wsfs.keep", &keep);
+    int ignored_read = config_get_size(&config, "wsfs.keepIgnored", &keep_ignored);
+    *out = (struct settings){ quota_read < 0 ? 0 : quota, keep_read < 0 ? UINT64_MAX : keep,
+                              ignored_read < 0 ? UINT64_MAX : keep_ignored };
+    if (quota_read >= 0)
+        registry_list(registry, &all);
     VEC_EACH (ws, &all)
         settings_limit(out, *ws);
-    return 0;
+    return MIN(quota_read, MIN(keep_read, ignored_read));
 }

@@ -9,6 +9,7 @@ struct settings {
     uint64_t keep_ignored; /* wsfs.keepIgnored, in bytes */
 };
 
-/* Reads them as they are now, and holds every workspace to the quota. */
+/* Reads them as they are now, and holds every workspace to the quota. One that cannot be read gives
+ * an error, but *out is still good for gc: that setting bounds nothing in it. */
 int settings_apply(struct registry *registry, const struct repo *repo, struct settings *out);
 void settings_limit(const struct settings *settings, struct ws *ws);
