@@ -40,12 +40,9 @@ char *ws_worktree(struct ws *ws, const char *fallback)
 {
     if (text_equal(ws->worktree, fallback))
         return xstrdup(fallback);
-    LOCKED(&ws->lock);
-    if (!ws->home || access(ws->home, F_OK) < 0) {
-        free(ws->home);
-        ws->home = has_store(ws->worktree, ws->registry->path) ? xstrdup(ws->worktree) : NULL;
-    }
-    return xstrdup(ws->home ? ws->home : fallback);
+    if (!ws->at_home || access(ws->worktree, F_OK) < 0)
+        ws->at_home = has_store(ws->worktree, ws->registry->path);
+    return xstrdup(ws->at_home ? ws->worktree : fallback);
 }
 
 static bool is_serving(const struct ws *ws)
@@ -74,20 +71,41 @@ struct workspace ws_describe(struct ws *ws, const struct caller_paths *paths)
     return out;
 }
 
-uint64_t ws_settle(struct ws *ws, struct buf *path)
+/* The mount, if it is serving, for work that may wait. It stays until give_back. */
+static struct mount *borrow(struct ws *ws)
 {
     LOCKED(&ws->lock);
     if (!is_serving(ws))
+        return NULL;
+    ws->borrowers++;
+    return ws->mount;
+}
+
+static void give_back(struct ws *ws)
+{
+    LOCKED(&ws->lock);
+    ws->borrowers--;
+    pthread_cond_broadcast(&ws->given_back);
+}
+
+uint64_t ws_settle(struct ws *ws, struct buf *path)
+{
+    struct mount *mount = borrow(ws);
+    if (!mount)
         return 0;
     buf_puts(path, ws->path);
-    return mount_settle(ws->mount);
+    uint64_t writes = mount_settle(mount);
+    give_back(ws);
+    return writes;
 }
 
 void ws_refresh(struct ws *ws, uint64_t inode)
 {
-    LOCKED(&ws->lock);
-    if (is_serving(ws))
-        mount_refresh(ws->mount, inode);
+    struct mount *mount = borrow(ws);
+    if (!mount)
+        return;
+    mount_refresh(mount, inode);
+    give_back(ws);
 }
 
 static const struct mount_entry *workspace_over(const struct mount_table *table, const char *path)
@@ -126,6 +144,8 @@ static void release_mount(struct ws *ws)
 {
     pthread_mutex_lock(&ws->lock);
     struct mount *mount = TAKE(ws->mount);
+    while (ws->borrowers)
+        pthread_cond_wait(&ws->given_back, &ws->lock);
     pthread_mutex_unlock(&ws->lock);
     mount_free(mount);
     writers_end_steps(ws->writers);

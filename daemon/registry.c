@@ -24,6 +24,7 @@ struct ws *ws_new(struct registry *registry, const struct ws *fields)
     ws->refs = 1;
     ws->writers = writers_new(ws->volume, ws->name, redact, ws);
     pthread_mutex_init(&ws->lock, NULL);
+    pthread_cond_init(&ws->given_back, NULL);
     return ws;
 }
 
@@ -46,7 +47,6 @@ void ws_unref(struct ws *ws)
     free(ws->worktree);
     free(ws->at);
     free(ws->path);
-    free(ws->home);
     free(ws);
 }
 
@@ -194,9 +194,7 @@ int registry_add(struct registry *registry, const struct ws_list *list)
 int registry_delete(struct registry *registry, struct ws *ws)
 {
     TRY(erase_record(store_catalog(registry->store), ws));
-    pthread_mutex_lock(&ws->lock);
     ws->removed = true;
-    pthread_mutex_unlock(&ws->lock);
     pthread_mutex_lock(&registry->lock);
     map_remove(&registry->by_name, ws->name, strlen(ws->name));
     pthread_mutex_unlock(&registry->lock);

@@ -12,7 +12,7 @@
 #include "util/map.h"
 #include "util/thread.h"
 
-/* An open workspace. What stands before its lock does not change once others can find it. */
+/* An open workspace. Up to `writers`, it does not change once others can find it. */
 struct ws {
     struct registry *registry;
     atomic_uint refs;
@@ -24,12 +24,14 @@ struct ws {
     struct strings writable;
     struct volume *volume;
     struct writers *writers;
+    atomic_bool at_home; /* `worktree` was seen to have this store */
+    bool removed;        /* under change_lock */
 
-    pthread_mutex_t lock; /* over the rest, whose writers hold change_lock too */
+    pthread_mutex_t lock; /* over the rest; who changes the next two holds change_lock too */
     struct mount *mount;  /* NULL, or perhaps one whose session has ended */
     char *path;           /* of that mount */
-    char *home;           /* the working tree that stands in for one that has moved, or NULL */
-    bool removed;
+    unsigned borrowers;   /* who use those two without the lock */
+    pthread_cond_t given_back;
 };
 
 struct registry {
