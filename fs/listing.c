@@ -92,6 +92,7 @@ static int fill(struct mount *mount, struct page *page, uint64_t inode, uint64_t
 
 static void list(fuse_req_t req, fuse_ino_t inode, size_t size, off_t after, bool plus)
 {
+    struct mount *mount = request_mount(req);
     struct page page;
     page.req = req;
     page.plus = plus;
@@ -99,11 +100,12 @@ static void list(fuse_req_t req, fuse_ino_t inode, size_t size, off_t after, boo
     page.data = loop_scratch();
     page.room = MIN(size, TRANSFER_MAX);
     page.len = page.count = 0;
-    int r = after < 0 ? -EINVAL : fill(request_mount(req), &page, inode, after);
+    int r = after < 0 ? -EINVAL : fill(mount, &page, inode, after);
     if (r < 0)
         reply_status(req, r);
-    else
-        fuse_reply_buf(req, page.data, page.len);
+    else if (fuse_reply_buf(req, page.data, page.len) < 0 && plus)
+        for (size_t i = 0; i < page.count; i++)
+            known_forget(mount, page.inodes[i], 1);
 }
 
 static void fs_readdir(fuse_req_t req, fuse_ino_t inode, size_t size, off_t after,

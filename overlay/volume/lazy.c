@@ -39,7 +39,7 @@ static int copy_tree(struct txn *txn, uint64_t dir, const struct node *from)
     return 0;
 }
 
-/* One change, so that nobody sees a part of the entries. */
+/* One change, so that nobody sees a part of the entries. If it fails, the directory stays lazy. */
 static int fill(struct volume *volume, uint64_t dir, const struct node *from)
 {
     /* A store that has become read-only commits no more rows, but must stay readable. */
@@ -48,14 +48,21 @@ static int fill(struct volume *volume, uint64_t dir, const struct node *from)
     TRY(txn_lock(&txn, 0));
     if (item_attr(*txn.root, dir, &attr) < 0 || !(attr.marks & MARK_LAZY))
         return 0;
+    AUTO(node) struct node *before = tree_ref(volume->root);
+    int64_t usage = volume->usage;
     bool diverged = volume->diverged;
     attr.marks &= ~MARK_LAZY;
     txn_set_attr(&txn, &attr);
     txn_clear(&txn, dir, KIND_ORIGIN);
     int r = copy_tree(&txn, dir, from);
-    txn_name(&txn, dir, "");
-    if (!journal_failure(volume->store->journal))
+    if (r < 0) {
+        tree_unref(volume->root);
+        volume->root = TAKE(before);
+        volume->usage = usage;
+    } else if (!journal_failure(volume->store->journal)) {
+        txn_name(&txn, dir, "");
         txn_commit(&txn, OP_IMPORT, NULL);
+    }
     volume->diverged = diverged;
     return r;
 }

@@ -1,4 +1,5 @@
 units += {
   'tree': files('tree.c'),
+  'failures': files('failures.c', '../reliability/disk.c', '../reliability/workload.c'),
   'store': files('store.c', '../reliability/disk.c', '../reliability/workload.c'),
 }
