@@ -20,6 +20,9 @@ add_project_arguments(
 
 cc = meson.get_compiler('c')
 top = include_directories('.')
+if get_option('tests')
+  add_project_arguments('-DCHECK_LOCKS', language: 'c')
+endif
 if get_option('fuzz')
   add_project_arguments('-fsanitize=fuzzer-no-link', language: 'c')
   add_project_link_arguments('-fsanitize=fuzzer-no-link', language: 'c')

@@ -142,11 +142,11 @@ static void remove_directory(const struct ws *ws, const char *path)
 
 static void release_mount(struct ws *ws)
 {
-    pthread_mutex_lock(&ws->lock);
+    lock_take(&ws->lock);
     struct mount *mount = TAKE(ws->mount);
     while (ws->borrowers)
-        pthread_cond_wait(&ws->given_back, &ws->lock);
-    pthread_mutex_unlock(&ws->lock);
+        pthread_cond_wait(&ws->given_back, &ws->lock.mutex);
+    lock_release(&ws->lock);
     mount_free(mount);
     writers_end_steps(ws->writers);
 }
@@ -203,6 +203,7 @@ static int changed_since(void *context, const char *token, struct buf *out)
 
 int ws_mount(struct ws *ws, const struct caller_paths *paths)
 {
+    assert_locked(&ws->registry->change_lock);
     if (ws->removed)
         return fail(ENOENT, "'%s' has been removed", ws->name);
     if (is_serving(ws)) {
@@ -241,6 +242,7 @@ int ws_mount(struct ws *ws, const struct caller_paths *paths)
 
 int ws_unmount(struct ws *ws, bool force)
 {
+    assert_locked(&ws->registry->change_lock);
     if (!ws->mount)
         return 0;
     int r = is_serving(ws) ? is_attached(ws) : 0;

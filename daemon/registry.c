@@ -23,7 +23,7 @@ struct ws *ws_new(struct registry *registry, const struct ws *fields)
     ws->registry = registry;
     ws->refs = 1;
     ws->writers = writers_new(ws->volume, ws->name, redact, ws);
-    pthread_mutex_init(&ws->lock, NULL);
+    ws->lock = (struct lock)LOCK_INIT(RANK_WORKSPACE);
     pthread_cond_init(&ws->given_back, NULL);
     return ws;
 }
@@ -193,11 +193,12 @@ int registry_add(struct registry *registry, const struct ws_list *list)
 
 int registry_delete(struct registry *registry, struct ws *ws)
 {
+    assert_locked(&registry->change_lock);
     TRY(erase_record(store_catalog(registry->store), ws));
     ws->removed = true;
-    pthread_mutex_lock(&registry->lock);
+    lock_take(&registry->lock);
     map_remove(&registry->by_name, ws->name, strlen(ws->name));
-    pthread_mutex_unlock(&registry->lock);
+    lock_release(&registry->lock);
     ws_unref(ws);
     registry->has_garbage = true;
     return sweep(registry);
@@ -225,9 +226,9 @@ int registry_open(const char *path, struct registry **out)
     struct registry *registry = xmalloc(sizeof *registry);
     *registry = (struct registry){ .path = xstrdup(path),
                                    .scanner = scanner_new(path),
-                                   .change_lock = PTHREAD_MUTEX_INITIALIZER,
-                                   .gc_lock = PTHREAD_MUTEX_INITIALIZER,
-                                   .lock = PTHREAD_MUTEX_INITIALIZER };
+                                   .change_lock = LOCK_INIT(RANK_CHANGE),
+                                   .gc_lock = LOCK_INIT(RANK_GC),
+                                   .lock = LOCK_INIT(RANK_REGISTRY) };
     struct store_hooks hooks;
     scanner_hooks(registry->scanner, &hooks);
     int r = store_open(path, &hooks, &registry->store);

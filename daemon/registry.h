@@ -1,6 +1,4 @@
-/* The store and its workspaces, as the daemon has them open. Safe from any thread.
- *
- * Lock order: the registry's change_lock, a workspace's lock, the registry's lock, overlay/. */
+/* The store and its workspaces, as the daemon has them open. Safe from any thread. */
 #pragma once
 
 #include <stdatomic.h>
@@ -27,10 +25,10 @@ struct ws {
     atomic_bool at_home; /* `worktree` was seen to have this store */
     bool removed;        /* under change_lock */
 
-    pthread_mutex_t lock; /* over the rest; who changes the next two holds change_lock too */
-    struct mount *mount;  /* NULL, or perhaps one whose session has ended */
-    char *path;           /* of that mount */
-    unsigned borrowers;   /* who use those two without the lock */
+    struct lock lock;    /* over the rest; who changes the next two holds change_lock too */
+    struct mount *mount; /* NULL, or perhaps one whose session has ended */
+    char *path;          /* of that mount */
+    unsigned borrowers;  /* who use those two without the lock */
     pthread_cond_t given_back;
 };
 
@@ -39,13 +37,13 @@ struct registry {
     struct store *store;
     struct scanner *scanner;
     /* Held while a workspace is made, mounted, unmounted or removed, or gets a snapshot. */
-    pthread_mutex_t change_lock;
-    pthread_mutex_t gc_lock;
+    struct lock change_lock;
+    struct lock gc_lock;
     _Atomic(char *) complaint; /* of the automatic gc, for the next command */
     atomic_bool has_garbage;
     atomic_uint_fast64_t written_at_gc;
 
-    pthread_mutex_t lock;
+    struct lock lock;
     struct map by_name;
 };
 

@@ -24,10 +24,10 @@ struct changelog {
     void *context;
     char name[20];
 
-    pthread_mutex_t lock; /* over the rest; taken after the volume's */
-    struct buf paths;     /* each ended by a NUL */
-    uint64_t start;       /* the offset of the first */
-    size_t last;          /* where the last one starts, if no token has been given out since */
+    struct lock lock; /* over the rest */
+    struct buf paths; /* each ended by a NUL */
+    uint64_t start;   /* the offset of the first */
+    size_t last;      /* where the last one starts, if no token has been given out since */
     uint64_t next_answer;
     struct buf answers[ANSWERS];
 };
@@ -61,7 +61,7 @@ int changelog_new(struct volume *volume, changed_since_fn *older, void *context,
                                .watcher = { log, note_change },
                                .older = older,
                                .context = context,
-                               .lock = PTHREAD_MUTEX_INITIALIZER,
+                               .lock = LOCK_INIT(RANK_LAST),
                                .next_answer = FIRST_ANSWER };
     snprintf(log->name, sizeof log->name, "%016" PRIx64 "-", name);
     volume_attach(volume, &log->watcher);

@@ -53,11 +53,11 @@ static uint64_t version_of(const struct attr *dir)
  * it although the directory has changed. A third reader, who is under way then, misses entries. */
 static void begin_listing(struct mount *mount, const struct attr *dir)
 {
-    pthread_mutex_lock(&mount->lock);
+    lock_take(&mount->lock);
     uint64_t *version = idmap_insert(&mount->listings, dir->inode);
     bool outdated = *version && *version != version_of(dir);
     *version = version_of(dir);
-    pthread_mutex_unlock(&mount->lock);
+    lock_release(&mount->lock);
     if (outdated)
         mount_refresh(mount, dir->inode);
 }
@@ -103,7 +103,7 @@ static void list(fuse_req_t req, fuse_ino_t inode, size_t size, off_t after, boo
     int r = after < 0 ? -EINVAL : fill(mount, &page, inode, after);
     if (r < 0)
         reply_status(req, r);
-    else if (fuse_reply_buf(req, page.data, page.len) < 0 && plus)
+    else if (TO_KERNEL(fuse_reply_buf(req, page.data, page.len)) < 0 && plus)
         for (size_t i = 0; i < page.count; i++)
             known_forget(mount, page.inodes[i], 1);
 }
@@ -123,9 +123,9 @@ static void fs_readdirplus(fuse_req_t req, fuse_ino_t inode, size_t size, off_t 
 static void fs_opendir(fuse_req_t req, UNUSED fuse_ino_t inode, struct fuse_file_info *file)
 {
     if (request_mount(req)->capable & FUSE_CAP_NO_OPENDIR_SUPPORT)
-        fuse_reply_err(req, ENOSYS);
+        TO_KERNEL(fuse_reply_err(req, ENOSYS));
     else
-        fuse_reply_open(req, file);
+        TO_KERNEL(fuse_reply_open(req, file));
 }
 
 void serve_listing(struct fuse_lowlevel_ops *ops)

@@ -57,9 +57,9 @@ char *loop_scratch(void)
     return self->room + REQUEST_ROOM;
 }
 
-/* The caller holds the lock. */
 static int recruit(struct loop *loop)
 {
+    assert_locked(&loop->lock);
     if (loop->spare > loop->calls) {
         loop->calls++;
         loop->active++;
@@ -294,6 +294,7 @@ void loop_settle(struct loop *loop)
             VEC_PUSH(&writes, (struct pending){ worker, tick });
     }
     pthread_mutex_unlock(&loop->lock);
+    thread_may_block();
     VEC_EACH (pending, &writes)
         while (still_holds(loop, pending))
             usleep(20);

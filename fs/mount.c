@@ -56,7 +56,7 @@ int mount_start(const struct mount_options *options, struct mount **out)
                              .store = options->store,
                              .volume = options->volume,
                              .writers = options->writers,
-                             .lock = PTHREAD_MUTEX_INITIALIZER };
+                             .lock = LOCK_INIT(RANK_MOUNT) };
     int r = start(mount, options);
     if (r < 0)
         mount_free(mount);
@@ -99,5 +99,5 @@ void mount_refresh(struct mount *mount, uint64_t inode)
 {
     /* It fails only where the kernel has nothing cached, or has left. */
     thread_may_block();
-    fuse_lowlevel_notify_inval_inode(mount->session, inode, 0, 0);
+    TO_KERNEL(fuse_lowlevel_notify_inval_inode(mount->session, inode, 0, 0));
 }

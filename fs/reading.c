@@ -11,7 +11,7 @@ static void reply_answer(fuse_req_t req, const char *token)
     changelog_ask(request_mount(req)->changelog, token, &attr);
     struct fuse_entry_param entry = entry_from(&attr);
     entry.entry_timeout = 0;
-    fuse_reply_entry(req, &entry);
+    TO_KERNEL(fuse_reply_entry(req, &entry));
 }
 
 static void fs_lookup(fuse_req_t req, fuse_ino_t dir, const char *name)
@@ -23,20 +23,20 @@ static void fs_lookup(fuse_req_t req, fuse_ino_t dir, const char *name)
     else if (dir == ROOT_INODE && text_starts(name, FSMONITOR_PREFIX))
         reply_answer(req, name + strlen(FSMONITOR_PREFIX));
     else
-        fuse_reply_entry(req, &(struct fuse_entry_param){ .entry_timeout = FOREVER });
+        TO_KERNEL(fuse_reply_entry(req, &(struct fuse_entry_param){ .entry_timeout = FOREVER }));
 }
 
 static void fs_forget(fuse_req_t req, fuse_ino_t inode, uint64_t references)
 {
     known_forget(request_mount(req), inode, references);
-    fuse_reply_none(req);
+    TO_KERNEL(fuse_reply_none(req));
 }
 
 static void fs_forget_multi(fuse_req_t req, size_t count, struct fuse_forget_data *forgets)
 {
     for (size_t i = 0; i < count; i++)
         known_forget(request_mount(req), forgets[i].ino, forgets[i].nlookup);
-    fuse_reply_none(req);
+    TO_KERNEL(fuse_reply_none(req));
 }
 
 static void fs_getattr(fuse_req_t req, fuse_ino_t inode, UNUSED struct fuse_file_info *file)
@@ -57,7 +57,7 @@ static void fs_readlink(fuse_req_t req, fuse_ino_t inode)
         return;
     }
     target[n] = '\0';
-    fuse_reply_readlink(req, target);
+    TO_KERNEL(fuse_reply_readlink(req, target));
 }
 
 static void fs_read(fuse_req_t req, fuse_ino_t inode, size_t size, off_t offset,
@@ -71,7 +71,7 @@ static void fs_read(fuse_req_t req, fuse_ino_t inode, size_t size, off_t offset,
     if (n < 0)
         reply_status(req, (int)n);
     else
-        fuse_reply_buf(req, data, n);
+        TO_KERNEL(fuse_reply_buf(req, data, n));
 }
 
 static void fs_lseek(fuse_req_t req, fuse_ino_t inode, off_t offset, int whence,
@@ -83,7 +83,7 @@ static void fs_lseek(fuse_req_t req, fuse_ino_t inode, off_t offset, int whence,
     if (found < 0)
         reply_status(req, (int)found);
     else
-        fuse_reply_lseek(req, found);
+        TO_KERNEL(fuse_reply_lseek(req, found));
 }
 
 static void fs_statfs(fuse_req_t req, UNUSED fuse_ino_t inode)
@@ -93,7 +93,7 @@ static void fs_statfs(fuse_req_t req, UNUSED fuse_ino_t inode)
     if (r < 0)
         reply_status(req, r);
     else
-        fuse_reply_statfs(req, &fs);
+        TO_KERNEL(fuse_reply_statfs(req, &fs));
 }
 
 void serve_reading(struct fuse_lowlevel_ops *ops)

@@ -25,7 +25,7 @@ void reply_status(fuse_req_t req, int result)
             fprintf(stderr, "%s: %s\n", request_mount(req)->path, error_text(result));
         result = -EIO;
     }
-    fuse_reply_err(req, -result);
+    TO_KERNEL(fuse_reply_err(req, -result));
 }
 
 struct fuse_entry_param entry_from(const struct attr *attr)
@@ -46,7 +46,7 @@ void reply_entry(fuse_req_t req, int result, const struct attr *attr)
     struct mount *mount = request_mount(req);
     struct fuse_entry_param entry = entry_from(attr);
     known_add(mount, &attr->inode, 1);
-    if (fuse_reply_entry(req, &entry) < 0)
+    if (TO_KERNEL(fuse_reply_entry(req, &entry)) < 0)
         known_forget(mount, attr->inode, 1);
 }
 
@@ -58,7 +58,7 @@ void reply_attr(fuse_req_t req, int result, const struct attr *attr)
     }
     struct stat st;
     attr_to_stat(attr, &st);
-    fuse_reply_attr(req, &st, FOREVER);
+    TO_KERNEL(fuse_reply_attr(req, &st, FOREVER));
 }
 
 void known_add(struct mount *mount, const uint64_t *inodes, size_t count)

@@ -27,7 +27,7 @@ struct mount {
     atomic_uint capable; /* FUSE_CAP_* */
     atomic_uint_fast64_t writebacks;
 
-    pthread_mutex_t lock;  /* over the rest; taken before the volume's */
+    struct lock lock;      /* over the rest */
     struct idmap known;    /* how many references the kernel holds to each inode */
     struct idmap listings; /* for a directory whose listing is unfinished, its ctime at the start */
 };

@@ -51,7 +51,7 @@ struct writers {
     redact_fn *redact;
     void *context;
 
-    pthread_mutex_t lock;  /* over the rest; taken before the volume's */
+    struct lock lock;      /* over the rest */
     struct idmap commands; /* by pid, plus one */
     size_t prune_at;
     VEC(struct claim) claims;
@@ -65,7 +65,7 @@ struct writers *writers_new(struct volume *volume, const char *workspace, redact
 {
     struct writers *writers = xmalloc(sizeof *writers);
     *writers = (struct writers){ volume, xstrdup(workspace), redact, context,
-                                 .lock = PTHREAD_MUTEX_INITIALIZER };
+                                 .lock = LOCK_INIT(RANK_WRITERS) };
     return writers;
 }
 

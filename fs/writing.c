@@ -144,7 +144,7 @@ static void fs_open(fuse_req_t req, fuse_ino_t inode, struct fuse_file_info *fil
 {
     struct mount *mount = request_mount(req);
     if (!write_policy_needs_open(mount->policy) && (mount->capable & FUSE_CAP_NO_OPEN_SUPPORT)) {
-        fuse_reply_err(req, ENOSYS);
+        TO_KERNEL(fuse_reply_err(req, ENOSYS));
         return;
     }
     int r = 0;
@@ -156,7 +156,7 @@ static void fs_open(fuse_req_t req, fuse_ino_t inode, struct fuse_file_info *fil
     if (r < 0)
         reply_status(req, r);
     else
-        fuse_reply_open(req, file);
+        TO_KERNEL(fuse_reply_open(req, file));
 }
 
 /* The file's paths were checked when it was opened. */
@@ -175,12 +175,12 @@ static void fs_write(fuse_req_t req, fuse_ino_t inode, const char *data, size_t 
     if (file->writepage) {
         edit.mount->writebacks++;
         /* After a write of its own the kernel asks for the new times; after this one it may not. */
-        fuse_lowlevel_notify_inval_inode(edit.mount->session, inode, -1, 0);
+        TO_KERNEL(fuse_lowlevel_notify_inval_inode(edit.mount->session, inode, -1, 0));
     }
     if (r < 0)
         reply_status(req, r);
     else
-        fuse_reply_write(req, size);
+        TO_KERNEL(fuse_reply_write(req, size));
 }
 
 static void fs_fallocate(fuse_req_t req, fuse_ino_t inode, int mode, off_t offset, off_t len,

@@ -1,6 +1,5 @@
 /* What the files of overlay/ share.
  *
- * Lock order: history_lock, checkpoint_lock, gate, a volume's lock, the store's lock, the journal.
  * Every change holds the gate shared, from storing its chunks to appending its row. Checkpoints and
  * gc hold it alone, for a moment, to see all trees as of one row. It prefers them, so no thread may
  * take it twice. */
@@ -45,17 +44,17 @@ struct store {
     struct volume *catalog;
     pthread_rwlock_t gate;
 
-    pthread_mutex_t lock;      /* over the next three */
+    struct lock lock;          /* over the next three */
     VEC(struct volume *) kept; /* by id; one with no reference stays until gc */
     struct volume *scratch;    /* a list */
     uint64_t next_volume;
 
-    pthread_mutex_t checkpoint_lock; /* over the next four */
+    struct lock checkpoint_lock; /* over the next four */
     VEC(struct expiry) expired;
     struct captures checkpointed;
     uint64_t checkpointed_row, next_node;
 
-    pthread_mutex_t history_lock; /* over the next two, and held through gc */
+    struct lock history_lock; /* over the next two, and held through gc */
     struct db *reader;
     uint32_t pass;
 };
@@ -70,7 +69,7 @@ struct volume {
     atomic_uint refs;
     struct volume *next, **previous;
 
-    pthread_mutex_t lock; /* over the rest */
+    struct lock lock; /* over the rest */
     _Atomic uint64_t id;
     struct node *root;
     struct node *limbo; /* files with no name left; never journalled */
@@ -97,19 +96,23 @@ static inline pthread_rwlock_t *gate_enter(struct store *store)
         thread_may_block();
         pthread_rwlock_rdlock(&store->gate);
     }
+    lock_note_taking(&store->gate, RANK_GATE);
     return &store->gate;
 }
 
 static inline pthread_rwlock_t *gate_close(struct store *store)
 {
+    lock_note_taking(&store->gate, RANK_GATE);
     pthread_rwlock_wrlock(&store->gate);
     return &store->gate;
 }
 
 static inline void gate_drop(pthread_rwlock_t **gate)
 {
-    if (*gate)
-        pthread_rwlock_unlock(*gate);
+    if (!*gate)
+        return;
+    lock_note_release(*gate);
+    pthread_rwlock_unlock(*gate);
 }
 
 /* volume.c */
@@ -126,7 +129,7 @@ int volume_locate(struct volume *volume, uint64_t inode, struct attr *attr, stru
 /* Passes a result on, unless it rests on a damaged part of the tree. */
 int volume_vouch(int result);
 
-/* directory.c. The caller holds the lock. */
+/* directory.c. The caller holds the volume's lock, or a reference to the root. */
 
 /* -EINPROGRESS for a lazy directory; see lazy_retry. */
 int dir_attr(const struct node *root, uint64_t dir, struct attr *out);

@@ -5,6 +5,49 @@
 static __thread void (*block_hook)(void *);
 static __thread void *block_context;
 
+#ifdef CHECK_LOCKS
+static __thread struct {
+    const void *lock;
+    enum lock_rank rank;
+} holding[16];
+static __thread size_t held;
+
+static size_t place_of(const void *lock)
+{
+    size_t at = 0;
+    while (at < held && holding[at].lock != lock)
+        at++;
+    assert(at < held && "this thread must hold the lock");
+    return at;
+}
+
+void assert_locked(const void *lock)
+{
+    place_of(lock);
+}
+
+void assert_unlocked(enum lock_rank from)
+{
+    for (size_t i = 0; i < held; i++)
+        assert(holding[i].rank < from && "this thread must not hold such a lock here");
+}
+
+void lock_note_taking(const void *lock, enum lock_rank rank)
+{
+    if (rank != RANK_NONE)
+        assert_unlocked(rank);
+    assert(held < COUNT(holding));
+    holding[held].lock = lock;
+    holding[held++].rank = rank;
+}
+
+void lock_note_release(const void *lock)
+{
+    size_t at = place_of(lock);
+    holding[at] = holding[--held];
+}
+#endif
+
 static int64_t read_clock(clockid_t clock)
 {
     struct timespec now = { 0 };
@@ -45,9 +88,9 @@ static struct {
     pthread_t last;
 } unowned = { PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER };
 
-/* The caller holds the lock. */
 static void join_last(void)
 {
+    assert_locked(&unowned.lock);
     if (unowned.has_last)
         pthread_join(unowned.last, NULL);
     unowned.has_last = false;
@@ -106,6 +149,7 @@ int thread_start(pthread_t *out, const char *name, void *(*run)(void *), void *c
 
 void thread_may_block(void)
 {
+    assert_unlocked(RANK_GATE);
     if (block_hook)
         block_hook(block_context);
 }

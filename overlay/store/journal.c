@@ -33,17 +33,16 @@ struct group {
     uint64_t weight;
 };
 
-/* Lock order: commit_lock, lock. */
 struct journal {
     struct journal_parts parts;
     pthread_t thread;
     bool started;
 
-    pthread_mutex_t commit_lock; /* over the database, and these two */
-    struct group taken;          /* out of the queue, but not yet committed */
+    struct lock commit_lock; /* over the database, and these two */
+    struct group taken;      /* out of the queue, but not yet committed */
     uint64_t committed_group;
 
-    pthread_mutex_t lock; /* over the rest */
+    struct lock lock; /* over the rest */
     pthread_cond_t wake;
     struct group queue;
     uint64_t group; /* the number that the queue will be committed under */
@@ -115,6 +114,7 @@ static int attempt(struct db *db, int (*work)(void *, struct db *), void *contex
 static int transact(struct journal *journal, int (*work)(void *, struct db *), void *context)
 {
     struct db *db = journal->parts.db;
+    assert_locked(&journal->commit_lock);
     TRY(check_writable(journal));
     int r = attempt(db, work, context);
     if (r == -ENOSPC) {
@@ -196,9 +196,9 @@ static void wake_thread(struct journal *journal)
 
 int journal_sync(struct journal *journal)
 {
-    pthread_mutex_lock(&journal->lock);
+    lock_take(&journal->lock);
     uint64_t wanted = journal->group - is_empty(&journal->queue);
-    pthread_mutex_unlock(&journal->lock);
+    lock_release(&journal->lock);
     thread_may_block();
     LOCKED(&journal->commit_lock);
     while (journal->committed_group < wanted) {
@@ -234,10 +234,10 @@ static bool await_work(struct journal *journal, bool retry)
 {
     LOCKED(&journal->lock);
     while (!retry && !journal->work_waits && !journal->closing)
-        pthread_cond_wait(&journal->wake, &journal->lock);
+        pthread_cond_wait(&journal->wake, &journal->lock.mutex);
     int64_t deadline = clock_steady() + (retry ? RETRY_INTERVAL : COMMIT_INTERVAL);
     while (!journal->closing && (retry || journal->queue.weight < QUEUE_EAGER) &&
-           thread_wait_until(&journal->wake, &journal->lock, deadline))
+           thread_wait_until(&journal->wake, &journal->lock.mutex, deadline))
         continue;
     journal->work_waits = false;
     return !journal->closing;
@@ -258,8 +258,8 @@ struct journal *journal_new(const struct journal_parts *parts)
 {
     struct journal *journal = xmalloc(sizeof *journal);
     *journal = (struct journal){ .parts = *parts,
-                                 .commit_lock = PTHREAD_MUTEX_INITIALIZER,
-                                 .lock = PTHREAD_MUTEX_INITIALIZER,
+                                 .commit_lock = LOCK_INIT(RANK_COMMIT),
+                                 .lock = LOCK_INIT(RANK_LAST),
                                  .wake = PTHREAD_COND_INITIALIZER,
                                  .group = 1 };
     return journal;
@@ -279,10 +279,10 @@ int journal_close(struct journal *journal)
 {
     if (!journal)
         return 0;
-    pthread_mutex_lock(&journal->lock);
+    lock_take(&journal->lock);
     journal->closing = true;
     pthread_cond_signal(&journal->wake);
-    pthread_mutex_unlock(&journal->lock);
+    lock_release(&journal->lock);
     if (journal->started)
         pthread_join(journal->thread, NULL);
     int r = journal_sync(journal);
@@ -295,6 +295,7 @@ int journal_close(struct journal *journal)
 
 int journal_admit(struct journal *journal, uint64_t bytes)
 {
+    assert_unlocked(RANK_GATE);
     TRY(check_writable(journal));
     /* Read in this order, neither difference can be negative. */
     uint64_t committed = journal->committed, synced = journal->synced_data;

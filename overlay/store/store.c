@@ -39,9 +39,9 @@ int store_open(const char *path, const struct store_hooks *hooks, struct store *
     *store = (struct store){ .dir = -1,
                              .hooks = *hooks,
                              .space.reserve = -1,
-                             .lock = PTHREAD_MUTEX_INITIALIZER,
-                             .checkpoint_lock = PTHREAD_MUTEX_INITIALIZER,
-                             .history_lock = PTHREAD_MUTEX_INITIALIZER };
+                             .lock = LOCK_INIT(RANK_STORE),
+                             .checkpoint_lock = LOCK_INIT(RANK_CHECKPOINT),
+                             .history_lock = LOCK_INIT(RANK_HISTORY) };
     init_gate(&store->gate);
     int r = open_parts(store, path);
     if (r < 0)

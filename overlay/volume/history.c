@@ -48,6 +48,7 @@ static void journal_step(struct volume *volume, const struct step *step)
 
 int64_t step_number(struct volume *volume, struct step *step)
 {
+    assert_locked(&volume->lock);
     if (step && !step->number) {
         step->number = ++volume->last_step;
         journal_step(volume, step);

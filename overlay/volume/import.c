@@ -179,9 +179,9 @@ int volume_prune(struct volume *volume, uint64_t dir, const char *name)
 {
     struct step_down at = { .dir = dir };
     struct attr file;
-    pthread_mutex_lock(&volume->lock);
+    lock_take(&volume->lock);
     int r = volume_vouch(dir_find(volume->store, volume->root, dir, name, &at.position, &file));
-    pthread_mutex_unlock(&volume->lock);
+    lock_release(&volume->lock);
     if (r < 0)
         return r == -ENOENT ? 0 : r;
     AUTO(vec) VEC(struct step_down) stack = { 0 };

@@ -22,7 +22,7 @@ int txn_enter(struct txn *txn, struct volume *volume, const struct actor *actor,
 int txn_lock(struct txn *txn, uint64_t growth)
 {
     struct volume *volume = txn->volume;
-    pthread_mutex_lock(&volume->lock);
+    lock_take(&volume->lock);
     txn->locked = true;
     volume->effect.len = volume->path.len = volume->from.len = 0;
     clock_gettime(CLOCK_REALTIME, &txn->now);
@@ -42,7 +42,7 @@ void txn_drop(struct txn *txn)
     if (txn->locked) {
         if (txn->volume->effect.room > BUFFER_KEPT)
             buf_drop(&txn->volume->effect);
-        pthread_mutex_unlock(&txn->volume->lock);
+        lock_release(&txn->volume->lock);
     }
     gate_drop(&txn->gate);
     free(txn->cuts.items);

@@ -18,9 +18,11 @@ static void unlist(struct volume *volume)
 struct volume *volume_new(struct store *store, uint64_t id, struct node *root)
 {
     struct volume *volume = xmalloc(sizeof *volume);
-    *volume = (struct volume){
-        .store = store, .refs = !id, .lock = PTHREAD_MUTEX_INITIALIZER, .id = id, .root = root
-    };
+    *volume = (struct volume){ .store = store,
+                               .refs = !id,
+                               .lock = LOCK_INIT(id ? RANK_KEPT_VOLUME : RANK_SCRATCH_VOLUME),
+                               .id = id,
+                               .root = root };
     LOCKED(&store->lock);
     if (id) {
         VEC_PUSH(&store->kept, volume);
@@ -62,9 +64,9 @@ void volume_unref(struct volume *volume)
     AUTO(gate) UNUSED pthread_rwlock_t *gate = gate_enter(store);
     if (--volume->refs || volume->id)
         return;
-    pthread_mutex_lock(&store->lock);
+    lock_take(&store->lock);
     unlist(volume);
-    pthread_mutex_unlock(&store->lock);
+    lock_release(&store->lock);
     if (volume->source)
         volume->source->refs--;
     volume_free(volume);
@@ -181,18 +183,19 @@ static struct node *journal_clone(struct loader *loader)
     struct node *start = NULL;
     wire_put(&loader->effect, source ? source->id : 0);
     if (source) {
-        pthread_mutex_lock(&source->lock);
+        lock_take(&source->lock);
         start = tree_ref(source->root);
         source->joinable = false;
     }
-    pthread_mutex_lock(&store->lock);
+    lock_take(&store->lock);
     unlist(volume);
     volume->id = store->next_volume++;
+    volume->lock.rank = RANK_KEPT_VOLUME;
     VEC_PUSH(&store->kept, volume);
     append_row(loader, OP_CLONE);
-    pthread_mutex_unlock(&store->lock);
+    lock_release(&store->lock);
     if (source)
-        pthread_mutex_unlock(&source->lock);
+        lock_release(&source->lock);
     return start;
 }
 
@@ -205,8 +208,7 @@ static uint64_t measure_keeping(struct volume *volume)
     return bytes;
 }
 
-/* A crash between the rows leaves a part of a volume, to which nothing links. A scratch volume's
- * lock comes before that of its source. */
+/* A crash between the rows leaves a part of a volume, to which nothing links. */
 int volume_keep(struct volume *volume)
 {
     if (volume->id)
@@ -232,6 +234,7 @@ int volume_keep(struct volume *volume)
 
 int volume_locate(struct volume *volume, uint64_t inode, struct attr *attr, struct node ***root)
 {
+    assert_locked(&volume->lock);
     *root = &volume->root;
     int r = item_attr(volume->root, inode, attr);
     if (r != -ENOENT || !volume->limbo)

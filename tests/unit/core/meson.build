@@ -1,5 +1,6 @@
 units += {
   'tree': files('tree.c'),
   'failures': files('failures.c', '../reliability/disk.c', '../reliability/workload.c'),
+  'locks': files('locks.c'),
   'store': files('store.c', '../reliability/disk.c', '../reliability/workload.c'),
 }
