@@ -1,4 +1,3 @@
-/* Lock order: building, then lock. */
 #include "sync/history/pack_builder.h"
 
 #include <malloc.h>
@@ -17,8 +16,8 @@ enum {
 
 struct pack_builder {
     int store;
-    pthread_mutex_t building; /* held while a set is built or any is deleted */
-    pthread_mutex_t lock;     /* for the rest */
+    struct lock building; /* held while a set is built or any is deleted */
+    struct lock lock;     /* for the rest */
     pthread_cond_t idle;
     VEC(struct pack_set_id) queue;
     bool working, collecting;
@@ -30,8 +29,8 @@ struct pack_builder *pack_builder_new(int store)
 {
     struct pack_builder *builder = xcalloc(1, sizeof *builder);
     builder->store = store;
-    pthread_mutex_init(&builder->building, NULL);
-    pthread_mutex_init(&builder->lock, NULL);
+    builder->building = (struct lock)LOCK_INIT(RANK_BUILDING);
+    builder->lock = (struct lock)LOCK_INIT(RANK_LAST);
     pthread_cond_init(&builder->idle, NULL);
     return builder;
 }
@@ -88,10 +87,10 @@ bool pack_builder_busy(struct pack_builder *builder)
 
 void pack_builder_free(struct pack_builder *builder)
 {
-    pthread_mutex_lock(&builder->lock);
+    lock_take(&builder->lock);
     while (builder->working)
-        pthread_cond_wait(&builder->idle, &builder->lock);
-    pthread_mutex_unlock(&builder->lock);
+        pthread_cond_wait(&builder->idle, &builder->lock.mutex);
+    lock_release(&builder->lock);
     work(builder);
     free(builder->queue.items);
     map_drop(&builder->kept);

@@ -1,4 +1,3 @@
-/* Lock order: a host's `scanning`, then `lock`. */
 #include "sync/scan/scanner.h"
 
 #include <malloc.h>
@@ -16,13 +15,13 @@
 struct host {
     uint32_t id;
     int root; /* once open it keeps its number, for the threads that are reading */
-    pthread_mutex_t scanning;
+    struct lock scanning;
     struct scan_cache cache;
 };
 
 struct scanner {
     char *path;
-    pthread_mutex_t lock; /* over `all`, and each `root` */
+    struct lock lock; /* over `all`, and each `root` */
     int dir;
     struct pack_builder *builder;
     struct pack_blobs *blobs;
@@ -38,7 +37,7 @@ struct scanner *scanner_new(const char *store_path)
     scanner->path = xstrdup(store_path);
     scanner->dir = -1;
     scanner->redactor = redactor_new();
-    pthread_mutex_init(&scanner->lock, NULL);
+    scanner->lock = (struct lock)LOCK_INIT(RANK_SCANNER);
     pthread_rwlock_init(&scanner->collecting, NULL);
     return scanner;
 }
@@ -85,14 +84,14 @@ static char *catalog_name(uint32_t id)
     return xformat("host/%08x", id);
 }
 
-/* The caller holds the lock. */
 static struct host *find_host(struct scanner *scanner, uint32_t id)
 {
+    assert_locked(&scanner->lock);
     VEC_EACH (host, &scanner->all)
         if ((*host)->id == id)
             return *host;
     struct host *host = xcalloc(1, sizeof *host);
-    *host = (struct host){ id, -1, PTHREAD_MUTEX_INITIALIZER };
+    *host = (struct host){ id, -1, LOCK_INIT(RANK_SCANNING) };
     VEC_PUSH(&scanner->all, host);
     return host;
 }
@@ -242,9 +241,9 @@ int scanner_scan(struct scanner *scanner, const struct scan_request *request, st
     /* "" for the main working tree, and "/worktrees/NAME" for a linked one. */
     const char *own = repo->git_dir +
                       (path_within(repo->git_dir, repo->common_dir) ? strlen(repo->common_dir) : 0);
-    pthread_mutex_lock(&scanner->lock);
+    lock_take(&scanner->lock);
     struct host *host = find_host(scanner, XXH3_64bits(own, strlen(own)));
-    pthread_mutex_unlock(&scanner->lock);
+    lock_release(&scanner->lock);
 
     LOCKED(&host->scanning);
     pthread_rwlock_rdlock(&scanner->collecting);
