@@ -176,16 +176,7 @@ int client_stop(struct client *client)
     return r == -ECONNRESET ? 0 : r;
 }
 
-void faults_drop(struct faults *faults)
-{
-    VEC_EACH (fault, faults) {
-        free(fault->workspace);
-        free(fault->path);
-        free(fault->text);
-    }
-    free(faults->items);
-    *faults = (struct faults){ 0 };
-}
+DEFINE_LIST_DROP(faults, fault, free(fault->workspace), free(fault->path), free(fault->text))
 
 int client_gc(struct client *client, struct gc_report *out)
 {

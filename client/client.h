@@ -39,5 +39,5 @@ struct faults {
 };
 
 int client_fsck(struct client *client, struct faults *out);
-void faults_drop(struct faults *faults);
+void faults_drop(struct faults *list);
 int client_gc(struct client *client, struct gc_report *out);

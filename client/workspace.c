@@ -19,13 +19,7 @@ void workspace_drop(struct workspace *workspace)
     *workspace = (struct workspace){ 0 };
 }
 
-void workspaces_drop(struct workspaces *list)
-{
-    VEC_EACH (workspace, list)
-        workspace_drop(workspace);
-    free(list->items);
-    *list = (struct workspaces){ 0 };
-}
+DEFINE_LIST_DROP(workspaces, workspace, workspace_drop(workspace))
 
 /* git's rules for one part of a branch's name, and no '@'. */
 static const char *fault_in_name(const char *name)
@@ -112,10 +106,4 @@ int workspace_snapshot(struct client *client, const char *name, const char *labe
     return ask_snapshot(client, name, label, out);
 }
 
-void snapshots_drop(struct snapshots *list)
-{
-    VEC_EACH (snapshot, list)
-        free(snapshot->label);
-    free(list->items);
-    *list = (struct snapshots){ 0 };
-}
+DEFINE_LIST_DROP(snapshots, snapshot, free(snapshot->label))

@@ -67,6 +67,7 @@ int workspace_snapshot(struct client *client, const char *name, const char *labe
 struct snapshot {
     char *label;
     uint64_t moment;
+    uint64_t serial; /* their order; only in the daemon */
 };
 
 struct snapshots {

@@ -12,21 +12,22 @@ static char *snapshot_key(const struct ws *ws, const char *label)
 }
 
 /* The note holds the moment, and the kept volume's id, which orders snapshots of one moment. */
-static int read_snapshot(struct ws *ws, const char *key, uint64_t *moment, uint64_t *serial)
+static int read_snapshot(struct ws *ws, const char *key, struct snapshot *out)
 {
     AUTO(buf) struct buf note = { 0 };
     TRY(volume_note(store_catalog(ws->registry->store), key, &note));
     struct wire in = wire_from(note.data, note.len);
-    *moment = wire_get(&in);
-    *serial = wire_get(&in);
+    out->moment = wire_get(&in);
+    out->serial = wire_get(&in);
     return 0;
 }
 
 int point_find_snapshot(struct ws *ws, const char *label, struct state *out)
 {
-    uint64_t serial;
+    struct snapshot found;
     AUTO(mem) char *key = snapshot_key(ws, label);
-    TRY(read_snapshot(ws, key, &out->moment, &serial));
+    TRY(read_snapshot(ws, key, &found));
+    out->moment = found.moment;
     return volume_link(store_catalog(ws->registry->store), key, &out->volume);
 }
 
@@ -88,9 +89,8 @@ int point_open(struct registry *registry, const char *spec, struct ws **ws, stru
 
 static bool has_snapshot(struct ws *ws, const char *label)
 {
-    uint64_t moment, serial;
     AUTO(mem) char *key = snapshot_key(ws, label);
-    return read_snapshot(ws, key, &moment, &serial) == 0;
+    return read_snapshot(ws, key, &(struct snapshot){ 0 }) == 0;
 }
 
 static int choose_label(struct ws *ws, const char *wanted, struct buf *out)
@@ -131,33 +131,22 @@ int point_snapshot(struct ws *ws, const char *label, struct buf *out)
     return store_sync(registry->store);
 }
 
-struct dated {
-    uint64_t serial;
-    struct snapshot snapshot;
-};
-
-static int by_serial(const void *a, const void *b)
-{
-    uint64_t x = ((const struct dated *)a)->serial, y = ((const struct dated *)b)->serial;
-    return (x > y) - (x < y);
-}
+DEFINE_ORDER(by_serial, struct snapshot, serial)
 
 int point_snapshots(struct ws *ws, struct snapshots *out)
 {
     AUTO(mem) char *prefix = snapshot_key(ws, "");
     AUTO(strings) struct strings keys = { 0 };
-    AUTO(vec) VEC(struct dated) all = { 0 };
     volume_names(store_catalog(ws->registry->store), prefix, &keys);
     VEC_EACH (key, &keys) {
-        struct dated dated = { .snapshot.label = *key + strlen(prefix) };
-        int r = read_snapshot(ws, *key, &dated.snapshot.moment, &dated.serial);
-        if (r == 0)
-            VEC_PUSH(&all, dated);
-        else if (r != -ENOENT)
-            return r;
+        struct snapshot found = { 0 };
+        int r = read_snapshot(ws, *key, &found);
+        if (r == -ENOENT)
+            continue;
+        TRY(r);
+        VEC_PUSH(out,
+                 (struct snapshot){ xstrdup(*key + strlen(prefix)), found.moment, found.serial });
     }
-    VEC_SORT(&all, by_serial);
-    VEC_EACH (dated, &all)
-        VEC_PUSH(out, (struct snapshot){ xstrdup(dated->snapshot.label), dated->snapshot.moment });
+    VEC_SORT(out, by_serial);
     return 0;
 }

@@ -50,13 +50,7 @@ void ws_unref(struct ws *ws)
     free(ws);
 }
 
-void ws_list_drop(struct ws_list *list)
-{
-    VEC_EACH (ws, list)
-        ws_unref(*ws);
-    free(list->items);
-    *list = (struct ws_list){ 0 };
-}
+DEFINE_LIST_DROP(ws_list, ws, ws_unref(*ws))
 
 int registry_find(struct registry *registry, const char *name, struct ws **out)
 {

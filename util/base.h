@@ -116,3 +116,22 @@ static inline void vec_drop(void *vec)
     memcpy(&items, vec, sizeof items);
     free(items);
 }
+
+/* Defines kind_drop for a `struct kind` that is laid out as a VEC. The rest of the arguments are
+ * expressions that release what `item` points to. */
+#define DEFINE_LIST_DROP(kind, item, ...) \
+    void kind##_drop(struct kind *list) \
+    { \
+        VEC_EACH (item, list) \
+            (__VA_ARGS__); \
+        free(list->items); \
+        *list = (struct kind){ 0 }; \
+    }
+
+/* Defines an order by a numeric member, for VEC_SORT and bsearch. */
+#define DEFINE_ORDER(name, type, member) \
+    static int name(const void *a, const void *b) \
+    { \
+        const __typeof__(type) *x = a, *y = b; \
+        return (x->member > y->member) - (x->member < y->member); \
+    }

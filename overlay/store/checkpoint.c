@@ -17,13 +17,7 @@ struct checkpoint {
     struct nodes fresh, dead;
 };
 
-void captures_drop(struct captures *captures)
-{
-    VEC_EACH (capture, captures)
-        tree_unref(capture->root);
-    free(captures->items);
-    *captures = (struct captures){ 0 };
-}
+DEFINE_LIST_DROP(captures, capture, tree_unref(capture->root))
 
 static void checkpoint_drop(struct checkpoint *checkpoint)
 {

@@ -4,7 +4,7 @@
 #include "overlay/btree/node.h"
 #include "overlay/internal.h"
 
-void captures_drop(struct captures *captures);
+void captures_drop(struct captures *list);
 /* Every kept volume. The caller has closed the gate. */
 void store_capture(struct store *store, struct captures *out);
 /* Takes the volumes as they are, just loaded, for the last checkpoint. */

@@ -42,15 +42,12 @@ static void capture_all(struct collection *collection)
         capture_loose(collection, volume);
 }
 
-static int by_id(const void *id, const void *capture)
-{
-    uint64_t a = *(const uint64_t *)id, b = ((const struct capture *)capture)->id;
-    return (a > b) - (a < b);
-}
+DEFINE_ORDER(by_id, struct capture, id)
 
 static struct capture *find_capture(const struct captures *captures, uint64_t id)
 {
-    return bsearch(&id, captures->items, captures->count, sizeof *captures->items, by_id);
+    return bsearch(&(struct capture){ id }, captures->items, captures->count,
+                   sizeof *captures->items, by_id);
 }
 
 /* Trees go before histories, so that a budget is not spent on what a tree holds anyway. */
@@ -122,11 +119,7 @@ static void sweep(struct collection *collection, struct gc_report *report)
     report->volumes = going.count;
 }
 
-static int by_address(const void *a, const void *b)
-{
-    uint64_t x = ((const struct chunk *)a)->address, y = ((const struct chunk *)b)->address;
-    return (x > y) - (x < y);
-}
+DEFINE_ORDER(by_address, struct chunk, address)
 
 int store_gc(struct store *store, const struct gc_policy *policy, struct gc_report *out)
 {

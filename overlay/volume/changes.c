@@ -198,10 +198,4 @@ int volume_changes(struct volume *before, struct volume *after, unsigned flags, 
     return volume_vouch(r);
 }
 
-void changes_drop(struct changes *changes)
-{
-    VEC_EACH (change, changes)
-        free(change->path);
-    free(changes->items);
-    *changes = (struct changes){ 0 };
-}
+DEFINE_LIST_DROP(changes, change, free(change->path))

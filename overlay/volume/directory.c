@@ -176,10 +176,4 @@ int volume_entries(struct volume *volume, uint64_t dir, struct entries *out)
     return 0;
 }
 
-void entries_drop(struct entries *entries)
-{
-    VEC_EACH (entry, entries)
-        free(entry->name);
-    free(entries->items);
-    *entries = (struct entries){ 0 };
-}
+DEFINE_LIST_DROP(entries, entry, free(entry->name))

@@ -110,11 +110,7 @@ static int read_steps(struct volume *volume, uint64_t first, uint64_t last, stru
     return r;
 }
 
-static int by_number(const void *number, const void *step)
-{
-    uint64_t a = *(const uint64_t *)number, b = ((const struct history_step *)step)->number;
-    return (a > b) - (a < b);
-}
+DEFINE_ORDER(by_number, struct history_step, number)
 
 static int read_ops(struct volume *volume, uint64_t first, uint64_t last, struct history *out)
 {
@@ -126,8 +122,8 @@ static int read_ops(struct volume *volume, uint64_t first, uint64_t last, struct
     struct row row;
     int r = 0;
     while (out->count && (r = row_next(&query, &row)) > 0) {
-        struct history_step *step =
-            bsearch(&(uint64_t){ row.step }, out->items, out->count, sizeof *step, by_number);
+        struct history_step *step = bsearch(&(struct history_step){ row.step }, out->items,
+                                            out->count, sizeof *step, by_number);
         if (step)
             VEC_PUSH(&step->ops, (struct history_op){ row.seq, row.time, xstrdup(op_names[row.op]),
                                                       xstrdup(row.path), xstrdup(row.from) });
@@ -169,13 +165,7 @@ int history_read(struct volume *volume, uint64_t first, uint64_t last, struct hi
     return 0;
 }
 
-void history_drop(struct history *history)
-{
-    VEC_EACH (step, history)
-        history_step_drop(step);
-    free(history->items);
-    *history = (struct history){ 0 };
-}
+DEFINE_LIST_DROP(history, step, history_step_drop(step))
 
 static bool follows_from(const struct edit *edit, struct value present)
 {

@@ -52,7 +52,7 @@ struct history {
 
 /* The steps numbered `first` to `last` that are still kept. */
 int history_read(struct volume *volume, uint64_t first, uint64_t last, struct history *out);
-void history_drop(struct history *history);
+void history_drop(struct history *list);
 
 /* The moment that a volume shows. For a scratch copy, the moment at which it was copied. */
 uint64_t history_moment(struct volume *volume);

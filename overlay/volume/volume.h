@@ -71,7 +71,7 @@ struct entries {
 
 /* The whole directory, sorted by name. */
 int volume_entries(struct volume *volume, uint64_t dir, struct entries *out);
-void entries_drop(struct entries *entries);
+void entries_drop(struct entries *list);
 
 /* A file's bytes, or a symbolic link's target. Returns the count, which is short only at the end.
  * Damage gives -EIO. A borrowed file that has changed, or an old version that gc took, -ESTALE. */
@@ -212,7 +212,7 @@ struct changes {
  * file under one that came or went, too. Times and owners do not count. Costs what changed. */
 int volume_changes(struct volume *before, struct volume *after, unsigned flags,
                    struct changes *out);
-void changes_drop(struct changes *changes);
+void changes_drop(struct changes *list);
 /* 1 or 0. */
 int volume_same_contents(struct volume *a, uint64_t a_inode, struct volume *b, uint64_t b_inode);
 /* Roughly the bytes that `after` holds beyond `before`; negative if it holds fewer. */
