@@ -175,13 +175,16 @@ void db_close(struct db *db)
     free(db);
 }
 
-struct query db_query(struct db *db, enum query_id id)
+struct query db_query(struct db *db, enum query_id id, const uint64_t *numbers, size_t count)
 {
     int status = db->statements[id]
                      ? SQLITE_OK
                      : sqlite3_prepare_v3(db->handle, sql[id], -1, SQLITE_PREPARE_PERSISTENT,
                                           &db->statements[id], NULL);
-    return (struct query){ .db = db, .statement = db->statements[id], .status = status };
+    struct query query = { .db = db, .statement = db->statements[id], .status = status };
+    for (size_t i = 0; i < count; i++)
+        query_number(&query, numbers[i]);
+    return query;
 }
 
 void query_drop(struct query *query)
@@ -245,15 +248,21 @@ const char *column_text(struct query *query, int column)
     return text ? text : "";
 }
 
-int db_run(struct db *db, enum query_id id, const uint64_t *numbers, size_t count)
+int query_run(struct query query)
 {
-    AUTO(query) struct query query = db_query(db, id);
-    for (size_t i = 0; i < count; i++)
-        query_number(&query, numbers[i]);
     int r, rows = 0;
     while ((r = query_step(&query)) > 0)
         rows = 1;
+    query_drop(&query);
     return r < 0 ? r : rows;
+}
+
+int query_answer(struct query query, uint64_t *out)
+{
+    int r = query_step(&query);
+    *out = r > 0 ? column_number(&query, 0) : 0;
+    query_drop(&query);
+    return r;
 }
 
 void db_rollback(struct db *db)

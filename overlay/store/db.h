@@ -42,10 +42,14 @@ struct query {
     int bound, status;
 };
 
-struct query db_query(struct db *db, enum query_id id);
+struct query db_query(struct db *db, enum query_id id, const uint64_t *numbers, size_t count);
+/* Binds the first parameters to the numbers that follow the id, if any. */
+#define DB_QUERY(db, id, ...) \
+    db_query(db, id, (const uint64_t[]){ __VA_ARGS__ __VA_OPT__(, ) 0 }, \
+             COUNT(((const uint64_t[]){ 0, __VA_ARGS__ })) - 1)
 void query_drop(struct query *query);
 
-/* Bind the parameters in order. Bytes are borrowed until the query is dropped. */
+/* Bind the next parameter. Bytes are borrowed until the query is dropped. */
 void query_number(struct query *query, uint64_t number);
 void query_null(struct query *query);
 void query_text(struct query *query, const char *text);
@@ -59,10 +63,12 @@ bool column_is_null(struct query *query, int column);
 struct value column_blob(struct query *query, int column);
 const char *column_text(struct query *query, int column);
 
-/* Runs a statement to its end, with numbers for parameters. 1 if it gave any row. */
-int db_run(struct db *db, enum query_id id, const uint64_t *numbers, size_t count);
-#define DB_RUN(db, id, ...) \
-    db_run(db, id, (const uint64_t[]){ __VA_ARGS__ }, COUNT(((const uint64_t[]){ __VA_ARGS__ })))
+/* Both drop the query. This runs it to its end, and gives 1 if there was any row. */
+int query_run(struct query query);
+#define DB_RUN(db, ...) query_run(DB_QUERY(db, __VA_ARGS__))
+/* This is for a query whose answer is one number. */
+int query_answer(struct query query, uint64_t *out);
+
 void db_rollback(struct db *db);
 /* Makes the next reads come from the file. */
 void db_forget_pages(struct db *db);

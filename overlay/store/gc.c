@@ -69,14 +69,6 @@ static int mark_all(struct collection *collection)
     return 0;
 }
 
-static int count_steps(struct store *store, uint64_t *count)
-{
-    AUTO(query) struct query query = db_query(store->reader, Q_STEP_COUNT);
-    TRY(query_step(&query));
-    *count = column_number(&query, 0);
-    return 0;
-}
-
 /* Returns whether the volume stays. */
 static bool sweep_volume(struct collection *collection, struct volume *volume)
 {
@@ -131,7 +123,7 @@ int store_gc(struct store *store, const struct gc_policy *policy, struct gc_repo
     uint64_t steps_before, steps_after;
     capture_all(&collection);
     TRY(journal_sync(store->journal));
-    TRY(count_steps(store, &steps_before));
+    TRY(query_answer(DB_QUERY(store->reader, Q_STEP_COUNT), &steps_before));
     TRY(mark_all(&collection));
     VEC_SORT(live, by_address);
     VEC_EACH (chunk, live)
@@ -146,7 +138,7 @@ int store_gc(struct store *store, const struct gc_policy *policy, struct gc_repo
     TRY(segments_release(store->segments, collection.fence, live, &out->bytes));
     if (r < 0)
         TRY(store_checkpoint(store));
-    TRY(count_steps(store, &steps_after));
+    TRY(query_answer(DB_QUERY(store->reader, Q_STEP_COUNT), &steps_after));
     out->steps = steps_before - MIN(steps_before, steps_after);
     return journal_shrink(store->journal);
 }

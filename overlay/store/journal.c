@@ -101,11 +101,11 @@ static int judge(struct journal *journal, int r)
 
 static int attempt(struct db *db, int (*work)(void *, struct db *), void *context)
 {
-    int r = db_run(db, Q_BEGIN, NULL, 0);
+    int r = DB_RUN(db, Q_BEGIN);
     if (r >= 0)
         r = work(context, db);
     if (r >= 0)
-        r = db_run(db, Q_COMMIT, NULL, 0);
+        r = DB_RUN(db, Q_COMMIT);
     if (r < 0)
         db_rollback(db);
     return r;
@@ -135,9 +135,7 @@ int journal_transact(struct journal *journal, int (*work)(void *context, struct 
 
 static int write_step(struct db *db, const struct step_row *step)
 {
-    AUTO(query) struct query query = db_query(db, Q_STEP_PUT);
-    query_number(&query, step->volume);
-    query_number(&query, step->number);
+    AUTO(query) struct query query = DB_QUERY(db, Q_STEP_PUT, step->volume, step->number);
     query_text(&query, step->workspace);
     query_text(&query, step->kind);
     query_text(&query, step->command);
@@ -386,7 +384,7 @@ int journal_shrink(struct journal *journal)
     for (int more = 1; more;) {
         LOCKED(&journal->commit_lock);
         TRY(check_writable(journal));
-        more = judge(journal, db_run(journal->parts.db, Q_VACUUM, NULL, 0));
+        more = judge(journal, DB_RUN(journal->parts.db, Q_VACUUM));
         TRY(more);
         TRY(judge(journal, db_fold_log(journal->parts.db, !more)));
     }

@@ -150,8 +150,7 @@ int replay_row(struct store *store, const struct row *row)
 /* Moves *end to the last row at which replay can stop. Fails if that is not the journal's last. */
 static int survey(struct store *store, uint64_t *end)
 {
-    AUTO(query) struct query query = db_query(store->db, Q_ROWS_AFTER);
-    query_number(&query, *end);
+    AUTO(query) struct query query = DB_QUERY(store->db, Q_ROWS_AFTER, *end);
     struct row row;
     uint64_t last = *end;
     int r;
@@ -175,8 +174,7 @@ static int replay(struct store *store, uint64_t *last, uint64_t *weight)
     int r = survey(store, &end);
     if (r < 0)
         journal_fail(store->journal, error_text(r));
-    AUTO(query) struct query query = db_query(store->db, Q_ROWS_AFTER);
-    query_number(&query, *last);
+    AUTO(query) struct query query = DB_QUERY(store->db, Q_ROWS_AFTER, *last);
     for (struct row row; *last < end; *last = row.seq) {
         if ((r = row_next(&query, &row)) <= 0)
             return r ? r : fail(EBADMSG, "the journal changes while it is read");
@@ -188,12 +186,8 @@ static int replay(struct store *store, uint64_t *last, uint64_t *weight)
 
 static int count_steps(struct store *store)
 {
-    VEC_EACH (volume, &store->kept) {
-        AUTO(query) struct query query = db_query(store->db, Q_STEP_LAST);
-        query_number(&query, (*volume)->id);
-        TRY(query_step(&query));
-        (*volume)->last_step = column_number(&query, 0);
-    }
+    VEC_EACH (volume, &store->kept)
+        TRY(query_answer(DB_QUERY(store->db, Q_STEP_LAST, (*volume)->id), &(*volume)->last_step));
     return 0;
 }
 

@@ -114,10 +114,9 @@ static void past_drop(struct past *past)
 
 static int each_row(struct past *past, int (*visit)(struct past *, const struct row *))
 {
-    AUTO(query) struct query query = db_query(past->marks->store->reader, Q_ROWS_BACK);
-    query_number(&query, past->capture->id);
-    query_number(&query, past->capture->horizon);
-    query_number(&query, past->capture->moment);
+    AUTO(query)
+    struct query query = DB_QUERY(past->marks->store->reader, Q_ROWS_BACK, past->capture->id,
+                                  past->capture->horizon, past->capture->moment);
     struct row row;
     int r;
     while ((r = row_next(&query, &row)) > 0 && row.seq > past->capture->horizon)
@@ -221,23 +220,16 @@ static int mark_row(struct past *past, const struct row *row)
     return past->thinned_bytes >= REWRITE_BATCH ? flush_thinned(past) : 0;
 }
 
-static int expire(struct marks *marks, struct capture *capture)
-{
-    AUTO(query) struct query query = db_query(marks->store->reader, Q_ROW_LAST_EXPIRED);
-    query_number(&query, capture->id);
-    query_number(&query, marks->policy->keep_since);
-    query_number(&query, capture->moment);
-    TRY(query_step(&query));
-    capture->horizon = MAX(capture->horizon, column_number(&query, 0));
-    return 0;
-}
-
 int mark_history(struct marks *marks, struct capture *capture)
 {
     if (capture->id == CATALOG_ID || capture->horizon >= capture->moment)
         return 0;
     AUTO(past) struct past past = { marks, capture };
-    TRY(expire(marks, capture));
+    uint64_t expired;
+    TRY(query_answer(DB_QUERY(marks->store->reader, Q_ROW_LAST_EXPIRED, capture->id,
+                              marks->policy->keep_since, capture->moment),
+                     &expired));
+    capture->horizon = MAX(capture->horizon, expired);
     TRY(each_row(&past, survey_row));
     TRY(classify(&past));
     TRY(each_row(&past, mark_row));

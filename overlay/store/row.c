@@ -32,9 +32,7 @@ static uint64_t row_sum(const struct row *row)
 
 int row_write(struct db *db, const struct row *row)
 {
-    AUTO(query) struct query query = db_query(db, Q_ROW_PUT);
-    query_number(&query, row->seq);
-    query_number(&query, row->volume);
+    AUTO(query) struct query query = DB_QUERY(db, Q_ROW_PUT, row->seq, row->volume);
     if (row->step == STEP_NONE)
         query_null(&query);
     else
@@ -76,8 +74,7 @@ int row_next(struct query *query, struct row *out)
 
 int record_write(struct db *db, enum query_id put, uint64_t id, const struct buf *data)
 {
-    AUTO(query) struct query query = db_query(db, put);
-    query_number(&query, id);
+    AUTO(query) struct query query = DB_QUERY(db, put, id);
     query_blob(&query, (struct value){ (const uint8_t *)data->data, data->len });
     query_number(&query, XXH3_64bits_withSeed(data->data, data->len, id));
     return query_step(&query);
@@ -86,8 +83,7 @@ int record_write(struct db *db, enum query_id put, uint64_t id, const struct buf
 int record_read(struct db *db, enum query_id get, uint64_t id, struct buf *out)
 {
     const char *table = get == Q_NODE_GET ? "node" : "state";
-    AUTO(query) struct query query = db_query(db, get);
-    query_number(&query, id);
+    AUTO(query) struct query query = DB_QUERY(db, get, id);
     int r = query_step(&query);
     TRY(r);
     if (!r)

@@ -120,7 +120,7 @@ int volume_check(struct volume *volume, fault_fn *report, void *context)
 
 static int check_database(struct store *store, fault_fn *report, void *context)
 {
-    AUTO(query) struct query query = db_query(store->reader, Q_INTEGRITY);
+    AUTO(query) struct query query = DB_QUERY(store->reader, Q_INTEGRITY);
     int r;
     while ((r = query_step(&query)) > 0)
         if (!text_equal(column_text(&query, 0), "ok"))
@@ -132,10 +132,9 @@ static int check_rows(struct store *store, fault_fn *report, void *context)
 {
     uint64_t after = 0;
     for (int faults = 0; faults < FAULTS_MAX; faults++) {
-        AUTO(query) struct query query = db_query(store->reader, Q_ROWS_AFTER);
+        AUTO(query) struct query query = DB_QUERY(store->reader, Q_ROWS_AFTER, after);
         struct row row = { 0 };
         int r;
-        query_number(&query, after);
         while ((r = row_next(&query, &row)) > 0)
             after = row.seq;
         if (r != -EBADMSG || row.seq <= after)
@@ -149,7 +148,7 @@ static int check_rows(struct store *store, fault_fn *report, void *context)
 static int check_records(struct store *store, fault_fn *report, void *context)
 {
     AUTO(buf) struct buf data = { 0 };
-    AUTO(query) struct query query = db_query(store->reader, Q_NODES);
+    AUTO(query) struct query query = DB_QUERY(store->reader, Q_NODES);
     int r;
     for (int faults = 0; (r = query_step(&query)) > 0 && faults < FAULTS_MAX; data.len = 0) {
         r = record_read(store->reader, Q_NODE_GET, column_number(&query, 0), &data);

@@ -97,10 +97,8 @@ static uint64_t horizon_of(struct volume *volume)
 
 static int read_steps(struct volume *volume, uint64_t first, uint64_t last, struct history *out)
 {
-    AUTO(query) struct query query = db_query(volume->store->reader, Q_STEPS);
-    query_number(&query, volume->id);
-    query_number(&query, first);
-    query_number(&query, last);
+    AUTO(query)
+    struct query query = DB_QUERY(volume->store->reader, Q_STEPS, volume->id, first, last);
     int r;
     while ((r = query_step(&query)) > 0)
         VEC_PUSH(out, (struct history_step){ .number = column_number(&query, 0),
@@ -114,11 +112,9 @@ DEFINE_ORDER(by_number, struct history_step, number)
 
 static int read_ops(struct volume *volume, uint64_t first, uint64_t last, struct history *out)
 {
-    AUTO(query) struct query query = db_query(volume->store->reader, Q_ROWS_OF_STEPS);
-    query_number(&query, volume->id);
-    query_number(&query, horizon_of(volume));
-    query_number(&query, first);
-    query_number(&query, last);
+    AUTO(query)
+    struct query query = DB_QUERY(volume->store->reader, Q_ROWS_OF_STEPS, volume->id,
+                                  horizon_of(volume), first, last);
     struct row row;
     int r = 0;
     while (out->count && (r = row_next(&query, &row)) > 0) {
@@ -200,10 +196,9 @@ static int rewind_copy(struct volume *copy, uint64_t moment)
     if (moment < horizon_of(copy->source))
         return fail(ESTALE,
                     "that moment is no longer kept; 'wsfs.keep' says for how long steps are");
-    AUTO(query) struct query query = db_query(store->reader, Q_ROWS_BACK);
-    query_number(&query, copy->source->id);
-    query_number(&query, moment);
-    query_number(&query, copy->moment);
+    AUTO(query)
+    struct query query =
+        DB_QUERY(store->reader, Q_ROWS_BACK, copy->source->id, moment, copy->moment);
     struct row row;
     int r;
     while ((r = row_next(&query, &row)) > 0)
