@@ -52,12 +52,8 @@ static void fs_readlink(fuse_req_t req, fuse_ino_t inode)
 {
     char *target = loop_scratch();
     ssize_t n = volume_read(request_mount(req)->volume, inode, 0, target, PATH_MAX - 1);
-    if (n < 0) {
-        reply_status(req, (int)n);
-        return;
-    }
-    target[n] = '\0';
-    TO_KERNEL(fuse_reply_readlink(req, target));
+    target[MAX(n, 0)] = '\0';
+    REPLY(req, n, fuse_reply_readlink(req, target));
 }
 
 static void fs_read(fuse_req_t req, fuse_ino_t inode, size_t size, off_t offset,
@@ -68,10 +64,7 @@ static void fs_read(fuse_req_t req, fuse_ino_t inode, size_t size, off_t offset,
     char *data = large ? large : loop_scratch();
     ssize_t n = changelog_owns(inode) ? changelog_read(mount->changelog, inode, offset, data, size)
                                       : volume_read(mount->volume, inode, offset, data, size);
-    if (n < 0)
-        reply_status(req, (int)n);
-    else
-        TO_KERNEL(fuse_reply_buf(req, data, n));
+    REPLY(req, n, fuse_reply_buf(req, data, n));
 }
 
 static void fs_lseek(fuse_req_t req, fuse_ino_t inode, off_t offset, int whence,
@@ -80,20 +73,14 @@ static void fs_lseek(fuse_req_t req, fuse_ino_t inode, off_t offset, int whence,
     int64_t found = changelog_owns(inode)
                         ? -EINVAL
                         : volume_seek(request_mount(req)->volume, inode, offset, whence);
-    if (found < 0)
-        reply_status(req, (int)found);
-    else
-        TO_KERNEL(fuse_reply_lseek(req, found));
+    REPLY(req, found, fuse_reply_lseek(req, found));
 }
 
 static void fs_statfs(fuse_req_t req, UNUSED fuse_ino_t inode)
 {
     struct statvfs fs;
     int r = volume_statfs(request_mount(req)->volume, &fs);
-    if (r < 0)
-        reply_status(req, r);
-    else
-        TO_KERNEL(fuse_reply_statfs(req, &fs));
+    REPLY(req, r, fuse_reply_statfs(req, &fs));
 }
 
 void serve_reading(struct fuse_lowlevel_ops *ops)

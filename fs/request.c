@@ -52,13 +52,10 @@ void reply_entry(fuse_req_t req, int result, const struct attr *attr)
 
 void reply_attr(fuse_req_t req, int result, const struct attr *attr)
 {
-    if (result < 0) {
-        reply_status(req, result);
-        return;
-    }
     struct stat st;
-    attr_to_stat(attr, &st);
-    TO_KERNEL(fuse_reply_attr(req, &st, FOREVER));
+    if (result >= 0)
+        attr_to_stat(attr, &st);
+    REPLY(req, result, fuse_reply_attr(req, &st, FOREVER));
 }
 
 void known_add(struct mount *mount, const uint64_t *inodes, size_t count)

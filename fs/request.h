@@ -39,6 +39,9 @@ static inline struct mount *request_mount(fuse_req_t req)
 
 /* `result` is 0 or a negative errno. */
 void reply_status(fuse_req_t req, int result);
+/* Makes the call, which replies, unless `result` is an error. */
+#define REPLY(req, result, call) \
+    ((result) < 0 ? reply_status(req, (int)(result)) : (void)TO_KERNEL(call))
 /* If `result` is no error, these reply with *attr. */
 void reply_entry(fuse_req_t req, int result, const struct attr *attr);
 void reply_attr(fuse_req_t req, int result, const struct attr *attr);

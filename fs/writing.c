@@ -153,10 +153,7 @@ static void fs_open(fuse_req_t req, fuse_ino_t inode, struct fuse_file_info *fil
         r = may_change(&edit, inode);
     }
     file->keep_cache = true;
-    if (r < 0)
-        reply_status(req, r);
-    else
-        TO_KERNEL(fuse_reply_open(req, file));
+    REPLY(req, r, fuse_reply_open(req, file));
 }
 
 /* The file's paths were checked when it was opened. */
@@ -177,10 +174,7 @@ static void fs_write(fuse_req_t req, fuse_ino_t inode, const char *data, size_t 
         /* After a write of its own the kernel asks for the new times; after this one it may not. */
         TO_KERNEL(fuse_lowlevel_notify_inval_inode(edit.mount->session, inode, -1, 0));
     }
-    if (r < 0)
-        reply_status(req, r);
-    else
-        TO_KERNEL(fuse_reply_write(req, size));
+    REPLY(req, r, fuse_reply_write(req, size));
 }
 
 static void fs_fallocate(fuse_req_t req, fuse_ino_t inode, int mode, off_t offset, off_t len,
