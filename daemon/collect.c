@@ -98,10 +98,9 @@ bool collect_is_due(struct registry *registry, int64_t quiet)
 
 static int find_repo(struct registry *registry, struct repo *out)
 {
-    AUTO(ws_list) struct ws_list all = { 0 };
     AUTO(strings) struct strings places = { 0 };
     strings_adopt(&places, path_join(registry->path, "../.."));
-    registry_list(registry, &all);
+    AUTO(ws_list) struct ws_list all = registry_list(registry);
     VEC_EACH (ws, &all)
         if (!strings_has(&places, (*ws)->worktree))
             strings_add(&places, (*ws)->worktree);

@@ -131,12 +131,11 @@ static int start(struct daemon *daemon)
 
 static bool is_in_use(struct daemon *daemon)
 {
-    AUTO(ws_list) struct ws_list all = { 0 };
-    registry_list(daemon->registry, &all);
+    AUTO(ws_list) struct ws_list all = registry_list(daemon->registry);
     VEC_EACH (ws, &all)
         if (ws_is_mounted(*ws))
             return true;
-    return !server_is_idle(daemon->server) || scanner_busy(daemon->registry->scanner);
+    return scanner_busy(daemon->registry->scanner);
 }
 
 static bool store_is_deleted(const struct daemon *daemon)
@@ -193,9 +192,8 @@ static void listen_until_end(struct daemon *daemon)
 
 static void unmount_all(struct registry *registry)
 {
-    AUTO(ws_list) struct ws_list all = { 0 };
     LOCKED(&registry->change_lock);
-    registry_list(registry, &all);
+    AUTO(ws_list) struct ws_list all = registry_list(registry);
     VEC_EACH (ws, &all) {
         int r = ws_unmount(*ws, true);
         if (r < 0)

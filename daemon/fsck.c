@@ -52,12 +52,11 @@ static int check_workspace(struct checking *checking, struct ws *ws)
 
 int serve_fsck(struct session *session, struct faults *out)
 {
-    AUTO(ws_list) struct ws_list all = { 0 };
     struct checking checking = { session, out, "" };
     int r = store_check(session->registry->store, report, &checking);
     if (r < 0)
         report(&checking, NULL, error_text(r));
-    registry_list(session->registry, &all);
+    AUTO(ws_list) struct ws_list all = registry_list(session->registry);
     VEC_EACH (ws, &all)
         if ((r = check_workspace(&checking, *ws)) < 0)
             report(&checking, NULL, error_text(r));

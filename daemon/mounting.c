@@ -47,7 +47,7 @@ char *ws_worktree(struct ws *ws, const char *fallback)
 
 static bool is_serving(const struct ws *ws)
 {
-    return ws->mount && mount_is_serving(ws->mount);
+    return ws->mount && !mount_await_end(ws->mount, 0);
 }
 
 bool ws_is_mounted(struct ws *ws)
@@ -161,8 +161,7 @@ static int still_in_use(const struct ws *ws)
 
 static bool is_path_of_another(struct ws *ws, const char *path)
 {
-    AUTO(ws_list) struct ws_list all = { 0 };
-    registry_list(ws->registry, &all);
+    AUTO(ws_list) struct ws_list all = registry_list(ws->registry);
     VEC_EACH (other, &all)
         if (*other != ws && (text_equal((*other)->at, path) ||
                              (is_serving(*other) && text_equal((*other)->path, path))))
@@ -196,11 +195,6 @@ static int prepare_directory(struct ws *ws, const char *path, const char *worktr
     return 0;
 }
 
-static int changed_since(void *context, const char *token, struct buf *out)
-{
-    return ancestry_changed_since_scan(((struct ws *)context)->volume, token, out);
-}
-
 int ws_mount(struct ws *ws, const struct caller_paths *paths)
 {
     assert_locked(&ws->registry->change_lock);
@@ -225,8 +219,7 @@ int ws_mount(struct ws *ws, const struct caller_paths *paths)
                                      .writers = ws->writers,
                                      .read_only = ws->read_only,
                                      .writable = &ws->writable,
-                                     .changed_since = changed_since,
-                                     .context = ws };
+                                     .changed_since = ancestry_changed_since_scan };
     struct mount *mount;
     int r = mount_start(&options, &mount);
     if (r < 0) {
@@ -262,8 +255,7 @@ int ws_unmount(struct ws *ws, bool force)
 void mounts_clear_dead(struct registry *registry)
 {
     AUTO(mount_table) struct mount_table table = { 0 };
-    AUTO(ws_list) struct ws_list all = { 0 };
-    registry_list(registry, &all);
+    AUTO(ws_list) struct ws_list all = registry_list(registry);
     int r = all.count ? mount_table_read(&table) : 0;
     if (r < 0)
         fprintf(stderr, "%s\n", error_text(r));

@@ -71,12 +71,14 @@ static int by_age(const void *a, const void *b)
     return (x > y) - (x < y);
 }
 
-void registry_list(struct registry *registry, struct ws_list *out)
+struct ws_list registry_list(struct registry *registry)
 {
+    struct ws_list all = { 0 };
     LOCKED(&registry->lock);
     MAP_EACH (slot, &registry->by_name)
-        VEC_PUSH(out, ws_ref(slot->value));
-    VEC_SORT(out, by_age);
+        VEC_PUSH(&all, ws_ref(slot->value));
+    VEC_SORT(&all, by_age);
+    return all;
 }
 
 static int write_record(struct volume *catalog, const struct ws *ws)
@@ -140,9 +142,8 @@ static int sweep(struct registry *registry)
 {
     static const char *const prefixes[] = { "snapshot/", "of/" };
     struct volume *catalog = store_catalog(registry->store);
-    AUTO(ws_list) struct ws_list all = { 0 };
     AUTO(idmap) struct idmap living = { 0 };
-    registry_list(registry, &all);
+    AUTO(ws_list) struct ws_list all = registry_list(registry);
     VEC_EACH (ws, &all)
         idmap_insert(&living, volume_id((*ws)->volume));
     for (size_t i = 0; i < COUNT(prefixes); i++) {

@@ -68,8 +68,8 @@ void ws_list_drop(struct ws_list *list);
 
 /* -ENOENT, with the message for a person, if there is none. */
 int registry_find(struct registry *registry, const char *name, struct ws **out);
-/* Oldest first. */
-void registry_list(struct registry *registry, struct ws_list *out);
+/* Oldest first. The caller owns the list. */
+struct ws_list registry_list(struct registry *registry);
 
 /* The caller of these two holds change_lock. Both are durable when they return. */
 

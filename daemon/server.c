@@ -45,31 +45,29 @@ static void converse(struct session *session)
     session_drop(session);
 }
 
-static void part(struct server *server, int socket, bool stops, bool awaits_answer)
+static void part(struct server *server, const struct session *session)
 {
     LOCKED(&server->lock);
     size_t at = 0;
-    while (server->sockets.items[at] != socket)
+    while (server->sockets.items[at] != session->socket)
         at++;
     server->sockets.items[at] = server->sockets.items[--server->sockets.count];
-    if (stops) {
-        /* The complement marks one who only waits for the daemon to be gone. */
-        VEC_PUSH(&server->stoppers, awaits_answer ? socket : ~socket);
+    /* One who found the store moved gets no answer, and only waits for the daemon to be gone. */
+    if (session->stops && !session->superseded)
+        VEC_PUSH(&server->stoppers, session->socket);
+    if (session->stops)
         eventfd_write(server->alarm, 1);
-    } else {
-        close(socket);
-    }
+    else
+        close(session->socket);
     server->last_use = clock_steady();
     pthread_cond_broadcast(&server->change);
 }
 
 static void *serve(void *context)
 {
-    struct connection connection = *(struct connection *)context;
-    free(context);
-    struct session *session = &connection.session;
-    converse(session);
-    part(connection.server, session->socket, session->stops, !session->superseded);
+    AUTO(mem) struct connection *connection = context;
+    converse(&connection->session);
+    part(connection->server, &connection->session);
     return NULL;
 }
 
@@ -89,21 +87,15 @@ void server_add(struct server *server, int socket)
     int r = thread_start(NULL, "command", serve, connection);
     if (r < 0) {
         fprintf(stderr, "cannot start a thread for a command: %s\n", strerror(-r));
+        part(server, &connection->session);
         free(connection);
-        part(server, socket, false, false);
     }
-}
-
-bool server_is_idle(struct server *server)
-{
-    LOCKED(&server->lock);
-    return !server->sockets.count;
 }
 
 int64_t server_last_use(struct server *server)
 {
     LOCKED(&server->lock);
-    return server->last_use;
+    return server->sockets.count ? clock_steady() : server->last_use;
 }
 
 void server_drain(struct server *server)
@@ -117,10 +109,9 @@ void server_drain(struct server *server)
 
 int server_flush_mounts(struct server *server)
 {
-    AUTO(ws_list) struct ws_list all = { 0 };
     AUTO(strings) struct strings argv = { 0 };
     strings_add_all(&argv, ARGV("/proc/self/exe", "daemon-flush"));
-    registry_list(server->registry, &all);
+    AUTO(ws_list) struct ws_list all = registry_list(server->registry);
     VEC_EACH (ws, &all)
         if (ws_is_mounted(*ws))
             strings_add(&argv, (*ws)->name);
@@ -145,8 +136,7 @@ void server_finish(struct server *server, int result)
     if (result < 0)
         session_put_error(&reply, result);
     VEC_EACH (socket, &server->stoppers)
-        if (*socket >= 0)
-            frame_send(*socket, &reply);
+        frame_send(*socket, &reply);
     free(server->stoppers.items);
     free(server->sockets.items);
     free(server);

@@ -9,8 +9,7 @@ struct server;
 struct server *server_new(struct registry *registry, int alarm);
 /* Takes over the socket. Only this user's are served. */
 void server_add(struct server *server, int socket);
-bool server_is_idle(struct server *server);
-/* When a command last came or went, by clock_steady. */
+/* When a command was last connected, by clock_steady. */
 int64_t server_last_use(struct server *server);
 /* Ends every connection, and waits for the requests under way. */
 void server_drain(struct server *server);

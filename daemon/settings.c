@@ -12,7 +12,7 @@ void settings_limit(const struct settings *settings, struct ws *ws)
 int settings_apply(struct registry *registry, const struct repo *repo, struct settings *out)
 {
     AUTO(config) struct config config = { 0 };
-    AUTO(ws_list) struct ws_list all = { 0 };
+    AUTO(ws_list) struct ws_list all = registry_list(registry);
     uint64_t quota = 0, keep = 7 * 24 * 3600ULL, keep_ignored = 1ULL << 30;
     *out = (struct settings){ .keep = UINT64_MAX, .keep_ignored = UINT64_MAX };
     TRY(config_load(repo, &config));
@@ -21,9 +21,8 @@ int settings_apply(struct registry *registry, const struct repo *repo, struct se
     int ignored_read = config_get_size(&config, "wsfs.keepIgnored", &keep_ignored);
     *out = (struct settings){ quota_read < 0 ? 0 : quota, keep_read < 0 ? UINT64_MAX : keep,
                               ignored_read < 0 ? UINT64_MAX : keep_ignored };
-    if (quota_read >= 0)
-        registry_list(registry, &all);
     VEC_EACH (ws, &all)
-        settings_limit(out, *ws);
+        if (quota_read >= 0)
+            settings_limit(out, *ws);
     return MIN(quota_read, MIN(keep_read, ignored_read));
 }

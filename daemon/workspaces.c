@@ -16,8 +16,7 @@ int serve_get(struct session *session, struct ws *ws, struct workspace *out)
 
 int serve_list(struct session *session, struct workspaces *out)
 {
-    AUTO(ws_list) struct ws_list all = { 0 };
-    registry_list(session->registry, &all);
+    AUTO(ws_list) struct ws_list all = registry_list(session->registry);
     VEC_EACH (ws, &all) {
         AUTO(volume) struct volume *origin = NULL;
         int64_t growth = 0;

@@ -21,7 +21,6 @@ struct changelog {
     struct volume *volume;
     struct volume_watcher watcher;
     changed_since_fn *older;
-    void *context;
     char name[20];
 
     struct lock lock; /* over the rest */
@@ -49,8 +48,7 @@ static void note_change(void *context, const char *path)
     buf_add(&log->paths, path, strlen(path) + 1);
 }
 
-int changelog_new(struct volume *volume, changed_since_fn *older, void *context,
-                  struct changelog **out)
+int changelog_new(struct volume *volume, changed_since_fn *older, struct changelog **out)
 {
     uint64_t name;
     int r = io_random(&name, sizeof name);
@@ -60,7 +58,6 @@ int changelog_new(struct volume *volume, changed_since_fn *older, void *context,
     *log = (struct changelog){ .volume = volume,
                                .watcher = { log, note_change },
                                .older = older,
-                               .context = context,
                                .lock = LOCK_INIT(RANK_LAST),
                                .next_answer = FIRST_ANSWER };
     snprintf(log->name, sizeof log->name, "%016" PRIx64 "-", name);
@@ -113,7 +110,7 @@ void changelog_ask(struct changelog *log, const char *token, struct attr *out)
     size_t head = answer.len;
     /* A write that joins the row of an earlier one is not reported. Up to here git will see it. */
     volume_seal(log->volume);
-    if (!known && (log->older(log->context, token, &answer) < 0 || answer.len > PATHS_MAX)) {
+    if (!known && (log->older(log->volume, token, &answer) < 0 || answer.len > PATHS_MAX)) {
         buf_resize(&answer, head);
         buf_add(&answer, "/", 2);
     }

@@ -6,12 +6,12 @@
 
 struct changelog;
 
-/* As mount_options.changed_since. */
-typedef int changed_since_fn(void *context, const char *token, struct buf *out);
+/* Appends the paths, each ended by a NUL, that have changed since a token that this log did not
+ * give out. Any error means that all may have. */
+typedef int changed_since_fn(struct volume *volume, const char *token, struct buf *out);
 
 /* Attaches itself to the volume, until it is freed. */
-int changelog_new(struct volume *volume, changed_since_fn *older, void *context,
-                  struct changelog **out);
+int changelog_new(struct volume *volume, changed_since_fn *older, struct changelog **out);
 void changelog_free(struct changelog *log);
 
 static inline bool changelog_owns(uint64_t inode)

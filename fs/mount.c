@@ -36,8 +36,7 @@ static int open_session(struct mount *mount, int device)
 static int start(struct mount *mount, const struct mount_options *options)
 {
     TRY(write_policy_new(options->volume, options->read_only, options->writable, &mount->policy));
-    TRY(changelog_new(options->volume, options->changed_since, options->context,
-                      &mount->changelog));
+    TRY(changelog_new(options->volume, options->changed_since, &mount->changelog));
     int device = device_mount(options->path, options->worktree, options->read_only);
     TRY(device);
     int r = open_session(mount, device);
@@ -63,11 +62,6 @@ int mount_start(const struct mount_options *options, struct mount **out)
     else
         *out = mount;
     return r;
-}
-
-bool mount_is_serving(struct mount *mount)
-{
-    return !loop_await_end(mount->loop, 0);
 }
 
 bool mount_await_end(struct mount *mount, int64_t patience)

@@ -2,6 +2,7 @@
  * waited for itself, it would stay for good. What has to touch one is done by a child process. */
 #pragma once
 
+#include "fs/changelog.h"
 #include "fs/writers.h"
 
 struct mount;
@@ -14,17 +15,12 @@ struct mount_options {
     struct writers *writers;
     bool read_only;
     const struct strings *writable; /* gitignore patterns; none means everything */
-    /* Appends the paths, each ended by a NUL, that have changed since a token that this mount did
-     * not give out. Any error means that all may have. */
-    int (*changed_since)(void *context, const char *token, struct buf *out);
-    void *context;
+    changed_since_fn *changed_since;
 };
 
 int mount_start(const struct mount_options *options, struct mount **out);
-/* False once the kernel has ended the session. That can be long after the mount has left its path:
- * a sandbox has a mount of its own. */
-bool mount_is_serving(struct mount *mount);
-/* Waits for that, up to `patience` nanoseconds. Returns whether it has ended. */
+/* Waits up to `patience` nanoseconds for the kernel to end the session, and returns whether it has.
+ * That can be long after the mount has left its path: a sandbox has a mount of its own. */
 bool mount_await_end(struct mount *mount, int64_t patience);
 /* Ends the session if it has not ended; whoever still uses the mount gets ENOTCONN. */
 void mount_free(struct mount *mount);

@@ -4,7 +4,6 @@
 
 #include <stdatomic.h>
 
-#include "fs/changelog.h"
 #include "fs/libfuse.h"
 #include "fs/loop.h"
 #include "fs/mount.h"

@@ -216,7 +216,7 @@ static void tidy(struct journal *journal)
     /* On a small disk, a checkpoint has to fit into the reserve. */
     uint64_t bound = MIN(REPLAY_MAX, MAX(journal->parts.space->size * 2, LOG_MAX / 16));
     if (journal->committed >= journal->checkpointed + bound) {
-        int r = journal->parts.checkpoint(journal->parts.context);
+        int r = journal->parts.checkpoint(journal->parts.store);
         if (r < 0) {
             fprintf(stderr, "no checkpoint: %s\n", error_text(r));
             journal->checkpointed = journal->committed - bound / 2;

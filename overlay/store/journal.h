@@ -12,14 +12,15 @@
 #include "overlay/store/space.h"
 
 struct journal;
+struct store;
 
 struct journal_parts {
     struct db *db; /* all three are borrowed */
     struct segments *segments;
     struct space *space;
     /* Called on the journal's thread, with no lock held, once replay would take too long. */
-    int (*checkpoint)(void *context);
-    void *context;
+    int (*checkpoint)(struct store *store);
+    struct store *store;
 };
 
 struct journal *journal_new(const struct journal_parts *parts);

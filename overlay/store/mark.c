@@ -49,28 +49,23 @@ static void mark_item(struct marks *marks, struct key key, struct value value)
         mark_volume(marks, value_number(value));
 }
 
-struct tree_marking {
-    struct marks *marks;
-    const struct node *root;
-};
-
 static void mark_tree_item(void *context, struct key key, struct value value)
 {
-    const struct tree_marking *marking = context;
-    mark_item(marking->marks, key, value);
+    struct marks *marks = context;
+    mark_item(marks, key, value);
     if (key_kind(key) != KIND_ORIGIN)
         return;
     struct attr attr;
-    if (item_attr(marking->root, key_inode(key), &attr) == 0 && S_ISLNK(attr.mode))
+    if (item_attr(marks->root, key_inode(key), &attr) == 0 && S_ISLNK(attr.mode))
         return;
-    item_pieces(marking->root, (struct key){ key.high, 0 }, &marking->marks->origin);
-    report_origin(marking->marks);
+    item_pieces(marks->root, (struct key){ key.high, 0 }, &marks->origin);
+    report_origin(marks);
 }
 
 void mark_tree(struct marks *marks, struct node *root)
 {
-    tree_visit_once(root, marks->store->pass, mark_tree_item,
-                    &(struct tree_marking){ marks, root });
+    marks->root = root;
+    tree_visit_once(root, marks->store->pass, mark_tree_item, marks);
 }
 
 /* An origin's pieces are deleted in order, so a row holds them one after the other. A symbolic

@@ -9,8 +9,9 @@ struct marks {
     struct chunks chunks;
     struct idmap addresses;
     struct idmap volumes;
-    VEC(uint64_t) reached; /* the same volumes, in the order in which they were found */
-    struct key next_piece; /* of the origin that is being put together */
+    VEC(uint64_t) reached;   /* the same volumes, in the order in which they were found */
+    const struct node *root; /* of the tree that is being marked */
+    struct key next_piece;   /* of the origin that is being put together */
     struct buf origin;
 };
 

@@ -2,11 +2,6 @@
 #include "overlay/store/format.h"
 #include "util/io.h"
 
-static int checkpoint_unasked(void *context)
-{
-    return store_checkpoint(context);
-}
-
 static void init_gate(pthread_rwlock_t *gate)
 {
     pthread_rwlockattr_t attr;
@@ -27,7 +22,7 @@ static int open_parts(struct store *store, const char *path)
     TRY(space_open(store->dir, &store->space));
     TRY(segments_open(store->dir, &store->segments));
     store->journal = journal_new(&(struct journal_parts){ store->db, store->segments, &store->space,
-                                                          checkpoint_unasked, store });
+                                                          store_checkpoint, store });
     TRY(store_load(store));
     store->catalog = volume_find(store, CATALOG_ID);
     return 0;

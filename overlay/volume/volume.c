@@ -100,19 +100,17 @@ struct volume *volume_copy(struct volume *source)
     return copy;
 }
 
+static int by_id(const void *id, const void *volume)
+{
+    uint64_t a = *(const uint64_t *)id, b = (*(struct volume *const *)volume)->id;
+    return (a > b) - (a < b);
+}
+
 struct volume *store_volume(struct store *store, uint64_t id)
 {
-    size_t low = 0, high = store->kept.count;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (store->kept.items[middle]->id == id)
-            return store->kept.items[middle];
-        if (store->kept.items[middle]->id < id)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return NULL;
+    struct volume **kept = store->kept.items;
+    kept = kept ? bsearch(&id, kept, store->kept.count, sizeof *kept, by_id) : NULL;
+    return kept ? *kept : NULL;
 }
 
 struct volume *volume_find(struct store *store, uint64_t id)

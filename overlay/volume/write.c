@@ -62,59 +62,50 @@ static int check_quota(struct volume *volume, uint64_t inode, uint64_t offset, u
     return growth > 0 && volume->usage + growth > (int64_t)volume->quota ? -EDQUOT : 0;
 }
 
-struct writing {
-    uint64_t inode, offset;
-    const char *data;
-    size_t len;
-    int source;
-    enum op op;
-};
-
-static int write_bytes(struct volume *volume, const struct actor *actor, struct writing writing)
+static int write_bytes(struct volume *volume, const struct actor *actor, enum op op, uint64_t inode,
+                       uint64_t offset, const char *data, size_t len, int source)
 {
-    TRY(check_range(writing.offset, writing.len));
-    if (!writing.len)
+    TRY(check_range(offset, len));
+    if (!len)
         return 0;
-    TRY(check_quota(volume, writing.inode, writing.offset, writing.len));
+    TRY(check_quota(volume, inode, offset, len));
     AUTO(txn) struct txn txn = { 0 };
-    TRY(txn_enter(&txn, volume, actor, writing.len + TXN_SMALL));
-    size_t count = (writing.len + CHUNK_MAX - 1) / CHUNK_MAX;
+    TRY(txn_enter(&txn, volume, actor, len + TXN_SMALL));
+    size_t count = (len + CHUNK_MAX - 1) / CHUNK_MAX;
     struct chunk few[8];
     AUTO(mem) struct chunk *many = count > COUNT(few) ? xcalloc(count, sizeof *many) : NULL;
     struct chunk *chunks = many ? many : few;
     for (size_t i = 0, at = 0; i < count; i++, at += CHUNK_MAX)
-        TRY(segments_store(volume->store->segments, writing.data + at,
-                           MIN(writing.len - at, CHUNK_MAX), writing.source, writing.offset + at,
-                           &chunks[i]));
+        TRY(segments_store(volume->store->segments, data + at, MIN(len - at, CHUNK_MAX), source,
+                           offset + at, &chunks[i]));
 
     struct attr file;
     TRY(txn_lock(&txn, 0));
-    TRY(locate_regular(&txn, writing.inode, &file));
-    punch(&txn, &file, writing.offset, writing.offset + writing.len);
-    uint64_t at = writing.offset;
+    TRY(locate_regular(&txn, inode, &file));
+    punch(&txn, &file, offset, offset + len);
+    uint64_t at = offset;
     for (size_t i = 0; i < count; at += chunks[i++].len)
         set_extent(&txn, file.inode,
                    (struct extent){ EXTENT_STORED, at, at + chunks[i].len, chunks[i] });
-    file.filled += writing.len;
+    file.filled += len;
     file.size = MAX(file.size, at);
-    if (writing.op == OP_WRITE)
+    if (op == OP_WRITE)
         file.mtime = file.ctime = txn.now;
     txn_set_attr(&txn, &file);
-    txn_commit(&txn, writing.op, writing.op == OP_WRITE ? &file : NULL);
+    txn_commit(&txn, op, op == OP_WRITE ? &file : NULL);
     return 0;
 }
 
 int volume_write(struct volume *volume, const struct actor *actor, uint64_t inode, uint64_t offset,
                  const void *data, size_t len)
 {
-    return write_bytes(volume, actor, (struct writing){ inode, offset, data, len, -1, OP_WRITE });
+    return write_bytes(volume, actor, OP_WRITE, inode, offset, data, len, -1);
 }
 
 int volume_fill(struct volume *volume, uint64_t inode, uint64_t offset, const void *data,
                 size_t len, int source)
 {
-    return write_bytes(volume, NULL,
-                       (struct writing){ inode, offset, data, len, source, OP_IMPORT });
+    return write_bytes(volume, NULL, OP_IMPORT, inode, offset, data, len, source);
 }
 
 int volume_allocate(struct volume *volume, const struct actor *actor, uint64_t inode, int mode,
