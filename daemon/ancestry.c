@@ -32,8 +32,10 @@ struct line {
     size_t count, room;
 };
 
-static void line_drop(struct line *list);
-DEFINE_LIST_DROP(line, forebear, volume_unref(forebear->volume))
+static void line_drop(struct line *line)
+{
+    VEC_FREE(line, forebear, volume_unref(forebear->volume));
+}
 
 static int trace(const struct state *state, struct line *out)
 {

@@ -135,9 +135,7 @@ void server_finish(struct server *server, int result)
     frame_begin(&reply, REPLY_DONE);
     if (result < 0)
         session_put_error(&reply, result);
-    VEC_EACH (socket, &server->stoppers)
-        frame_send(*socket, &reply);
-    free(server->stoppers.items);
+    VEC_FREE(&server->stoppers, socket, frame_send(*socket, &reply));
     free(server->sockets.items);
     free(server);
 }

@@ -243,9 +243,7 @@ void session_end_step(struct session *session)
 void session_drop(struct session *session)
 {
     session_end_step(session);
-    VEC_EACH (held, &session->views)
-        held_drop(held);
-    free(session->views.items);
+    VEC_FREE(&session->views, held, held_drop(held));
     repo_drop(&session->repo);
     free(session->paths.mounts);
 }

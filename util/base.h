@@ -117,14 +117,19 @@ static inline void vec_drop(void *vec)
     free(items);
 }
 
-/* Defines kind_drop for a `struct kind` that is laid out as a VEC. The rest of the arguments are
- * expressions that release what `item` points to. */
+/* Frees the array. The rest of the arguments are expressions that release what `item` points to. */
+#define VEC_FREE(vec, item, ...) \
+    do { \
+        VEC_EACH (item, vec) \
+            (__VA_ARGS__); \
+        free((vec)->items); \
+    } while (0)
+
+/* Defines kind_drop in that way, for a `struct kind` that is laid out as a VEC. */
 #define DEFINE_LIST_DROP(kind, item, ...) \
     void kind##_drop(struct kind *list) \
     { \
-        VEC_EACH (item, list) \
-            (__VA_ARGS__); \
-        free(list->items); \
+        VEC_FREE(list, item, __VA_ARGS__); \
         *list = (struct kind){ 0 }; \
     }
 

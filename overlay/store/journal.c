@@ -56,17 +56,9 @@ struct journal {
 
 static void group_drop(struct group *group)
 {
-    VEC_EACH (queued, &group->rows) {
-        free(queued->names);
-        buf_drop(&queued->effect);
-    }
-    VEC_EACH (step, &group->steps) {
-        free((char *)step->workspace);
-        free((char *)step->kind);
-        free((char *)step->command);
-    }
-    free(group->rows.items);
-    free(group->steps.items);
+    VEC_FREE(&group->rows, queued, free(queued->names), buf_drop(&queued->effect));
+    VEC_FREE(&group->steps, step, free((char *)step->workspace), free((char *)step->kind),
+             free((char *)step->command));
     *group = (struct group){ 0 };
 }
 

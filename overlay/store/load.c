@@ -18,9 +18,7 @@ struct loader {
 static void loader_drop(struct loader *loader)
 {
     idmap_drop(&loader->places);
-    VEC_EACH (node, &loader->nodes)
-        tree_unref(*node);
-    free(loader->nodes.items);
+    VEC_FREE(&loader->nodes, node, tree_unref(*node));
 }
 
 static struct node *lost_node(int level)

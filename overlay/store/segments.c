@@ -119,9 +119,7 @@ void segments_free(struct segments *segments)
 {
     if (!segments)
         return;
-    VEC_EACH (file, &segments->files)
-        close(file->fd);
-    free(segments->files.items);
+    VEC_FREE(&segments->files, file, close(file->fd));
     dedupe_drop(&segments->index);
     close(segments->dir);
     free(segments);

@@ -49,9 +49,7 @@ int store_open(const char *path, const struct store_hooks *hooks, struct store *
 int store_close(struct store *store)
 {
     int r = journal_close(store->journal);
-    VEC_EACH (volume, &store->kept)
-        volume_free(*volume);
-    free(store->kept.items);
+    VEC_FREE(&store->kept, volume, volume_free(*volume));
     free(store->expired.items);
     captures_drop(&store->checkpointed);
     db_close(store->reader);

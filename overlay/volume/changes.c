@@ -28,12 +28,8 @@ static void walk_drop(struct walk *walk)
     idmap_drop(&walk->trail);
     idmap_drop(&walk->entered[0]);
     idmap_drop(&walk->entered[1]);
-    VEC_EACH (names, &walk->names)
-        strings_drop(names);
-    free(walk->names.items);
-    VEC_EACH (visit, &walk->waiting)
-        free(visit->path);
-    free(walk->waiting.items);
+    VEC_FREE(&walk->names, names, strings_drop(names));
+    VEC_FREE(&walk->waiting, visit, free(visit->path));
 }
 
 static void add_name(struct strings *names, struct value entry)

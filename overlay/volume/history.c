@@ -129,12 +129,7 @@ static int read_ops(struct volume *volume, uint64_t first, uint64_t last, struct
 
 static void history_step_drop(struct history_step *step)
 {
-    VEC_EACH (op, &step->ops) {
-        free(op->op);
-        free(op->path);
-        free(op->from);
-    }
-    free(step->ops.items);
+    VEC_FREE(&step->ops, op, free(op->op), free(op->path), free(op->from));
     free(step->kind);
     free(step->command);
 }
