@@ -216,9 +216,11 @@ static void load(struct registry *registry)
         fprintf(stderr, "cannot tidy the catalog: %s\n", error_text(r));
 }
 
+DEFINE_DROP(registry, registry_close)
+
 int registry_open(const char *path, struct registry **out)
 {
-    struct registry *registry = xmalloc(sizeof *registry);
+    AUTO(registry) struct registry *registry = xmalloc(sizeof *registry);
     *registry = (struct registry){ .path = xstrdup(path),
                                    .scanner = scanner_new(path),
                                    .change_lock = LOCK_INIT(RANK_CHANGE),
@@ -226,16 +228,11 @@ int registry_open(const char *path, struct registry **out)
                                    .lock = LOCK_INIT(RANK_REGISTRY) };
     struct store_hooks hooks;
     scanner_hooks(registry->scanner, &hooks);
-    int r = store_open(path, &hooks, &registry->store);
-    if (r >= 0)
-        r = scanner_attach(registry->scanner, registry->store);
-    if (r < 0) {
-        registry_close(registry);
-        return r;
-    }
+    TRY(store_open(path, &hooks, &registry->store));
+    TRY(scanner_attach(registry->scanner, registry->store));
     load(registry);
     registry->written_at_gc = store_written(registry->store);
-    *out = registry;
+    *out = TAKE(registry);
     return 0;
 }
 

@@ -232,19 +232,13 @@ static void *work(void *context)
     return NULL;
 }
 
-static int start_first(struct loop *loop)
-{
-    if (loop->stop < 0 || fcntl(loop->device, F_SETFL, O_NONBLOCK) < 0)
-        return -errno;
-    LOCKED(&loop->lock);
-    return recruit(loop);
-}
+DEFINE_DROP(loop, loop_free)
 
 int loop_start(struct fuse_session *session, struct loop **out)
 {
     cpu_set_t cpus;
     int count = sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? CPU_COUNT(&cpus) : ACTIVE_MAX;
-    struct loop *loop = xmalloc(sizeof *loop);
+    AUTO(loop) struct loop *loop = xmalloc(sizeof *loop);
     *loop = (struct loop){ .session = session,
                            .device = fuse_session_fd(session),
                            .stop = eventfd(0, EFD_CLOEXEC),
@@ -252,12 +246,12 @@ int loop_start(struct fuse_session *session, struct loop **out)
                            .lock = PTHREAD_MUTEX_INITIALIZER,
                            .call = PTHREAD_COND_INITIALIZER,
                            .change = PTHREAD_COND_INITIALIZER };
-    int r = start_first(loop);
-    if (r < 0) {
-        loop_free(loop);
+    LOCKED(&loop->lock);
+    bool ready = loop->stop >= 0 && fcntl(loop->device, F_SETFL, O_NONBLOCK) == 0;
+    int r = ready ? recruit(loop) : -errno;
+    if (r < 0)
         return fail_cause(r, "cannot start a thread for the mount");
-    }
-    *out = loop;
+    *out = TAKE(loop);
     return 0;
 }
 

@@ -33,34 +33,28 @@ static int open_session(struct mount *mount, int device)
     return loop_start(mount->session, &mount->loop);
 }
 
-static int start(struct mount *mount, const struct mount_options *options)
-{
-    TRY(write_policy_new(options->volume, options->read_only, options->writable, &mount->policy));
-    TRY(changelog_new(options->volume, options->changed_since, &mount->changelog));
-    int device = device_mount(options->path, options->worktree, options->read_only);
-    TRY(device);
-    int r = open_session(mount, device);
-    if (r < 0) {
-        if (mount->session)
-            fuse_session_destroy(TAKE(mount->session));
-        device_unmount(options->path, true);
-    }
-    return r;
-}
+DEFINE_DROP(mount, mount_free)
 
 int mount_start(const struct mount_options *options, struct mount **out)
 {
-    struct mount *mount = xmalloc(sizeof *mount);
+    AUTO(mount) struct mount *mount = xmalloc(sizeof *mount);
     *mount = (struct mount){ .path = xstrdup(options->path),
                              .store = options->store,
                              .volume = options->volume,
                              .writers = options->writers,
                              .lock = LOCK_INIT(RANK_MOUNT) };
-    int r = start(mount, options);
-    if (r < 0)
-        mount_free(mount);
-    else
-        *out = mount;
+    TRY(write_policy_new(options->volume, options->read_only, options->writable, &mount->policy));
+    TRY(changelog_new(options->volume, options->changed_since, &mount->changelog));
+    int device = device_mount(options->path, options->worktree, options->read_only);
+    TRY(device);
+    int r = open_session(mount, device);
+    if (r >= 0) {
+        *out = TAKE(mount);
+        return 0;
+    }
+    if (mount->session)
+        fuse_session_destroy(TAKE(mount->session));
+    device_unmount(options->path, true);
     return r;
 }
 

@@ -26,11 +26,6 @@ int space_open(int store, struct space *space)
     return 0;
 }
 
-void space_close(struct space *space)
-{
-    fd_drop(&space->reserve);
-}
-
 int space_admit(struct space *space, uint64_t bytes, uint64_t owed)
 {
     if (bytes <= ALLOWANCE_MAX && atomic_fetch_sub(&space->allowance, bytes) >= (int64_t)bytes)

@@ -8,7 +8,7 @@
 #include "util/base.h"
 
 struct space {
-    int reserve;
+    int reserve;                   /* the owner closes it */
     uint64_t size;                 /* of the reserve, and of the margin that is kept besides */
     atomic_int_fast64_t allowance; /* what may be accepted before the disk is asked again */
     pthread_mutex_t lock;
@@ -16,7 +16,6 @@ struct space {
 };
 
 int space_open(int store, struct space *space);
-void space_close(struct space *space);
 /* -ENOSPC unless the disk can take `bytes` beside the `owed` that the journal has yet to write. */
 int space_admit(struct space *space, uint64_t bytes, uint64_t owed);
 /* Gives the reserve up. Growth is refused until it can be taken again. */

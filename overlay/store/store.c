@@ -11,8 +11,17 @@ static void init_gate(pthread_rwlock_t *gate)
     pthread_rwlockattr_destroy(&attr);
 }
 
-static int open_parts(struct store *store, const char *path)
+DEFINE_DROP(store, store_close)
+
+int store_open(const char *path, const struct store_hooks *hooks, struct store **out)
 {
+    AUTO(store) struct store *store = xmalloc(sizeof *store);
+    *store = (struct store){ .hooks = *hooks,
+                             .space.reserve = -1,
+                             .lock = LOCK_INIT(RANK_STORE),
+                             .checkpoint_lock = LOCK_INIT(RANK_CHECKPOINT),
+                             .history_lock = LOCK_INIT(RANK_HISTORY) };
+    init_gate(&store->gate);
     store->dir = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (store->dir < 0)
         return fail_cause(errno, "cannot open the store %s", path);
@@ -25,25 +34,8 @@ static int open_parts(struct store *store, const char *path)
                                                           store_checkpoint, store });
     TRY(store_load(store));
     store->catalog = volume_find(store, CATALOG_ID);
+    *out = TAKE(store);
     return 0;
-}
-
-int store_open(const char *path, const struct store_hooks *hooks, struct store **out)
-{
-    struct store *store = xmalloc(sizeof *store);
-    *store = (struct store){ .dir = -1,
-                             .hooks = *hooks,
-                             .space.reserve = -1,
-                             .lock = LOCK_INIT(RANK_STORE),
-                             .checkpoint_lock = LOCK_INIT(RANK_CHECKPOINT),
-                             .history_lock = LOCK_INIT(RANK_HISTORY) };
-    init_gate(&store->gate);
-    int r = open_parts(store, path);
-    if (r < 0)
-        store_close(store);
-    else
-        *out = store;
-    return r;
 }
 
 int store_close(struct store *store)
@@ -55,7 +47,7 @@ int store_close(struct store *store)
     db_close(store->reader);
     db_close(store->db);
     segments_free(store->segments);
-    space_close(&store->space);
+    fd_drop(&store->space.reserve);
     fd_drop(&store->dir);
     pthread_rwlock_destroy(&store->gate);
     free(store);
