@@ -35,6 +35,7 @@ struct view {
 #define OUT(type, name) (struct type *name, , if (name) code_##type((struct codec){ &reply }, name))
 #define OUT_VIEW(name) (struct view **name, , receive_view(sender, &reply, name))
 #define OUT_REST(name) (struct wire *name, , if (name) *name = reply)
+#define OUT_BYTES(name) (struct buf *name, , if (name) buf_add(name, reply.at, reply.left))
 
 #define PARAMETER(parameter, send, receive) , parameter
 #define SIGNATURE(ask, about, ...) int ask(struct about *about EACH_FIELD(PARAMETER, __VA_ARGS__))

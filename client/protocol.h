@@ -28,7 +28,7 @@ enum {
  *   BYTES(name)         a buf                     OUT(type, name)   by code_TYPE(), below
  *   VIEW(name)                                    OUT_VIEW(name)    a new one; never NULL
  *   VIEW_OR_NULL(name)                            OUT_REST(name)    bytes, good until the next call
- *   WS(name)            a workspace, by its name
+ *   WS(name)            a workspace, by name      OUT_BYTES(name)   the same, appended to a buf
  *
  * So that any wsfs can stop any daemon, STOP, the first field of HELLO and the form of replies
  * never change. */
@@ -83,7 +83,7 @@ enum {
       OUT(changes, out)) \
     X(SAME, ask_same, serve_same, view, NUMBER(uint64_t, inode), VIEW(other), \
       NUMBER(uint64_t, other_inode), OUT_NUMBER(same)) \
-    X(NOTE, ask_note, serve_note, view, TEXT(name), OUT_REST(out)) \
+    X(NOTE, view_note, serve_note, view, TEXT(name), OUT_BYTES(out)) \
     X(NAMES, view_names, serve_names, view, TEXT(prefix), OUT(strings, out)) \
     X(PUT, ask_put, serve_put, view, TEXT(path), NUMBER(uint32_t, mode), \
       NUMBER(uint64_t, offset), BYTES(piece)) \

@@ -97,14 +97,6 @@ int view_put(struct view *view, const char *path, uint32_t mode, const void *dat
     return 0;
 }
 
-int view_note(struct view *view, const char *name, struct buf *out)
-{
-    struct wire reply;
-    TRY(ask_note(view, name, &reply));
-    buf_add(out, reply.at, reply.left);
-    return 0;
-}
-
 int view_set_note(struct view *view, const char *name, const struct buf *value)
 {
     return ask_set_note(view, name, value != NULL, value ? value : &(struct buf){ 0 });

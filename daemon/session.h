@@ -66,6 +66,7 @@ struct volume *held_freeze(const struct held *held);
 #define OUT(type, name) OWNED(type, name, code_##type((struct codec){ .out = reply }, &name))
 #define OUT_VIEW(name) OWNED(held, name, TRY(hand_out(session, &name, reply)))
 #define OUT_REST(name) (struct buf *, reply, , )
+#define OUT_BYTES(name) OUT_REST(name)
 #define OWNED(type, name, put) (struct type *, &name, AUTO(type) struct type name = { 0 }, put)
 
 /* The first parameter is the session, or the view that the request is about. */
