@@ -63,16 +63,7 @@ int mount_table_read(struct mount_table *out)
     return 0;
 }
 
-void mount_table_drop(struct mount_table *table)
-{
-    VEC_EACH (entry, table) {
-        free(entry->path);
-        free(entry->type);
-        free(entry->worktree);
-    }
-    free(table->items);
-    *table = (struct mount_table){ 0 };
-}
+DEFINE_LIST_DROP(mount_table, entry, free(entry->path), free(entry->type), free(entry->worktree))
 
 const struct mount_entry *mount_table_find(const struct mount_table *table, const char *path)
 {

@@ -105,9 +105,7 @@ struct pages {
 
 static void pages_drop(struct pages *pages)
 {
-    VEC_EACH (page, pages)
-        buf_drop(page);
-    free(pages->items);
+    VEC_FREE(pages, page, buf_drop(page));
 }
 
 /* The journal is undone from its end, so the text of each step waits for its turn. */

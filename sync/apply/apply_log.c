@@ -144,9 +144,7 @@ int apply_log_remove(const struct apply_log *log)
 
 void apply_log_drop(struct apply_log *log)
 {
-    VEC_EACH (move, &log->moves)
-        free(move->path);
-    free(log->moves.items);
+    VEC_FREE(&log->moves, move, free(move->path));
     strings_drop(&log->stages);
     free(log->what);
 }

@@ -216,11 +216,7 @@ struct delta *changeset_find(const struct changeset *set, const char *path)
 
 void changeset_drop(struct changeset *set)
 {
-    VEC_EACH (delta, set) {
-        free(delta->path);
-        free(delta->from);
-    }
-    free(set->items);
+    VEC_FREE(set, delta, free(delta->path), free(delta->from));
     strings_drop(&set->dirs_made);
     strings_drop(&set->dirs_gone);
     *set = (struct changeset){ 0 };

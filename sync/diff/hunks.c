@@ -1,5 +1,7 @@
 #include "sync/diff/hunks.h"
 
+#include <git2.h>
+
 #include "sync/diff/lines.h"
 #include "sync/git/libgit.h"
 
@@ -92,15 +94,7 @@ int hunks_make_ignoring_space(const struct buf *before, const struct buf *after,
     return compare(before, after, context, GIT_DIFF_IGNORE_WHITESPACE, out);
 }
 
-void hunks_drop(struct hunks *hunks)
-{
-    VEC_EACH (hunk, hunks) {
-        free(hunk->heading);
-        free(hunk->lines.items);
-    }
-    free(hunks->items);
-    *hunks = (struct hunks){ 0 };
-}
+DEFINE_LIST_DROP(hunks, hunk, free(hunk->heading), free(hunk->lines.items))
 
 bool hunks_is_binary(const struct buf *bytes)
 {

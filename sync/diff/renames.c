@@ -48,9 +48,7 @@ struct match {
 
 static void candidates_drop(struct candidates *list)
 {
-    VEC_EACH (candidate, list)
-        free(candidate->pieces.items);
-    free(list->items);
+    VEC_FREE(list, candidate, free(candidate->pieces.items));
 }
 
 static void search_drop(struct search *search)
@@ -59,11 +57,7 @@ static void search_drop(struct search *search)
     candidates_drop(&search->targets);
 }
 
-static int compare_pieces(const void *a, const void *b)
-{
-    uint32_t one = ((const struct piece *)a)->hash, other = ((const struct piece *)b)->hash;
-    return (one > other) - (one < other);
-}
+DEFINE_ORDER(compare_pieces, struct piece, hash)
 
 static void cut_into_pieces(struct candidate *file, const struct buf *bytes)
 {

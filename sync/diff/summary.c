@@ -25,9 +25,7 @@ struct tallies {
 
 static void tallies_drop(struct tallies *tallies)
 {
-    VEC_EACH (tally, tallies)
-        free(tally->name);
-    free(tallies->items);
+    VEC_FREE(tallies, tally, free(tally->name));
 }
 
 /* A file that is too large to read counts as binary. */

@@ -61,13 +61,7 @@ int manifest_decode(const struct buf *bytes, struct manifest *out)
     return whole ? 0 : fail(EBADMSG, "its manifest is damaged");
 }
 
-void manifest_drop(struct manifest *manifest)
-{
-    VEC_EACH (state, manifest)
-        free(state->prefix);
-    free(manifest->items);
-    *manifest = (struct manifest){ 0 };
-}
+DEFINE_LIST_DROP(manifest, state, free(state->prefix))
 
 static int capture_base(struct export *export, struct repo_pair *pair,
                         const struct strings *inherited, struct tree_edits *out)

@@ -184,11 +184,7 @@ void gate_executables_free(struct gate_executables *executables)
 {
     if (!executables)
         return;
-    VEC_EACH (held, executables) {
-        ignore_drop(&held->paths);
-        ignore_drop(&held->parents);
-    }
-    free(executables->items);
+    VEC_FREE(executables, held, ignore_drop(&held->paths), ignore_drop(&held->parents));
     free(executables);
 }
 

@@ -29,16 +29,7 @@ int config_load_file(const struct repo *repo, const char *path, struct config *o
         repo, ARGV("config", "--list", "-z", "--show-scope", "--no-includes", "--file", path), out);
 }
 
-void config_drop(struct config *config)
-{
-    VEC_EACH (entry, config) {
-        free(entry->scope);
-        free(entry->key);
-        free(entry->value);
-    }
-    free(config->items);
-    *config = (struct config){ 0 };
-}
+DEFINE_LIST_DROP(config, entry, free(entry->scope), free(entry->key), free(entry->value))
 
 static bool same_key(const char *stored, const char *key)
 {

@@ -1,5 +1,7 @@
 #include "sync/git/libgit.h"
 
+#include <git2.h>
+
 #include "util/thread.h"
 
 static pthread_once_t once = PTHREAD_ONCE_INIT;

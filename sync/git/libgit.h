@@ -1,8 +1,6 @@
 /* libgit2, started only by the commands that use it: that takes milliseconds. */
 #pragma once
 
-#include <git2.h>
-
 #include "util/error.h"
 
 /* Call before any other libgit2 function. Later calls cost nothing. Safe from any thread. */

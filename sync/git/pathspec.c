@@ -126,11 +126,7 @@ void pathspec_free(struct pathspec *pathspec)
 {
     if (!pathspec)
         return;
-    VEC_EACH (item, &pathspec->items) {
-        free(item->word);
-        free(item->pattern);
-    }
-    free(pathspec->items.items);
+    VEC_FREE(&pathspec->items, item, free(item->word), free(item->pattern));
     free(pathspec);
 }
 

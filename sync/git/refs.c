@@ -27,13 +27,7 @@ void refs_sort(struct refs *list)
     VEC_SORT(list, compare_refs);
 }
 
-void refs_drop(struct refs *list)
-{
-    VEC_EACH (ref, list)
-        free(ref->name);
-    free(list->items);
-    *list = (struct refs){ 0 };
-}
+DEFINE_LIST_DROP(refs, ref, free(ref->name))
 
 bool ref_name_valid(const char *name)
 {

@@ -12,13 +12,7 @@ void tree_edits_add(struct tree_edits *list, const char *path, uint32_t mode, co
     VEC_PUSH(list, edit);
 }
 
-void tree_edits_drop(struct tree_edits *list)
-{
-    VEC_EACH (edit, list)
-        free(edit->path);
-    free(list->items);
-    *list = (struct tree_edits){ 0 };
-}
+DEFINE_LIST_DROP(tree_edits, edit, free(edit->path))
 
 /* A colon for each parent, a mode for each and for the result, then the same number of ids. */
 bool tree_edit_parse(const char *record, struct tree_edit *out)

@@ -32,9 +32,7 @@ struct packed {
 
 static void packed_drop(struct packed *packed)
 {
-    VEC_EACH (pack, packed)
-        munmap((void *)pack->data, pack->len);
-    free(packed->items);
+    VEC_FREE(packed, pack, munmap((void *)pack->data, pack->len));
     *packed = (struct packed){ .id_len = packed->id_len };
 }
 

@@ -30,11 +30,7 @@ static void search_drop(struct search *search)
     secret_rules_free(search->rules);
     map_drop(&search->aliases);
     map_drop(&search->seen);
-    VEC_EACH (suspect, &search->suspects) {
-        free(suspect->id);
-        free(suspect->path);
-    }
-    free(search->suspects.items);
+    VEC_FREE(&search->suspects, suspect, free(suspect->id), free(suspect->path));
     buf_drop(&search->ids);
 }
 

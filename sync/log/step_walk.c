@@ -15,11 +15,7 @@ struct step_walk {
     uint64_t moment;
 };
 
-static int compare_writes(const void *a, const void *b)
-{
-    uint64_t one = ((const struct write *)a)->row, other = ((const struct write *)b)->row;
-    return (one > other) - (one < other);
-}
+DEFINE_ORDER(compare_writes, struct write, row)
 
 struct step_walk *step_walk_new(const struct step_log *log)
 {

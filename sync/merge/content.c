@@ -1,5 +1,7 @@
 #include "sync/merge/content.h"
 
+#include <git2.h>
+
 #include "sync/diff/hunks.h"
 #include "sync/git/libgit.h"
 #include "util/io.h"

@@ -24,9 +24,7 @@ bool outcome_decide(struct outcome *outcome, const struct merge_options *options
 
 void outcome_drop(struct outcome *outcome)
 {
-    VEC_EACH (file, &outcome->files)
-        free(file->path);
-    free(outcome->files.items);
+    VEC_FREE(&outcome->files, file, free(file->path));
     findings_drop(&outcome->findings);
     strings_drop(&outcome->redacted);
 }

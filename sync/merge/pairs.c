@@ -162,9 +162,7 @@ int pairs_find(const struct plan *plan, struct pairs *out)
 
 void pairs_drop(struct pairs *pairs)
 {
-    VEC_EACH (pair, pairs)
-        free(pair->dispute);
-    free(pairs->items);
+    VEC_FREE(pairs, pair, free(pair->dispute));
     free(pairs->dirs.items);
     changes_drop(&pairs->changes);
     strings_drop(&pairs->renamed);

@@ -30,9 +30,7 @@ struct planner {
 
 static void planner_drop(struct planner *planner)
 {
-    VEC_EACH (placement, &planner->placements)
-        buf_drop(&placement->text);
-    free(planner->placements.items);
+    VEC_FREE(&planner->placements, placement, buf_drop(&placement->text));
     strings_drop(&planner->removed);
     view_drop(&planner->result);
 }

@@ -42,11 +42,7 @@ const char *finding_kind_name(enum finding_kind kind)
 
 void findings_drop(struct findings *list)
 {
-    VEC_EACH (finding, list) {
-        free(finding->path);
-        free(finding->reason);
-    }
-    free(list->items);
+    VEC_FREE(list, finding, free(finding->path), free(finding->reason));
     map_drop(&list->seen);
     *list = (struct findings){ 0 };
 }

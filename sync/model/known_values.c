@@ -14,9 +14,7 @@ static void known_values_free(void *attachment)
 {
     struct known_values *known = attachment;
     map_drop(&known->reports);
-    VEC_EACH (set, &known->sets)
-        secret_known_free(*set);
-    free(known->sets.items);
+    VEC_FREE(&known->sets, set, secret_known_free(*set));
     free(known);
 }
 

@@ -60,18 +60,8 @@ int layout_decode(const struct buf *note, struct scan_layout *out)
     return in.bad ? fail(EIO, "cannot read the scan's list of checkouts; run 'wsfs fsck'") : 0;
 }
 
-void scan_layout_drop(struct scan_layout *layout)
-{
-    VEC_EACH (checkout, layout) {
-        free(checkout->prefix);
-        free(checkout->head);
-        free(checkout->branch);
-        free(checkout->set);
-        free(checkout->pack_repo);
-    }
-    free(layout->items);
-    *layout = (struct scan_layout){ 0 };
-}
+DEFINE_LIST_DROP(scan_layout, checkout, free(checkout->prefix), free(checkout->head),
+                 free(checkout->branch), free(checkout->set), free(checkout->pack_repo))
 
 const struct scan_layout_checkout *layout_find(const struct scan_layout *layout, const char *prefix)
 {

@@ -81,14 +81,8 @@ int scan_report_decode(const struct buf *note, struct scan_report *out)
 
 void scan_report_drop(struct scan_report *report)
 {
-    VEC_EACH (finding, report) {
-        free(finding->path);
-        free(finding->rule);
-        free(finding->format);
-        free(finding->reason);
-        free(finding->alias);
-    }
-    free(report->items);
+    VEC_FREE(report, finding, free(finding->path), free(finding->rule), free(finding->format),
+             free(finding->reason), free(finding->alias));
     buf_drop(&report->rules);
     *report = (struct scan_report){ 0 };
 }

@@ -22,13 +22,7 @@ static void standin_drop(struct standin *standin)
     free(standin->rule);
 }
 
-void standins_drop(struct standins *list)
-{
-    VEC_EACH (standin, list)
-        standin_drop(standin);
-    free(list->items);
-    *list = (struct standins){ 0 };
-}
+DEFINE_LIST_DROP(standins, standin, standin_drop(standin))
 
 static int compare(const void *left, const void *right)
 {

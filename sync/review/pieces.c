@@ -78,9 +78,7 @@ int pieces_load(const struct changeset *set, const struct delta *delta, struct p
 
 void pieces_drop(struct pieces *file)
 {
-    VEC_EACH (piece, file)
-        buf_drop(&piece->edit);
-    free(file->items);
+    VEC_FREE(file, piece, buf_drop(&piece->edit));
     free(file->before.items);
     free(file->after.items);
     file_patch_drop(&file->patch);

@@ -19,9 +19,7 @@ struct questions {
 
 static void questions_drop(struct questions *questions)
 {
-    VEC_EACH (question, questions)
-        free(question->items.items);
-    free(questions->items);
+    VEC_FREE(questions, question, free(question->items.items));
 }
 
 /* Groups the wanted items by checkout, at most `most` to a question. */

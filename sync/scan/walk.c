@@ -21,9 +21,7 @@ static void listing_drop(struct listing *listing)
     fd_drop(&listing->fd);
     strings_drop(&listing->names);
     entries_drop(&listing->old);
-    VEC_EACH (file, &listing->files)
-        free(file->path);
-    free(listing->files.items);
+    VEC_FREE(&listing->files, file, free(file->path));
 }
 
 /* The elements of all three arrays of a listing start with their text. */

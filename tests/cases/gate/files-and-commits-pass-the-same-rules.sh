@@ -11,7 +11,7 @@ both() {
 	(cd "$(wsfs fork "$name")" && eval "$2")
 	for way in "" --branch=out; do
 		exits 1 wsfs merge "$name" --json $way
-		same "$1" "$(jq -r '[.findings[].kind] | unique | join(" ")' "$T/out")" "merge $way after: $2"
+		same "$1" "$(sed '/^wsfs: /d' "$T/out" | jq -r '[.findings[].kind] | unique | join(" ")')" "merge $way after: $2"
 	done
 }
 both refused 'mkdir -p x/Objects x/REFS && touch x/head x/Objects/a x/REFS/a x/config'
