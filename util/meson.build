@@ -1,7 +1,8 @@
-deps += [dependency('libxxhash'), dependency('jansson')]
+deps += [dependency('libxxhash'), dependency('jansson'), dependency('nettle')]
 sources += files(
   'base.c',
   'buf.c',
+  'encode.c',
   'error.c',
   'follow.c',
   'frame.c',

@@ -2,7 +2,6 @@ sources += files(
   'address.c',
   'approve.c',
   'authority.c',
-  'base64.c',
   'connection.c',
   'credential.c',
   'exchange.c',

@@ -1,7 +1,7 @@
 #include "sandbox/proxy/parent.h"
 
 #include "sandbox/proxy/address.h"
-#include "sandbox/proxy/base64.h"
+#include "util/encode.h"
 #include "util/error.h"
 #include "util/process.h"
 #include "util/text.h"
@@ -54,10 +54,10 @@ static int parse_url(const char *url, struct parent *out)
     const char *host = scheme_end ? scheme_end + strlen("://") : url, *at = strrchr(host, '@');
     if (at) {
         AUTO(buf) struct buf login = { 0 };
-        url_decode(&login, host, at - host);
+        decode_percent(host, at - host, &login);
         buf_puts(&login, memchr(host, ':', at - host) ? "" : ":");
         buf_puts(&out->login, "Proxy-Authorization: Basic ");
-        base64_encode(&out->login, login.data, login.len);
+        encode_base64(login.data, login.len, &out->login);
         buf_puts(&out->login, "\r\n");
         host = at + 1;
     }

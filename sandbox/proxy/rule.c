@@ -1,5 +1,6 @@
 #include "sandbox/proxy/rule.h"
 
+#include "util/encode.h"
 #include "util/error.h"
 #include "util/ignore.h"
 #include "util/text.h"
@@ -64,7 +65,7 @@ static int parse_path(const char *text, struct rule *rule)
     AUTO(buf) struct buf path = { 0 }, glob = { 0 };
     TRY(url_normalise_path(text, strlen(text), true, &path));
     for (size_t i = 1; i < path.len; i++) {
-        int escaped = url_escaped_byte(path.data + i, path.len - i);
+        int escaped = decode_percent_byte(path.data + i, path.len - i);
         char c = (char)(escaped < 0 ? path.data[i] : escaped);
         if (c == '?' || c == '[' || (c == '*' && escaped >= 0))
             buf_putc(&glob, '\\');
@@ -157,7 +158,7 @@ static bool covers_path(const struct rule *rule, const char *path)
     if (!rule->glob)
         return true;
     AUTO(buf) struct buf plain = { 0 };
-    url_decode(&plain, path + 1, strlen(path + 1));
+    decode_percent(path + 1, strlen(path + 1), &plain);
     bool loose = rule->grant == PROXY_ASK;
     if (matches(rule->glob, buf_text(&plain), plain.len, loose))
         return true;
@@ -239,7 +240,7 @@ void rule_suggest(struct buf *out, const struct endpoint *host, const char *meth
     /* The rule is shown in quotes, for a person to paste into a shell. */
     for (const char *at = buf_text(&strict); *at; at++)
         if (strchr("*'\"`$!", *at))
-            url_encode(out, at, 1);
+            encode_percent(*at, out);
         else
             buf_putc(out, *at);
 }

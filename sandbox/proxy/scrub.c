@@ -1,94 +1,34 @@
 #include "sandbox/proxy/scrub.h"
 
-#include "sandbox/proxy/base64.h"
-#include "sandbox/proxy/url.h"
-#include "util/text.h"
+#include "secrets/known/known.h"
 
-enum {
-    ENCODED_MIN = 8, /* the encodings of a shorter value would turn up by chance */
-};
-
-/* Only the characters that depend on the value alone, when `offset % 3` other bytes come first.
- * From 3 on, in the alphabet for URLs. */
-static void as_base64(struct buf *out, const char *value, int offset)
+static void add_form(struct scrub *scrub, enum secret_form form, const char *real,
+                     const char *shown)
 {
-    size_t before = offset % 3;
-    AUTO(mem) char *shifted = xformat("%.*s%s", (int)before, "..", value);
-    base64_encode(out, shifted, strlen(shifted));
-    buf_resize(out, strlen(shifted) * 8 / 6);
-    buf_consume(out, (before * 8 + 5) / 6);
-    for (char *at = out->data; offset >= 3 && (at = strpbrk(at, "+/"));)
-        *at = *at == '+' ? '-' : '_';
-}
-
-static void as_url(struct buf *out, const char *value, int keep_slashes)
-{
-    for (; *value; value++)
-        if (keep_slashes && *value == '/')
-            buf_putc(out, '/');
-        else
-            url_encode(out, value, 1);
-}
-
-static void as_json(struct buf *out, const char *value, int escape_slashes)
-{
-    for (; *value; value++) {
-        if (*value == '"' || *value == '\\' || (escape_slashes && *value == '/'))
-            buf_putc(out, '\\');
-        buf_putc(out, *value);
-    }
-}
-
-static void as_hex(struct buf *out, const char *value, UNUSED int variant)
-{
-    text_hex(out, value, strlen(value));
-}
-
-/* Without a zero at either end, so that it is found in both byte orders. */
-static void as_utf16(struct buf *out, const char *value, UNUSED int variant)
-{
-    for (; *value; value++)
-        buf_add(out, (char[]){ *value, 0 }, value[1] ? 2 : 1);
-}
-
-static const struct {
-    void (*encode)(struct buf *out, const char *value, int variant);
-    int variants;
-} encodings[] = {
-    { as_base64, 6 }, { as_url, 2 }, { as_json, 2 }, { as_hex, 1 }, { as_utf16, 1 },
-};
-
-static void adopt(struct scrub *scrub, struct scrub_pair pair)
-{
+    struct scrub_pair pair = { 0 };
+    secret_form_write(form, real, strlen(real), &pair.real);
     bool useful = pair.real.len;
     VEC_EACH (other, &scrub->pairs)
         useful = useful && !buf_equal(&other->real, &pair.real);
-    if (useful) {
-        VEC_PUSH(&scrub->pairs, pair);
+    if (!useful) {
+        buf_drop(&pair.real);
         return;
     }
-    buf_drop(&pair.real);
-    buf_drop(&pair.shown);
+    secret_form_write(form, shown, strlen(shown), &pair.shown);
+    VEC_PUSH(&scrub->pairs, pair);
 }
 
 void scrub_add(struct scrub *scrub, const char *real, const char *shown)
 {
-    struct scrub_pair pair = { 0 };
-    buf_puts(&pair.real, real);
-    buf_puts(&pair.shown, shown);
-    adopt(scrub, pair);
+    add_form(scrub, FORM_RAW, real, shown);
 }
 
 void scrub_add_value(struct scrub *scrub, const char *real, const char *placeholder)
 {
-    scrub_add(scrub, real, placeholder);
-    for (size_t i = 0; i < COUNT(encodings) && strlen(real) >= ENCODED_MIN; i++)
-        for (int variant = 0; variant < encodings[i].variants; variant++) {
-            struct scrub_pair pair = { 0 };
-            encodings[i].encode(&pair.real, real, variant);
-            encodings[i].encode(&pair.shown, placeholder, variant);
-            adopt(scrub, pair);
-        }
+    /* The encodings of a shorter value would turn up by chance. */
+    enum secret_form last = strlen(real) >= SECRET_REDACT_MIN ? FORM_COUNT - 1 : FORM_RAW;
+    for (enum secret_form form = FORM_RAW; form <= last; form++)
+        add_form(scrub, form, real, placeholder);
 }
 
 bool scrub_keeps_length(const struct scrub *scrub)

@@ -14,8 +14,7 @@ struct scrub {
 
 /* Replaces exactly this text. */
 void scrub_add(struct scrub *scrub, const char *real, const char *shown);
-/* Replaces the value as it is and, if it has 8 bytes or more, in the encodings in which a server
- * might send it back: base64 at any offset, URL, JSON, hexadecimal and UTF-16. */
+/* Replaces the value as it is and, if it has 8 bytes or more, in each secret_form. */
 void scrub_add_value(struct scrub *scrub, const char *real, const char *placeholder);
 bool scrub_keeps_length(const struct scrub *scrub);
 /* Appends the next piece of the stream, less a tail that could begin a value. That comes with a

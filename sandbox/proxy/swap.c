@@ -2,7 +2,7 @@
 
 #include <ctype.h>
 
-#include "sandbox/proxy/base64.h"
+#include "util/encode.h"
 #include "util/error.h"
 
 enum {
@@ -26,7 +26,9 @@ static const char *decode_basic(const char *value, struct buf *out)
         return NULL;
     const char *token = value + strlen("Basic ");
     token += strspn(token, " \t");
-    return base64_decode(out, token) && !memchr(buf_text(out), '\0', out->len) ? token : NULL;
+    return decode_base64(token, strlen(token), out) && !memchr(buf_text(out), '\0', out->len)
+               ? token
+               : NULL;
 }
 
 static bool travels_in(const struct credential *credential, const char *name)
@@ -87,7 +89,7 @@ static void swap_field(struct request *request, const char *value, struct scrub 
         scrub_feed(swaps, buf_text(&shown), shown.len, true, &real);
     if (token && !buf_equal(&shown, &real)) {
         buf_add(out, value, token - value);
-        base64_encode(out, buf_text(&real), real.len);
+        encode_base64(buf_text(&real), real.len, out);
         scrub_add(&request->scrub, out->data + (token - value), token);
         return;
     }

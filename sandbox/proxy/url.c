@@ -4,18 +4,9 @@
 #include <stdio.h>
 
 #include "sandbox/proxy/address.h"
+#include "util/encode.h"
 #include "util/error.h"
 #include "util/text.h"
-
-static bool is_alphanumeric(int c)
-{
-    return (c >= '0' && c <= '9') || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z');
-}
-
-static bool is_unreserved(int c)
-{
-    return is_alphanumeric(c) || c == '-' || c == '.' || c == '_' || c == '~';
-}
 
 static int parse_port(const char *text, size_t len, uint16_t *out)
 {
@@ -36,7 +27,7 @@ static int normalise_name(char *name)
     const char *label = name;
     for (char *at = name;; at++) {
         if (*at && *at != '.') {
-            if (!is_unreserved((uint8_t)*at) || *at == '~')
+            if (!isalnum((uint8_t)*at) && *at != '-' && *at != '_')
                 return fail(EINVAL, "a host's name has only letters, digits, '-', '_' and '.'");
             *at = (char)tolower((uint8_t)*at);
             continue;
@@ -104,31 +95,6 @@ bool endpoint_is_loopback(const struct endpoint *endpoint)
            (address_parse(endpoint->host, &address) && address_is_loopback(&address));
 }
 
-int url_escaped_byte(const char *text, size_t len)
-{
-    if (len < 3 || text[0] != '%' || !isxdigit((uint8_t)text[1]) || !isxdigit((uint8_t)text[2]))
-        return -1;
-    return (int)strtol((char[]){ text[1], text[2], '\0' }, NULL, 16);
-}
-
-void url_decode(struct buf *out, const char *text, size_t len)
-{
-    for (size_t i = 0; i < len; i++) {
-        int byte = url_escaped_byte(text + i, len - i);
-        buf_putc(out, (char)(byte < 0 ? text[i] : byte));
-        i += byte < 0 ? 0 : 2;
-    }
-}
-
-void url_encode(struct buf *out, const char *text, size_t len)
-{
-    for (size_t i = 0; i < len; i++)
-        if (is_unreserved((uint8_t)text[i]))
-            buf_putc(out, text[i]);
-        else
-            buf_printf(out, "%%%02X", (uint8_t)text[i]);
-}
-
 static int respell(const char *text, size_t len, struct buf *out)
 {
     for (size_t i = 0; i < len; i++) {
@@ -136,10 +102,10 @@ static int respell(const char *text, size_t len, struct buf *out)
             buf_putc(out, text[i]);
             continue;
         }
-        int byte = url_escaped_byte(text + i, len - i);
+        int byte = decode_percent_byte(text + i, len - i);
         if (byte < 0)
             return fail(EINVAL, "a '%%' in the path is not followed by two hexadecimal digits");
-        url_encode(out, &(char){ (char)byte }, 1);
+        encode_percent((char)byte, out);
         i += 2;
     }
     return 0;

@@ -30,9 +30,3 @@ bool endpoint_is_loopback(const struct endpoint *endpoint);
  * A `strict` one is for a path rule to judge: runs of slashes become one, and what some servers
  * would take for a separator is refused. */
 int url_normalise_path(const char *path, size_t len, bool strict, struct buf *out);
-/* The byte that the escape at `text` stands for, or -1 if there is no escape. */
-int url_escaped_byte(const char *text, size_t len);
-/* Appends the text with its escapes undone. */
-void url_decode(struct buf *out, const char *text, size_t len);
-/* Appends the text with all but letters, digits and "-._~" escaped. */
-void url_encode(struct buf *out, const char *text, size_t len);

@@ -122,7 +122,7 @@ static void scan_value(struct document *doc, enum field_kind kind, const char *n
         if (secret || !continues_path(doc, before, inner))
             value_hide(doc, inner, 0);
         if (doc->escapes)
-            encoding_unescape('\\', doc->text + inner.start, range_len(inner), &joined);
+            encoding_unescape(doc->text + inner.start, range_len(inner), &joined);
         else
             buf_add(&joined, doc->text + inner.start, range_len(inner));
     }

@@ -22,7 +22,7 @@ void trail_key(struct trail *trail, struct range key, bool dotted)
     trail->key_start = trail->name.len;
     trail->least = EXPOSE_TEXT;
     if (doc->escapes)
-        encoding_unescape('\\', doc->text + key.start, range_len(key), &trail->name);
+        encoding_unescape(doc->text + key.start, range_len(key), &trail->name);
     else
         buf_add(&trail->name, doc->text + key.start, range_len(key));
     if (trail->name.len > DOCUMENT_NAME_MAX)

@@ -1,7 +1,5 @@
 #include "secrets/known/encoding.h"
 
-#include <nettle/base64.h>
-
 #include "secrets/rules/words.h"
 #include "util/text.h"
 
@@ -112,45 +110,29 @@ bool encoding_write(enum encoding encoding, const char *text, size_t len, struct
     return true;
 }
 
-void encoding_to_base64(const char *data, size_t len, struct buf *out)
-{
-    size_t size = BASE64_ENCODE_RAW_LENGTH(len);
-    base64_encode_raw(buf_reserve(out, size), len, (const uint8_t *)data);
-    buf_resize(out, out->len + size);
-}
-
 bool encoding_from_base64(const char *text, size_t len, struct buf *out)
 {
-    struct base64_decode_ctx decoder;
-    size_t size = 0;
-    char *to = buf_reserve(out, len);
-    base64_decode_init(&decoder);
-    bool good = len && base64_decode_update(&decoder, &size, (uint8_t *)to, len, text) &&
-                base64_decode_final(&decoder) && BASE64_ENCODE_RAW_LENGTH(size) == len &&
-                word_all(to, size, is_printable);
-    buf_resize(out, out->len + (good ? size : 0));
-    return good;
+    AUTO(buf) struct buf again = { 0 };
+    if (!len || !decode_base64(text, len, out) || !word_all(out->data, out->len, is_printable))
+        return false;
+    encode_base64(out->data, out->len, &again);
+    return again.len == len && memcmp(again.data, text, len) == 0;
 }
 
-/* Reads `mark` and then so many hex digits; -1 if they are not there. */
-static long hex_after(const char *text, size_t len, const char *mark, size_t digits)
+/* What the "\u00e9" at `text` stands for; 0 if there is none. */
+static uint32_t escaped_unit(const char *text, size_t len)
 {
-    size_t skip = strlen(mark);
-    char copy[8] = { 0 };
-    if (len < skip + digits || memcmp(text, mark, skip) != 0 ||
-        !word_all(text + skip, digits, is_hex))
-        return -1;
-    memcpy(copy, text + skip, digits);
-    return strtol(copy, NULL, 16);
+    if (len < 6 || memcmp(text, "\\u", 2) != 0 || !word_all(text + 2, 4, is_hex))
+        return 0;
+    return strtoul((char[]){ text[2], text[3], text[4], text[5], '\0' }, NULL, 16);
 }
 
 size_t encoding_backslash(const char *text, size_t len, struct buf *out)
 {
     static const char written[] = "nrtbf\\/\"'`$: ", meant[] = "\n\r\t\b\f\\/\"'`$: ";
-    long code = hex_after(text, len, "\\u", 4);
-    if (code > 0) {
-        long low = hex_after(text + 6, len - 6, "\\u", 4);
-        uint32_t pair = low > 0 ? join_surrogates(code, low) : 0;
+    uint32_t code = escaped_unit(text, len);
+    if (code) {
+        uint32_t pair = join_surrogates(code, escaped_unit(text + 6, len - 6));
         put_utf8(out, pair ? pair : code);
         return pair ? 12 : 6;
     }
@@ -159,20 +141,12 @@ size_t encoding_backslash(const char *text, size_t len, struct buf *out)
     return found ? 2 : 1;
 }
 
-size_t encoding_percent(const char *text, size_t len, struct buf *out)
+void encoding_unescape(const char *text, size_t len, struct buf *out)
 {
-    long byte = hex_after(text, len, "%", 2);
-    buf_putc(out, byte > 0 ? (char)byte : *text);
-    return byte > 0 ? 3 : 1;
-}
-
-void encoding_unescape(char mark, const char *text, size_t len, struct buf *out)
-{
-    escape_reader *read_escape = mark == '%' ? encoding_percent : encoding_backslash;
     const char *end = text + len, *next;
-    while ((next = memchr(text, mark, end - text))) {
+    while ((next = memchr(text, '\\', end - text))) {
         buf_add(out, text, next - text);
-        text = next + read_escape(next, end - next, out);
+        text = next + encoding_backslash(next, end - next, out);
     }
     buf_add(out, text, end - text);
 }

@@ -1,7 +1,7 @@
 /* The ways in which text is saved, and in which a value is written inside other text. */
 #pragma once
 
-#include "util/buf.h"
+#include "util/encode.h"
 
 enum encoding {
     ENCODING_BYTES, /* UTF-8, Latin-1 and whatever else extends ASCII */
@@ -16,14 +16,11 @@ const char *encoding_read(const char *data, size_t len, enum encoding *encoding,
 /* False if UTF-16 is asked for and the text is not UTF-8. */
 bool encoding_write(enum encoding encoding, const char *text, size_t len, struct buf *out);
 
-void encoding_to_base64(const char *data, size_t len, struct buf *out);
-/* Appends what padded base64 stands for, if that is printable ASCII. */
+/* Fills an empty `out`, and says whether the text is exactly the base64 of printable ASCII. */
 bool encoding_from_base64(const char *text, size_t len, struct buf *out);
 
-/* Each reads the escape at `text` ("\n" or "\u00e9"; "%2F"), appends what it stands for and returns
- * its length. What is no escape stands for itself. */
-typedef size_t escape_reader(const char *text, size_t len, struct buf *out);
-escape_reader encoding_backslash, encoding_percent;
-
-/* Appends the text with each escape that begins with `mark`, a backslash or '%', read. */
-void encoding_unescape(char mark, const char *text, size_t len, struct buf *out);
+/* Reads the escape at `text` ("\n" or "\u00e9"), appends what it stands for and returns its length.
+ * What is no escape stands for itself. */
+size_t encoding_backslash(const char *text, size_t len, struct buf *out);
+/* Appends the text with each of those read. */
+void encoding_unescape(const char *text, size_t len, struct buf *out);

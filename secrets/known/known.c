@@ -5,6 +5,10 @@
 #include "secrets/rules/rules.h"
 #include "util/text.h"
 
+enum {
+    WRAPPED_MIN = 40
+};
+
 struct secret_known {
     struct matcher replaced;  /* values to replace in files, in each form */
     VEC(struct buf) standins; /* what each of those patterns becomes */
@@ -13,26 +17,13 @@ struct secret_known {
     struct strings digests;
 };
 
-enum form {
-    FORM_RAW,
-    FORM_BASE64, /* one for each offset in a group of three bytes */
-    FORM_BASE64_URL = FORM_BASE64 + 3,
-    FORM_HEX = FORM_BASE64_URL + 3,
-    FORM_HEX_UPPER,
-    FORM_UTF16,
-    FORM_PERCENT,
-    FORM_PLUS,
-    FORM_JSON,
-    FORM_COUNT,
-};
-
 /* The characters that the value alone decides, when `offset` bytes come before it. */
 static void write_base64(const char *value, size_t len, size_t offset, bool url, struct buf *out)
 {
     AUTO(buf) struct buf shifted = { 0 }, text = { 0 };
     buf_add(&shifted, "\0\0", offset);
     buf_add(&shifted, value, len);
-    encoding_to_base64(shifted.data, shifted.len, &text);
+    encode_base64(shifted.data, shifted.len, &text);
     for (size_t i = (offset * 8 + 5) / 6; i < shifted.len * 8 / 6; i++) {
         char c = text.data[i];
         buf_putc(out, url && c == '+' ? '-' : url && c == '/' ? '_' : c);
@@ -47,21 +38,27 @@ static void write_utf16(const char *value, size_t len, struct buf *out)
         buf_add(out, wide.data + 2, wide.len - 3);
 }
 
-static void write_byte(enum form form, char c, struct buf *out)
+static void write_byte(enum secret_form form, char c, struct buf *out)
 {
+    bool in_url = form == FORM_PERCENT || form == FORM_QUERY || (form == FORM_PATH && c != '/');
+    bool in_json = form == FORM_JSON_SLASHES || (form == FORM_JSON && c != '/');
     if (form == FORM_HEX || form == FORM_HEX_UPPER) {
         const char *digits = form == FORM_HEX ? "0123456789abcdef" : "0123456789ABCDEF";
         buf_add(out, (char[]){ digits[(uint8_t)c >> 4], digits[c & 15] }, 2);
-    } else if (form == FORM_PERCENT && !is_alnum(c) && !is_among(c, "-_.~")) {
-        buf_printf(out, "%%%02X", (uint8_t)c);
-    } else if (form == FORM_JSON && is_among(c, "\"\\\n\r\t")) {
+    } else if (c == ' ' && (form == FORM_PLUS || form == FORM_QUERY)) {
+        buf_putc(out, '+');
+    } else if (in_url) {
+        encode_percent(c, out);
+    } else if (in_json && is_among(c, "/\"\\\n\r\t")) {
         buf_printf(out, "\\%c", c == '\n' ? 'n' : c == '\r' ? 'r' : c == '\t' ? 't' : c);
     } else {
-        buf_putc(out, form == FORM_PLUS && c == ' ' ? '+' : c);
+        if (form == FORM_WIDE && out->len)
+            buf_putc(out, '\0');
+        buf_putc(out, c);
     }
 }
 
-static void write_form(enum form form, const char *value, size_t len, struct buf *out)
+void secret_form_write(enum secret_form form, const char *value, size_t len, struct buf *out)
 {
     buf_resize(out, 0);
     if (form >= FORM_BASE64 && form < FORM_HEX)
@@ -79,8 +76,8 @@ static void add_value(struct secret_known *known, const struct secret_key *key, 
     AUTO(buf) struct buf placeholder = { 0 }, written = { 0 };
     secret_placeholder(key, value, len, &placeholder);
     matcher_add(&known->placeholders, placeholder.data, len);
-    for (enum form form = 0; form < FORM_COUNT; form++) {
-        write_form(form, value, len, &written);
+    for (enum secret_form form = 0; form < FORM_COUNT; form++) {
+        secret_form_write(form, value, len, &written);
         bool repeat = false;
         for (size_t i = first; i < known->sought.patterns.count; i++)
             repeat |= buf_equal(&known->sought.patterns.items[i], &written);
@@ -89,7 +86,7 @@ static void add_value(struct secret_known *known, const struct secret_key *key, 
             !matcher_add(&known->replaced, written.data, written.len))
             continue;
         struct buf standin = { 0 };
-        write_form(form, placeholder.data, len, &standin);
+        secret_form_write(form, placeholder.data, len, &standin);
         if (standin.len != written.len) {
             buf_resize(&standin, 0);
             secret_placeholder(key, written.data, written.len, &standin);
@@ -205,18 +202,21 @@ static size_t source_offset(const struct decoded *decoded, size_t at)
     return low ? at - decoded->marks.items[low - 1].start + decoded->marks.items[low - 1].end : at;
 }
 
-/* base64 and xxd wrap their output: a line break after a long run of their digits is dropped. */
-static size_t read_wrap(const char *data, size_t at, struct buf *out)
+/* Appends what the escape at `at` stands for, and returns its length. */
+static size_t read_escape(const char *data, size_t at, size_t len, struct buf *out)
 {
-    enum {
-        WRAPPED_MIN = 40
-    };
+    if (data[at] == '\\')
+        return encoding_backslash(data + at, len - at, out);
+    int byte = decode_percent_byte(data + at, len - at);
     size_t carriage = at && data[at - 1] == '\r', end = at - carriage;
-    if (end >= WRAPPED_MIN && word_all(data + end - WRAPPED_MIN, WRAPPED_MIN, is_base64))
+    /* base64 and xxd wrap their output: a line break after a long run of their digits is dropped.
+     */
+    if (data[at] == '\n' && end >= WRAPPED_MIN &&
+        word_all(data + end - WRAPPED_MIN, WRAPPED_MIN, is_base64))
         buf_resize(out, out->len - carriage);
     else
-        buf_putc(out, '\n');
-    return 1;
+        buf_putc(out, (char)(byte > 0 ? byte : data[at]));
+    return byte > 0 ? 3 : 1;
 }
 
 static bool find_decoded(const struct secret_known *known, const char *data, size_t len, char mark,
@@ -228,11 +228,7 @@ static bool find_decoded(const struct secret_known *known, const char *data, siz
         buf_add(&decoded.text, data + at, next - data - at);
         at = next - data;
         size_t lag = at - decoded.text.len;
-        if (mark == '\n')
-            at += read_wrap(data, at, &decoded.text);
-        else
-            at += (mark == '%' ? encoding_percent : encoding_backslash)(next, len - at,
-                                                                        &decoded.text);
+        at += read_escape(data, at, len, &decoded.text);
         if (at - decoded.text.len != lag)
             VEC_PUSH(&decoded.marks, (struct range){ decoded.text.len, at });
     }

@@ -11,6 +11,27 @@ enum {
 
 #define SECRET_REDACTED "[redacted]"
 
+/* How a value may be written inside other text. */
+enum secret_form {
+    FORM_RAW,
+    FORM_BASE64, /* one for each offset in a group of three bytes */
+    FORM_BASE64_URL = FORM_BASE64 + 3,
+    FORM_HEX = FORM_BASE64_URL + 3,
+    FORM_HEX_UPPER,
+    FORM_UTF16,
+    FORM_PERCENT,
+    FORM_PLUS, /* for a space */
+    FORM_JSON,
+    FORM_JSON_SLASHES, /* which are escaped too */
+    FORM_PATH,         /* FORM_PERCENT, but for slashes */
+    FORM_QUERY,        /* FORM_PERCENT with FORM_PLUS */
+    FORM_WIDE,         /* UTF-16 of the bytes read as Latin-1, as HTTP servers read them */
+    FORM_COUNT,
+};
+
+/* Replaces what is in `out`. It stays empty if the value has no such form. */
+void secret_form_write(enum secret_form form, const char *value, size_t len, struct buf *out);
+
 struct secret_known;
 
 /* Copies the values, which may repeat. */

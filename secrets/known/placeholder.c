@@ -158,7 +158,7 @@ static bool expand_login(const struct secret_key *key, const char *value, size_t
     expand(key, login.data, user, true, &made);
     buf_putc(&made, ':');
     expand(key, login.data + user + 1, login.len - user - 1, true, &made);
-    encoding_to_base64(made.data, made.len, out);
+    encode_base64(made.data, made.len, out);
     return true;
 }
 

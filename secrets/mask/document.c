@@ -76,7 +76,7 @@ struct field *document_field(struct document *doc, enum field_kind kind, const c
     }
     struct buf value = { 0 };
     if (doc->escapes)
-        encoding_unescape('\\', doc->text + inner.start, range_len(inner), &value);
+        encoding_unescape(doc->text + inner.start, range_len(inner), &value);
     else
         buf_add(&value, doc->text + inner.start, range_len(inner));
     VEC_PUSH(&doc->fields, (struct field){ xstrdup(name), buf_take(&value), kind, whole, inner });
@@ -119,7 +119,7 @@ void document_hide(struct document *doc, size_t start, size_t end, unsigned flag
     document_know(doc, value, len);
     if (doc->escapes || flags & SPAN_IN_URL) {
         AUTO(buf) struct buf plain = { 0 };
-        encoding_unescape(flags & SPAN_IN_URL ? '%' : '\\', value, len, &plain);
+        (flags & SPAN_IN_URL ? decode_percent : encoding_unescape)(value, len, &plain);
         document_know(doc, plain.data, plain.len);
     }
 }

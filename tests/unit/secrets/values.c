@@ -42,7 +42,7 @@ static void a_base64_login_stays_one(UNUSED void **state)
 {
     AUTO(mem) char *login = made_up("me:", 20), *password = placeholder(&test_key, login + 3);
     AUTO(buf) struct buf encoded = { 0 }, decoded = { 0 };
-    encoding_to_base64(login, strlen(login), &encoded);
+    encode_base64(login, strlen(login), &encoded);
     AUTO(mem) char *made = placeholder(&test_key, encoded.data);
     assert_true(encoding_from_base64(made, strlen(made), &decoded));
     assert_int_equal(decoded.data[2], ':');
@@ -98,7 +98,7 @@ static void a_known_value_is_redacted_in_any_encoding(UNUSED void **state)
     struct buf forms[9] = { 0 };
     for (int i = 0; i < 3; i++) {
         AUTO(mem) char *shifted = xformat("%*s%s!", i, "", value);
-        encoding_to_base64(shifted, strlen(shifted), &forms[i]);
+        encode_base64(shifted, strlen(shifted), &forms[i]);
     }
     buf_puts(&forms[3], value);
     text_hex(&forms[4], value, strlen(value));
