@@ -1,6 +1,7 @@
 #include "cli/secrets/search.h"
 
 #include "secrets/known/likely.h"
+#include "secrets/known/search.h"
 #include "secrets/rules/rules.h"
 #include "secrets/rules/words.h"
 #include "util/text.h"
@@ -20,12 +21,12 @@ struct chunk {
     uint64_t line; /* of the first byte */
 };
 
-static uint64_t line_at(const struct chunk *chunk, size_t at)
+static uint64_t count_lines(const char *data, size_t len)
 {
-    uint64_t line = chunk->line;
-    for (const char *p = chunk->data; (p = memchr(p, '\n', chunk->data + at - p)); p++)
-        line++;
-    return line;
+    uint64_t count = 0;
+    for (const char *p = data; (p = memchr(p, '\n', data + len - p)); p++)
+        count++;
+    return count;
 }
 
 static void add_sighting(struct search *search, const struct chunk *chunk, size_t at,
@@ -41,7 +42,8 @@ static void add_sighting(struct search *search, const struct chunk *chunk, size_
         }
     }
     VEC_PUSH(&search->sightings,
-             (struct sighting){ xstrdup(chunk->path), kind, line_at(chunk, at), 1 });
+             (struct sighting){ xstrdup(chunk->path), kind,
+                                chunk->line + count_lines(chunk->data, at), 1 });
 }
 
 /* A placeholder has its token's shape. The pattern may match only the start of it. */
@@ -55,23 +57,28 @@ static bool is_placeholder(const struct search *search, const struct chunk *chun
                                           found.end - found.start);
 }
 
-static void find_known(struct search *search, const struct chunk *chunk)
+static void find_known(struct search *search, const struct chunk *chunk,
+                       struct secret_search *values)
 {
-    if (!secret_known_found(search->known, chunk->data, chunk->len))
+    secret_search_feed(values, chunk->data, chunk->fresh);
+    secret_search_end(values);
+    if (!values->real)
         return;
+    const struct buf *window = &values->window;
     AUTO(buf) struct buf redacted = { 0 };
-    buf_add(&redacted, chunk->data, chunk->len);
+    buf_add(&redacted, window->data, window->len);
     secret_known_redact(search->known, &redacted);
     size_t at = 0;
-    while (at < MIN(chunk->fresh, redacted.len) && chunk->data[at] == redacted.data[at])
+    while (at < MIN(window->len, redacted.len) && window->data[at] == redacted.data[at])
         at++;
-    if (at < chunk->fresh)
-        add_sighting(search, chunk, at, KNOWN_KIND);
+    /* The value may have begun in an earlier chunk, so its line is counted back from the end. */
+    uint64_t line = chunk->line + count_lines(chunk->data, chunk->fresh) -
+                    count_lines(window->data + at, window->len - at);
+    VEC_PUSH(&search->sightings, (struct sighting){ xstrdup(chunk->path), KNOWN_KIND, line, 1 });
 }
 
-static int search_chunk(struct search *search, const struct chunk *chunk)
+static int find_likely(struct search *search, const struct chunk *chunk)
 {
-    find_known(search, chunk);
     struct secret_likely found = { 0 };
     int r;
     while ((r = secret_likely_find(chunk->data, chunk->len, found.end, &found)) > 0 &&
@@ -85,6 +92,7 @@ static int search_file(struct search *search, struct view *view, const char *pat
                        const struct attr *attr, char *data)
 {
     struct chunk chunk = { path, data, .line = 1 };
+    AUTO(secret_search) struct secret_search values = { search->known };
     for (uint64_t offset = 0; offset < attr->size; offset += chunk.fresh) {
         ssize_t len = view_pread(view, attr->inode, offset, data, MIN(CHUNK, attr->size - offset));
         if (len <= 0)
@@ -95,8 +103,10 @@ static int search_file(struct search *search, struct view *view, const char *pat
         }
         chunk.len = len;
         chunk.fresh = offset + len < attr->size && len > OVERLAP ? len - OVERLAP : len;
-        TRY(search_chunk(search, &chunk));
-        chunk.line = line_at(&chunk, chunk.fresh);
+        if (!values.real)
+            find_known(search, &chunk, &values);
+        TRY(find_likely(search, &chunk));
+        chunk.line += count_lines(data, chunk.fresh);
     }
     return 0;
 }

@@ -260,6 +260,11 @@ bool secret_known_found(const struct secret_known *known, const char *data, size
     return find_all(known, data, len, NULL);
 }
 
+size_t secret_known_reach(const struct secret_known *known)
+{
+    return known ? known->sought.longest * strlen("\\u0000") + WRAPPED_MIN : 0;
+}
+
 static void redact(struct buf *text, struct matches *matches)
 {
     struct buf out = { 0 };

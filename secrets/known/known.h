@@ -54,6 +54,8 @@ size_t secret_known_replace(const struct secret_known *known, char *data, size_t
 
 /* Whether the bytes hold a real value: raw, in UTF-16, or in base64, hex, URL or JSON encoding. */
 bool secret_known_found(const struct secret_known *known, const char *data, size_t len);
+/* The most bytes that one of those can span. */
+size_t secret_known_reach(const struct secret_known *known);
 /* Replaces each of those by SECRET_REDACTED, keeping line breaks. Returns whether there was one. */
 bool secret_known_redact(const struct secret_known *known, struct buf *text);
 /* Whether the bytes hold the placeholder of a known value. */

@@ -3,26 +3,30 @@
 #include "secrets/mask/mask.h"
 
 enum {
-    OVERLAP = 8 * SECRET_SIZE_LIMIT, /* more than any value takes in any encoding */
-    WINDOW = 8 * OVERLAP,
+    PIECES = 4 << 20, /* how much gathers between two searches */
 };
 
 void secret_search_end(struct secret_search *search)
 {
-    const struct buf *window = &search->window;
-    search->real |= secret_known_found(search->known, buf_text(window), window->len);
-    search->placeholder |=
-        secret_known_placeholder_found(search->known, buf_text(window), window->len);
+    size_t from = search->searched - MIN(search->searched, secret_known_reach(search->known));
+    const char *data = buf_text(&search->window) + from;
+    size_t len = search->window.len - from;
+    search->real = search->real || secret_known_found(search->known, data, len);
+    search->placeholder =
+        search->placeholder || secret_known_placeholder_found(search->known, data, len);
+    search->searched = search->window.len;
 }
 
 int secret_search_feed(void *context, const char *data, size_t len)
 {
     struct secret_search *search = context;
-    buf_add(&search->window, data, len);
-    if (search->window.len >= WINDOW) {
+    size_t kept = MAX(secret_known_reach(search->known), SECRET_SIZE_LIMIT + 1);
+    if (search->window.len >= kept + PIECES) {
         secret_search_end(search);
-        buf_consume(&search->window, search->window.len - OVERLAP);
+        buf_consume(&search->window, search->window.len - kept);
+        search->searched = kept;
     }
+    buf_add(&search->window, data, len);
     return 0;
 }
 
