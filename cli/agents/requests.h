@@ -15,7 +15,7 @@ struct request_log {
     char *first_refusal;
 };
 
-/* For proxy_spec and gateway_spec; the context is a struct request_log. */
+/* For proxy_spec; the context is a struct request_log. */
 void request_log_report(void *context, const struct proxy_event *event);
 void request_log_finish(void *context);
 

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <sys/ioctl.h>
 
+#include "sandbox/launch/channel.h"
 #include "util/error.h"
 #include "util/io.h"
 #include "util/text.h"
@@ -100,16 +101,33 @@ static int keep_only(const int *keep, size_t count)
     }
 }
 
-int child_helper(const int *keep, size_t count, struct process *child)
+int child_helper(const int *listeners, size_t count, int other, struct process *child)
 {
+    int ends[2];
+    TRY(channel_pair(ends));
+    AUTO(fd) int ours = ends[0], theirs = ends[1];
     fflush(stdout);
     pid_t pid = fork();
     if (pid < 0)
         return fail_cause(errno, "cannot start a process");
-    if (pid == 0 && keep_only(keep, count) < 0)
+    *child = (struct process){ pid, fd_take(pid ? &ours : &theirs), -1, -1 };
+    if (pid)
+        return 0;
+    close(fd_take(&ours));
+    AUTO(mem) int *keep = xcalloc(count + 2, sizeof *keep);
+    memcpy(keep, listeners, count * sizeof *keep);
+    keep[count] = other;
+    keep[count + 1] = child->in;
+    if (keep_only(keep, count + 2) < 0)
         _exit(EXIT_FAILURE);
-    *child = (struct process){ pid, -1, -1, -1 };
-    return pid == 0;
+    return 0;
+}
+
+void child_exit(int channel, int r)
+{
+    if (r < 0)
+        channel_fail(channel, r);
+    _exit(r < 0 ? EXIT_FAILURE : EXIT_SUCCESS);
 }
 
 int child_own_path(char **out)

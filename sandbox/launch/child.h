@@ -24,9 +24,11 @@ int child_start(const struct child_spec *spec, struct process *child);
  * owns it. It leaves no message, so a new child may call it. */
 int child_enter_network(int network);
 
-/* Forks a process that has one thread. Of the descriptors above stderr the child keeps only `keep`,
- * and it has no stdin or stdout. Returns 1 in the child, which must end with _exit. */
-int child_helper(const int *keep, size_t count, struct process *child);
+/* Forks a process that has one thread. In both, child->in is a channel to the other; child->pid is
+ * 0 in the new one. That has no stdin or stdout, and above stderr only these descriptors. */
+int child_helper(const int *listeners, size_t count, int other, struct process *child);
+/* Ends this process, and first passes on `r` if it is an error. */
+_Noreturn void child_exit(int channel, int r);
 
 /* Gives every signal its default handling and unblocks it. */
 void child_reset_signals(void);

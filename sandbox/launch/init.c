@@ -1,7 +1,6 @@
 #include "sandbox/launch/init.h"
 
 #include <limits.h>
-#include <netinet/in.h>
 #include <poll.h>
 #include <pty.h>
 #include <signal.h>
@@ -12,6 +11,7 @@
 #include "sandbox/launch/channel.h"
 #include "sandbox/launch/child.h"
 #include "sandbox/launch/filter.h"
+#include "sandbox/proxy/stream.h"
 #include "util/error.h"
 #include "util/io.h"
 #include "util/text.h"
@@ -61,17 +61,6 @@ static void init_order_drop(struct init_order *order)
     strings_drop(&order->home_links);
 }
 
-static int add_listener(struct message *reply)
-{
-    struct sockaddr_in address = { .sin_family = AF_INET, .sin_addr = { htonl(INADDR_LOOPBACK) } };
-    AUTO(fd) int fd = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    if (fd < 0 || bind(fd, (struct sockaddr *)&address, sizeof address) < 0 ||
-        listen(fd, SOMAXCONN) < 0)
-        return fail_cause(errno, "cannot listen in the sandbox's network");
-    reply->fds[reply->fd_count++] = fd_take(&fd);
-    return 0;
-}
-
 static int add_terminal(struct init *init, struct message *reply)
 {
     int *ends = reply->fds + reply->fd_count;
@@ -95,8 +84,12 @@ static int prepare(struct init *init)
         return fail(E2BIG, "too many credentials have a baseUrlEnv; at most %d may",
                     MESSAGE_FDS_MAX - 3);
     AUTO(message) struct message reply = { .type = MESSAGE_PREPARED };
-    for (int i = 0; i < request.value; i++)
-        TRY(add_listener(&reply));
+    for (int i = 0; i < request.value; i++) {
+        int fd = socket_listen(0);
+        if (fd < 0)
+            return fail_cause(fd, "cannot listen in the sandbox's network");
+        reply.fds[reply.fd_count++] = fd;
+    }
     if (wire_get(&in))
         TRY(add_terminal(init, &reply));
     TRY(filter_install());
@@ -263,8 +256,5 @@ int init_main(void)
 {
     if (getpid() != 1)
         return fail(EINVAL, "only 'wsfs run' starts this command");
-    int r = serve();
-    if (r < 0)
-        channel_fail(CHANNEL_FD, r);
-    _exit(r < 0 ? EXIT_FAILURE : EXIT_SUCCESS);
+    child_exit(CHANNEL_FD, serve());
 }

@@ -1,10 +1,12 @@
 #include "sandbox/launch/launch.h"
 
+#include "sandbox/launch/child.h"
 #include "sandbox/launch/environment.h"
 #include "sandbox/launch/init.h"
 #include "sandbox/launch/registry.h"
 #include "sandbox/launch/sandbox.h"
 #include "sandbox/launch/supervise.h"
+#include "sandbox/proxy/stream.h"
 #include "util/error.h"
 #include "util/io.h"
 
@@ -28,7 +30,7 @@ static int start_sandbox(const struct launch *launch, bool terminal, struct run_
     TRY(layout_hide_sockets(launch->layout));
     TRY(run_slot_open(launch->store, launch->id, slot));
     struct sandbox_spec spec = { launch->layout, slot->network,
-                                 proxy_policy_listeners(launch->gateway.proxy.policy), terminal };
+                                 proxy_policy_listeners(launch->proxy.policy), terminal };
     int r = sandbox_start(&spec, sandbox);
     if (r == -ENOEXEC) {
         AUTO(mem) char *problem = xstrdup(error_text(r));
@@ -41,11 +43,43 @@ static int start_sandbox(const struct launch *launch, bool terminal, struct run_
     return run_slot_fill(slot, sandbox->prepared.sender, launch->argv->items[0]);
 }
 
-static int open_network(const struct launch *launch, struct message *prepared,
-                        struct gateway *gateway, struct buf *bundle)
+/* In the proxy's own process, which ends when its channel closes. */
+static int serve_proxy(const struct proxy_spec *spec, const int *listeners, int channel)
 {
-    const struct proxy_policy *policy = launch->gateway.proxy.policy;
-    TRY(gateway_start(&launch->gateway, prepared->fds, gateway, bundle));
+    struct proxy *proxy;
+    TRY(proxy_open(spec, &proxy));
+    if (proxy_policy_needs_bundle(spec->policy)) {
+        AUTO(message) struct message ready = { .type = MESSAGE_RESULT };
+        TRY(proxy_bundle(proxy, &ready.body));
+        TRY(channel_send(channel, &ready));
+    }
+    int r = proxy_serve(proxy, listeners, channel);
+    if (r < 0)
+        spec->report(spec->context,
+                     &(struct proxy_event){ PROXY_FAILED, 0, "", "", "", "", error_text(r) });
+    spec->finish(spec->context);
+    return r;
+}
+
+static void proxy_drop(struct process *proxy)
+{
+    if (proxy->pid)
+        process_wait(proxy);
+}
+
+/* bundle->body gets the certificates, if any are needed. */
+static int open_network(const struct launch *launch, struct message *prepared,
+                        struct process *proxy, struct message *bundle)
+{
+    const struct proxy_policy *policy = launch->proxy.policy;
+    TRY(child_helper(prepared->fds, proxy_policy_listeners(policy), launch->proxy.approvals,
+                     proxy));
+    if (!proxy->pid)
+        child_exit(proxy->in, serve_proxy(&launch->proxy, prepared->fds, proxy->in));
+    int r =
+        proxy_policy_needs_bundle(policy) ? channel_expect(proxy->in, MESSAGE_RESULT, bundle) : 0;
+    if (r < 0)
+        return fail(r, "cannot start the proxy: %s", error_text(r));
     uint16_t ports[MESSAGE_FDS_MAX];
     for (size_t i = 0; i < proxy_policy_listeners(policy); i++) {
         /* If the proxy dies, its clients must be refused and not kept waiting. */
@@ -54,7 +88,7 @@ static int open_network(const struct launch *launch, struct message *prepared,
         TRY(port);
         ports[i] = port;
     }
-    proxy_policy_environment(policy, ports, bundle->len ? SANDBOX_BUNDLE : NULL, launch->env);
+    proxy_policy_environment(policy, ports, bundle->body.len ? SANDBOX_BUNDLE : NULL, launch->env);
     environment_add_defaults(launch->env, launch->defaults);
     return 0;
 }
@@ -94,15 +128,15 @@ int launch_run(const struct launch *launch, struct launch_result *out)
     AUTO(supervisor) struct supervisor supervisor;
     TRY(supervisor_open(&supervisor, launch->lifeline >= 0));
     AUTO(run_slot) struct run_slot slot = RUN_SLOT_EMPTY;
-    AUTO(gateway) struct gateway gateway = { 0 };
+    AUTO(proxy) struct process proxy = { 0 };
     AUTO(sandbox) struct sandbox sandbox = SANDBOX_EMPTY;
     TRY(start_sandbox(launch, supervisor.terminal.screen >= 0, &slot, &sandbox));
 
     TRY(supervisor_hold_signals(&supervisor));
-    AUTO(buf) struct buf bundle = { 0 };
-    TRY(open_network(launch, &sandbox.prepared, &gateway, &bundle));
+    AUTO(message) struct message bundle = { 0 };
+    TRY(open_network(launch, &sandbox.prepared, &proxy, &bundle));
     TRY(publisher_start(launch->publisher, slot.network));
-    out->exec_error = start_command(launch, &sandbox, &supervisor, &bundle);
+    out->exec_error = start_command(launch, &sandbox, &supervisor, &bundle.body);
     TRY(out->exec_error);
     out->status = supervisor_wait(&supervisor, sandbox.channel, launch->lifeline);
     return MIN(out->status, 0);

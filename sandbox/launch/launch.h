@@ -1,9 +1,9 @@
 /* One command in a workspace's sandbox, from start to end. */
 #pragma once
 
-#include "sandbox/launch/gateway.h"
 #include "sandbox/launch/layout.h"
 #include "sandbox/launch/publish.h"
+#include "sandbox/proxy/proxy.h"
 
 struct launch {
     const char *store;
@@ -15,7 +15,7 @@ struct launch {
     const struct strings *defaults; /* and then these, as by environment_add_defaults */
     const struct strings *home_dirs;
     const char *git_config;
-    struct gateway_spec gateway;
+    struct proxy_spec proxy;
     struct publisher *publisher;
     /* -1, or a descriptor whose input or hang-up ends the run. Such a run is part of another
      * command, and leaves it the keyboard. */

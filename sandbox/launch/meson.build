@@ -3,7 +3,6 @@ sources += files(
   'child.c',
   'environment.c',
   'filter.c',
-  'gateway.c',
   'init.c',
   'launch.c',
   'layout.c',

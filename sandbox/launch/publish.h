@@ -5,12 +5,12 @@
 
 struct published_port {
     uint16_t outer, inner;
-    int listener;
 };
 
 /* Zero is empty. */
 struct publisher {
     VEC(struct published_port) ports;
+    VEC(int) listeners; /* one for each */
     struct process process;
 };
 
@@ -19,6 +19,3 @@ int publisher_add(struct publisher *publisher, const char *text);
 /* Relays connections, in a process of its own that ends with this one. */
 int publisher_start(struct publisher *publisher, int network);
 void publisher_drop(struct publisher *publisher);
-
-/* The port that a socket is bound to, or a negative errno. */
-int socket_port(int fd);

@@ -2,9 +2,9 @@
  * proxy repeats that byte if it has taken it as the answer. */
 #include "sandbox/proxy/approve.h"
 
-#include <poll.h>
 #include <sys/socket.h>
 
+#include "sandbox/proxy/stream.h"
 #include "util/error.h"
 #include "util/io.h"
 #include "util/text.h"
@@ -168,8 +168,8 @@ static int receive_visitor(int listener, const struct approval *request)
     return answer == 'y';
 }
 
-int approve_await(int dir, const struct approval *request, int client, void (*shown)(void *),
-                  void *context)
+int approve_await(int dir, const struct approval *request, const struct stream *client,
+                  void (*shown)(void *), void *context)
 {
     AUTO(buf) struct buf id = { 0 };
     AUTO(fd) int listener = listen_under_new_id(dir, &id);
@@ -178,16 +178,10 @@ int approve_await(int dir, const struct approval *request, int client, void (*sh
     shown(context);
     int r = -EAGAIN;
     while (r == -EAGAIN) {
-        int64_t left = deadline - clock_steady();
-        struct pollfd fds[] = { { client, POLLRDHUP, 0 }, { listener, POLLIN, 0 } };
-        if (left <= 0)
-            r = -ETIMEDOUT;
-        else if (poll(fds, COUNT(fds), (int)MIN(left / MILLISECOND + 1, INT32_MAX)) < 0)
-            r = errno == EINTR ? -EAGAIN : -errno;
-        else if (fds[0].revents)
-            r = -ECANCELED;
-        else if (fds[1].revents)
-            r = receive_visitor(listener, request);
+        struct pollfd gone = { client->fd, POLLRDHUP, 0 };
+        r = stream_wait(client->stop, gone, (struct pollfd){ listener, POLLIN, 0 }, deadline);
+        if (r == 0)
+            r = poll(&gone, 1, 0) ? -ECANCELED : receive_visitor(listener, request);
     }
     unlinkat(dir, buf_text(&id), 0);
     return r;

@@ -25,8 +25,10 @@ void approval_list_drop(struct approval_list *list);
 /* -ENOENT, with a message, if no such request waits any more. */
 int approve_answer(int dir, const char *id, bool allow);
 
+struct stream;
+
 /* The proxy's side: shows `request`, whose id is chosen here, until its expiry. Returns 1 for yes
- * and 0 for no, -ETIMEDOUT, or -ECANCELED once the socket `client` hangs up. `shown` is called as
- * soon as a person can answer. */
-int approve_await(int dir, const struct approval *request, int client, void (*shown)(void *),
-                  void *context);
+ * and 0 for no, -ETIMEDOUT, or -ECANCELED once `client` hangs up or is to stop. `shown` is called
+ * as soon as a person can answer. */
+int approve_await(int dir, const struct approval *request, const struct stream *client,
+                  void (*shown)(void *), void *context);

@@ -127,8 +127,8 @@ static int ask_person(struct connection *connection)
                                  .path = path,
                                  .since = now,
                                  .expiry = now + connection->policy->ask_timeout };
-    int r = approve_await(spec->approvals, &question, connection->client.fd, report_waiting,
-                          connection);
+    int r =
+        approve_await(spec->approvals, &question, &connection->client, report_waiting, connection);
     if (r == -ETIMEDOUT)
         return fail(EPERM, "nobody answered in time with 'wsfs approve'");
     if (r == -ECANCELED)

@@ -22,4 +22,4 @@ sources += files(
   'url.c',
   'vault.c',
 )
-deps += [dependency('libevent_core'), dependency('openssl', version: '>= 3.0'), dependency('zlib')]
+deps += [dependency('openssl', version: '>= 3.0'), dependency('zlib')]

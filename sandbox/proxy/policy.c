@@ -195,14 +195,6 @@ bool proxy_policy_needs_bundle(const struct proxy_policy *policy)
     return proxy_policy_decrypts(policy) || (policy->rules.count && trust_is_custom(&policy->env));
 }
 
-const struct credential *policy_listener(const struct proxy_policy *policy, size_t index)
-{
-    VEC_EACH (credential, &policy->credentials)
-        if (credential->base_url_env && index && --index == 0)
-            return credential;
-    return NULL;
-}
-
 size_t proxy_policy_listeners(const struct proxy_policy *policy)
 {
     size_t count = 1;

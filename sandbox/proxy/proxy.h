@@ -28,13 +28,15 @@ struct proxy_spec {
     int approvals; /* a directory that the sandbox cannot reach; see approve.h */
     /* Called from any thread, one call at a time, before the client has its answer. */
     void (*report)(void *context, const struct proxy_event *event);
+    void (*finish)(void *context); /* after the last event */
     void *context;
 };
 
 struct proxy;
 
 /* Borrows all that `spec` refers to. Makes the certificate authority if the policy decrypts, and
- * keeps other processes of this user out of this one's memory. Starts no thread. */
+ * keeps other processes of this user out of this one's memory. Starts no thread. The proxy lasts as
+ * long as the process. */
 int proxy_open(const struct proxy_spec *spec, struct proxy **out);
 /* Appends, as PEM, the run's certificate if there is one, and all that the host trusts: the
  * system's roots and those that SSL_CERT_FILE, NODE_EXTRA_CA_CERTS and their kin name. */
@@ -42,5 +44,3 @@ int proxy_bundle(const struct proxy *proxy, struct buf *out);
 /* Serves until `stop` is readable or hung up (a pipe, a pidfd), then ends every connection.
  * Borrows proxy_policy_listeners() listening sockets, in that order. The caller ignores SIGPIPE. */
 int proxy_serve(struct proxy *proxy, const int *listeners, int stop);
-void proxy_free(struct proxy *proxy);
-DEFINE_DROP(proxy, proxy_free)

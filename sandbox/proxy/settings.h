@@ -27,8 +27,6 @@ enum {
 
 /* Whether some credential is bound to the host. */
 bool policy_binds(const struct proxy_policy *policy, const struct endpoint *host);
-/* The credential behind a listener; NULL for the first, which is the proxy's own port. */
-const struct credential *policy_listener(const struct proxy_policy *policy, size_t index);
 
 /* Checks the settings and fills in the rest. */
 int credential_resolve(struct credential *credential, const struct strings *env,

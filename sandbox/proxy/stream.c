@@ -1,13 +1,60 @@
 #include "sandbox/proxy/stream.h"
 
+#include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <openssl/err.h>
 #include <openssl/ssl.h>
-#include <sys/socket.h>
 
 #include "util/error.h"
 #include "util/thread.h"
 
+enum {
+    ACCEPT_PAUSE_MS = 50,
+};
+
 static const struct pollfd nothing = { -1, 0, 0 };
+
+int socket_listen(uint16_t port)
+{
+    struct sockaddr_in address = { AF_INET, htons(port), { htonl(INADDR_LOOPBACK) } };
+    AUTO(fd) int fd = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+    if (fd < 0 || setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &(int){ port != 0 }, sizeof(int)) < 0 ||
+        bind(fd, (struct sockaddr *)&address, sizeof address) < 0 || listen(fd, SOMAXCONN) < 0)
+        return -errno;
+    return fd_take(&fd);
+}
+
+int socket_port(int fd)
+{
+    struct sockaddr_in address = { 0 };
+    if (getsockname(fd, (struct sockaddr *)&address, &(socklen_t){ sizeof address }) < 0)
+        return fail_cause(errno, "cannot find a socket's port");
+    return ntohs(address.sin_port);
+}
+
+int socket_accept_each(const int *listeners, size_t count, int stop, admit_fn *admit, void *context)
+{
+    AUTO(mem) struct pollfd *fds = xcalloc(count + 1, sizeof *fds);
+    for (size_t i = 0; i <= count; i++)
+        fds[i] = (struct pollfd){ i < count ? listeners[i] : stop, POLLIN, 0 };
+    while (TEMP_FAILURE_RETRY(poll(fds, count + 1, -1)) >= 0) {
+        if (fds[count].revents)
+            return 0;
+        for (size_t i = 0; i < count; i++) {
+            if (!fds[i].revents)
+                continue;
+            int fd = accept4(listeners[i], NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK);
+            if (fd >= 0) {
+                setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){ 1 }, sizeof(int));
+                admit(context, i, fd);
+            } else if (errno != EAGAIN && errno != ECONNABORTED) {
+                /* Out of descriptors or memory: it stays in the queue until another has ended. */
+                poll(NULL, 0, ACCEPT_PAUSE_MS);
+            }
+        }
+    }
+    return fail_cause(errno, "cannot wait for connections");
+}
 
 /* -EAGAIN, with what to wait for; 0 at the end of the stream; or -ECONNRESET. */
 static int tls_outcome(SSL *tls, int result, short *needs)
@@ -212,12 +259,13 @@ void stream_relay(struct stream *client, struct stream *server, int64_t patience
             up.finished = client->ended = true;
             buf_resize(&client->in, 0);
             buf_resize(&server->out, server->sent = 0);
+            shutdown(server->fd, SHUT_WR);
         }
         if (received < 0)
             return;
         if (sent || received)
             continue;
-        int64_t deadline = up.finished ? clock_steady() + patience : NO_DEADLINE;
+        int64_t deadline = up.finished && patience ? clock_steady() + patience : NO_DEADLINE;
         if ((up.finished && down.finished) ||
             stream_wait(client->stop, stream_needs(client, !server->out.len),
                         stream_needs(server, !client->out.len), deadline) < 0)

@@ -12,6 +12,16 @@ enum {
 
 #define NO_DEADLINE INT64_MAX
 
+/* A non-blocking listener on 127.0.0.1; port 0 takes any that is free. It leaves no message. */
+int socket_listen(uint16_t port);
+/* The port that a socket is bound to, or a negative errno. */
+int socket_port(int fd);
+/* Takes over `fd`, a non-blocking connection to the listener of this number. */
+typedef void admit_fn(void *context, size_t listener, int fd);
+/* Accepts connections until `stop`, unless it is -1, is readable or hung up. */
+int socket_accept_each(const int *listeners, size_t count, int stop, admit_fn *admit,
+                       void *context);
+
 struct stream {
     int fd;   /* non-blocking; borrowed */
     int stop; /* every wait ends once this is readable */
@@ -41,6 +51,7 @@ int stream_send(struct stream *stream, int64_t deadline);
 int stream_start_tls(struct stream *stream, SSL *tls, int64_t deadline);
 /* Tells the other end that nothing more will be sent. */
 void stream_finish(struct stream *stream);
-/* Passes bytes both ways until both ends have finished. */
+/* Passes bytes both ways until both ends have finished. Once the client has, the server may be
+ * silent for `patience`; 0 is for ever. */
 void stream_relay(struct stream *client, struct stream *server, int64_t patience);
 void stream_drop(struct stream *stream);

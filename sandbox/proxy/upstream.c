@@ -7,7 +7,6 @@
 
 #include "sandbox/proxy/http.h"
 #include "sandbox/proxy/parent.h"
-#include "sandbox/proxy/resolve.h"
 #include "sandbox/proxy/trust.h"
 #include "util/error.h"
 #include "util/thread.h"
@@ -16,11 +15,6 @@
 #define ADDRESS_PATIENCE (3 * SECOND)
 /* Behind a proxy, the resolver may not know outside names at all. */
 #define PARENT_RESOLVE_PATIENCE (2 * SECOND)
-
-void dialer_drop(struct dialer *dialer)
-{
-    SSL_CTX_free(TAKE(dialer->verifier));
-}
 
 static SSL_CTX *make_verifier(const struct strings *env)
 {
@@ -96,8 +90,8 @@ static int connect_to(const struct address *address, uint16_t port, int stop, in
     return error ? -error : fd_take(&fd);
 }
 
-static int connect_to_any(const struct addresses *list, uint16_t port, struct stream *stream,
-                          int64_t deadline)
+int upstream_connect(const struct addresses *list, uint16_t port, struct stream *stream,
+                     int64_t deadline)
 {
     int first = -EHOSTUNREACH;
     for (size_t i = 0; i < list->count; i++) {
@@ -151,7 +145,7 @@ static int go_through(struct dialer *dialer, const struct parent *parent, struct
 {
     struct addresses list;
     TRY(resolve_host(parent->host.host, dialer->stop, deadline, &list));
-    TRY(connect_to_any(&list, parent->host.port, &upstream->stream, deadline));
+    TRY(upstream_connect(&list, parent->host.port, &upstream->stream, deadline));
     if (parent->secure)
         TRY(secure(dialer, parent->host.host, &upstream->stream, deadline));
     if (!plain)
@@ -182,7 +176,7 @@ static int dial(struct dialer *dialer, enum transport transport, struct upstream
         TRY(vet(&policy->rules, host, &list));
     error_clear();
     if (!indirect)
-        TRY(connect_to_any(&list, host->port, &upstream->stream, deadline));
+        TRY(upstream_connect(&list, host->port, &upstream->stream, deadline));
     else if ((r = go_through(dialer, &parent, upstream, plain, deadline)) < 0)
         return fail(r, "the host's own proxy: %s", error_text(r));
     return plain || transport == TRANSPORT_TUNNEL

@@ -3,6 +3,7 @@
 
 #include <pthread.h>
 
+#include "sandbox/proxy/resolve.h"
 #include "sandbox/proxy/settings.h"
 #include "sandbox/proxy/stream.h"
 
@@ -13,8 +14,6 @@ struct dialer {
     pthread_mutex_t lock;
     SSL_CTX *verifier; /* made at first use, since reading the roots takes a while */
 };
-
-void dialer_drop(struct dialer *dialer);
 
 enum transport {
     TRANSPORT_PLAIN,  /* HTTP */
@@ -38,3 +37,7 @@ struct upstream {
 int upstream_open(struct dialer *dialer, const struct endpoint *host, enum transport transport,
                   struct upstream *upstream);
 void upstream_drop(struct upstream *upstream);
+
+/* Sets stream->fd to a connection to the first of the addresses that answers. No rule is asked. */
+int upstream_connect(const struct addresses *list, uint16_t port, struct stream *stream,
+                     int64_t deadline);
