@@ -1,7 +1,9 @@
 #include "sync/diff/printer.h"
 
+#include <locale.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <wchar.h>
 
 #include "sync/diff/hunks.h"
 #include "util/text.h"
@@ -36,11 +38,26 @@ unsigned printer_context(const struct printer *printer)
     return printer->has_context ? printer->context_lines : HUNK_CONTEXT;
 }
 
+int printer_next_width(const char **text)
+{
+    /* wsfs itself stays in the C locale. Where this one is missing, a character is one column. */
+    static locale_t utf8;
+    size_t len = text_utf8_length(*text, strnlen(*text, 4));
+    *text += MAX(len, 1);
+    if (len < 2 || (!utf8 && !(utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL))))
+        return 1;
+    locale_t before = uselocale(utf8);
+    wchar_t character;
+    int width = mbtowc(&character, *text - len, len) > 0 ? wcwidth(character) : -1;
+    uselocale(before);
+    return width < 0 ? 1 : width;
+}
+
 int printer_width(const char *text)
 {
     int width = 0;
-    for (size_t at = 0, len = strlen(text); at < len; width++)
-        at += MAX(text_utf8_length(text + at, len - at), 1);
+    while (*text)
+        width += printer_next_width(&text);
     return width;
 }
 

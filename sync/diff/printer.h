@@ -35,8 +35,9 @@ void printer_line(struct printer *printer, const char *colour, const char *forma
 /* Flushes if much has been collected. */
 int printer_drain(struct printer *printer);
 unsigned printer_context(const struct printer *printer);
-/* The columns that text takes, at one for each character. */
+/* Columns on a terminal: of a text, and of the one character that *text then moves past. */
 int printer_width(const char *text);
+int printer_next_width(const char **text);
 
 /* Appends a path with known secrets redacted, and notes that in the printer. */
 int printer_redact_path(struct printer *printer, struct checkout *checkout, const char *path,

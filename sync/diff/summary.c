@@ -145,8 +145,8 @@ static void print_stat_name(struct printer *printer, const char *name, int width
 {
     const char *dots = printer_width(name) > width ? "..." : "";
     if (*dots) {
-        for (int over = printer_width(name) - (width - 3); over > 0 && *name; over--)
-            name += MAX(text_utf8_length(name, strnlen(name, 4)), 1);
+        for (int over = printer_width(name) - (width - 3); over > 0 && *name;)
+            over -= printer_next_width(&name);
         name = strchr(name, '/') ?: name;
     }
     printer_format(printer, NULL, " %s%s%*s | ", dots, name,
