@@ -60,15 +60,11 @@ static int load(struct checkout *checkout, struct known_values *known)
     const struct config *config;
     AUTO(scan_report) struct scan_report report = { 0 };
     AUTO(secret_context) struct secret_context secrets = { 0 };
-    AUTO(strings) struct strings values = { 0 };
     TRY(checkout_config(checkout, &config));
     MAP_EACH (slot, &known->reports)
         TRY(scan_report_decode(&(struct buf){ slot->key, slot->len }, &report));
-    TRY(secret_context_rules(repo, config, &secrets.rules));
-    TRY(secret_key_load(repo->store, &secrets.key));
-    secret_context_setting_values(&secrets, config, &values);
-    secret_context_file_values(&secrets, repo->worktree, &report, &values);
-    VEC_PUSH(&known->sets, values.count ? secret_known_new(&secrets.key, &values) : NULL);
+    TRY(secret_context_load_with(repo, config, &report, &secrets));
+    VEC_PUSH(&known->sets, TAKE(secrets.known));
     known->is_current = true;
     return 0;
 }

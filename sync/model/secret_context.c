@@ -114,12 +114,26 @@ void secret_context_path_values(const struct secret_context *secrets, const char
     }
 }
 
-void secret_context_file_values(const struct secret_context *secrets, const char *worktree,
-                                const struct scan_report *report, struct strings *out)
+void secret_context_values(const struct secret_context *secrets, const char *worktree,
+                           const struct config *config, const struct scan_report *report,
+                           struct strings *out)
 {
+    secret_context_setting_values(secrets, config, out);
     VEC_EACH (finding, report)
         if (finding->treatment == TREATED_HIDDEN || finding->treatment == TREATED_MASKED)
             secret_context_path_values(secrets, worktree, finding->path, finding->facts, out);
+}
+
+int secret_context_load_with(const struct repo *repo, const struct config *config,
+                             const struct scan_report *report, struct secret_context *out)
+{
+    TRY(secret_key_load(repo->store, &out->key));
+    TRY(secret_context_rules(repo, config, &out->rules));
+    AUTO(strings) struct strings values = { 0 };
+    secret_context_values(out, repo->worktree, config, report ?: &(struct scan_report){ 0 },
+                          &values);
+    out->known = values.count ? secret_known_new(&out->key, &values) : NULL;
+    return 0;
 }
 
 int secret_context_load(const struct repo *repo, const struct scan_report *report,
@@ -128,14 +142,7 @@ int secret_context_load(const struct repo *repo, const struct scan_report *repor
     *out = (struct secret_context){ 0 };
     AUTO(config) struct config config = { 0 };
     TRY(config_load(repo, &config));
-    TRY(secret_key_load(repo->store, &out->key));
-    TRY(secret_context_rules(repo, &config, &out->rules));
-    AUTO(strings) struct strings values = { 0 };
-    secret_context_setting_values(out, &config, &values);
-    if (report)
-        secret_context_file_values(out, repo->worktree, report, &values);
-    out->known = secret_known_new(&out->key, &values);
-    return 0;
+    return secret_context_load_with(repo, &config, report, out);
 }
 
 void secret_context_drop(struct secret_context *secrets)

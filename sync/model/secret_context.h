@@ -26,13 +26,17 @@ int secret_context_rules(const struct repo *repo, const struct config *config,
  * call, two with a .wsfsconfig. With a NULL report there are only the configuration's values. */
 int secret_context_load(const struct repo *repo, const struct scan_report *report,
                         struct secret_context *out);
+/* The same into an empty context, without the git call for a configuration that is at hand. */
+int secret_context_load_with(const struct repo *repo, const struct config *config,
+                             const struct scan_report *report, struct secret_context *out);
 void secret_context_drop(struct secret_context *secrets);
 
-/* The two sources of known values, for secret_known_new. Both need the rules and the key. */
+/* The known values, and those of the configuration alone. Both need the rules and the key. */
+void secret_context_values(const struct secret_context *secrets, const char *worktree,
+                           const struct config *config, const struct scan_report *report,
+                           struct strings *out);
 void secret_context_setting_values(const struct secret_context *secrets,
                                    const struct config *config, struct strings *out);
-void secret_context_file_values(const struct secret_context *secrets, const char *worktree,
-                                const struct scan_report *report, struct strings *out);
 /* The values of one file, or of the first files under a directory. */
 void secret_context_path_values(const struct secret_context *secrets, const char *worktree,
                                 const char *path, unsigned facts, struct strings *out);

@@ -93,9 +93,9 @@ static void reload(struct redactor *redactor, struct volume *catalog, const char
     if (secret_key_load(store, &secrets.key) < 0 ||
         secret_rules_decode(report.rules.data, report.rules.len, &secrets.rules) < 0)
         return;
-    if (repo_find(worktree, NULL, &repo) == 0 && config_load(&repo, &config) == 0)
-        secret_context_setting_values(&secrets, &config, &values);
-    secret_context_file_values(&secrets, worktree, &report, &values);
+    if (repo_find(worktree, NULL, &repo) == 0)
+        config_load(&repo, &config);
+    secret_context_values(&secrets, worktree, &config, &report, &values);
     add_values(redactor, &secrets.key, &values);
 }
 
