@@ -36,7 +36,7 @@ struct scanner *scanner_new(const char *store_path)
     struct scanner *scanner = xcalloc(1, sizeof *scanner);
     scanner->path = xstrdup(store_path);
     scanner->dir = -1;
-    scanner->redactor = redactor_new();
+    scanner->redactor = redactor_new(store_path);
     scanner->lock = (struct lock)LOCK_INIT(RANK_SCANNER);
     pthread_rwlock_init(&scanner->collecting, NULL);
     return scanner;
@@ -259,7 +259,7 @@ int scanner_scan(struct scanner *scanner, const struct scan_request *request, st
 
 void scanner_redact(struct scanner *scanner, const char *worktree, struct buf *text)
 {
-    redactor_apply(scanner->redactor, store_catalog(scanner->store), scanner->path, worktree, text);
+    redactor_apply(scanner->redactor, store_catalog(scanner->store), worktree, text);
 }
 
 int scanner_ignored(const struct repo *repo, const struct strings *paths, bool *ignored)
