@@ -1,6 +1,9 @@
 #include "util/mounts.h"
 
 #include <ctype.h>
+#include <limits.h>
+#include <linux/openat2.h>
+#include <sys/syscall.h>
 #include <sys/sysmacros.h>
 
 #include "util/error.h"
@@ -8,6 +11,7 @@
 #include "util/text.h"
 
 #define SOURCE_PREFIX "wsfs:"
+#define LINKS_MAX 40
 
 /* Undoes escapes of `mark` and `digits` digits, in place. */
 static char *unescape(char *text, char mark, size_t digits, int base)
@@ -75,23 +79,63 @@ const struct mount_entry *mount_table_find(const struct mount_table *table, cons
     return found;
 }
 
-static bool is_in_workspace(const struct mount_table *table, const char *path)
+int mount_list_workspaces(struct strings *out)
 {
-    const struct mount_entry *entry = path ? mount_table_find(table, path) : NULL;
-    return entry && entry->worktree;
+    AUTO(mount_table) struct mount_table table = { 0 };
+    TRY(mount_table_read(&table));
+    VEC_EACH (entry, &table)
+        if (entry->worktree)
+            strings_add(out, entry->path);
+    return 0;
+}
+
+int mount_resolve(const struct strings *barred, const char *dir, const char *path, struct buf *out)
+{
+    AUTO(mem) char *left = xstrdup(path);
+    char target[PATH_MAX];
+    buf_puts(out, text_equal(dir, "/") ? "" : dir);
+    for (size_t at = 0, links = 0; left[at += strspn(left + at, "/")];) {
+        size_t len = strcspn(left + at, "/"), parent = out->len;
+        if (len > 2 || strncmp(left + at, "..", len) != 0)
+            buf_printf(out, "/%.*s", (int)len, left + at);
+        else if (len == 2 && parent)
+            buf_resize(out, strrchr(out->data, '/') - out->data);
+        at += len;
+        if (strings_has(barred, out->data))
+            return -EXDEV;
+        ssize_t size = readlink(out->len ? out->data : "/", target, sizeof target);
+        if (size < 0 && errno == EINVAL)
+            continue;
+        if (size < 0 || ++links > LINKS_MAX)
+            return size < 0 ? -errno : -ELOOP;
+        buf_resize(out, *target == '/' ? 0 : parent);
+        AUTO(mem) char *before = left;
+        left = xformat("%.*s%s", (int)size, target, before + at);
+        at = 0;
+    }
+    buf_puts(out, out->len ? "" : "/");
+    return 0;
+}
+
+bool mount_is_behind_link(const char *path)
+{
+    struct open_how how = { .flags = O_PATH | O_CLOEXEC, .resolve = RESOLVE_NO_SYMLINKS };
+    AUTO(fd) int fd = (int)syscall(SYS_openat2, AT_FDCWD, path, &how, sizeof how);
+    AUTO(strings) struct strings workspaces = { 0 };
+    AUTO(buf) struct buf end = { 0 };
+    return fd < 0 && errno == ELOOP &&
+           (mount_list_workspaces(&workspaces) < 0 ||
+            mount_resolve(&workspaces, "/", path, &end) == -EXDEV);
 }
 
 int mount_filter_search_path(const char *list, struct buf *out)
 {
-    AUTO(mount_table) struct mount_table table = { 0 };
-    AUTO(strings) struct strings dirs = { 0 };
-    TRY(mount_table_read(&table));
+    AUTO(strings) struct strings workspaces = { 0 }, dirs = { 0 };
+    TRY(mount_list_workspaces(&workspaces));
     strings_split(&dirs, list, strlen(list), ':');
     VEC_EACH (dir, &dirs) {
-        if (is_in_workspace(&table, *dir))
-            continue;
-        AUTO(mem) char *real = **dir == '/' ? realpath(*dir, NULL) : NULL;
-        if (!is_in_workspace(&table, real))
+        AUTO(buf) struct buf end = { 0 };
+        if (**dir != '/' || mount_resolve(&workspaces, "/", *dir, &end) != -EXDEV)
             buf_printf(out, "%s%s", out->data ? ":" : "", *dir);
     }
     return 0;

@@ -3,6 +3,7 @@
 #include "secrets/mask/mask.h"
 #include "util/error.h"
 #include "util/io.h"
+#include "util/mounts.h"
 #include "util/text.h"
 
 enum {
@@ -37,7 +38,7 @@ int secret_context_rules(const struct repo *repo, const struct config *config,
     struct stat st;
     if (lstat(path, &st) == 0) {
         AUTO(config) struct config committed = { 0 };
-        if (stat(path, &st) < 0 || !S_ISREG(st.st_mode))
+        if (mount_is_behind_link(path) || stat(path, &st) < 0 || !S_ISREG(st.st_mode))
             return fail(EINVAL, "%s is not a regular file; replace or remove it", path);
         int r = check_line_ends(path);
         if (r == 0)
@@ -73,6 +74,8 @@ void secret_context_setting_values(const struct secret_context *secrets,
 int secret_context_read(const char *worktree, const char *path, struct buf *out, struct stat *st)
 {
     AUTO(mem) char *full = path_join(worktree, path);
+    if (mount_is_behind_link(full))
+        return -EXDEV;
     /* Opening a FIFO would wake whatever serves secrets through it. */
     if (stat(full, st) < 0)
         return -errno;

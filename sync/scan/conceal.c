@@ -28,7 +28,8 @@ static const char *judged_path(const struct judgement *judgement)
 struct trial {
     struct scan *scan;
     VEC(struct judgement) cases;
-    struct idmap aliases; /* by number: the place in `cases`, from 1 */
+    struct idmap aliases;      /* by number: the place in `cases`, from 1 */
+    struct strings workspaces; /* their mounts, into which no link is followed */
 };
 
 static void trial_drop(struct trial *trial)
@@ -40,6 +41,13 @@ static void trial_drop(struct trial *trial)
     }
     free(trial->cases.items);
     idmap_drop(&trial->aliases);
+    strings_drop(&trial->workspaces);
+}
+
+static bool enters_workspace(const struct trial *trial, const char *dir, const char *path)
+{
+    AUTO(buf) struct buf end = { 0 };
+    return mount_resolve(&trial->workspaces, dir, path, &end) == -EXDEV;
 }
 
 static bool withholds(const struct secret_verdict *verdict)
@@ -70,42 +78,37 @@ static void judge_as(const struct scan *scan, struct judgement *judgement, const
         explicit_bzero(data.data, data.len);
     } else if (r != -EISDIR && !match.sniff) {
         hide(judgement, match.rule,
-             match.action == SECRET_HIDE ? NULL
-             : r == -EINVAL              ? "it is not a regular file"
-                                         : strerror(-r));
+             r == -EXDEV                   ? "it leads into a workspace"
+             : match.action == SECRET_HIDE ? NULL
+             : r == -EINVAL                ? "it is not a regular file"
+                                           : strerror(-r));
     }
 }
 
 /* A relative link leads to a name in the workspace, which has been judged. An absolute one leads
  * back to the host, so it is judged by where it ends. */
-static void judge_link(const struct scan *scan, struct judgement *judgement)
+static void judge_link(const struct trial *trial, struct judgement *judgement)
 {
+    const struct scan *scan = trial->scan;
     const struct scan_item *item = judgement->item;
     const char *worktree = scan->top->repo.worktree, *name = item->path;
     char target[PATH_MAX] = "";
     if (readlinkat(scan->root, item->path, target, sizeof target - 1) < 0)
         return;
-    const struct mount_entry *mount =
-        *target == '/' ? mount_table_find(&scan->mounts, target) : NULL;
-    if (mount && mount->worktree) {
-        if (item->match.action != SECRET_PASS && !item->match.sniff)
-            hide(judgement, item->match.rule, "it leads into a workspace");
-        return;
-    }
     judge_as(scan, judgement, name, item->match);
     /* A package manager's many relative links lead to dependencies. */
     if (judgement->verdict.action != SECRET_PASS ||
         (*target != '/' && strstr(name, "node_modules/")))
         return;
-    AUTO(mem) char *full = path_join(worktree, item->path);
-    AUTO(mem) char *end = realpath(full, NULL);
+    AUTO(buf) struct buf end = { 0 };
     struct stat st;
-    if (!end || stat(end, &st) < 0)
+    if (mount_resolve(&trial->workspaces, worktree, item->path, &end) < 0 ||
+        stat(end.data, &st) < 0)
         return;
     stamp_attr(&st, scan->device, &judgement->file);
     secret_verdict_drop(&judgement->verdict);
-    bool inside = path_within(end, worktree) && end[strlen(worktree)];
-    name = end + 1 + (inside ? strlen(worktree) : 0);
+    bool inside = path_within(end.data, worktree) && end.len > strlen(worktree);
+    name = end.data + 1 + (inside ? strlen(worktree) : 0);
     if (!S_ISDIR(st.st_mode)) {
         if (*target == '/')
             judge_as(scan, judgement, name,
@@ -119,7 +122,7 @@ static void judge_link(const struct scan *scan, struct judgement *judgement)
     if (match.action == SECRET_HIDE)
         hide(judgement, match.rule, NULL);
     else
-        judgement->end = TAKE(end);
+        judgement->end = buf_take(&end);
 }
 
 /* Whether a rule covers this path only because of the link's name, as .kube/config is covered. */
@@ -138,13 +141,15 @@ static void judge_beyond(struct trial *trial, size_t place)
 {
     struct scan *scan = trial->scan;
     struct scan_item *link = trial->cases.items[place].item;
-    bool inside = path_within(trial->cases.items[place].end, scan->top->repo.worktree);
+    const char *end = trial->cases.items[place].end;
+    bool inside = path_within(end, scan->top->repo.worktree);
     AUTO(strings) struct strings queue = { 0 };
     strings_add(&queue, link->path);
     for (size_t done = 0, depth = 0; depth < BEYOND_DEPTH; depth++) {
         for (size_t level = queue.count; done < level && queue.count < BEYOND_ENTRIES; done++) {
             AUTO(strings) struct strings names = { 0 };
-            io_list(scan->root, queue.items[done], &names); /* most are files */
+            if (!enters_workspace(trial, end, queue.items[done] + strlen(link->path)))
+                io_list(scan->root, queue.items[done], &names); /* most are files */
             VEC_EACH (name, &names)
                 strings_adopt(&queue, path_join(queue.items[done], *name));
         }
@@ -171,7 +176,7 @@ static int judge(void *context, size_t index)
     const struct scan_item *item = judgement->item;
     const struct scan *scan = trial->scan;
     if (S_ISLNK(item->attr.mode)) {
-        judge_link(scan, judgement);
+        judge_link(trial, judgement);
     } else if (S_ISDIR(item->attr.mode)) {
         judgement->file = item->attr;
         judgement->facts = SECRET_DIRECTORY;
@@ -195,11 +200,11 @@ static bool is_suspect(const struct scan_item *item)
 }
 
 /* A file in a hidden directory can have a second name outside it. */
-static void find_linked_under(struct trial *trial, const char *dir, uint64_t place)
+static void find_linked_under(struct trial *trial, const struct scan_item *dir, uint64_t place)
 {
     const struct scan *scan = trial->scan;
     AUTO(strings) struct strings queue = { 0 };
-    strings_add(&queue, dir);
+    strings_add(&queue, dir->path);
     for (size_t i = 0; i < queue.count; i++) {
         AUTO(strings) struct strings names = { 0 };
         io_list(scan->root, queue.items[i], &names); /* it need not be readable */
@@ -207,7 +212,9 @@ static void find_linked_under(struct trial *trial, const char *dir, uint64_t pla
             AUTO(mem) char *path = path_join(queue.items[i], *name);
             struct stat st;
             struct attr attr;
-            if (fstatat(scan->root, path, &st, AT_SYMLINK_NOFOLLOW) < 0)
+            if ((S_ISLNK(dir->attr.mode) &&
+                 enters_workspace(trial, scan->top->repo.worktree, path)) ||
+                fstatat(scan->root, path, &st, AT_SYMLINK_NOFOLLOW) < 0)
                 continue;
             stamp_attr(&st, scan->device, &attr);
             if (S_ISDIR(st.st_mode))
@@ -232,7 +239,7 @@ static void find_aliases(struct trial *trial)
         if (S_ISLNK(judgement->item->attr.mode) || (S_ISREG(file->mode) && file->links > 1))
             *idmap_insert(&trial->aliases, file->number) = place;
         if (S_ISDIR(file->mode) && any_linked)
-            find_linked_under(trial, judgement->item->path, place);
+            find_linked_under(trial, judgement->item, place);
     }
 }
 
@@ -336,7 +343,8 @@ static void stamp_secrets(struct trial *trial)
         const struct scan_item *item = judgement->item;
         if (judgement->verdict.action == SECRET_PASS)
             continue;
-        struct stamp stamp = { path_join(scan->top->repo.worktree, judged_path(judgement)) };
+        struct stamp stamp = { path_join(scan->top->repo.worktree, judged_path(judgement)),
+                               .through_links = judgement->beyond != NULL };
         if (S_ISLNK(item->attr.mode) && !judgement->beyond)
             stamp.value = stamp_digest(&item->attr);
         if (judgement->file.mode)
@@ -348,6 +356,9 @@ static void stamp_secrets(struct trial *trial)
 int scan_conceal(struct scan *scan)
 {
     AUTO(trial) struct trial trial = { scan };
+    VEC_EACH (mount, &scan->mounts)
+        if (mount->worktree)
+            strings_add(&trial.workspaces, mount->path);
     VEC_EACH (item, &scan->items)
         if (is_suspect(*item))
             VEC_PUSH(&trial.cases, (struct judgement){ *item, .facts = item_facts(*item) });

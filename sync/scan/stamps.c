@@ -3,6 +3,7 @@
 #include <xxhash.h>
 
 #include "util/io.h"
+#include "util/mounts.h"
 #include "util/text.h"
 #include "util/thread.h"
 
@@ -52,9 +53,13 @@ void stamp_settle(const struct attr *attr)
     }
 }
 
-static uint64_t take(const char *path, bool settle, bool *is_dir)
+static uint64_t take(const struct stamp *stamp, bool settle, bool *is_dir)
 {
+    const char *path = stamp->path;
+    AUTO(mem) char *parent = stamp->through_links ? xmemdup(path, path_name(path) - path) : NULL;
     uint64_t value = 0;
+    if (parent && mount_is_behind_link(parent))
+        return value;
     for (int flags = AT_SYMLINK_NOFOLLOW;; flags = 0) {
         struct stat st;
         struct attr attr;
@@ -66,21 +71,21 @@ static uint64_t take(const char *path, bool settle, bool *is_dir)
         value ^= stamp_digest(&attr);
         if (is_dir && flags)
             *is_dir = S_ISDIR(st.st_mode);
-        if (!S_ISLNK(st.st_mode))
+        if (!S_ISLNK(st.st_mode) || mount_is_behind_link(path))
             return value;
     }
 }
 
-static uint64_t add(struct stamps *stamps, char *path, bool *is_dir)
+static uint64_t add(struct stamps *stamps, struct stamp stamp, bool *is_dir)
 {
-    uint64_t value = take(path, true, is_dir);
-    VEC_PUSH(stamps, (struct stamp){ path, value });
-    return value;
+    stamp.value = take(&stamp, true, is_dir);
+    VEC_PUSH(stamps, stamp);
+    return stamp.value;
 }
 
 uint64_t stamps_add(struct stamps *stamps, const char *dir, const char *name)
 {
-    return add(stamps, path_join(dir, name), NULL);
+    return add(stamps, (struct stamp){ path_join(dir, name), .through_links = true }, NULL);
 }
 
 void stamps_add_tree(struct stamps *stamps, const char *dir, const char *name)
@@ -89,7 +94,7 @@ void stamps_add_tree(struct stamps *stamps, const char *dir, const char *name)
     strings_adopt(&queue, path_join(dir, name));
     for (size_t i = 0; i < queue.count; i++) {
         bool is_dir = false;
-        add(stamps, xstrdup(queue.items[i]), &is_dir);
+        add(stamps, (struct stamp){ xstrdup(queue.items[i]) }, &is_dir);
         AUTO(strings) struct strings names = { 0 };
         /* What cannot be listed, git cannot read either. */
         if (is_dir && io_list(AT_FDCWD, queue.items[i], &names) == 0)
@@ -101,7 +106,7 @@ void stamps_add_tree(struct stamps *stamps, const char *dir, const char *name)
 bool stamps_current(const struct stamps *stamps)
 {
     VEC_EACH (stamp, stamps)
-        if (take(stamp->path, false, NULL) != stamp->value)
+        if (take(stamp, false, NULL) != stamp->value)
             return false;
     return true;
 }

@@ -18,6 +18,7 @@ void stamp_settle(const struct attr *attr);
 struct stamp {
     char *path;
     uint64_t value;
+    bool through_links; /* a directory on the way may be one */
 };
 
 /* Files, present or not, on which a result depends. Zero is empty. */
@@ -26,7 +27,8 @@ struct stamps {
     size_t count, room;
 };
 
-/* Call before reading the file. It covers both a symbolic link and its target. */
+/* Call before reading the file. It covers both a symbolic link and its target, unless that
+ * is in a workspace. */
 uint64_t stamps_add(struct stamps *stamps, const char *dir, const char *name);
 /* The same for a directory and all under it. */
 void stamps_add_tree(struct stamps *stamps, const char *dir, const char *name);
