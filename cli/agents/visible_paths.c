@@ -5,7 +5,6 @@
 #include "sandbox/launch/toolchains.h"
 #include "util/error.h"
 #include "util/io.h"
-#include "util/mounts.h"
 #include "util/text.h"
 
 /* The checkout that a git directory lies in: for a submodule's, that is the superproject. */
@@ -52,17 +51,6 @@ static void forbid_mount_directories(struct sandbox_layout *layout)
     }
 }
 
-static int forbid_workspaces(struct sandbox_layout *layout)
-{
-    forbid_mount_directories(layout);
-    AUTO(mount_table) struct mount_table table = { 0 };
-    TRY(mount_table_read(&table));
-    VEC_EACH (entry, &table)
-        if (entry->worktree)
-            layout_forbid_resolved(layout, entry->path);
-    return 0;
-}
-
 int visible_paths_plan(const struct repo *repo, const struct strings *shares,
                        struct sandbox_layout *layout, struct strings *warnings)
 {
@@ -70,10 +58,10 @@ int visible_paths_plan(const struct repo *repo, const struct strings *shares,
     layout_set_host_home(layout, getenv("HOME"));
     layout_forbid(layout, repo->worktree);
     layout_forbid(layout, repo->common_dir);
-    layout_forbid(layout, repo->store);
     forbid_checkout_of(layout, repo->common_dir);
     forbid_linked_worktrees(layout, repo);
-    TRY(forbid_workspaces(layout));
+    forbid_mount_directories(layout);
+    TRY(layout_forbid_agents(layout, repo->store));
     toolchains_share(layout);
     VEC_EACH (path, shares) {
         int r = toolchains_share_path(layout, *path);

@@ -5,6 +5,7 @@
 #include "sandbox/launch/init.h"
 #include "util/error.h"
 #include "util/io.h"
+#include "util/mounts.h"
 #include "util/text.h"
 
 static const char *const system_paths[] = {
@@ -57,6 +58,7 @@ void sandbox_layout_drop(struct sandbox_layout *layout)
     }
     free(layout->places.items);
     strings_drop(&layout->forbidden);
+    strings_drop(&layout->agents);
     strings_drop(&layout->home_links);
     free(layout->host_home);
     free(layout->home);
@@ -106,25 +108,42 @@ void layout_add_workspace(struct sandbox_layout *layout, const char *mount, cons
     link_from_home(layout, worktree);
 }
 
+static void forbid(struct sandbox_layout *layout, const char *real)
+{
+    strings_add(&layout->forbidden, real);
+    add(layout, PLACE_HIDDEN_DIR, real, NULL);
+}
+
 void layout_forbid(struct sandbox_layout *layout, const char *path)
 {
     AUTO(mem) char *real = realpath(path, NULL);
     if (real)
-        layout_forbid_resolved(layout, real);
+        forbid(layout, real);
 }
 
-void layout_forbid_resolved(struct sandbox_layout *layout, const char *path)
+int layout_forbid_agents(struct sandbox_layout *layout, const char *store)
 {
-    strings_add(&layout->forbidden, path);
-    add(layout, PLACE_HIDDEN_DIR, path, NULL);
+    TRY(mount_list_workspaces(&layout->agents));
+    strings_adopt(&layout->agents, realpath(store, NULL) ?: xstrdup(store));
+    VEC_EACH (dir, &layout->agents)
+        forbid(layout, *dir);
+    return 0;
+}
+
+int layout_resolve(const struct sandbox_layout *layout, const char *path, struct buf *out)
+{
+    int r = mount_resolve(&layout->agents, "/", path, out);
+    if (r == -EXDEV)
+        return fail(EPERM, "cannot share %s: the sandbox must not see %s", path, out->data);
+    return r < 0 ? fail_cause(r, "cannot share %s", path) : 0;
 }
 
 int layout_share(struct sandbox_layout *layout, const char *path)
 {
     static const char *const own[] = { "/proc", "/dev", SANDBOX_OWN };
-    AUTO(mem) char *real = realpath(path, NULL);
-    if (!real)
-        return fail_cause(errno, "cannot share %s", path);
+    AUTO(buf) struct buf end = { 0 };
+    TRY(layout_resolve(layout, path, &end));
+    const char *real = end.data;
     if (text_equal(real, "/") || (layout->host_home && text_equal(real, layout->host_home)))
         return fail(EPERM, "cannot share all of %s; name the directories in it", real);
     for (size_t i = 0; i < COUNT(own); i++)

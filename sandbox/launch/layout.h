@@ -28,6 +28,7 @@ struct sandbox_place {
 struct sandbox_layout {
     VEC(struct sandbox_place) places;
     struct strings forbidden;  /* nothing in these may be shared */
+    struct strings agents;     /* what agents control: no share is followed through these */
     char *host_home;           /* resolved, or NULL */
     struct strings home_links; /* as in struct init_order */
     char *home;                /* the private home, on the host; NULL for a throw-away one */
@@ -43,8 +44,10 @@ void layout_set_host_home(struct sandbox_layout *layout, const char *home);
 void layout_add_workspace(struct sandbox_layout *layout, const char *mount, const char *worktree);
 /* Hides a directory, and refuses later shares inside it. */
 void layout_forbid(struct sandbox_layout *layout, const char *path);
-/* The same without touching the directory, which may be a mount that hangs. */
-void layout_forbid_resolved(struct sandbox_layout *layout, const char *path);
+/* The same for the store and every workspace, without touching a mount, which may hang. */
+int layout_forbid_agents(struct sandbox_layout *layout, const char *store);
+/* Fills an empty `out` with where a path to share leads. It fails as layout_share does. */
+int layout_resolve(const struct sandbox_layout *layout, const char *path, struct buf *out);
 /* Shows an absolute path read-only. -ENOENT if it is missing, -EPERM if it may not be shown. */
 int layout_share(struct sandbox_layout *layout, const char *path);
 /* Makes a path look empty if a share would show it. A missing one is no error. */

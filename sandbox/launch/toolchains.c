@@ -148,13 +148,9 @@ int toolchains_share_path(struct sandbox_layout *layout, const char *path)
     AUTO(mem) char *whole = xformat("%s%s", in_home ? layout->host_home : "", path + in_home);
     for (size_t len = strlen(whole); len > 1 && whole[len - 1] == '/'; len--)
         whole[len - 1] = '\0';
+    AUTO(buf) struct buf real = { 0 };
     if (strstr(whole, "/../") || strstr(whole, "/./") || strstr(whole, "//") ||
-        text_ends(whole, "/..") || text_ends(whole, "/.")) {
-        char *real = realpath(whole, NULL);
-        if (!real)
-            return fail_cause(errno, "cannot share %s", path);
-        free(whole);
-        whole = real;
-    }
-    return share(layout, whole, SETTING_LEVELS);
+        text_ends(whole, "/..") || text_ends(whole, "/."))
+        TRY(layout_resolve(layout, whole, &real));
+    return share(layout, real.data ?: whole, SETTING_LEVELS);
 }
