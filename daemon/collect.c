@@ -57,6 +57,7 @@ static int collect(struct registry *registry, const struct repo *repo, struct se
         .origin_in_use = origin_in_use,
     };
     LOCKED(&registry->gc_lock);
+    scanner_forget_removed(registry->scanner, repo);
     scanner_gc_begin(registry->scanner);
     int r = store_gc(registry->store, &policy, out);
     out->bytes += scanner_gc_end(registry->scanner, r >= 0);

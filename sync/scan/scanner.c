@@ -79,6 +79,12 @@ void scanner_free(struct scanner *scanner)
     free(scanner);
 }
 
+/* `own` is "" for the main working tree, and "/worktrees/NAME" for a linked one. */
+static uint32_t host_id(const char *own)
+{
+    return XXH3_64bits(own, strlen(own));
+}
+
 static char *catalog_name(uint32_t id)
 {
     return xformat("host/%08x", id);
@@ -86,7 +92,7 @@ static char *catalog_name(uint32_t id)
 
 static struct host *find_host(struct scanner *scanner, uint32_t id)
 {
-    assert_locked(&scanner->lock);
+    LOCKED(&scanner->lock);
     VEC_EACH (host, &scanner->all)
         if ((*host)->id == id)
             return *host;
@@ -99,8 +105,8 @@ static struct host *find_host(struct scanner *scanner, uint32_t id)
 /* The working tree, or -1. Whatever is at its place will do, since stamps tell files apart. */
 static int find_root(struct scanner *scanner, uint32_t id)
 {
-    LOCKED(&scanner->lock);
     struct host *host = find_host(scanner, id);
+    LOCKED(&scanner->lock);
     if (host->root >= 0)
         return host->root;
     AUTO(mem) char *name = catalog_name(id);
@@ -238,13 +244,9 @@ int scanner_scan(struct scanner *scanner, const struct scan_request *request, st
     AUTO(buf) struct buf commit = { 0 };
     if (request->rev)
         TRY(git_checkout_resolve(repo, request->rev, &commit));
-    /* "" for the main working tree, and "/worktrees/NAME" for a linked one. */
     const char *own = repo->git_dir +
                       (path_within(repo->git_dir, repo->common_dir) ? strlen(repo->common_dir) : 0);
-    lock_take(&scanner->lock);
-    struct host *host = find_host(scanner, XXH3_64bits(own, strlen(own)));
-    lock_release(&scanner->lock);
-
+    struct host *host = find_host(scanner, host_id(own));
     LOCKED(&host->scanning);
     pthread_rwlock_rdlock(&scanner->collecting);
     int r = scan_host(scanner, host, request, commit.data, out);
@@ -279,6 +281,39 @@ int scanner_ignored(const struct repo *repo, const struct strings *paths, bool *
         ignored[i] = r;
     }
     return 0;
+}
+
+/* git goes on listing a working tree that has moved, or whose disk is away. */
+static bool is_removed(const struct repo *repo, uint32_t id, const struct buf *place)
+{
+    AUTO(mem) char *dir = path_join(repo->common_dir, "worktrees");
+    AUTO(strings) struct strings names = { 0 }, workspaces = { 0 };
+    AUTO(buf) struct buf end = { 0 };
+    int r = io_list(AT_FDCWD, dir, &names);
+    bool listed = id == host_id("") || (r < 0 && r != -ENOENT);
+    VEC_EACH (name, &names) {
+        AUTO(mem) char *own = path_join("/worktrees", *name);
+        listed |= id == host_id(own);
+    }
+    return !listed && mount_list_workspaces(&workspaces) == 0 &&
+           mount_resolve(&workspaces, "/", buf_text(place), &end) == -ENOENT;
+}
+
+void scanner_forget_removed(struct scanner *scanner, const struct repo *repo)
+{
+    struct volume *catalog = store_catalog(scanner->store);
+    AUTO(strings) struct strings names = { 0 };
+    volume_names(catalog, "host/", &names);
+    VEC_EACH (name, &names) {
+        struct host *host = find_host(scanner, strtoul(path_name(*name), NULL, 16));
+        AUTO(buf) struct buf place = { 0 };
+        AUTO(volume) struct volume *scan = NULL;
+        LOCKED(&host->scanning);
+        /* The note stays: it says where borrowed files are, should the directory come back. */
+        if (volume_link(catalog, *name, &scan) == 0 && volume_note(catalog, *name, &place) == 0 &&
+            is_removed(repo, host->id, &place) && volume_set_link(catalog, NULL, *name, NULL) == 0)
+            scan_cache_drop(&host->cache);
+    }
 }
 
 void scanner_gc_begin(struct scanner *scanner)

@@ -41,6 +41,8 @@ void scanner_redact(struct scanner *scanner, const char *worktree, struct buf *t
 
 /* For gc: which of the paths the working tree's rules ignore. */
 int scanner_ignored(const struct repo *repo, const struct strings *paths, bool *ignored);
+/* For gc: lets go of the latest scans of linked working trees that git has removed. */
+void scanner_forget_removed(struct scanner *scanner, const struct repo *repo);
 /* For gc, in this order: begin; each origin that a tree or a kept step still uses; end, which if
  * `complete` deletes the packs and stand-ins that none of them needs and returns their bytes. */
 void scanner_gc_begin(struct scanner *scanner);
