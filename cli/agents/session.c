@@ -54,11 +54,10 @@ int agent_session_run(const struct cli *cli, struct setup *setup,
         .publisher = session->publisher,
         .lifeline = session->lifeline,
     };
-    struct launch_result result = { 0 };
-    TRY(launch_run(&launch, &result));
-    if (result.exec_error)
-        explain_exec_error(setup, session->argv->items[0], result.exec_error);
-    return result.status;
+    int exec_error = 0, status = launch_run(&launch, &exec_error);
+    if (status >= 0 && exec_error)
+        explain_exec_error(setup, session->argv->items[0], exec_error);
+    return status;
 }
 
 int session_exit_status(int status)

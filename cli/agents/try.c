@@ -4,8 +4,8 @@
 #include "cli/agents/commands.h"
 #include "cli/agents/ranking.h"
 #include "cli/agents/setup.h"
-#include "sandbox/launch/probe.h"
-#include "sandbox/launch/registry.h"
+#include "sandbox/launch/runs.h"
+#include "sandbox/launch/sandbox.h"
 #include "util/io.h"
 #include "util/text.h"
 #include "util/thread.h"
@@ -63,10 +63,9 @@ static int check_setup(const struct cli *cli, struct trial *trial)
         strings_add(&trial->command, *word);
     if (!trial->command.count)
         return fail(EINVAL, "no command to try; usage: wsfs try %s", cli->command->usage);
-    AUTO(sandbox_probe) struct sandbox_probe probe = { 0 };
-    sandbox_probe(&probe);
-    if (probe.problem)
-        return fail(ENOEXEC, "the sandbox cannot start: %s\n%s", probe.problem, probe.advice);
+    int r = sandbox_probe();
+    if (r < 0)
+        return fail(ENOEXEC, "the sandbox cannot start: %s", error_text(r));
     setup_warn(&setup);
     setup_given_options(cli, &trial->options);
     return 0;

@@ -5,7 +5,7 @@
 #include <sys/utsname.h>
 
 #include "fs/device.h"
-#include "sandbox/launch/probe.h"
+#include "sandbox/launch/sandbox.h"
 #include "util/text.h"
 
 struct examination {
@@ -24,25 +24,32 @@ static bool record(struct examination *exam, const char *name, bool ok, const ch
     return ok;
 }
 
+/* What the program prints for --version, or NULL. The caller owns it. */
+static char *version_of(const char *program)
+{
+    AUTO(buf) struct buf out = { 0 };
+    int status =
+        process_run(&(struct process_spec){ ARGV(program, "--version") }, NULL, &out, NULL);
+    buf_chomp(&out);
+    return status == 0 ? buf_take(&out) : NULL;
+}
+
 static void check_git(struct examination *exam)
 {
     static const char lead[] = "git version ";
     enum {
         OLDEST_MINOR = 34
     };
-    AUTO(buf) struct buf out = { 0 };
-    int status = process_run(&(struct process_spec){ ARGV("git", "--version") }, NULL, &out, NULL);
-    buf_chomp(&out);
-    if (status != 0 || !text_starts(buf_text(&out), lead)) {
+    AUTO(mem) char *version = version_of("git");
+    if (!version || !text_starts(version, lead)) {
         record(exam, "git", false, "cannot run git; install it, or add it to PATH");
         return;
     }
     char *dot;
-    long major = strtol(out.data + strlen(lead), &dot, 10);
+    long major = strtol(version + strlen(lead), &dot, 10);
     bool recent = major > 2 || (major == 2 && *dot && strtol(dot + 1, NULL, 10) >= OLDEST_MINOR);
-    if (!recent)
-        buf_printf(&out, "; install 2.%d or later", OLDEST_MINOR);
-    record(exam, "git", recent, out.data);
+    AUTO(mem) char *old = xformat("%s; install 2.%d or later", version, OLDEST_MINOR);
+    record(exam, "git", recent, recent ? version : old);
 }
 
 /* Nobody serves the trial mount, and nothing touches it. */
@@ -75,14 +82,11 @@ static bool check_mount(struct examination *exam)
 
 static bool check_sandbox(struct examination *exam)
 {
-    AUTO(sandbox_probe) struct sandbox_probe probe = { 0 };
-    sandbox_probe(&probe);
-    AUTO(mem)
-    char *detail =
-        probe.problem
-            ? xformat("%s\n%s", probe.problem, probe.advice ? probe.advice : "")
-            : xformat("'wsfs run' works, with %s", probe.version ? probe.version : "bwrap");
-    return record(exam, "sandbox", !probe.problem, detail);
+    AUTO(mem) char *version = version_of("bwrap");
+    const char *number = version ? strrchr(version, ' ') : NULL;
+    AUTO(mem) char *fine = xformat("'wsfs run' works, with %s", number ? number + 1 : "bwrap");
+    int r = sandbox_probe();
+    return record(exam, "sandbox", r >= 0, r < 0 ? error_text(r) : fine);
 }
 
 /* Returns the daemon's pid, or 0. It makes no store. */

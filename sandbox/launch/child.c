@@ -20,15 +20,6 @@ int child_enter_network(int network)
     return 0;
 }
 
-void child_reset_signals(void)
-{
-    for (int number = 1; number < NSIG; number++)
-        signal(number, SIG_DFL);
-    sigset_t none;
-    sigemptyset(&none);
-    sigprocmask(SIG_SETMASK, &none, NULL);
-}
-
 static int place_descriptors(const struct child_spec *spec)
 {
     int aside[CHILD_FDS_MAX];
@@ -51,9 +42,7 @@ static int become(const struct child_spec *spec)
     TRY(place_descriptors(spec));
     if (chdir("/") < 0 || (spec->new_session && setsid() < 0))
         return -errno;
-    sigset_t none;
-    sigemptyset(&none);
-    sigprocmask(SIG_SETMASK, &none, NULL);
+    sigprocmask(SIG_SETMASK, &(sigset_t){ 0 }, NULL);
     execve(spec->path, spec->argv, spec->env);
     return -errno;
 }

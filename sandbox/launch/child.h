@@ -30,8 +30,5 @@ int child_helper(const int *listeners, size_t count, int other, struct process *
 /* Ends this process, and first passes on `r` if it is an error. */
 _Noreturn void child_exit(int channel, int r);
 
-/* Gives every signal its default handling and unblocks it. */
-void child_reset_signals(void);
-
 /* Where this program is. The caller owns *out. */
 int child_own_path(char **out);

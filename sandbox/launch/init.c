@@ -124,7 +124,9 @@ static int become_command(const struct init *init, const struct init_order *orde
     for (int i = 0; i <= STDERR_FILENO; i++)
         if (dup2(fds[i], i) < 0)
             return errno;
-    child_reset_signals();
+    for (int number = 1; number < NSIG; number++)
+        signal(number, SIG_DFL);
+    sigprocmask(SIG_SETMASK, &(sigset_t){ 0 }, NULL);
     environ = order->env.items;
     execvp(order->argv.items[0], order->argv.items);
     return errno;

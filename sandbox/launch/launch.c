@@ -3,7 +3,7 @@
 #include "sandbox/launch/child.h"
 #include "sandbox/launch/environment.h"
 #include "sandbox/launch/init.h"
-#include "sandbox/launch/registry.h"
+#include "sandbox/launch/runs.h"
 #include "sandbox/launch/sandbox.h"
 #include "sandbox/launch/supervise.h"
 #include "sandbox/proxy/stream.h"
@@ -32,13 +32,9 @@ static int start_sandbox(const struct launch *launch, bool terminal, struct run_
     struct sandbox_spec spec = { launch->layout, slot->network,
                                  proxy_policy_listeners(launch->proxy.policy), terminal };
     int r = sandbox_start(&spec, sandbox);
-    if (r == -ENOEXEC) {
-        AUTO(mem) char *problem = xstrdup(error_text(r));
-        AUTO(mem) char *advice = sandbox_advice(problem);
-        return fail(r,
-                    "the sandbox cannot start, so nothing ran: %s\n%s\n'wsfs doctor' checks again.",
-                    problem, advice);
-    }
+    if (r == -ENOEXEC)
+        return fail(r, "the sandbox cannot start, so nothing ran: %s\n'wsfs doctor' checks again.",
+                    error_text(sandbox_advise(r)));
     TRY(r);
     return run_slot_fill(slot, sandbox->prepared.sender, launch->argv->items[0]);
 }
@@ -122,7 +118,7 @@ static int start_command(const struct launch *launch, struct sandbox *sandbox,
     return r < 0 ? r : reply.value;
 }
 
-int launch_run(const struct launch *launch, struct launch_result *out)
+int launch_run(const struct launch *launch, int *exec_error)
 {
     /* Dropped in reverse: the sandbox goes first, and signals are let in last. */
     AUTO(supervisor) struct supervisor supervisor;
@@ -136,8 +132,7 @@ int launch_run(const struct launch *launch, struct launch_result *out)
     AUTO(message) struct message bundle = { 0 };
     TRY(open_network(launch, &sandbox.prepared, &proxy, &bundle));
     TRY(publisher_start(launch->publisher, slot.network));
-    out->exec_error = start_command(launch, &sandbox, &supervisor, &bundle.body);
-    TRY(out->exec_error);
-    out->status = supervisor_wait(&supervisor, sandbox.channel, launch->lifeline);
-    return MIN(out->status, 0);
+    *exec_error = start_command(launch, &sandbox, &supervisor, &bundle.body);
+    TRY(*exec_error);
+    return supervisor_wait(&supervisor, sandbox.channel, launch->lifeline);
 }

@@ -22,11 +22,7 @@ struct launch {
     int lifeline;
 };
 
-struct launch_result {
-    int status;     /* as from waitpid */
-    int exec_error; /* the errno of a command that could not be executed, or 0 */
-};
-
 /* The command gets this process's stdin, stdout, stderr and signals, and the process must have one
- * thread. Returns once nothing of the sandbox is left. */
-int launch_run(const struct launch *launch, struct launch_result *out);
+ * thread. Returns its status, as from waitpid, once nothing of the sandbox is left. *exec_error is
+ * the errno of a command that could not be executed, or 0. */
+int launch_run(const struct launch *launch, int *exec_error);

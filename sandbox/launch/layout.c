@@ -236,53 +236,32 @@ static bool is_needed(const struct sandbox_place *place, const struct sandbox_pl
     }
 }
 
-static void put(struct strings *out, const char *option, const char *first, const char *second)
-{
-    strings_add(out, option);
-    strings_add(out, first);
-    if (second)
-        strings_add(out, second);
-}
-
 static void put_place(const struct sandbox_layout *layout, const struct sandbox_place *place,
                       int accounts_fd, struct strings *out)
 {
     AUTO(mem) char *accounts = xformat("%d", accounts_fd);
-    switch (place->kind) {
-    case PLACE_SCRATCH:
-    case PLACE_HIDDEN_DIR:
-        put(out, "--tmpfs", place->path, NULL);
-        break;
-    case PLACE_LINK:
-        put(out, "--symlink", place->source, place->path);
-        break;
-    case PLACE_SHARED:
-        put(out, "--ro-bind", place->path, place->path);
-        break;
-    case PLACE_ACCOUNTS:
-        put(out, "--ro-bind-data", accounts, place->path);
-        break;
-    case PLACE_HIDDEN_FILE:
-        put(out, "--ro-bind", layout->empty_file ? layout->empty_file : "/dev/null", place->path);
-        break;
-    case PLACE_WORKSPACE:
-        put(out, "--bind", place->source, place->path);
-        break;
-    }
+    const char *const options[][3] = {
+        [PLACE_SCRATCH] = { "--tmpfs" },
+        [PLACE_LINK] = { "--symlink", place->source },
+        [PLACE_SHARED] = { "--ro-bind", place->path },
+        [PLACE_ACCOUNTS] = { "--ro-bind-data", accounts },
+        [PLACE_HIDDEN_FILE] = { "--ro-bind", layout->empty_file ?: "/dev/null" },
+        [PLACE_HIDDEN_DIR] = { "--tmpfs" },
+        [PLACE_WORKSPACE] = { "--bind", place->source },
+    };
+    strings_add_all(out, options[place->kind]);
+    strings_add(out, place->path);
 }
 
 void layout_arguments(struct sandbox_layout *layout, int accounts_fd, struct strings *out)
 {
-    put(out, "--proc", "/proc", NULL);
+    strings_add_all(out, ARGV("--proc", "/proc"));
     /* The kernel lets root change most of its settings without any capability. */
     if (getuid() == 0)
-        put(out, "--ro-bind", "/proc/sys", "/proc/sys");
-    put(out, "--dev", "/dev", NULL);
-    put(out, "--tmpfs", SANDBOX_OWN, NULL);
-    if (layout->home)
-        put(out, "--bind", layout->home, SANDBOX_HOME);
-    else
-        put(out, "--dir", SANDBOX_HOME, NULL);
+        strings_add_all(out, ARGV("--ro-bind", "/proc/sys", "/proc/sys"));
+    strings_add_all(out, ARGV("--dev", "/dev", "--tmpfs", SANDBOX_OWN));
+    strings_add_all(out, layout->home ? ARGV("--bind", layout->home, SANDBOX_HOME)
+                                      : ARGV("--dir", SANDBOX_HOME));
 
     VEC_SORT(&layout->places, by_path);
     AUTO(vec) VEC(const struct sandbox_place *) made = { 0 };

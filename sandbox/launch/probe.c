@@ -1,5 +1,4 @@
-#include "sandbox/launch/probe.h"
-
+/* Whether this machine can sandbox, and what to do if not. */
 #include "sandbox/launch/sandbox.h"
 #include "util/error.h"
 #include "util/io.h"
@@ -20,7 +19,7 @@ static bool in_container(void)
            getenv("container") || getenv("KUBERNETES_SERVICE_HOST");
 }
 
-char *sandbox_advice(const char *problem)
+static char *advice_on(const char *problem)
 {
     AUTO(mem) char *bwrap = process_find("bwrap");
     if (!bwrap)
@@ -49,36 +48,18 @@ char *sandbox_advice(const char *problem)
     return xstrdup("Check that this works: bwrap --unshare-all --ro-bind / / --proc /proc true");
 }
 
-static char *bubblewrap_version(void)
+int sandbox_advise(int failure)
 {
-    AUTO(buf) struct buf text = { 0 };
-    const char *const argv[] = { "bwrap", "--version", NULL };
-    if (process_run(&(struct process_spec){ .argv = argv }, NULL, &text, NULL) != 0)
-        return NULL;
-    buf_chomp(&text);
-    const char *space = strrchr(buf_text(&text), ' ');
-    return xstrdup(space ? space + 1 : buf_text(&text));
+    AUTO(mem) char *advice = advice_on(error_text(failure));
+    return fail(failure, "%s\n%s", error_text(failure), advice);
 }
 
-void sandbox_probe(struct sandbox_probe *out)
+int sandbox_probe(void)
 {
-    *out = (struct sandbox_probe){ .version = bubblewrap_version() };
     AUTO(sandbox_layout) struct sandbox_layout layout = { 0 };
     layout_add_system(&layout);
     AUTO(sandbox) struct sandbox sandbox = SANDBOX_EMPTY;
     struct sandbox_spec spec = { &layout, .network = -1, .listeners = 1, .terminal = true };
     int r = sandbox_start(&spec, &sandbox);
-    if (r < 0) {
-        out->problem = xstrdup(error_text(r));
-        out->advice = sandbox_advice(out->problem);
-    }
-    error_clear();
-}
-
-void sandbox_probe_drop(struct sandbox_probe *probe)
-{
-    free(probe->version);
-    free(probe->problem);
-    free(probe->advice);
-    *probe = (struct sandbox_probe){ 0 };
+    return r < 0 ? sandbox_advise(r) : 0;
 }

@@ -1,4 +1,4 @@
-#include "sandbox/launch/registry.h"
+#include "sandbox/launch/runs.h"
 
 #include <inttypes.h>
 #include <poll.h>
@@ -20,24 +20,6 @@ enum {
 
 #define KILL_PATIENCE (30 * SECOND)
 
-struct record {
-    struct run_info info;
-    pid_t init;
-    uint64_t birth; /* init's, which tells it from a later process with its number */
-};
-
-struct records {
-    struct record *items;
-    size_t count, room;
-};
-
-static void records_drop(struct records *records)
-{
-    VEC_EACH (record, records)
-        free(record->info.program);
-    free(records->items);
-}
-
 char *runs_private_path(const char *store, uint64_t id, const char *name)
 {
     return xformat("%s/private/%" PRIu64 "/%s", store, id, name);
@@ -58,37 +40,37 @@ static uint64_t birth_of(pid_t pid)
     return at ? strtoull(at, NULL, 10) : 0;
 }
 
-static bool is_alive(const struct record *record)
+static bool is_alive(const struct run_info *record)
 {
     return record->birth && birth_of(record->init) == record->birth;
 }
 
-static int add_record(int file, struct records *out)
+static int add_record(int file, struct run_list *out)
 {
     AUTO(buf) struct buf bytes = { 0 };
     TRY(io_read_all(file, RECORD_MAX, &bytes));
     struct wire in = wire_from(bytes.data, bytes.len);
-    struct record record = { 0 };
-    record.info.pid = (pid_t)wire_get(&in);
-    record.info.started = wire_get_signed(&in);
+    struct run_info record = { 0 };
+    record.pid = (pid_t)wire_get(&in);
+    record.started = wire_get_signed(&in);
     record.init = (pid_t)wire_get(&in);
     record.birth = wire_get(&in);
     const char *program = wire_get_text(&in);
     if (in.bad || !is_alive(&record))
         return 0;
-    record.info.program = xstrdup(program);
+    record.program = xstrdup(program);
     VEC_PUSH(out, record);
     return 0;
 }
 
 static int by_start(const void *a, const void *b)
 {
-    const struct record *one = a, *other = b;
-    return (one->info.started > other->info.started) - (one->info.started < other->info.started);
+    const struct run_info *one = a, *other = b;
+    return (one->started > other->started) - (one->started < other->started);
 }
 
 /* Only the holder of the directory's lock may sweep: a new file is unlocked for an instant. */
-static int read_records(const char *path, bool sweep, struct records *out)
+static int read_records(const char *path, bool sweep, struct run_list *out)
 {
     AUTO(strings) struct strings names = { 0 };
     int r = io_list(AT_FDCWD, path, &names);
@@ -109,13 +91,7 @@ static int read_records(const char *path, bool sweep, struct records *out)
 int runs_list(const char *store, uint64_t id, struct run_list *out)
 {
     AUTO(mem) char *path = runs_private_path(store, id, "runs");
-    AUTO(records) struct records records = { 0 };
-    TRY(read_records(path, false, &records));
-    VEC_EACH (record, &records) {
-        VEC_PUSH(out, record->info);
-        record->info.program = NULL;
-    }
-    return 0;
+    return read_records(path, false, out);
 }
 
 void run_list_drop(struct run_list *list)
@@ -127,7 +103,7 @@ void run_list_drop(struct run_list *list)
 }
 
 /* The kernel ends the rest of a sandbox before its first process counts as ended. */
-static int signal_and_wait(const struct records *records, int signal_number, int64_t patience)
+static int signal_and_wait(const struct run_list *records, int signal_number, int64_t patience)
 {
     AUTO(vec) VEC(int) handles = { 0 };
     int r = 0;
@@ -153,9 +129,8 @@ static int signal_and_wait(const struct records *records, int signal_number, int
 
 int runs_end(const char *store, uint64_t id, int64_t grace)
 {
-    AUTO(mem) char *path = runs_private_path(store, id, "runs");
-    AUTO(records) struct records records = { 0 };
-    TRY(read_records(path, false, &records));
+    AUTO(run_list) struct run_list records = { 0 };
+    TRY(runs_list(store, id, &records));
     int r = signal_and_wait(&records, SIGTERM, grace);
     if (r == -ETIMEDOUT)
         r = signal_and_wait(&records, SIGKILL, KILL_PATIENCE);
@@ -181,7 +156,7 @@ int run_slot_open(const char *store, uint64_t id, struct run_slot *slot)
     slot->dir = open(slot->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (slot->dir < 0 || TEMP_FAILURE_RETRY(flock(slot->dir, LOCK_EX)) < 0)
         return fail_cause(errno, "cannot lock %s", slot->path);
-    AUTO(records) struct records records = { 0 };
+    AUTO(run_list) struct run_list records = { 0 };
     TRY(read_records(slot->path, true, &records));
     VEC_EACH (record, &records) {
         AUTO(fd) int network = open_network(record->init);
@@ -193,13 +168,6 @@ int run_slot_open(const char *store, uint64_t id, struct run_slot *slot)
         break;
     }
     return 0;
-}
-
-static struct short_text own_name(void)
-{
-    struct short_text name;
-    snprintf(name.text, sizeof name.text, "%d", getpid());
-    return name;
 }
 
 int run_slot_fill(struct run_slot *slot, pid_t init, const char *program)
@@ -214,7 +182,8 @@ int run_slot_fill(struct run_slot *slot, pid_t init, const char *program)
     wire_put(&record, init);
     wire_put(&record, birth_of(init));
     wire_put_text(&record, name);
-    slot->file = io_open(slot->dir, own_name().text, O_WRONLY | O_CREAT | O_EXCL, 0600);
+    snprintf(slot->name, sizeof slot->name, "%d", getpid());
+    slot->file = io_open(slot->dir, slot->name, O_WRONLY | O_CREAT | O_EXCL, 0600);
     int r = slot->file < 0 ? slot->file : io_write(slot->file, record.data, record.len);
     if (r >= 0 && (flock(slot->file, LOCK_EX) < 0 || flock(slot->dir, LOCK_UN) < 0))
         r = -errno;
@@ -224,7 +193,7 @@ int run_slot_fill(struct run_slot *slot, pid_t init, const char *program)
 void run_slot_drop(struct run_slot *slot)
 {
     if (slot->file >= 0)
-        unlinkat(slot->dir, own_name().text, 0);
+        unlinkat(slot->dir, slot->name, 0);
     fd_drop(&slot->file);
     fd_drop(&slot->dir);
     fd_drop(&slot->network);

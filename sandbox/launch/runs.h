@@ -1,4 +1,8 @@
-/* What runs in a workspace's sandboxes. It needs no daemon, and touches no mount. */
+/* What runs in a workspace's sandboxes. It needs no daemon, and touches no mount.
+ *
+ * STORE/private/ID holds what is a workspace's but not in its tree, and goes with the workspace:
+ *   home/   the sandbox's home directory, the only part that it can reach
+ *   runs/   a file for each run, locked for as long as its wsfs process lives */
 #pragma once
 
 #include <sys/types.h>
@@ -9,6 +13,8 @@ struct run_info {
     pid_t pid;       /* of the wsfs process that waits for it */
     int64_t started; /* nanoseconds since the epoch */
     char *program;   /* without its arguments, which may hold a secret */
+    pid_t init;      /* the sandbox's first process */
+    uint64_t birth;  /* init's, which tells it from a later process with its number */
 };
 
 struct run_list {
@@ -23,3 +29,23 @@ void run_list_drop(struct run_list *list);
 /* Sends SIGTERM to every process in the workspace's sandboxes, and SIGKILL to what is left after
  * `grace` nanoseconds. Returns, once they are gone, how many runs there were. */
 int runs_end(const char *store, uint64_t id, int64_t grace);
+
+/* The caller owns the path, which may not exist. */
+char *runs_private_path(const char *store, uint64_t id, const char *name);
+
+/* How a run makes itself known, and finds the network of the runs before it. */
+struct run_slot {
+    char *path; /* of runs/ */
+    int dir;    /* locked from run_slot_open until run_slot_fill */
+    int file;
+    int network;   /* the namespace of the runs that are there, or -1 */
+    char name[16]; /* of `file` */
+};
+
+#define RUN_SLOT_EMPTY ((struct run_slot){ NULL, -1, -1, -1 })
+
+/* Waits for any run that is starting, so that two never make a network each. */
+int run_slot_open(const char *store, uint64_t id, struct run_slot *slot);
+/* `init` is the sandbox's first process. Afterwards slot->network is the sandbox's. */
+int run_slot_fill(struct run_slot *slot, pid_t init, const char *program);
+void run_slot_drop(struct run_slot *slot);

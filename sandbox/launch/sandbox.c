@@ -15,11 +15,6 @@ enum {
     COMPLAINT_MAX = 2000,
 };
 
-static const char *const isolation[] = {
-    "--unshare-user", "--unshare-pid",     "--unshare-ipc", "--unshare-uts", "--unshare-cgroup-try",
-    "--as-pid-1",     "--die-with-parent", "--new-session", "--cap-drop",    "ALL",
-};
-
 /* Programs that ask the system for the user's home get the private one. The user may also come
  * from a directory service, whose socket the sandbox lacks. */
 static int open_accounts(void)
@@ -40,23 +35,18 @@ static int open_accounts(void)
 
 static int make_arguments(const struct sandbox_spec *spec, struct strings *argv)
 {
-    AUTO(mem) char *self = NULL;
+    AUTO(mem) char *self = NULL, *user = xformat("%u", getuid()), *group = xformat("%u", getgid());
     TRY(child_own_path(&self));
-    strings_add(argv, "bwrap");
-    for (size_t i = 0; i < COUNT(isolation); i++)
-        strings_add(argv, isolation[i]);
+    strings_add_all(argv, ARGV("bwrap", "--unshare-user", "--unshare-pid", "--unshare-ipc",
+                               "--unshare-uts", "--unshare-cgroup-try", "--as-pid-1",
+                               "--die-with-parent", "--new-session", "--cap-drop", "ALL"));
     if (spec->network < 0)
         strings_add(argv, "--unshare-net");
     /* In the namespace that owns a joined network, this user is root. */
-    strings_add(argv, "--uid");
-    strings_adopt(argv, xformat("%u", getuid()));
-    strings_add(argv, "--gid");
-    strings_adopt(argv, xformat("%u", getgid()));
+    strings_add_all(argv, ARGV("--uid", user, "--gid", group));
     layout_arguments(spec->layout, ACCOUNTS_FD, argv);
-    const char *const last[] = { "--ro-bind", self, SANDBOX_PROGRAM, "--remount-ro",
-                                 "/",         "--", SANDBOX_PROGRAM, "sandbox-init" };
-    for (size_t i = 0; i < COUNT(last); i++)
-        strings_add(argv, last[i]);
+    strings_add_all(argv, ARGV("--ro-bind", self, SANDBOX_PROGRAM, "--remount-ro", "/", "--",
+                               SANDBOX_PROGRAM, "sandbox-init"));
     return 0;
 }
 

@@ -27,5 +27,7 @@ int sandbox_start(const struct sandbox_spec *spec, struct sandbox *sandbox);
 /* Ends every process in it, and waits. */
 void sandbox_drop(struct sandbox *sandbox);
 
-/* What to do about a failure of bubblewrap with this message. The caller owns it. */
-char *sandbox_advice(const char *problem);
+/* Adds to the message of such a failure what to do about it, in lines of its own. */
+int sandbox_advise(int failure);
+/* Starts and ends an empty sandbox, the way `wsfs run` does. A failure comes with that advice. */
+int sandbox_probe(void);

@@ -164,17 +164,11 @@ static ssize_t show_piece(const struct terminal *terminal)
     return len;
 }
 
-static void close_master(struct terminal *terminal)
-{
-    fd_drop(&terminal->master);
-    terminal->master = -1;
-}
-
 bool terminal_relay(struct terminal *terminal, const struct pollfd fds[TERMINAL_POLLS])
 {
     if (fds[1].revents & (POLLHUP | POLLERR)) {
         terminal->taken = false;
-        close_master(terminal);
+        close(fd_take(&terminal->master));
         return false;
     }
     if (fds[1].revents && terminal->taken)
@@ -185,7 +179,7 @@ bool terminal_relay(struct terminal *terminal, const struct pollfd fds[TERMINAL_
     }
     if ((fds[0].revents & ~POLLOUT) && show_piece(terminal) < 0 && errno == EIO) {
         terminal_release(terminal);
-        close_master(terminal);
+        close(fd_take(&terminal->master));
     }
     return true;
 }
@@ -205,8 +199,7 @@ void terminal_release(struct terminal *terminal)
 void terminal_drop(struct terminal *terminal)
 {
     terminal_release(terminal);
-    close_master(terminal);
+    fd_drop(&terminal->master);
     fd_drop(&terminal->keyboard);
-    terminal->keyboard = -1;
     buf_drop(&terminal->typed);
 }
