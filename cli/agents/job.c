@@ -23,13 +23,11 @@ static int send_request(int channel, const struct job *job)
     AUTO(message) struct message request = { .type = MESSAGE_RUN };
     wire_put_text(&request.body, job->dir);
     wire_put_text(&request.body, job->step);
-    const char *const *lists[] = { job->argv, job->env };
-    for (size_t i = 0; i < COUNT(lists); i++) {
-        AUTO(strings) struct strings list = { 0 };
-        for (const char *const *word = lists[i]; word && *word; word++)
-            strings_add(&list, *word);
-        wire_put_strings(&request.body, &list);
-    }
+    AUTO(strings) struct strings argv = { 0 }, env = { 0 };
+    strings_add_all(&argv, job->argv);
+    strings_add_all(&env, job->env);
+    wire_put_strings(&request.body, &argv);
+    wire_put_strings(&request.body, &env);
     return channel_send(channel, &request);
 }
 
@@ -38,13 +36,9 @@ static int start_helper(const struct repo *repo, const struct job *job, int chan
 {
     AUTO(mem) char *self = NULL;
     TRY(child_own_path(&self));
-    AUTO(strings) struct strings argv = { 0 };
-    const char *const first[] = { self, "sandbox-job", "-C", repo->worktree, job->workspace };
-    for (size_t i = 0; i < COUNT(first); i++)
-        strings_add(&argv, first[i]);
-    for (const char *const *option = job->options; option && *option; option++)
-        strings_add(&argv, *option);
-    AUTO(strings) struct strings env = { 0 };
+    AUTO(strings) struct strings argv = { 0 }, env = { 0 };
+    strings_add_all(&argv, ARGV(self, "sandbox-job", "-C", repo->worktree, job->workspace));
+    strings_add_all(&argv, job->options);
     env_copy(&env, NULL);
     env_set(&env, "GIT_DIR", env_get(&repo->env, "GIT_DIR"));
     env_set(&env, "GIT_WORK_TREE", env_get(&repo->env, "GIT_WORK_TREE"));
@@ -53,23 +47,27 @@ static int start_helper(const struct repo *repo, const struct job *job, int chan
                        helper);
 }
 
-/* Returns when the helper has something to say, or the job is to end. */
+/* Returns when the helper has something to say, and the output is drained. */
 static int await_helper(const struct job *job, int channel, int64_t started, struct job_result *out)
 {
     int64_t limit = (int64_t)MIN(job->timeout, (uint64_t)(INT64_MAX / SECOND)) * SECOND;
-    for (;;) {
-        int64_t left = limit ? limit - (clock_steady() - started) : POLL_LIMIT;
-        out->timed_out = left <= 0;
-        if (out->timed_out)
-            return 0;
+    for (bool ending = false;;) {
+        int64_t left = limit && !ending ? limit - (clock_steady() - started) : POLL_LIMIT;
+        /* poll looks in this order, so once the helper has spoken, an empty pipe stays empty. */
         struct pollfd fds[] = { { channel, POLLIN, 0 },
-                                { job->cancel ? *job->cancel : -1, POLLIN, 0 } };
-        int ready = poll(fds, COUNT(fds), (int)(MIN(left, POLL_LIMIT) / MILLISECOND) + 1);
-        if (ready < 0 && errno != EINTR)
+                                { job->drain ? job->drained : -1, POLLIN, 0 },
+                                { job->cancel && !ending ? *job->cancel : -1, POLLIN, 0 } };
+        int wait = (int)(MIN(MAX(left, 0), POLL_LIMIT) / MILLISECOND) + 1;
+        if (poll(fds, COUNT(fds), wait) < 0 && errno != EINTR)
             return fail_cause(errno, "cannot wait for the sandbox");
-        out->cancelled = ready > 0 && !fds[0].revents;
-        if (ready > 0)
+        if (job->drain && fds[1].revents)
+            TRY(job->drain(job->context, job->drained));
+        else if (fds[0].revents)
             return 0;
+        if (!fds[0].revents && (left <= 0 || fds[2].revents)) {
+            *(left <= 0 ? &out->timed_out : &out->cancelled) = ending = true;
+            shutdown(channel, SHUT_WR);
+        }
     }
 }
 
@@ -87,7 +85,6 @@ int job_run(const struct repo *repo, const struct job *job, struct job_result *o
     TRY(r);
     TRY(send_request(channel, job));
     TRY(await_helper(job, channel, started, out));
-    shutdown(channel, SHUT_WR);
 
     AUTO(message) struct message reply = { 0 };
     r = channel_expect(channel, MESSAGE_RESULT, &reply);
@@ -102,52 +99,31 @@ int job_run(const struct repo *repo, const struct job *job, struct job_result *o
     return 0;
 }
 
-struct request {
-    struct message message;
-    const char *dir, *step;
-    struct strings argv, env;
-};
-
-static void request_drop(struct request *request)
+static int serve(struct cli *cli, struct wire in)
 {
-    message_drop(&request->message);
-    strings_drop(&request->argv);
-    strings_drop(&request->env);
-}
-
-static int receive_request(struct request *request)
-{
-    if (fcntl(CHANNEL_FD, F_SETFD, FD_CLOEXEC) < 0 ||
-        channel_expect(CHANNEL_FD, MESSAGE_RUN, &request->message) < 0)
+    const char *dir = wire_get_text(&in), *label = wire_get_text(&in);
+    AUTO(strings) struct strings argv = { 0 }, env = { 0 };
+    wire_get_strings(&in, &argv);
+    wire_get_strings(&in, &env);
+    if (in.bad || !argv.count)
         return -EPROTO;
-    struct wire in = wire_from(request->message.body.data, request->message.body.len);
-    request->dir = wire_get_text(&in);
-    request->step = wire_get_text(&in);
-    wire_get_strings(&in, &request->argv);
-    wire_get_strings(&in, &request->env);
-    return in.bad || !request->argv.count ? -EPROTO : 0;
-}
-
-static int serve(struct cli *cli, const struct request *request)
-{
     const char *name = cli->args.items[0];
     TRY(cli_connect_to(cli, name, NULL));
     AUTO(setup) struct setup setup = { 0 };
     TRY(setup_load(cli, &setup));
-    VEC_EACH (entry, &request->env)
+    VEC_EACH (entry, &env)
         TRY(environment_add(&setup.env, *entry));
     AUTO(workspace) struct workspace workspace = { 0 };
     TRY(workspace_mount(cli->client, name, &workspace));
-    if (*request->step)
-        TRY(workspace_begin_step(cli->client, name, "run", request->step));
+    if (*label)
+        TRY(workspace_begin_step(cli->client, name, "run", label));
     struct publisher publisher = { 0 };
-    struct agent_session session = { &workspace, &request->argv, request->dir, &publisher,
-                                     CHANNEL_FD };
+    struct agent_session session = { &workspace, &argv, dir, &publisher, CHANNEL_FD };
     int status = agent_session_run(cli, &setup, &session);
     TRY(status);
 
     uint64_t step = 0;
-    int r = *request->step ? workspace_end_step(cli->client, &step) : 0;
+    int r = *label ? workspace_end_step(cli->client, &step) : 0;
     if (r < 0)
         cli_say("cannot close the step in the journal: %s", error_text(r));
     AUTO(message) struct message reply = { MESSAGE_RESULT, session_exit_status(status) };
@@ -157,10 +133,11 @@ static int serve(struct cli *cli, const struct request *request)
 
 static int help_with_job(struct cli *cli)
 {
-    AUTO(request) struct request request = { 0 };
-    if (receive_request(&request) < 0)
+    AUTO(message) struct message request = { 0 };
+    if (fcntl(CHANNEL_FD, F_SETFD, FD_CLOEXEC) < 0 ||
+        channel_expect(CHANNEL_FD, MESSAGE_RUN, &request) < 0)
         return fail(EINVAL, "only wsfs itself starts this command; see 'wsfs run'");
-    int r = serve(cli, &request);
+    int r = serve(cli, wire_from(request.body.data, request.body.len));
     if (r < 0)
         channel_fail(CHANNEL_FD, r);
     return r < 0 ? EXIT_RUN_FAILED : EXIT_DONE;

@@ -9,14 +9,17 @@ struct job {
     const char *dir;            /* relative to the top of the workspace; NULL for the top */
     const char *const *env;     /* more NAME=VALUE, or NULL */
     const char *const *options; /* from setup_given_options, or NULL */
-    /* Descriptors to lend, or PROCESS_NULL. What the command writes to a terminal is relayed. A
-     * caller that wants the output passes a file or a memfd, or drains a pipe in another thread. */
+    /* Descriptors to lend, or PROCESS_NULL. What the command writes to a terminal is relayed. */
     int in, out, err;
     uint64_t timeout; /* seconds; 0 for none */
     /* The job ends when this descriptor is readable or hung up; nothing is read. NULL for none. */
     const int *cancel;
     /* If set, all that the command writes is one step of the journal, under this command line. */
     const char *step;
+    /* If set, called whenever `drained`, the other end of a pipe that is lent above, has input. */
+    int (*drain)(void *context, int fd);
+    void *context;
+    int drained;
 };
 
 struct job_result {

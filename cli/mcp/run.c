@@ -1,12 +1,9 @@
 /* The run tool: a command line in the workspace's sandbox. */
-#include <poll.h>
-#include <sys/eventfd.h>
 
 #include "cli/agents/job.h"
 #include "cli/mcp/clip.h"
 #include "cli/mcp/tools.h"
 #include "util/io.h"
-#include "util/thread.h"
 
 enum {
     DEFAULT_SECONDS = 120,
@@ -15,46 +12,9 @@ enum {
     TAIL_BYTES = 24 << 10,
 };
 
-struct output {
-    struct clip clip;
-    int pipe[2];
-    int done; /* readable once the job is over; the pipe may be open elsewhere for longer */
-};
-
-static void output_drop(struct output *output)
+static int drain(void *clip, int fd)
 {
-    clip_drop(&output->clip);
-    fd_drop(&output->pipe[0]);
-    fd_drop(&output->pipe[1]);
-    fd_drop(&output->done);
-}
-
-static void *drain(void *context)
-{
-    struct output *output = context;
-    struct pollfd events[] = { { output->pipe[0], POLLIN }, { output->done, POLLIN } };
-    while (TEMP_FAILURE_RETRY(poll(events, COUNT(events), -1)) > 0) {
-        /* poll looks at the pipe first, so look again once the job is known to be over. */
-        if (!events[0].revents && poll(events, 1, 0) <= 0)
-            break;
-        if (clip_read(&output->clip, output->pipe[0]) <= 0)
-            break;
-    }
-    return NULL;
-}
-
-static int run_captured(const struct repo *repo, struct job *job, struct output *output,
-                        struct job_result *result)
-{
-    if ((output->done = eventfd(0, EFD_CLOEXEC)) < 0 || pipe2(output->pipe, O_CLOEXEC) < 0)
-        return fail_cause(errno, "cannot make a pipe");
-    pthread_t reader;
-    TRY(thread_start(&reader, "mcp-output", drain, output));
-    job->out = job->err = output->pipe[1];
-    int r = job_run(repo, job, result);
-    eventfd_write(output->done, 1);
-    pthread_join(reader, NULL);
-    return r;
+    return (int)clip_read(clip, fd);
 }
 
 static int find_directory(struct call *call, char **out)
@@ -77,21 +37,30 @@ static int run(struct call *call)
     TRY(repo_find(call->workspace.worktree, NULL, &repo));
     const char *shell = access("/bin/bash", X_OK) == 0 ? "/bin/bash" : "/bin/sh";
     uint32_t seconds = params_number(call->arguments, "timeout", DEFAULT_SECONDS);
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) < 0)
+        return fail_cause(errno, "cannot make a pipe");
+    AUTO(fd) int drained = ends[0], output = ends[1];
+    AUTO(clip) struct clip clip = { HEAD_BYTES, TAIL_BYTES };
     struct job job = {
         .workspace = call->workspace.name,
         .argv = (const char *[]){ shell, "-c", params_text(call->arguments, "command"), NULL },
         .dir = dir && *dir ? dir : NULL,
         .in = PROCESS_NULL,
+        .out = output,
+        .err = output,
         .timeout = seconds,
         .cancel = call->cancel,
         .step = call->label,
+        .drain = drain,
+        .context = &clip,
+        .drained = drained,
     };
-    AUTO(output) struct output output = { { HEAD_BYTES, TAIL_BYTES }, { -1, -1 }, -1 };
     struct job_result result = { 0 };
-    TRY(run_captured(&repo, &job, &output, &result));
+    TRY(job_run(&repo, &job, &result));
 
     struct buf *text = &call->text;
-    clip_print(&output.clip, "send the output to a file to keep all of it", text);
+    clip_print(&clip, "send the output to a file to keep all of it", text);
     if (text->len && text->data[text->len - 1] != '\n')
         buf_putc(text, '\n');
     if (result.timed_out)
