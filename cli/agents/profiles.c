@@ -45,6 +45,8 @@ static const struct {
     { "aider", "env", "AIDER_CHECK_UPDATE=false" },
 };
 
+static const char *const fields[] = { "command", "key", "allow", "state", "ca", "env" };
+
 struct application {
     struct setup *setup;
     struct strings missing; /* the variables of keys that the user does not have */
@@ -90,47 +92,29 @@ static int apply_key(struct application *application, const char *value)
     return proxy_policy_add_rule(policy, PROXY_ALLOW, host);
 }
 
-static int apply_allow(struct application *application, const char *value)
+static int apply(struct application *application, const char *field, const char *value)
 {
-    return proxy_policy_add_rule(application->setup->policy, PROXY_ALLOW, value);
-}
-
-static int apply_command(struct application *application, const char *value)
-{
-    strings_drop(&application->setup->command);
-    split_words(value, &application->setup->command);
+    struct setup *setup = application->setup;
+    if (text_equal(field, "key"))
+        return apply_key(application, value);
+    if (text_equal(field, "allow"))
+        return proxy_policy_add_rule(setup->policy, PROXY_ALLOW, value);
+    if (text_equal(field, "command")) {
+        strings_drop(&setup->command);
+        split_words(value, &setup->command);
+    } else if (text_equal(field, "state")) {
+        if (*value == '/' || *value == '~')
+            return fail(EINVAL, "give a directory relative to the private home");
+        strings_add(&setup->home_dirs, value);
+    } else if (text_equal(field, "ca")) {
+        strings_adopt(&setup->defaults, xformat("%s=$SSL_CERT_FILE", value));
+    } else {
+        if (*value == '=' || !strchr(value, '='))
+            return fail(EINVAL, "write it as NAME=VALUE");
+        strings_add(&setup->defaults, value);
+    }
     return 0;
 }
-
-static int apply_state(struct application *application, const char *value)
-{
-    if (*value == '/' || *value == '~')
-        return fail(EINVAL, "give a directory relative to the private home");
-    strings_add(&application->setup->home_dirs, value);
-    return 0;
-}
-
-static int apply_ca(struct application *application, const char *value)
-{
-    strings_adopt(&application->setup->defaults, xformat("%s=$SSL_CERT_FILE", value));
-    return 0;
-}
-
-static int apply_env(struct application *application, const char *value)
-{
-    if (*value == '=' || !strchr(value, '='))
-        return fail(EINVAL, "write it as NAME=VALUE");
-    strings_add(&application->setup->defaults, value);
-    return 0;
-}
-
-static const struct {
-    const char *name;
-    int (*apply)(struct application *application, const char *value);
-} fields[] = {
-    { "command", apply_command }, { "key", apply_key }, { "allow", apply_allow },
-    { "state", apply_state },     { "ca", apply_ca },   { "env", apply_env },
-};
 
 static int check_profile(const struct config *config, const char *name)
 {
@@ -142,7 +126,7 @@ static int check_profile(const struct config *config, const char *name)
         if (!text_starts(entry->key, prefix))
             continue;
         size_t i = 0;
-        while (i < COUNT(fields) && !text_equal(entry->key + strlen(prefix), fields[i].name))
+        while (i < COUNT(fields) && !text_equal(entry->key + strlen(prefix), fields[i]))
             i++;
         if (i == COUNT(fields))
             return fail(EINVAL,
@@ -158,17 +142,16 @@ static int check_profile(const struct config *config, const char *name)
                          name, prefix);
 }
 
-static int apply_field(struct application *application, const char *name, size_t field)
+static int apply_field(struct application *application, const char *name, const char *field)
 {
-    AUTO(mem) char *key = xformat(SECTION "%s.%s", name, fields[field].name);
+    AUTO(mem) char *key = xformat(SECTION "%s.%s", name, field);
     AUTO(strings) struct strings values = { 0 };
     config_get_all(&application->setup->config, key, &values);
     for (size_t i = values.count ? COUNT(builtin) : 0; i < COUNT(builtin); i++)
-        if (text_equal(builtin[i].profile, name) &&
-            text_equal(builtin[i].field, fields[field].name))
+        if (text_equal(builtin[i].profile, name) && text_equal(builtin[i].field, field))
             strings_add(&values, builtin[i].value);
     VEC_EACH (value, &values) {
-        int r = **value ? fields[field].apply(application, *value) : 0;
+        int r = **value ? apply(application, field, *value) : 0;
         if (r < 0)
             return fail(r, "%s: %s", key, error_text(r));
     }
@@ -181,7 +164,7 @@ int profile_apply(struct setup *setup, const char *name)
     struct application application = { setup };
     int r = 0;
     for (size_t field = 0; r >= 0 && field < COUNT(fields); field++)
-        r = apply_field(&application, name, field);
+        r = apply_field(&application, name, fields[field]);
     if (!application.has_key && application.missing.count) {
         struct buf warning = { 0 };
         buf_printf(&warning, "%s has no key, and so no access to its API; export", name);

@@ -4,8 +4,6 @@
 
 #include "util/text.h"
 
-#define WORDS(...) ((const char *const[]){ __VA_ARGS__, NULL })
-
 static int ask(const char *const *argv, struct buf *answer)
 {
     AUTO(buf) struct buf complaint = { 0 };
@@ -15,6 +13,14 @@ static int ask(const char *const *argv, struct buf *answer)
     /* Its words are left out: they may quote a line that holds a token. */
     return status ? fail(EIO, "%s failed with status %d; check its configuration", argv[0], status)
                   : 0;
+}
+
+static int ask_lines(const char *const *argv, size_t count, struct strings *lines)
+{
+    AUTO(buf) struct buf answer = { 0 };
+    TRY(ask(argv, &answer));
+    strings_split(lines, answer.data, answer.len, '\n');
+    return lines->count == count ? 0 : fail(EIO, "the answer of %s cannot be read", argv[0]);
 }
 
 /* Allows reading from the URL's host, and appends the URL without any user and password. Returns 1,
@@ -81,7 +87,7 @@ static void reach_past_loopback(struct setup *setup, const char *url)
 static int grant_npm(struct setup *setup)
 {
     AUTO(buf) struct buf answer = { 0 };
-    TRY(ask(WORDS("npm", "config", "list", "--json", "--no-update-notifier"), &answer));
+    TRY(ask(ARGV("npm", "config", "list", "--json", "--no-update-notifier"), &answer));
     AUTO(json) json_t *config = json_loadb(buf_text(&answer), answer.len, 0, NULL);
     if (!json_is_string(json_object_get(config, "registry")))
         return fail(EIO, "'npm config list --json' names no registry");
@@ -113,12 +119,8 @@ static const char pip_question[] =
 
 static int grant_pip(struct setup *setup)
 {
-    AUTO(buf) struct buf answer = { 0 };
-    TRY(ask(WORDS("python3", "-c", pip_question), &answer));
     AUTO(strings) struct strings lines = { 0 };
-    strings_split(&lines, answer.data, answer.len, '\n');
-    if (lines.count != 4)
-        return fail(EIO, "pip's answer cannot be read");
+    TRY(ask_lines(ARGV("python3", "-c", pip_question), 4, &lines));
     TRY(grant_list(setup, "PIP_INDEX_URL", lines.items[0], " "));
     TRY(grant_list(setup, "PIP_EXTRA_INDEX_URL", lines.items[1], " "));
     TRY(grant_list(setup, NULL, lines.items[2], " "));
@@ -131,12 +133,8 @@ static int grant_pip(struct setup *setup)
 
 static int grant_go(struct setup *setup)
 {
-    AUTO(buf) struct buf answer = { 0 };
-    TRY(ask(WORDS("go", "env", "GOPROXY", "GOSUMDB"), &answer));
     AUTO(strings) struct strings lines = { 0 };
-    strings_split(&lines, answer.data, answer.len, '\n');
-    if (lines.count != 2)
-        return fail(EIO, "the answer of 'go env' cannot be read");
+    TRY(ask_lines(ARGV("go", "env", "GOPROXY", "GOSUMDB"), 2, &lines));
     TRY(grant_list(setup, "GOPROXY", lines.items[0], ",|"));
     /* "off", or NAME[+KEY] [URL]; the name is the host unless a URL follows. */
     const char *sums = lines.items[1], *url = strchr(sums, ' ');

@@ -28,16 +28,6 @@ static int look_up(struct cli *cli, const char *name)
     return r == -ENOENT ? 0 : r < 0 ? r : 1;
 }
 
-static int fork_workspace(struct cli *cli, const char *name)
-{
-    AUTO(strings) struct strings names = { 0 };
-    AUTO(workspaces) struct workspaces made = { 0 };
-    strings_add(&names, name);
-    int r = workspace_fork(cli->client, &(struct fork_request){ .names = names }, &made);
-    /* Another run may have been quicker. */
-    return r == -EEXIST ? 0 : r;
-}
-
 static int start(struct cli *cli)
 {
     const char *name = cli->args.items[0];
@@ -54,8 +44,12 @@ static int start(struct cli *cli)
         return fail(EINVAL, "no command to run; usage: wsfs run %s", cli->command->usage);
     setup_warn(&setup);
 
-    if (!exists)
-        TRY(fork_workspace(cli, name));
+    AUTO(workspaces) struct workspaces made = { 0 };
+    int r = exists
+                ? 0
+                : workspace_fork(cli->client, &(struct fork_request){ .names = cli->args }, &made);
+    /* Another run may have been quicker. */
+    TRY(r == -EEXIST ? 0 : r);
     AUTO(workspace) struct workspace workspace = { 0 };
     TRY(workspace_mount(cli->client, name, &workspace));
     client_close(TAKE(cli->client));

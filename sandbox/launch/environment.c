@@ -1,8 +1,7 @@
 #include "sandbox/launch/environment.h"
 
-#include <ctype.h>
-
 #include "sandbox/launch/init.h"
+#include "secrets/rules/words.h"
 #include "util/error.h"
 
 static const char *const inherited[] = {
@@ -34,10 +33,7 @@ int environment_add(struct strings *env, const char *entry)
 {
     size_t len = strcspn(entry, "=");
     AUTO(mem) char *name = xmemdup(entry, len);
-    bool valid = len && !isdigit((uint8_t)*name);
-    for (const char *at = name; *at; at++)
-        valid = valid && (isalnum((uint8_t)*at) || *at == '_');
-    if (!valid)
+    if (!word_is_variable(name))
         return fail(EINVAL, "'%s' is not the name of a variable; give NAME or NAME=VALUE", name);
     const char *value = entry[len] ? entry + len + 1 : getenv(name);
     if (!value)

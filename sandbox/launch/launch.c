@@ -43,12 +43,10 @@ static int start_sandbox(const struct launch *launch, bool terminal, struct run_
 static int serve_proxy(const struct proxy_spec *spec, const int *listeners, int channel)
 {
     struct proxy *proxy;
-    TRY(proxy_open(spec, &proxy));
-    if (proxy_policy_needs_bundle(spec->policy)) {
-        AUTO(message) struct message ready = { .type = MESSAGE_RESULT };
-        TRY(proxy_bundle(proxy, &ready.body));
+    AUTO(message) struct message ready = { .type = MESSAGE_RESULT };
+    TRY(proxy_open(spec, &ready.body, &proxy));
+    if (proxy_policy_needs_bundle(spec->policy))
         TRY(channel_send(channel, &ready));
-    }
     int r = proxy_serve(proxy, listeners, channel);
     if (r < 0)
         spec->report(spec->context,

@@ -32,19 +32,10 @@ static int limit_waits(int fd)
     return 0;
 }
 
-static void approval_drop(struct approval *request)
-{
-    free(request->id);
-    free(request->workspace);
-    free(request->method);
-    free(request->host);
-    free(request->path);
-}
-
 void approval_list_drop(struct approval_list *list)
 {
     VEC_EACH (request, list)
-        approval_drop(request);
+        free(request->storage);
     free(list->items);
     *list = (struct approval_list){ 0 };
 }
@@ -72,15 +63,15 @@ static int fetch_request(int dir, const char *id, struct approval *out)
     uint32_t len;
     if (io_read(fd, &len, sizeof len) != sizeof len || len > RECORD_LIMIT)
         return -ENOENT;
-    AUTO(mem) char *record = xmalloc(len + 1);
+    char *record = out->storage = xmalloc(len + 1);
     if (io_read(fd, record, len) != len)
         return -ENOENT;
     struct wire in = wire_from(record, len);
-    out->id = xstrdup(id);
-    out->workspace = xstrdup(wire_get_text(&in));
-    out->method = xstrdup(wire_get_text(&in));
-    out->host = xstrdup(wire_get_text(&in));
-    out->path = xstrdup(wire_get_text(&in));
+    memcpy(out->id, id, 2 * ID_BYTES);
+    out->workspace = wire_get_text(&in);
+    out->method = wire_get_text(&in);
+    out->host = wire_get_text(&in);
+    out->path = wire_get_text(&in);
     out->since = wire_get_signed(&in);
     out->expiry = wire_get_signed(&in);
     return in.bad ? -ENOENT : fd_take(&fd);
@@ -116,7 +107,7 @@ int approve_list(int dir, struct approval_list *out)
             VEC_PUSH(out, request);
             continue;
         }
-        approval_drop(&request);
+        free(request.storage);
         if (fd == -ECONNREFUSED)
             remove_if_stale(dir, *name);
         else if (fd != -ENOENT)
@@ -128,8 +119,9 @@ int approve_list(int dir, struct approval_list *out)
 
 int approve_answer(int dir, const char *id, bool allow)
 {
-    AUTO(approval) struct approval request = { 0 };
+    struct approval request = { 0 };
     AUTO(fd) int fd = is_id(id) ? fetch_request(dir, id, &request) : -ENOENT;
+    free(request.storage);
     char answer = allow ? 'y' : 'n';
     if (fd >= 0 && send(fd, &answer, 1, MSG_NOSIGNAL) == 1 && io_read(fd, &answer, 1) == 1)
         return 0;

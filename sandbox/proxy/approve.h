@@ -6,12 +6,11 @@
 
 /* The text is printable ASCII, apart from the workspace's name. */
 struct approval {
-    char *id; /* six hexadecimal digits */
-    char *workspace;
-    char *method;
-    char *host;
-    char *path;            /* with the query */
+    char id[7]; /* six hexadecimal digits */
+    const char *workspace, *method, *host;
+    const char *path;      /* with the query */
     int64_t since, expiry; /* nanoseconds since the epoch */
+    char *storage;         /* in a list: what the texts point into */
 };
 
 struct approval_list {

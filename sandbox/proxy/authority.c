@@ -87,7 +87,7 @@ int authority_new(struct authority **out)
         { NID_subject_key_identifier, "hash" },
         { 0 },
     };
-    struct authority *authority = xcalloc(1, sizeof *authority);
+    struct authority *authority = *out = xcalloc(1, sizeof *authority);
     authority->key = EVP_EC_gen("P-256");
     authority->leaf_key = EVP_EC_gen("P-256");
     authority->server = SSL_CTX_new(TLS_server_method());
@@ -95,26 +95,12 @@ int authority_new(struct authority **out)
         authority->certificate = issue(authority, authority->key, "authority", extensions);
     if (!authority->certificate ||
         !SSL_CTX_set_min_proto_version(authority->server, TLS1_2_VERSION) ||
-        !SSL_CTX_set_num_tickets(authority->server, 0)) {
-        authority_free(authority);
+        !SSL_CTX_set_num_tickets(authority->server, 0))
         return tls_failure("the run's certificate authority");
-    }
     SSL_CTX_set_options(authority->server, SSL_OP_NO_TICKET);
     SSL_CTX_set_session_cache_mode(authority->server, SSL_SESS_CACHE_OFF);
     SSL_CTX_set_alpn_select_cb(authority->server, choose_protocol, NULL);
-    *out = authority;
     return 0;
-}
-
-void authority_free(struct authority *authority)
-{
-    if (!authority)
-        return;
-    SSL_CTX_free(authority->server);
-    X509_free(authority->certificate);
-    EVP_PKEY_free(authority->key);
-    EVP_PKEY_free(authority->leaf_key);
-    free(authority);
 }
 
 int authority_certificate(const struct authority *authority, struct buf *out)

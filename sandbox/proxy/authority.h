@@ -8,7 +8,6 @@
 struct authority;
 
 int authority_new(struct authority **out);
-void authority_free(struct authority *authority); /* NULL is fine. */
 /* Appends its certificate, as PEM. */
 int authority_certificate(const struct authority *authority, struct buf *out);
 /* The server's side of a connection, with a certificate for this name or address. */

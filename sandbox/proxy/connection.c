@@ -121,8 +121,8 @@ static int ask_person(struct connection *connection)
     struct endpoint_text host = endpoint_show(&request->host, PORT_HTTPS);
     AUTO(mem) char *path = xformat("%s%s", buf_text(&request->path), request->query);
     int64_t now = clock_wall();
-    struct approval question = { .workspace = (char *)spec->workspace,
-                                 .method = (char *)request_method(request),
+    struct approval question = { .workspace = spec->workspace,
+                                 .method = request_method(request),
                                  .host = host.text,
                                  .path = path,
                                  .since = now,

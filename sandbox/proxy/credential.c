@@ -2,6 +2,7 @@
 #include "sandbox/proxy/http.h"
 #include "sandbox/proxy/settings.h"
 #include "secrets/mask/mask.h"
+#include "secrets/rules/words.h"
 #include "util/error.h"
 #include "util/io.h"
 #include "util/process.h"
@@ -17,12 +18,6 @@ int credential_check_value(const struct buf *value)
     if (!http_is_value(value->data, value->len))
         return fail(EINVAL, "holds a line break or another control character");
     return 0;
-}
-
-static bool is_variable(const char *name)
-{
-    static const char allowed[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz_0123456789";
-    return *name && (*name < '0' || *name > '9') && !name[strspn(name, allowed)];
 }
 
 static int check_host(struct credential *credential)
@@ -41,10 +36,10 @@ static int check_settings(struct credential *credential)
     TRY(check_host(credential));
     if (!credential->env)
         return fail(EINVAL, "'env' is not set; name the variable that holds the placeholder");
-    if (!is_variable(credential->env))
+    if (!word_is_variable(credential->env))
         return fail(EINVAL, "'env' must be the name of a variable, such as API_KEY");
     const char *base = credential->base_url_env, *path = credential->base_path;
-    if (base && (!is_variable(base) || text_equal(base, credential->env)))
+    if (base && (!word_is_variable(base) || text_equal(base, credential->env)))
         return fail(EINVAL, "'baseUrlEnv' must name another variable, such as API_BASE_URL");
     if (path &&
         (!base || *path != '/' || strpbrk(path, " ?#") || !http_is_value(path, strlen(path))))

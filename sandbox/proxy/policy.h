@@ -41,6 +41,6 @@ bool proxy_policy_needs_bundle(const struct proxy_policy *policy);
 size_t proxy_policy_listeners(const struct proxy_policy *policy);
 /* Sets the sandbox's proxy variables, placeholders and base URLs in `env`, over all that is
  * there but no_proxy. `ports` are those of the listeners. `bundle` is the path at which the sandbox
- * sees the text of proxy_bundle(); with NULL the certificate variables are left alone. */
+ * sees the bundle from proxy_open; with NULL the certificate variables are left alone. */
 void proxy_policy_environment(const struct proxy_policy *policy, const uint16_t *ports,
                               const char *bundle, struct strings *env);

@@ -27,7 +27,7 @@ struct accepted {
     int fd;
 };
 
-int proxy_open(const struct proxy_spec *spec, struct proxy **out)
+int proxy_open(const struct proxy_spec *spec, struct buf *bundle, struct proxy **out)
 {
     if (prctl(PR_SET_DUMPABLE, 0) < 0)
         return fail_cause(errno, "cannot protect the proxy's memory");
@@ -36,14 +36,12 @@ int proxy_open(const struct proxy_spec *spec, struct proxy **out)
                                        .dialer = { spec->policy, -1, PTHREAD_MUTEX_INITIALIZER },
                                        .reporting = PTHREAD_MUTEX_INITIALIZER };
     sem_init(&proxy->room, false, CONNECTIONS_MAX);
-    return proxy_policy_decrypts(spec->policy) ? authority_new(&proxy->service.authority) : 0;
-}
-
-int proxy_bundle(const struct proxy *proxy, struct buf *out)
-{
-    if (proxy->service.authority)
-        TRY(authority_certificate(proxy->service.authority, out));
-    trust_collect(&proxy->service.spec.policy->env, out);
+    if (proxy_policy_decrypts(spec->policy)) {
+        TRY(authority_new(&proxy->service.authority));
+        TRY(authority_certificate(proxy->service.authority, bundle));
+    }
+    if (proxy_policy_needs_bundle(spec->policy))
+        trust_collect(&spec->policy->env, bundle);
     return 0;
 }
 

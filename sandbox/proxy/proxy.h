@@ -36,11 +36,10 @@ struct proxy;
 
 /* Borrows all that `spec` refers to. Makes the certificate authority if the policy decrypts, and
  * keeps other processes of this user out of this one's memory. Starts no thread. The proxy lasts as
- * long as the process. */
-int proxy_open(const struct proxy_spec *spec, struct proxy **out);
-/* Appends, as PEM, the run's certificate if there is one, and all that the host trusts: the
- * system's roots and those that SSL_CERT_FILE, NODE_EXTRA_CA_CERTS and their kin name. */
-int proxy_bundle(const struct proxy *proxy, struct buf *out);
+ * long as the process. If the policy needs a bundle, appends as PEM the run's certificate and all
+ * that the host trusts: the system's roots and those that SSL_CERT_FILE, NODE_EXTRA_CA_CERTS and
+ * their kin name. */
+int proxy_open(const struct proxy_spec *spec, struct buf *bundle, struct proxy **out);
 /* Serves until `stop` is readable or hung up (a pipe, a pidfd), then ends every connection.
  * Borrows proxy_policy_listeners() listening sockets, in that order. The caller ignores SIGPIPE. */
 int proxy_serve(struct proxy *proxy, const int *listeners, int stop);

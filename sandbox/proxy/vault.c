@@ -83,9 +83,8 @@ static int collect(const struct vault *vault, const struct process *child, struc
 static int run_command(const struct vault *vault, const char *command, struct buf *out)
 {
     AUTO(strings) struct strings env = { 0 };
-    VEC_EACH (entry, &vault->policy->env)
-        strings_add(&env, *entry);
-    struct process_spec spec = { .argv = (const char *const[]){ "/bin/sh", "-c", command, NULL },
+    env_copy(&env, vault->policy->env.items ?: (char *[]){ NULL });
+    struct process_spec spec = { .argv = ARGV("/bin/sh", "-c", command),
                                  .dir = "/",
                                  .new_session = true };
     AUTO(process) struct process child = { 0 };

@@ -97,6 +97,11 @@ bool word_is_vendor_token(const char *word, size_t len)
     return false;
 }
 
+bool word_is_variable(const char *name)
+{
+    return *name && !is_digit(*name) && word_all(name, strlen(name), is_identifier);
+}
+
 bool word_is_uuid(const char *word, size_t len)
 {
     for (size_t i = 0; i < len; i++)

@@ -76,6 +76,8 @@ bool word_in(const char *word, size_t len, const char *list);
 /* The length of the vendor's prefix ("ghp_") that the value begins with, or 0. */
 size_t word_vendor_prefix(const char *word, size_t len);
 bool word_is_vendor_token(const char *word, size_t len);
+/* Whether a shell takes it for the name of a variable. */
+bool word_is_variable(const char *name);
 bool word_is_uuid(const char *word, size_t len);
 /* Whether it looks made by a machine. */
 bool word_is_token(const char *word, size_t len);
