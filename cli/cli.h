@@ -20,6 +20,8 @@ struct cli_option {
     char letter;       /* the short form, or 0 */
     const char *value; /* "FILE", or NULL for a flag */
     const char *help;
+    /* If set, the value is optional: the next word if it is one of these, or else the first. */
+    const char *const *choices;
 };
 
 struct cli;

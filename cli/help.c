@@ -2,10 +2,7 @@
 
 #include "util/text.h"
 
-static const struct {
-    const char *title; /* NULL continues the group above */
-    const struct cli_command *const *commands;
-} groups[] = {
+const struct help_group help_groups[] = {
     { "Workspaces", cli_workspace_commands },
     { "Review and merge", cli_inspect_commands },
     { NULL, cli_merge_commands },
@@ -14,6 +11,7 @@ static const struct {
     { NULL, cli_mcp_commands },
     { "Other machines", cli_exchange_commands },
     { "Upkeep", cli_upkeep_commands },
+    { 0 },
 };
 
 const struct cli_option cli_common_options[] = {
@@ -53,7 +51,7 @@ static size_t distance(const char *a, const char *b)
     return cost[rows][columns];
 }
 
-static void selection(struct guess *guess, const char *candidate)
+static void consider(struct guess *guess, const char *candidate)
 {
     size_t len = strlen(guess->word);
     size_t apart =
@@ -73,13 +71,14 @@ int help_find_command(const char *name, const struct cli_command **out)
         { "exec", "run" }, { "mount", "path" },  { "apply", "merge" }, { "rebase", "update" },
     };
     struct guess guess = { .word = name };
-    for (size_t i = 0; i < COUNT(groups); i++) {
-        for (const struct cli_command *const *command = groups[i].commands; *command; command++) {
+    for (size_t i = 0; help_groups[i].commands; i++) {
+        for (const struct cli_command *const *command = help_groups[i].commands; *command;
+             command++) {
             *out = *command;
             if (text_equal((*command)->name, name))
                 return 0;
             if ((*command)->summary)
-                selection(&guess, (*command)->name);
+                consider(&guess, (*command)->name);
         }
     }
     *out = NULL;
@@ -98,7 +97,7 @@ int help_unknown_option(const struct cli_command *command, const char *word)
     const struct cli_option *tables[] = { command ? command->options : NULL, cli_common_options };
     for (size_t i = 0; i < COUNT(tables); i++)
         for (const struct cli_option *option = tables[i]; option && option->name; option++)
-            selection(&guess, option->name);
+            consider(&guess, option->name);
     if (guess.nearest)
         return fail(EINVAL, "unknown option '%s'; did you mean '--%s'?", name, guess.nearest);
     return fail(EINVAL, "unknown option '%s'; see 'wsfs help%s%s'", name, command ? " " : "",
@@ -122,10 +121,11 @@ void help_print_overview(bool json)
 {
     AUTO(json) json_t *all = json_array();
     AUTO(buf) struct buf text = { 0 };
-    for (size_t i = 0; i < COUNT(groups); i++) {
-        if (groups[i].title)
-            buf_printf(&text, "\n%s\n", groups[i].title);
-        for (const struct cli_command *const *command = groups[i].commands; *command; command++) {
+    for (size_t i = 0; help_groups[i].commands; i++) {
+        if (help_groups[i].title)
+            buf_printf(&text, "\n%s\n", help_groups[i].title);
+        for (const struct cli_command *const *command = help_groups[i].commands; *command;
+             command++) {
             if (!(*command)->summary)
                 continue;
             json_array_append_new(all, describe(*command));

@@ -3,6 +3,12 @@
 
 #include "cli/cli.h"
 
+/* It ends with an empty row. */
+extern const struct help_group {
+    const char *title; /* NULL continues the group above */
+    const struct cli_command *const *commands;
+} help_groups[];
+
 extern const struct cli_command cli_help_command;
 /* The options that every command takes. */
 extern const struct cli_option cli_common_options[];

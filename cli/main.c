@@ -10,16 +10,6 @@
 
 #define EXIT_PATIENCE (200 * MILLISECOND)
 
-static void cli_drop(struct cli *cli)
-{
-    client_close(cli->client);
-    repo_drop(&cli->repo);
-    strings_drop(&cli->args);
-    strings_drop(&cli->rest);
-    free(cli->given.items);
-    free(cli->line);
-}
-
 /* Were one of them closed, the next file opened would receive what is printed. */
 static int keep_standard_descriptors(void)
 {

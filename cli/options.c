@@ -20,10 +20,12 @@ static const struct cli_option *match(const struct cli_option *option, const cha
     return NULL;
 }
 
-static bool is_colour_choice(const char *word)
+static bool is_choice(const struct cli_option *option, const char *word)
 {
-    return word &&
-           (text_equal(word, "always") || text_equal(word, "never") || text_equal(word, "auto"));
+    const char *const *choice = option->choices;
+    while (word && *choice && !text_equal(*choice, word))
+        choice++;
+    return word && *choice;
 }
 
 /* Leaves *next at the last word that it used. */
@@ -38,9 +40,8 @@ static int take_option(struct cli *cli, char ***next)
         return help_unknown_option(cli->command, word);
     if (value && !option->value)
         return fail(EINVAL, "--%s takes no value, but got '%s'", option->name, word);
-    /* As in git, a bare --color means always. */
-    if (!value && text_equal(option->name, "color") && !is_colour_choice((*next)[1]))
-        value = "always";
+    if (!value && option->choices && !is_choice(option, (*next)[1]))
+        value = option->choices[0];
     if (!value && option->value) {
         if (!(*next)[1])
             return fail(EINVAL, "%s needs a value: %s %s", word, word, option->value);
@@ -130,4 +131,14 @@ int cli_exclusive(const struct cli *cli, const char *one, const char *other)
     if (cli_flag(cli, one) && cli_flag(cli, other))
         return fail(EINVAL, "--%s and --%s do not go together; choose one", one, other);
     return 0;
+}
+
+void cli_drop(struct cli *cli)
+{
+    client_close(cli->client);
+    repo_drop(&cli->repo);
+    strings_drop(&cli->args);
+    strings_drop(&cli->rest);
+    free(cli->given.items);
+    free(cli->line);
 }

@@ -7,3 +7,4 @@
 int options_parse(struct cli *cli, char **argv);
 /* Whether the command got as many words as it takes. */
 int options_check(const struct cli *cli);
+void cli_drop(struct cli *cli);

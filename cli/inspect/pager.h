@@ -13,7 +13,8 @@ void output_advise_rotation(const struct printer *printer);
 
 #define OUTPUT_OPTIONS \
     { "unified", 'U', "LINES", "Lines of context in a patch (3)" }, \
-        { "color", 0, "WHEN", "Use colour: always, never or auto" }, \
+        { "color", 0, "WHEN", "Use colour: always, never or auto", \
+          ARGV("always", "never", "auto") }, \
         { "no-color", 0, NULL, "The same as --color=never" }, \
     { \
         "no-pager", 0, NULL, "Print straight to the terminal" \

@@ -6,55 +6,50 @@
 #include "cli/options.h"
 #include "util/text.h"
 
-static const struct cli_command *const *const tables[] = {
-    cli_workspace_commands, cli_inspect_commands, cli_merge_commands,    cli_secrets_commands,
-    cli_agent_commands,     cli_mcp_commands,     cli_exchange_commands, cli_upkeep_commands,
-};
-
 struct typing {
     struct cli *cli;
     const char *word; /* all of it */
     char *lead;       /* its "--option=", or "" */
 };
 
-static void selection(const struct typing *typing, const char *candidate, const char *description)
+static void offer(const struct typing *typing, const char *candidate, const char *description)
 {
     AUTO(mem) char *whole = xformat("%s%s", typing->lead, candidate);
     if (text_starts(whole, typing->word))
         cli_print("%s%s%s\n", whole, description ? "\t" : "", description ? description : "");
 }
 
-static void selection_commands(const struct typing *typing)
+static void offer_commands(const struct typing *typing)
 {
-    for (size_t i = 0; i < COUNT(tables); i++)
-        for (const struct cli_command *const *command = tables[i]; *command; command++)
+    for (const struct help_group *group = help_groups; group->commands; group++)
+        for (const struct cli_command *const *command = group->commands; *command; command++)
             if ((*command)->summary)
-                selection(typing, (*command)->name, (*command)->summary);
+                offer(typing, (*command)->name, (*command)->summary);
 }
 
-static void selection_options(const struct typing *typing, const struct cli_option *option)
+static void offer_options(const struct typing *typing, const struct cli_option *option)
 {
     for (; option && option->name; option++) {
         AUTO(mem) char *name = xformat("--%s", option->name);
-        selection(typing, name, option->help);
+        offer(typing, name, option->help);
         if (option->letter)
-            selection(typing, (char[]){ '-', option->letter, 0 }, option->help);
+            offer(typing, (char[]){ '-', option->letter, 0 }, option->help);
     }
 }
 
-static int selection_points(const struct typing *typing, const char *name)
+static int offer_points(const struct typing *typing, const char *name)
 {
     AUTO(snapshots) struct snapshots snapshots = { 0 };
     TRY(workspace_snapshots(typing->cli->client, name, &snapshots));
     VEC_PUSH(&snapshots, (struct snapshot){ xstrdup("base") });
     VEC_EACH (snapshot, &snapshots) {
         AUTO(mem) char *spec = xformat("%s@%s", name, snapshot->label);
-        selection(typing, spec, NULL);
+        offer(typing, spec, NULL);
     }
     return 0;
 }
 
-static int selection_workspaces(const struct typing *typing, bool needs_point)
+static int offer_workspaces(const struct typing *typing, bool needs_point)
 {
     struct cli *cli = typing->cli;
     TRY(cli_find_repo(cli));
@@ -67,40 +62,40 @@ static int selection_workspaces(const struct typing *typing, bool needs_point)
     TRY(workspace_list(cli->client, &all));
     VEC_EACH (workspace, &all) {
         if (needs_point || strchr(typing->word, '@'))
-            TRY(selection_points(typing, workspace->name));
+            TRY(offer_points(typing, workspace->name));
         else
-            selection(typing, workspace->name, NULL);
+            offer(typing, workspace->name, NULL);
     }
     return 0;
 }
 
-static void selection_pieces(const struct typing *typing, const char *text, char separator)
+static void offer_pieces(const struct typing *typing, const char *text, char separator)
 {
     AUTO(strings) struct strings pieces = { 0 };
     strings_split(&pieces, text, strlen(text), separator);
     VEC_EACH (piece, &pieces)
-        selection(typing, *piece, NULL);
+        offer(typing, *piece, NULL);
 }
 
-static int selection_from_git(const struct typing *typing, const char *const *args)
+static int offer_from_git(const struct typing *typing, const char *const *args)
 {
     AUTO(buf) struct buf lines = { 0 };
     TRY(cli_find_repo(typing->cli));
     TRY(repo_git(&typing->cli->repo, args, NULL, &lines));
-    selection_pieces(typing, buf_text(&lines), '\n');
+    offer_pieces(typing, buf_text(&lines), '\n');
     return 0;
 }
 
 /* `kind` is a word of a usage line, or an option's value: "FILE", "WS[@POINT]", "create|remove". */
-static int selection_kind(const struct typing *typing, const char *kind)
+static int offer_kind(const struct typing *typing, const char *kind)
 {
     if (text_starts(kind, "NAME") || text_starts(kind, "WS") || text_starts(kind, "OTHER"))
-        return selection_workspaces(typing, text_starts(kind, "NAME@"));
+        return offer_workspaces(typing, text_starts(kind, "NAME@"));
     if (text_starts(kind, "REMOTE"))
-        return selection_from_git(typing, ARGV("remote"));
+        return offer_from_git(typing, ARGV("remote"));
     if (text_starts(kind, "REV") || text_starts(kind, "BRANCH"))
-        return selection_from_git(typing, ARGV("for-each-ref", "--format=%(refname:short)",
-                                               "refs/heads", *kind == 'R' ? "refs/tags" : NULL));
+        return offer_from_git(typing, ARGV("for-each-ref", "--format=%(refname:short)",
+                                           "refs/heads", *kind == 'R' ? "refs/tags" : NULL));
     if (text_starts(kind, "DIR"))
         cli_print(":directories\n");
     else if (text_starts(kind, "FILE") || text_starts(kind, "PATH") || text_starts(kind, "GLOB"))
@@ -108,7 +103,7 @@ static int selection_kind(const struct typing *typing, const char *kind)
     else if (text_starts(kind, "COMMAND"))
         cli_print(":commands\n");
     else if (strchr(kind, '|'))
-        selection_pieces(typing, kind, '|');
+        offer_pieces(typing, kind, '|');
     return 0;
 }
 
@@ -132,14 +127,6 @@ static char *next_argument(const struct cli *typed, bool after_dashes)
     return kind ? xstrdup(kind) : NULL;
 }
 
-static void typed_drop(struct cli *typed)
-{
-    strings_drop(&typed->args);
-    strings_drop(&typed->rest);
-    free(typed->given.items);
-    free(typed->line);
-}
-
 static int complete(struct cli *cli)
 {
     if (!cli->rest.count)
@@ -156,7 +143,7 @@ static int complete(struct cli *cli)
 
     /* The command line's own parser says where an empty word in this place would go. */
     strings_add(&argv, lead);
-    AUTO(typed) struct cli typed = { 0 };
+    AUTO(cli) struct cli typed = { 0 };
     int r = options_parse(&typed, argv.items);
     const struct cli_given *last =
         typed.given.count ? &typed.given.items[typed.given.count - 1] : NULL;
@@ -168,24 +155,23 @@ static int complete(struct cli *cli)
             return -errno;
 
     if (is_value)
-        return text_equal(last->option->name, "env") ? 0
-                                                     : selection_kind(&typing, last->option->value);
+        return text_equal(last->option->name, "env") ? 0 : offer_kind(&typing, last->option->value);
     if (*word == '-' && !after_dashes) {
-        selection_options(&typing, typed.command ? typed.command->options : NULL);
-        selection_options(&typing, cli_common_options);
+        offer_options(&typing, typed.command ? typed.command->options : NULL);
+        offer_options(&typing, cli_common_options);
         if (argv.count == 2)
-            selection(&typing, "--version", "Print the version");
+            offer(&typing, "--version", "Print the version");
         return 0;
     }
     if (!typed.command || (typed.command == &cli_help_command && typed.args.count == 1)) {
-        selection_commands(&typing);
+        offer_commands(&typing);
         return 0;
     }
     struct strings *list = after_dashes && typed.command->takes_rest ? &typed.rest : &typed.args;
     free(list->items[--list->count]);
     AUTO(mem) char *kind = next_argument(&typed, list == &typed.rest);
     /* fork's name is a new one. */
-    return kind && !text_equal(typed.command->name, "fork") ? selection_kind(&typing, kind) : 0;
+    return kind && !text_equal(typed.command->name, "fork") ? offer_kind(&typing, kind) : 0;
 }
 
 /* Whatever goes wrong, there is just nothing to offer. */
