@@ -2,11 +2,9 @@
 
 #include <inttypes.h>
 
+#include "secrets/rules/words.h"
 #include "util/error.h"
 #include "util/text.h"
-
-#define CAPITALS "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
-#define DIGITS "0123456789"
 
 enum {
     METHOD_LIMIT = 32,
@@ -22,8 +20,7 @@ enum {
 
 bool http_is_token(const char *text)
 {
-    return *text &&
-           !text[strspn(text, "abcdefghijklmnopqrstuvwxyz-" CAPITALS DIGITS "!#$%&'*+.^_`|~")];
+    return *text && !text[strspn(text, ALNUM "-!#$%&'*+.^_`|~")];
 }
 
 bool http_is_value(const char *text, size_t len)
@@ -47,7 +44,7 @@ static int parse_request_line(char *line, struct http_head *head)
     const char *method = strsep(&line, " "), *target = strsep(&line, " ");
     if (!line || !*method || !*target)
         return fail(EINVAL, "the first line is not METHOD TARGET HTTP/1.1");
-    if (strlen(method) > METHOD_LIMIT || method[strspn(method, CAPITALS "-_")])
+    if (strlen(method) > METHOD_LIMIT || method[strspn(method, UPPER "-_")])
         return fail(EINVAL, "the method is not a word in capitals");
     for (const char *at = target; *at; at++)
         if ((uint8_t)*at <= ' ' || (uint8_t)*at > '~' || *at == '#')

@@ -1,5 +1,6 @@
 #include "sandbox/proxy/trust.h"
 
+#include "secrets/rules/words.h"
 #include "util/io.h"
 #include "util/map.h"
 #include "util/process.h"
@@ -69,11 +70,10 @@ bool trust_is_custom(const struct strings *env)
  * out: some programs give up on a whole bundle at the first such block. */
 static bool copy_certificate(const char *at, const char *end, struct buf *out)
 {
-    static const char alphabet[] =
-        "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/=";
+
     size_t total = 0;
     while ((at += strspn(at, " \t\r\n")) < end) {
-        size_t len = strspn(at, alphabet);
+        size_t len = strspn(at, ALNUM "+/=");
         if (!len)
             return false;
         buf_add(out, at, len);

@@ -13,11 +13,6 @@ static bool is_name_byte(char c)
     return is_identifier(c) || c == '.' || c == '-' || (unsigned char)c >= 0x80;
 }
 
-static bool is_constant_byte(char c)
-{
-    return is_upper(c) || is_digit(c) || c == '_';
-}
-
 static bool ends_line(const struct document *doc, size_t at)
 {
     at = document_skip(doc, at, is_blank);
@@ -127,7 +122,7 @@ static size_t scan_stray(struct scanner *s, size_t at)
     const char *text = doc->text + at;
     size_t len = range_len(line);
     /* A bare name takes its value from the environment. */
-    bool bare = word_all(text, len, is_constant_byte) && memchr(text, '_', len) &&
+    bool bare = word_only(text, len, UPPER DIGITS "_") && memchr(text, '_', len) &&
                 !word_is_token(text, len);
     bool shell = len == 6 && (memcmp(text, "set -a", 6) == 0 || memcmp(text, "set +a", 6) == 0);
     if (bare || shell)
@@ -167,7 +162,7 @@ static size_t scan_line(struct scanner *s, size_t start)
     if (exported && !word_is_token(text, len) && document_line_end(doc, sign) == sign)
         return sign;
     bool colon = doc->text[sign] == ':' && !word_is_token(text, len) &&
-                 (is_space(doc->text[sign + 1]) || word_all(text, len, is_constant_byte));
+                 (is_space(doc->text[sign + 1]) || word_only(text, len, UPPER DIGITS "_"));
     bool equals = doc->text[sign] == '=' && !is_base64_tail(&before, name, sign);
     if (!len || !(colon || equals))
         return scan_stray(s, start);

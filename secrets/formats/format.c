@@ -136,11 +136,6 @@ void format_scan(enum format_id id, struct document *doc)
     document_finish(doc);
 }
 
-static bool is_key_byte(char c)
-{
-    return is_identifier(c) || c == '.' || c == '-';
-}
-
 static enum format_id guess_from_contents(const struct document *doc)
 {
     size_t at = document_skip(doc, 0, is_space);
@@ -157,7 +152,7 @@ static enum format_id guess_from_contents(const struct document *doc)
         return FORMAT_NETRC;
     if (!*line || text_starts(line, "export "))
         return FORMAT_DOTENV;
-    size_t end = document_skip(doc, at, is_key_byte), sign = document_skip(doc, end, is_blank);
+    size_t end = document_span(doc, at, ALNUM "_.-"), sign = document_skip(doc, end, is_blank);
     if (text_starts(line, "---") && end == at + 3)
         return FORMAT_YAML;
     if (end == at || word_is_token(line, end - at))

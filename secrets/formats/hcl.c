@@ -17,16 +17,11 @@ static size_t read_key(struct trail *trail, size_t start, bool *valued)
     return text[at] == '{' ? at : start;
 }
 
-static bool is_marker_byte(char c)
-{
-    return is_identifier(c) || c == '-';
-}
-
 static size_t read_heredoc(struct trail *trail, size_t open)
 {
     struct document *doc = trail->doc;
     size_t start = open + 2 + (doc->text[open + 2] == '-');
-    struct range marker = { start, document_skip(doc, start, is_marker_byte) };
+    struct range marker = { start, document_span(doc, start, ALNUM "_-") };
     if (!range_len(marker) || !is_break(doc->text[document_skip(doc, marker.end, is_blank)]))
         return open;
     struct range body;

@@ -124,17 +124,12 @@ static size_t scan_pair(struct scanner *s, struct range line, size_t sign)
     return end;
 }
 
-static bool is_flag_byte(char c)
-{
-    return is_letter(c) || c == '-' || c == '_';
-}
-
 /* A key that stands alone is a flag, unless it may be the rest of a secret. */
 static void scan_stray(const struct scanner *s, struct range line)
 {
     struct document *doc = s->doc;
     const char *text = doc->text + line.start;
-    bool flag = word_all(text, range_len(line), is_flag_byte) &&
+    bool flag = word_only(text, range_len(line), LOWER UPPER "-_") &&
                 !word_is_token(text, range_len(line)) && !doc->everything &&
                 (!s->secret || document_is(doc, line, "always-auth"));
     if (!flag)

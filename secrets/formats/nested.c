@@ -5,11 +5,6 @@ static bool is_key_byte(char c)
     return is_identifier(c) || c == '-' || (unsigned char)c >= 0x80;
 }
 
-static bool is_word_byte(char c)
-{
-    return is_identifier(c) || is_among(c, "+-.:");
-}
-
 /* Sets doc->escapes for it, too. */
 static struct range quoted(struct document *doc, size_t open)
 {
@@ -47,7 +42,7 @@ size_t nested_string(struct trail *trail, size_t open)
 
 struct range nested_word(const struct document *doc, size_t at)
 {
-    return (struct range){ at, document_skip(doc, at, is_word_byte) };
+    return (struct range){ at, document_span(doc, at, ALNUM "_+-.:") };
 }
 
 static size_t skip_gap(struct document *doc, size_t at, unsigned comments)

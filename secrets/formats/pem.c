@@ -10,11 +10,6 @@ static bool is_body_byte(char c)
     return is_base64(c) || c == '=';
 }
 
-static bool is_rule_byte(char c)
-{
-    return c == '=';
-}
-
 static bool is_public_label(const char *label, size_t len)
 {
     static const char *const endings[] = {
@@ -37,7 +32,7 @@ static bool is_caption(const struct document *doc, struct range line)
         if (text_starts(doc->text + line.start, starts[i]))
             return true;
     size_t next = document_next_line(doc, line.end);
-    return word_all(doc->text + line.start, range_len(line), is_rule_byte) ||
+    return word_only(doc->text + line.start, range_len(line), "=") ||
            (text_starts(doc->text + next, "===") &&
             !word_is_token(doc->text + line.start, range_len(line)));
 }

@@ -89,17 +89,12 @@ static size_t take_piece(struct document *doc, size_t at, size_t end, struct ran
     return stop;
 }
 
-static bool is_path_byte(char c)
-{
-    return is_identifier(c) || is_among(c, "/:.-${}");
-}
-
 /* The /bin of "$PWD"/bin. */
 static bool continues_path(const struct document *doc, struct range before, struct range piece)
 {
     const char *text = doc->text + piece.start;
     return range_len(before) && value_reference_end(doc, before.start, before.end) == before.end &&
-           is_among(*text, "/:") && word_all(text, range_len(piece), is_path_byte) &&
+           is_among(*text, "/:") && word_only(text, range_len(piece), ALNUM "_/:.-${}") &&
            !word_is_token(text, range_len(piece));
 }
 

@@ -57,11 +57,6 @@ static size_t read_long_string(struct trail *trail, size_t open)
     return document_fail(doc, open, "a quote is never closed");
 }
 
-static bool is_time_byte(char c)
-{
-    return is_digit(c) || is_among(c, "-:.+TZtz");
-}
-
 /* No placeholder would be a valid date or octal number. So these stay, and one that may be a secret
  * hides the file. */
 static size_t read_other(struct trail *trail, struct range word)
@@ -76,8 +71,8 @@ static size_t read_other(struct trail *trail, struct range word)
     if (date && range_len(word) == DATE && text[DATE] == ' ' && is_digit(text[DATE + 1]))
         word.end = nested_word(doc, word.end + 1).end;
     size_t len = range_len(word), skip = date && len > DATE ? DATE + 1 : 0;
-    bool time =
-        (date || (len > 4 && text[2] == ':')) && word_all(text + skip, len - skip, is_time_byte);
+    bool time = (date || (len > 4 && text[2] == ':')) &&
+                word_only(text + skip, len - skip, DIGITS "-:.+TZtz");
     bool based = len > 2 && *text == '0' && is_among(text[1], "xob");
     if (!time && !based && !document_is(doc, word, "inf +inf -inf nan +nan -nan"))
         return word.start;

@@ -81,19 +81,14 @@ void trail_string(struct trail *trail, struct range whole, struct range inner)
     trail->least = option && trail_in_list(trail) ? EXPOSE_NOTHING : EXPOSE_TEXT;
 }
 
-static bool is_grouped_digit(char c)
-{
-    return is_digit(c) || c == '_';
-}
-
 static bool is_decimal(const struct document *doc, struct range value)
 {
     size_t at = value.start + is_among(doc->text[value.start], "+-");
     if (!is_digit(doc->text[at]))
         return false;
-    at = document_skip(doc, at, is_grouped_digit);
+    at = document_span(doc, at, DIGITS "_");
     if (doc->text[at] == '.')
-        at = document_skip(doc, at + 1, is_grouped_digit);
+        at = document_span(doc, at + 1, DIGITS "_");
     if (at < value.end && is_among(doc->text[at], "eE")) {
         /* An exponent stays visible, so a long one makes this no number. */
         size_t digits = at + 1 + is_among(doc->text[at + 1], "+-");

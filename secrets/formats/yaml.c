@@ -50,18 +50,13 @@ static void note_alias(struct scanner *s, const char *anchor)
     s->trail.least = EXPOSE_TEXT;
 }
 
-static bool is_property_byte(char c)
-{
-    return !is_space(c);
-}
-
 /* An event's range begins with its anchor and its tag. */
 static struct range without_properties(const struct document *doc, struct range node)
 {
     while (node.start < node.end && is_among(doc->text[node.start], "&!#")) {
         size_t end = doc->text[node.start] == '#'
                          ? document_line_end(doc, node.start)
-                         : document_skip(doc, node.start, is_property_byte);
+                         : node.start + strcspn(doc->text + node.start, " \t\f\v\r\n");
         node.start = MIN(document_skip(doc, end, is_space), node.end);
     }
     return document_trim(doc, node.start, node.end);

@@ -4,6 +4,7 @@
 #include <pcre2.h>
 #include <pthread.h>
 
+#include "util/buf.h"
 #include "util/error.h"
 
 static const struct {
@@ -37,17 +38,13 @@ static pcre2_code *compiled;
 
 static void compile(void)
 {
-    char *all = xformat("(%s)", kinds[0].pattern);
-    for (size_t i = 1; i < COUNT(kinds); i++) {
-        char *longer = xformat("%s|(%s)", all, kinds[i].pattern);
-        free(all);
-        all = longer;
-    }
-    AUTO(mem) char *bounded = xformat("(?<![A-Za-z0-9])(?:%s)", all);
-    free(all);
+    AUTO(buf) struct buf all = { 0 };
+    for (size_t i = 0; i < COUNT(kinds); i++)
+        buf_printf(&all, "%s(%s)", i ? "|" : "(?<![A-Za-z0-9])(?:", kinds[i].pattern);
+    buf_putc(&all, ')');
     int code;
     PCRE2_SIZE offset;
-    compiled = pcre2_compile((PCRE2_SPTR)bounded, PCRE2_ZERO_TERMINATED, 0, &code, &offset, NULL);
+    compiled = pcre2_compile((PCRE2_SPTR)all.data, all.len, 0, &code, &offset, NULL);
     /* Where that fails, the interpreter does the same work. */
     if (compiled)
         pcre2_jit_compile(compiled, PCRE2_JIT_COMPLETE);

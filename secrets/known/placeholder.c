@@ -11,10 +11,6 @@
 
 #define KEY_FILE "secret-key"
 
-#define DIGITS "0123456789"
-#define LOWER "abcdefghijklmnopqrstuvwxyz"
-#define UPPER "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
-
 static int read_key(int dir, struct secret_key *out)
 {
     AUTO(buf) struct buf bytes = { 0 };
@@ -30,9 +26,8 @@ static int make_key(int dir, struct secret_key *out)
     AUTO(fd) int lock = io_open(dir, KEY_FILE ".lock", O_RDWR | O_CREAT, 0600);
     if (lock < 0)
         return lock;
-    while (flock(lock, LOCK_EX) < 0)
-        if (errno != EINTR)
-            return -errno;
+    if (TEMP_FAILURE_RETRY(flock(lock, LOCK_EX)) < 0)
+        return -errno;
     int r = read_key(dir, out);
     if (r != -ENOENT)
         return r;

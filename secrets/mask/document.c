@@ -145,6 +145,11 @@ size_t document_skip(const struct document *doc, size_t at, bool (*test)(char))
     return at;
 }
 
+size_t document_span(const struct document *doc, size_t at, const char *set)
+{
+    return at < doc->len ? at + strspn(doc->text + at, set) : at;
+}
+
 size_t document_line_end(const struct document *doc, size_t at)
 {
     while (at < doc->len && !is_break(doc->text[at]))

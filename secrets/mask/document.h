@@ -86,6 +86,7 @@ void document_mask(const struct document *doc, const struct secret_key *key, str
 
 /* Moving about. None passes the end of the text. */
 size_t document_skip(const struct document *doc, size_t at, bool (*test)(char));
+size_t document_span(const struct document *doc, size_t at, const char *set);
 size_t document_line_end(const struct document *doc, size_t at);
 /* The end of the line, or of the last one that backslashes join to it. */
 size_t document_joined_end(const struct document *doc, size_t at);

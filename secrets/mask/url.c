@@ -53,14 +53,9 @@ static bool is_token(const struct url *url, size_t start, size_t end)
     return word_is_token(url->shape + start, end - start);
 }
 
-static bool is_port_byte(char c)
-{
-    return is_digit(c) || c == '$' || c == '\\';
-}
-
 static bool is_port(const struct url *url, size_t start, size_t end)
 {
-    return word_all(url->shape + start, end - start, is_port_byte) &&
+    return word_only(url->shape + start, end - start, DIGITS "$\\") &&
            (end - start <= 6 || url->shape[start] == '$');
 }
 

@@ -37,11 +37,6 @@ static size_t fallback_start(const char *text, size_t at, size_t end)
     return after < end && is_among(text[after], "-=+?") ? after + 1 : 0;
 }
 
-static bool is_editor_name(char c)
-{
-    return is_identifier(c) || c == '-' || c == '.';
-}
-
 static size_t braced_end(const struct document *doc, size_t at, size_t end)
 {
     const char *text = doc->text;
@@ -50,7 +45,7 @@ static size_t braced_end(const struct document *doc, size_t at, size_t end)
         return at;
     /* Editors write ${env:NAME} and ${input:name}. */
     bool editor = text[after] == ':' && word_in(text + at + 2, after - at - 2, "env input") &&
-                  word_all(text + after + 1, close - after - 2, is_editor_name);
+                  word_only(text + after + 1, close - after - 2, ALNUM "_-.");
     bool plain = after > at + 2 && after + 1 == close;
     bool shell = doc->references == REFERENCES_SHELL;
     return plain || editor || shell || fallback_start(text, at, close) ? close : at;
@@ -90,22 +85,12 @@ struct literals {
     bool fallbacks_only; /* the others were dealt with */
 };
 
-static bool is_joint(char c)
-{
-    return is_among(c, "/:.,-_@= ");
-}
-
-static bool is_path_byte(char c)
-{
-    return is_alnum(c) || is_among(c, "/:.-_");
-}
-
 /* What joins references, or goes on from one: the ":" and "/bin" of ${HOST}:${PORT}/bin. */
 static bool continues_reference(const char *piece, size_t len)
 {
-    if (word_all(piece, len, is_joint))
+    if (word_only(piece, len, "/:.,-_@= "))
         return true;
-    return *piece == '/' && word_all(piece, len, is_path_byte) && !word_is_token(piece, len);
+    return *piece == '/' && word_only(piece, len, ALNUM "/:.-_") && !word_is_token(piece, len);
 }
 
 static void mask_literal(struct document *doc, const struct literals *how, struct range piece,

@@ -57,6 +57,13 @@ bool word_all(const char *word, size_t len, bool (*test)(char))
     return true;
 }
 
+bool word_only(const char *word, size_t len, const char *set)
+{
+    while (len && is_among(word[len - 1], set))
+        len--;
+    return !len;
+}
+
 bool word_in(const char *word, size_t len, const char *list)
 {
     while (*list) {
@@ -177,11 +184,6 @@ static bool is_small_number(const char *word, size_t len)
     return digits && digits <= 5 && sign + digits + point == len;
 }
 
-static bool is_host_byte(char c)
-{
-    return is_lower(c) || is_digit(c) || is_among(c, ".-_");
-}
-
 static size_t without_port(const char *word, size_t len)
 {
     const char *colon = memrchr(word, ':', len);
@@ -198,7 +200,7 @@ static bool is_host_list(const char *word, size_t len)
         size = without_port(host, size);
         /* Hosting services make up first labels, so only a name with no domain is doubted. */
         bool qualified = memchr(host, '.', size) && name_ends(host, size, "com net org io co dev");
-        if (!word_all(host, size, is_host_byte) || (!qualified && word_is_token(host, size)))
+        if (!word_only(host, size, LOWER DIGITS ".-_") || (!qualified && word_is_token(host, size)))
             return false;
     }
     return true;

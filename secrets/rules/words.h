@@ -3,6 +3,12 @@
 
 #include "util/base.h"
 
+/* Sets of bytes, for strspn and word_only. */
+#define DIGITS "0123456789"
+#define LOWER "abcdefghijklmnopqrstuvwxyz"
+#define UPPER "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+#define ALNUM LOWER UPPER DIGITS
+
 static inline bool is_digit(char c)
 {
     return c >= '0' && c <= '9';
@@ -70,6 +76,8 @@ static inline bool is_quote(char c)
 
 /* Whether every byte passes the test; true of none. */
 bool word_all(const char *word, size_t len, bool (*test)(char));
+/* The same for a set of bytes. */
+bool word_only(const char *word, size_t len, const char *set);
 /* Whether `list`, whose words are parted by spaces, has this one in any letter case. */
 bool word_in(const char *word, size_t len, const char *list);
 
