@@ -31,31 +31,22 @@ const char *attempt_result(const struct attempt *attempt)
     return words[result_of(attempt)];
 }
 
-enum {
-    CRITERIA = 7
-};
-
 /* Lower is better, and the first difference decides. Doing nothing is not a small change. */
-static void score(const struct attempt *attempt, int64_t out[CRITERIA])
+static int best_first(const void *one, const void *other)
 {
-    const struct patch_totals *diff = &attempt->diff;
-    const int64_t scores[CRITERIA] = {
-        result_of(attempt),     attempt->command.status != 0,
-        diff->files == 0,       (int64_t)(diff->added + diff->removed),
-        (int64_t)diff->files,   attempt->command.elapsed / SECOND,
-        (int64_t)attempt->index
+    const struct attempt *a = one, *b = other;
+    const uint64_t scores[][2] = {
+        { result_of(a), result_of(b) },
+        { a->command.status != 0, b->command.status != 0 },
+        { a->diff.files == 0, b->diff.files == 0 },
+        { a->diff.added + a->diff.removed, b->diff.added + b->diff.removed },
+        { a->diff.files, b->diff.files },
+        { a->command.elapsed / SECOND, b->command.elapsed / SECOND },
+        { a->index, b->index },
     };
-    memcpy(out, scores, sizeof scores);
-}
-
-static int best_first(const void *a, const void *b)
-{
-    int64_t one[CRITERIA], other[CRITERIA];
-    score(a, one);
-    score(b, other);
-    for (size_t i = 0; i < CRITERIA; i++)
-        if (one[i] != other[i])
-            return one[i] < other[i] ? -1 : 1;
+    for (size_t i = 0; i < COUNT(scores); i++)
+        if (scores[i][0] != scores[i][1])
+            return scores[i][0] < scores[i][1] ? -1 : 1;
     return 0;
 }
 

@@ -6,9 +6,7 @@ int harness_fork(struct client *client, const char *name, const struct workspace
                  const char *spec, struct workspace *out)
 {
     TRY(workspace_check_name(name, "workspace name"));
-    AUTO(strings) struct strings names = { 0 };
-    strings_add(&names, name);
-    struct fork_request request = { .names = names };
+    struct fork_request request = { .names = { (char **)&name, 1 } };
     if (parent) {
         request.from = spec;
         request.read_only = parent->read_only;

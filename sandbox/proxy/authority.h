@@ -7,6 +7,7 @@
 
 struct authority;
 
+/* It lasts as long as the process. */
 int authority_new(struct authority **out);
 /* Appends its certificate, as PEM. */
 int authority_certificate(const struct authority *authority, struct buf *out);

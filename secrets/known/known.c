@@ -177,29 +177,18 @@ size_t secret_known_replace(const struct secret_known *known, char *data, size_t
     return MAX(final, done);
 }
 
-/* Text with one kind of escape read, and the way back to where each byte was. */
-struct decoded {
-    struct buf text;
-    VEC(struct range) marks; /* after each escape: the offset in `text`, and in the source */
-};
-
-static void decoded_drop(struct decoded *decoded)
+/* Where a byte of decoded text was. Each mark has the two offsets just after an escape. */
+static size_t source_offset(const struct range *marks, size_t count, size_t at)
 {
-    buf_drop(&decoded->text);
-    free(decoded->marks.items);
-}
-
-static size_t source_offset(const struct decoded *decoded, size_t at)
-{
-    size_t low = 0, high = decoded->marks.count;
+    size_t low = 0, high = count;
     while (low < high) {
         size_t middle = (low + high) / 2;
-        if (decoded->marks.items[middle].start <= at)
+        if (marks[middle].start <= at)
             low = middle + 1;
         else
             high = middle;
     }
-    return low ? at - decoded->marks.items[low - 1].start + decoded->marks.items[low - 1].end : at;
+    return low ? at - marks[low - 1].start + marks[low - 1].end : at;
 }
 
 /* Appends what the escape at `at` stands for, and returns its length. */
@@ -219,27 +208,29 @@ static size_t read_escape(const char *data, size_t at, size_t len, struct buf *o
     return byte > 0 ? 3 : 1;
 }
 
+/* Searches the text with one kind of escape read. */
 static bool find_decoded(const struct secret_known *known, const char *data, size_t len, char mark,
                          struct matches *out)
 {
-    AUTO(decoded) struct decoded decoded = { 0 };
+    AUTO(buf) struct buf text = { 0 };
+    AUTO(vec) VEC(struct range) marks = { 0 };
     size_t at = 0;
     for (const char *next; (next = memchr(data + at, mark, len - at));) {
-        buf_add(&decoded.text, data + at, next - data - at);
+        buf_add(&text, data + at, next - data - at);
         at = next - data;
-        size_t lag = at - decoded.text.len;
-        at += read_escape(data, at, len, &decoded.text);
-        if (at - decoded.text.len != lag)
-            VEC_PUSH(&decoded.marks, (struct range){ decoded.text.len, at });
+        size_t lag = at - text.len;
+        at += read_escape(data, at, len, &text);
+        if (at - text.len != lag)
+            VEC_PUSH(&marks, (struct range){ text.len, at });
     }
-    if (!decoded.marks.count)
+    if (!marks.count)
         return false;
-    buf_add(&decoded.text, data + at, len - at);
+    buf_add(&text, data + at, len - at);
     size_t first = out ? out->count : 0;
-    bool found = matcher_find(&known->sought, decoded.text.data, decoded.text.len, out);
+    bool found = matcher_find(&known->sought, text.data, text.len, out);
     for (size_t i = first; out && i < out->count; i++) {
-        out->items[i].start = source_offset(&decoded, out->items[i].start);
-        out->items[i].end = source_offset(&decoded, out->items[i].end);
+        out->items[i].start = source_offset(marks.items, marks.count, out->items[i].start);
+        out->items[i].end = source_offset(marks.items, marks.count, out->items[i].end);
     }
     return found;
 }

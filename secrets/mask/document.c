@@ -152,9 +152,7 @@ size_t document_span(const struct document *doc, size_t at, const char *set)
 
 size_t document_line_end(const struct document *doc, size_t at)
 {
-    while (at < doc->len && !is_break(doc->text[at]))
-        at++;
-    return at;
+    return at < doc->len ? at + strcspn(doc->text + at, "\r\n") : at;
 }
 
 size_t document_joined_end(const struct document *doc, size_t at)
