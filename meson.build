@@ -19,6 +19,9 @@ add_project_arguments(
 )
 
 cc = meson.get_compiler('c')
+if not cc.has_function('_Fork')
+  error('wsfs needs glibc 2.34 or later')
+endif
 top = include_directories('.')
 if get_option('tests')
   add_project_arguments('-DCHECK_LOCKS', language: 'c')

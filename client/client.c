@@ -90,8 +90,7 @@ static void receive_view(struct client *client, struct wire *reply, struct view 
 
 REQUESTS(DEFINE_ASK)
 
-/* NULL if the environment names no place. */
-static char *mounts_directory(void)
+char *client_mounts_directory(void)
 {
     const char *given = getenv("WSFS_MOUNTS"), *state = getenv("XDG_STATE_HOME");
     const char *home = getenv("HOME");
@@ -105,7 +104,7 @@ static char *mounts_directory(void)
 
 static int greet(struct client *client, const struct client_options *options)
 {
-    AUTO(mem) char *mounts = mounts_directory();
+    AUTO(mem) char *mounts = client_mounts_directory();
     return ask_hello(client, PROTOCOL_VERSION, options->store, options->worktree, options->git_dir,
                      options->common_dir, mounts,
                      options->env ? options->env : &(struct strings){ 0 });

@@ -18,6 +18,9 @@ struct client_options {
     const struct strings *env;
 };
 
+/* Where workspaces are mounted, which the caller owns; NULL if the environment names no place. */
+char *client_mounts_directory(void);
+
 int client_connect(const struct client_options *options, struct client **out);
 /* NULL is fine. */
 void client_close(struct client *client);

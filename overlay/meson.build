@@ -1,4 +1,4 @@
-deps += dependency('sqlite3')
+deps += dependency('sqlite3', version: '>= 3.37')
 sources += files(
   'btree/cursor.c',
   'btree/node.c',

@@ -1,4 +1,8 @@
-deps += [dependency('libxxhash'), dependency('jansson'), dependency('nettle')]
+deps += [
+  dependency('libxxhash', version: '>= 0.8'),
+  dependency('jansson', version: '>= 2.13'),
+  dependency('nettle', version: '>= 3.4'),
+]
 sources += files(
   'base.c',
   'buf.c',

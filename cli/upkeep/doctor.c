@@ -6,6 +6,7 @@
 
 #include "fs/device.h"
 #include "sandbox/launch/sandbox.h"
+#include "util/io.h"
 #include "util/text.h"
 
 struct examination {
@@ -38,7 +39,7 @@ static void check_git(struct examination *exam)
 {
     static const char lead[] = "git version ";
     enum {
-        OLDEST_MINOR = 34
+        OLDEST_MINOR = 38
     };
     AUTO(mem) char *version = version_of("git");
     if (!version || !text_starts(version, lead)) {
@@ -48,21 +49,30 @@ static void check_git(struct examination *exam)
     char *dot;
     long major = strtol(version + strlen(lead), &dot, 10);
     bool recent = major > 2 || (major == 2 && *dot && strtol(dot + 1, NULL, 10) >= OLDEST_MINOR);
-    AUTO(mem) char *old = xformat("%s; install 2.%d or later", version, OLDEST_MINOR);
+    AUTO(mem)
+    char *old = xformat("%s is too old: it lacks options that 'merge --branch', 'push' and 'rm' "
+                        "need; install 2.%d or later",
+                        version, OLDEST_MINOR);
     record(exam, "git", recent, recent ? version : old);
 }
 
-/* Nobody serves the trial mount, and nothing touches it. */
-static int try_mount(void)
+/* Where workspaces go, since what may be mounted depends on the place. Nobody serves the trial
+ * mount, and nothing touches it. `worktree` is NULL outside a repository. */
+static int try_mount(const char *worktree)
 {
     TRY(device_check());
-    const char *temporary = getenv("TMPDIR");
-    AUTO(mem)
-    char *path =
-        path_join(temporary && *temporary == '/' ? temporary : "/tmp", "wsfs-doctor-XXXXXX");
-    if (!mkdtemp(path))
-        return fail_cause(errno, "cannot make %s for a trial mount; set TMPDIR", path);
-    int r = device_mount(path, "/", true);
+    AUTO(mem) char *mounts = client_mounts_directory();
+    if (!mounts)
+        return fail(EINVAL, "there is no place for mounts; set HOME or WSFS_MOUNTS");
+    if (worktree && path_within(mounts, worktree))
+        return fail(EINVAL, "%s is inside the repository; set WSFS_MOUNTS to another place",
+                    mounts);
+    AUTO(mem) char *path = path_join(mounts, "doctor-XXXXXX");
+    int r = io_make_dirs(AT_FDCWD, mounts, 0700);
+    if (r < 0 || !mkdtemp(path))
+        return fail(r < 0 ? r : errno, "cannot mount in %s: %s; set WSFS_MOUNTS to another place",
+                    mounts, strerror(r < 0 ? -r : errno));
+    r = device_mount(path, "/", true);
     if (r >= 0) {
         close(r);
         r = device_unmount(path, true);
@@ -71,10 +81,10 @@ static int try_mount(void)
     return r;
 }
 
-static bool check_mount(struct examination *exam)
+static bool check_mount(struct examination *exam, const char *worktree)
 {
     struct utsname system = { 0 };
-    int r = try_mount();
+    int r = try_mount(worktree);
     uname(&system);
     AUTO(mem) char *fine = xformat("FUSE mounts work on Linux %s", system.release);
     return record(exam, "mount", r >= 0, r < 0 ? error_text(r) : fine);
@@ -110,13 +120,12 @@ static int run_doctor(struct cli *cli)
     AUTO(json) json_t *checks = json_array();
     struct examination exam = { checks, cli->json, true };
     check_git(&exam);
-    bool mounts = check_mount(&exam), sandboxes = check_sandbox(&exam);
-    pid_t daemon = 0;
     int r = cli_find_repo(cli);
-    if (r >= 0)
-        daemon = check_daemon(&exam, cli);
-    else if (r != -ENOENT)
-        record(&exam, "repository", false, error_text(r));
+    AUTO(mem) char *no_repo = r < 0 && r != -ENOENT ? xstrdup(error_text(r)) : NULL;
+    bool mounts = check_mount(&exam, cli->repo.worktree), sandboxes = check_sandbox(&exam);
+    pid_t daemon = r >= 0 ? check_daemon(&exam, cli) : 0;
+    if (no_repo)
+        record(&exam, "repository", false, no_repo);
     if (cli->json)
         cli_print_json(json_pack("{s:s, s:b, s:b, s:b, s:o, s:o, s:O}", "version", WSFS_VERSION,
                                  "ok", exam.healthy, "can_mount", mounts, "can_sandbox", sandboxes,
