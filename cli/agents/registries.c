@@ -93,8 +93,7 @@ static int grant_npm(struct setup *setup)
         return fail(EIO, "'npm config list --json' names no registry");
     const char *key;
     json_t *value;
-    json_object_foreach(config, key, value)
-    {
+    json_object_foreach (config, key, value) {
         AUTO(mem) char *variable = xformat("npm_config_%s", key);
         if (json_is_string(value) &&
             (text_equal(key, "registry") || (*key == '@' && text_ends(key, ":registry"))))

@@ -42,9 +42,7 @@ static void search_drop(struct search *search)
     pcre2_code_free(search->pattern);
     ignore_drop(&search->rules);
     ignore_drop(&search->glob);
-    VEC_EACH (item, &search->stack)
-        free(item->path);
-    free(search->stack.items);
+    VEC_FREE(&search->stack, item, free(item->path));
     buf_drop(&search->contents);
 }
 

@@ -157,8 +157,6 @@ int search_view(struct search *search, struct view *view)
 
 void search_drop(struct search *search)
 {
-    VEC_EACH (sighting, &search->sightings)
-        free(sighting->path);
-    free(search->sightings.items);
+    VEC_FREE(&search->sightings, sighting, free(sighting->path));
     strings_drop(&search->unread);
 }

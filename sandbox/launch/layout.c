@@ -52,11 +52,7 @@ static void add(struct sandbox_layout *layout, enum place_kind kind, const char 
 
 void sandbox_layout_drop(struct sandbox_layout *layout)
 {
-    VEC_EACH (place, &layout->places) {
-        free(place->path);
-        free(place->source);
-    }
-    free(layout->places.items);
+    VEC_FREE(&layout->places, place, free(place->path), free(place->source));
     strings_drop(&layout->forbidden);
     strings_drop(&layout->agents);
     strings_drop(&layout->home_links);

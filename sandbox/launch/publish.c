@@ -89,8 +89,6 @@ int publisher_start(struct publisher *publisher, int network)
 void publisher_drop(struct publisher *publisher)
 {
     process_drop(&publisher->process);
-    VEC_EACH (listener, &publisher->listeners)
-        close(*listener);
-    free(publisher->listeners.items);
+    VEC_FREE(&publisher->listeners, listener, close(*listener));
     free(publisher->ports.items);
 }

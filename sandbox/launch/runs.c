@@ -94,13 +94,7 @@ int runs_list(const char *store, uint64_t id, struct run_list *out)
     return read_records(path, false, out);
 }
 
-void run_list_drop(struct run_list *list)
-{
-    VEC_EACH (run, list)
-        free(run->program);
-    free(list->items);
-    *list = (struct run_list){ 0 };
-}
+DEFINE_LIST_DROP(run_list, run, free(run->program))
 
 /* The kernel ends the rest of a sandbox before its first process counts as ended. */
 static int signal_and_wait(const struct run_list *records, int signal_number, int64_t patience)

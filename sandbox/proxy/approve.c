@@ -32,13 +32,7 @@ static int limit_waits(int fd)
     return 0;
 }
 
-void approval_list_drop(struct approval_list *list)
-{
-    VEC_EACH (request, list)
-        free(request->storage);
-    free(list->items);
-    *list = (struct approval_list){ 0 };
-}
+DEFINE_LIST_DROP(approval_list, request, free(request->storage))
 
 static int send_request(int fd, const struct approval *request)
 {

@@ -118,12 +118,7 @@ int rules_add(struct rules *rules, enum proxy_grant grant, const char *text)
     return 0;
 }
 
-void rules_drop(struct rules *rules)
-{
-    VEC_EACH (rule, rules)
-        free(rule->glob);
-    free(rules->items);
-}
+DEFINE_LIST_DROP(rules, rule, free(rule->glob))
 
 static bool covers_host(const struct rule *rule, const struct endpoint *host)
 {

@@ -97,10 +97,6 @@ void scrub_feed(struct scrub *scrub, const char *data, size_t len, bool last, st
 
 void scrub_drop(struct scrub *scrub)
 {
-    VEC_EACH (pair, &scrub->pairs) {
-        buf_drop(&pair->real);
-        buf_drop(&pair->shown);
-    }
-    free(scrub->pairs.items);
+    VEC_FREE(&scrub->pairs, pair, buf_drop(&pair->real), buf_drop(&pair->shown));
     buf_drop(&scrub->held);
 }

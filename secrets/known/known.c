@@ -135,9 +135,7 @@ void secret_known_free(struct secret_known *known)
     matcher_drop(&known->replaced);
     matcher_drop(&known->sought);
     matcher_drop(&known->placeholders);
-    VEC_EACH (standin, &known->standins)
-        buf_drop(standin);
-    free(known->standins.items);
+    VEC_FREE(&known->standins, standin, buf_drop(standin));
     strings_drop(&known->digests);
     free(known);
 }

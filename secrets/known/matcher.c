@@ -57,9 +57,7 @@ void matcher_build(struct matcher *matcher)
 
 void matcher_drop(struct matcher *matcher)
 {
-    VEC_EACH (pattern, &matcher->patterns)
-        buf_drop(pattern);
-    free(matcher->patterns.items);
+    VEC_FREE(&matcher->patterns, pattern, buf_drop(pattern));
     free(matcher->filter);
     free(matcher->buckets);
     free(matcher->grams);

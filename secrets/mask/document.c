@@ -40,11 +40,7 @@ void document_finish(struct document *doc)
 
 void document_drop(struct document *doc)
 {
-    VEC_EACH (field, &doc->fields) {
-        free(field->name);
-        free(field->value);
-    }
-    free(doc->fields.items);
+    VEC_FREE(&doc->fields, field, free(field->name), free(field->value));
     free(doc->spans.items);
     free(doc->fault);
     strings_drop(&doc->known);

@@ -34,12 +34,8 @@ struct trial {
 
 static void trial_drop(struct trial *trial)
 {
-    VEC_EACH (judgement, &trial->cases) {
-        secret_verdict_drop(&judgement->verdict);
-        free(judgement->end);
-        free(judgement->beyond);
-    }
-    free(trial->cases.items);
+    VEC_FREE(&trial->cases, judgement, secret_verdict_drop(&judgement->verdict),
+             free(judgement->end), free(judgement->beyond));
     idmap_drop(&trial->aliases);
     strings_drop(&trial->workspaces);
 }

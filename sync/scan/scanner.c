@@ -67,12 +67,8 @@ void scanner_free(struct scanner *scanner)
         pack_builder_free(scanner->builder);
         pack_blobs_free(scanner->blobs);
     }
-    VEC_EACH (host, &scanner->all) {
-        scan_cache_drop(&(*host)->cache);
-        fd_drop(&(*host)->root);
-        free(*host);
-    }
-    free(scanner->all.items);
+    VEC_FREE(&scanner->all, host, scan_cache_drop(&(*host)->cache), fd_drop(&(*host)->root),
+             free(*host));
     redactor_free(scanner->redactor);
     fd_drop(&scanner->dir);
     free(scanner->path);

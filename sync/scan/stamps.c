@@ -111,10 +111,4 @@ bool stamps_current(const struct stamps *stamps)
     return true;
 }
 
-void stamps_drop(struct stamps *stamps)
-{
-    VEC_EACH (stamp, stamps)
-        free(stamp->path);
-    free(stamps->items);
-    *stamps = (struct stamps){ 0 };
-}
+DEFINE_LIST_DROP(stamps, stamp, free(stamp->path))
