@@ -23,7 +23,8 @@ static int keep_path_out_of_workspaces(void)
 {
     AUTO(buf) struct buf path = { 0 };
     TRY(mount_filter_search_path(getenv("PATH") ?: "", &path));
-    return (path.data ? setenv("PATH", path.data, true) : unsetenv("PATH")) < 0 ? -errno : 0;
+    return (path.data ? setenv("PATH", path.data, true) : unsetenv("PATH")) < 0 ? fail_bare(errno)
+                                                                                : 0;
 }
 
 static int dispatch(struct cli *cli, char **argv)

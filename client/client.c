@@ -113,7 +113,7 @@ static int greet(struct client *client, const struct client_options *options)
 static int reach(const struct client_options *options, struct client **out)
 {
     AUTO(fd) int dir = open(options->store, O_PATH | O_DIRECTORY | O_CLOEXEC);
-    int socket = dir < 0 ? -errno : io_connect(dir, DAEMON_SOCKET);
+    int socket = dir < 0 ? fail_bare(errno) : io_connect(dir, DAEMON_SOCKET);
     if (socket == -ENOENT || socket == -ECONNREFUSED)
         return fail(ECONNREFUSED, "no daemon is running for %s", options->store);
     if (socket < 0)
@@ -125,7 +125,7 @@ static int reach(const struct client_options *options, struct client **out)
         (struct client){ socket, 0, xstrdup(options->store), options->progress, options->notice };
     struct ucred peer;
     if (getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){ sizeof peer }) < 0)
-        return lost(client, -errno);
+        return lost(client, fail_bare(errno));
     if (peer.uid != geteuid())
         return fail(EACCES, "the daemon of %s belongs to user %u; run wsfs as that user",
                     options->store, peer.uid);

@@ -12,7 +12,7 @@ void view_free(struct view *view)
 {
     if (!view)
         return;
-    /* If the daemon has gone, so has the view. */
+    KEEP_ERROR; /* if the daemon has gone, so has the view */
     ask_release(view);
     free(view);
 }
@@ -75,7 +75,7 @@ int view_export(struct view *view, const struct attr *attr, int fd)
             TRY(io_pwrite(fd, piece.at, piece.left, (off_t)at));
         }
     }
-    return written < attr->size && ftruncate(fd, (off_t)attr->size) < 0 ? -errno : 0;
+    return written < attr->size && ftruncate(fd, (off_t)attr->size) < 0 ? fail_bare(errno) : 0;
 }
 
 int view_same_contents(struct view *a, uint64_t a_inode, struct view *b, uint64_t b_inode)

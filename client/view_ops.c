@@ -10,7 +10,6 @@ int view_probe(struct view *view, const char *path, struct attr *out)
     int r = view_stat(view, path, out);
     if (r == -ENOENT) {
         *out = (struct attr){ 0 };
-        error_clear();
         return 0;
     }
     return r;
@@ -157,10 +156,7 @@ int view_probe_link(struct view *view, const char *name, struct view **out)
 {
     *out = NULL;
     int r = view_link(view, name, out);
-    if (r != -ENOENT)
-        return r;
-    error_clear();
-    return 0;
+    return r == -ENOENT ? 0 : r;
 }
 
 void view_replace(struct view **view, struct view *next)

@@ -43,7 +43,7 @@ static int trace(const struct state *state, struct line *out)
     for (;;) {
         struct forebear *last = &out->items[out->count - 1];
         AUTO(buf) struct buf note = { 0 };
-        int r = last->order ? volume_note(last->volume, NOTE_ANCESTRY, &note) : -ENOENT;
+        int r = last->order ? volume_note(last->volume, NOTE_ANCESTRY, &note) : fail_bare(ENOENT);
         if (r == -ENOENT) {
             last->order = volume_id(last->volume);
             return 0;
@@ -82,7 +82,7 @@ int ancestry_changed_since_scan(struct volume *volume, const char *token, struct
     struct volume *scan = line.items[line.count - 1].volume;
     TRY(volume_note(scan, NOTE_TOKEN, &expected));
     if (!*token || !text_equal(buf_text(&expected), token))
-        return -ESTALE;
+        return fail_bare(ESTALE);
     thread_may_block();
     TRY(volume_changes(scan, now.volume, 0, &changes));
     VEC_EACH (change, &changes)

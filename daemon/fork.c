@@ -115,10 +115,10 @@ static int make_all(struct session *session, struct forking *forking)
         r = registry_add(registry, &forking->made);
     if (r >= 0)
         return 0;
-    AUTO(mem) char *cause = xstrdup(error_text(r));
+    KEEP_ERROR;
     VEC_EACH (ws, &forking->made)
         ws_unmount(*ws, true);
-    return fail(r, "%s", cause);
+    return r;
 }
 
 int serve_fork(struct session *session, const struct strings *names, const char *from,

@@ -29,11 +29,9 @@ static bool has_store(const char *worktree, const char *store)
 {
     AUTO(mem) char *usual = path_join(worktree, ".git/wsfs");
     AUTO(repo) struct repo repo = { 0 };
-    bool found = text_equal(usual, store) ||
-                 (repo_find(worktree, NULL, &repo) == 0 && text_equal(repo.store, store) &&
-                  text_equal(repo.worktree, worktree));
-    error_clear();
-    return found;
+    return text_equal(usual, store) ||
+           (repo_find(worktree, NULL, &repo) == 0 && text_equal(repo.store, store) &&
+            text_equal(repo.worktree, worktree));
 }
 
 char *ws_worktree(struct ws *ws, const char *fallback)

@@ -175,10 +175,11 @@ int registry_add(struct registry *registry, const struct ws_list *list)
     if (r >= 0)
         r = store_sync(registry->store);
     if (r < 0) {
-        AUTO(mem) char *cause = xstrdup(error_text(r));
+        r = fail(r, "cannot record the workspace in %s: %s", registry->path, error_text(r));
+        KEEP_ERROR;
         VEC_EACH (ws, list)
             erase_record(catalog, *ws);
-        return fail(r, "cannot record the workspace in %s: %s", registry->path, cause);
+        return r;
     }
     LOCKED(&registry->lock);
     VEC_EACH (ws, list)

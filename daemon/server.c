@@ -119,7 +119,7 @@ int server_flush_mounts(struct server *server)
     if (argv.count == 2)
         return 0;
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
-        return -errno;
+        return fail_bare(errno);
     struct process child;
     int r = process_start(&(struct process_spec){ (const char *const *)argv.items }, ends[1],
                           PROCESS_NULL, STDERR_FILENO, &child);

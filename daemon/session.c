@@ -155,7 +155,6 @@ void session_put_error(struct buf *reply, int code)
 bool session_serve(struct session *session, struct wire request, struct buf *reply)
 {
     uint64_t kind = wire_get(&request);
-    error_clear();
     frame_begin(reply, REPLY_DONE);
     int r = dispatch(session, kind, &request, reply);
     if (r >= 0 && reply->len > REPLY_MAX)

@@ -5,7 +5,7 @@
 int serve_stat(struct held *view, const char *path, struct attr *out)
 {
     int r = volume_resolve(view->state.volume, path, out);
-    return r == -ENOTDIR ? -ENOENT : r;
+    return r == -ENOTDIR ? fail_bare(ENOENT) : r;
 }
 
 int serve_entries(struct held *view, const char *path, struct entries *out)
@@ -28,7 +28,7 @@ int serve_read_path(struct held *view, const char *path, uint64_t limit, struct 
     struct attr attr;
     TRY(serve_stat(view, path, &attr));
     if (attr.size > limit && !S_ISDIR(attr.mode))
-        return -EFBIG;
+        return fail_bare(EFBIG);
     attr_put(out, &attr);
     return serve_read(view, attr.inode, 0, attr.size, out);
 }

@@ -130,7 +130,7 @@ int changelog_stat(struct changelog *log, uint64_t inode, struct attr *out)
     LOCKED(&log->lock);
     const struct buf *answer = find_answer(log, inode);
     if (!answer)
-        return -ESTALE;
+        return fail_bare(ESTALE);
     *out = describe(inode, answer);
     return 0;
 }
@@ -141,7 +141,7 @@ ssize_t changelog_read(struct changelog *log, uint64_t inode, uint64_t offset, v
     LOCKED(&log->lock);
     const struct buf *answer = find_answer(log, inode);
     if (!answer)
-        return -ESTALE;
+        return fail_bare(ESTALE);
     offset = MIN(offset, answer->len);
     len = MIN(len, answer->len - offset);
     memcpy(data, buf_text(answer) + offset, len);

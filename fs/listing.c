@@ -1,5 +1,6 @@
 /* Requests that list directories. */
 #include "fs/request.h"
+#include "util/error.h"
 
 enum {
     AFTER_SELF = 1,
@@ -100,7 +101,7 @@ static void list(fuse_req_t req, fuse_ino_t inode, size_t size, off_t after, boo
     page.data = loop_scratch();
     page.room = MIN(size, TRANSFER_MAX);
     page.len = page.count = 0;
-    int r = after < 0 ? -EINVAL : fill(mount, &page, inode, after);
+    int r = after < 0 ? fail_bare(EINVAL) : fill(mount, &page, inode, after);
     if (r < 0)
         reply_status(req, r);
     else if (TO_KERNEL(fuse_reply_buf(req, page.data, page.len)) < 0 && plus)

@@ -67,11 +67,11 @@ static int recruit(struct loop *loop)
         return 0;
     }
     if (loop->count == WORKERS_MAX || loop->ended)
-        return -EAGAIN;
+        return fail_bare(EAGAIN);
     char *room =
         mmap(NULL, WORKER_ROOM, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (room == MAP_FAILED)
-        return -errno;
+        return fail_bare(errno);
     madvise(room, WORKER_ROOM, MADV_NOHUGEPAGE);
     struct worker *worker = xmalloc(sizeof *worker);
     *worker = (struct worker){ loop, loop->workers, room, .active = true, .credit = SPIN_CREDIT };
@@ -163,7 +163,6 @@ static bool serve(struct worker *worker)
     worker->tick += !writes;
     if (n > 0) {
         weigh_load(worker, header);
-        error_clear();
         fuse_session_process_buf(loop->session,
                                  &(struct fuse_buf){ .size = n, .mem = worker->room });
         worker->tick += writes;
@@ -248,7 +247,7 @@ int loop_start(struct fuse_session *session, struct loop **out)
                            .change = PTHREAD_COND_INITIALIZER };
     LOCKED(&loop->lock);
     bool ready = loop->stop >= 0 && fcntl(loop->device, F_SETFL, O_NONBLOCK) == 0;
-    int r = ready ? recruit(loop) : -errno;
+    int r = ready ? recruit(loop) : fail_bare(errno);
     if (r < 0)
         return fail_cause(r, "cannot start a thread for the mount");
     *out = TAKE(loop);

@@ -52,6 +52,7 @@ int mount_start(const struct mount_options *options, struct mount **out)
         *out = TAKE(mount);
         return 0;
     }
+    KEEP_ERROR;
     if (mount->session)
         fuse_session_destroy(TAKE(mount->session));
     device_unmount(options->path, true);

@@ -2,6 +2,7 @@
 #include <limits.h>
 
 #include "fs/request.h"
+#include "util/error.h"
 #include "util/fsmonitor.h"
 #include "util/text.h"
 
@@ -71,7 +72,7 @@ static void fs_lseek(fuse_req_t req, fuse_ino_t inode, off_t offset, int whence,
                      UNUSED struct fuse_file_info *file)
 {
     int64_t found = changelog_owns(inode)
-                        ? -EINVAL
+                        ? fail_bare(EINVAL)
                         : volume_seek(request_mount(req)->volume, inode, offset, whence);
     REPLY(req, found, fuse_reply_lseek(req, found));
 }

@@ -23,7 +23,7 @@ void reply_status(fuse_req_t req, int result)
         int64_t second = clock_steady() / SECOND;
         if (atomic_exchange(&last_report, second) != second)
             fprintf(stderr, "%s: %s\n", request_mount(req)->path, error_text(result));
-        result = -EIO;
+        result = fail_bare(EIO);
     }
     TO_KERNEL(fuse_reply_err(req, -result));
 }

@@ -1,5 +1,6 @@
 #include "fs/write_policy.h"
 
+#include "util/error.h"
 #include "util/ignore.h"
 #include "util/text.h"
 #include "util/thread.h"
@@ -86,13 +87,13 @@ static int judge(struct write_policy *policy, const struct actor *actor, const c
         return 0;
     if (!is_repeat(policy, actor, path))
         history_record(policy->volume, actor, EVENT_REFUSED, *path ? path : ".");
-    return -EACCES;
+    return fail_bare(EACCES);
 }
 
 int write_policy_inode(struct write_policy *policy, const struct actor *actor, uint64_t inode)
 {
     if (!write_policy_needs_open(policy))
-        return policy ? -EROFS : 0;
+        return policy ? fail_bare(EROFS) : 0;
     struct attr attr;
     AUTO(strings) struct strings paths = { 0 };
     TRY(volume_stat(policy->volume, inode, &attr));
@@ -106,7 +107,7 @@ int write_policy_name(struct write_policy *policy, const struct actor *actor, ui
                       const char *name, enum naming naming)
 {
     if (!write_policy_needs_open(policy))
-        return policy ? -EROFS : 0;
+        return policy ? fail_bare(EROFS) : 0;
     AUTO(buf) struct buf parent = { 0 };
     TRY(volume_path(policy->volume, dir, &parent));
     AUTO(mem) char *path = path_join(buf_text(&parent), name);
@@ -117,7 +118,7 @@ int write_policy_move(struct write_policy *policy, const struct actor *actor, ui
                       const char *from, uint64_t to_dir, const char *to)
 {
     if (!write_policy_needs_open(policy))
-        return policy ? -EROFS : 0;
+        return policy ? fail_bare(EROFS) : 0;
     struct attr moved;
     TRY(volume_lookup(policy->volume, from_dir, from, &moved));
     enum naming naming = S_ISDIR(moved.mode) ? NAMING_DIR : NAMING_FILE;

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "fs/request.h"
+#include "util/error.h"
 
 /* One request's writer. */
 struct edit {
@@ -25,7 +26,7 @@ static struct edit edit_begin(fuse_req_t req, uint64_t inode, enum touch touch)
 
 static int may_change(const struct edit *edit, uint64_t inode)
 {
-    return changelog_owns(inode) ? -EPERM
+    return changelog_owns(inode) ? fail_bare(EPERM)
                                  : write_policy_inode(edit->mount->policy, &edit->actor, inode);
 }
 
@@ -191,7 +192,7 @@ static void fs_fsync(fuse_req_t req, UNUSED fuse_ino_t inode, UNUSED int data_on
                      UNUSED struct fuse_file_info *file)
 {
     int r = store_sync(request_mount(req)->store);
-    reply_status(req, r == -EROFS ? -EIO : r);
+    reply_status(req, r == -EROFS ? fail_bare(EIO) : r);
 }
 
 void serve_writing(struct fuse_lowlevel_ops *ops)

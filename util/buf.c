@@ -3,6 +3,8 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "util/error.h"
+
 char *buf_reserve(struct buf *buf, size_t more)
 {
     assert(more < SIZE_MAX / 2 - buf->len);
@@ -103,7 +105,7 @@ int buf_collect(void *context, const char *data, size_t len)
 {
     struct buf_collector *collector = context;
     if (len > collector->left)
-        return -EFBIG;
+        return fail_bare(EFBIG);
     collector->left -= len;
     buf_add(collector->out, data, len);
     return 0;

@@ -7,39 +7,36 @@ enum {
     MESSAGE_MAX = 6144
 };
 
-static __thread int last_code;
-static __thread char last_message[MESSAGE_MAX];
+static __thread char message[MESSAGE_MAX];
 
-static void leave(int code, const char *cause, const char *format, va_list args)
+void error_set(int cause, const char *format, ...)
 {
     char text[MESSAGE_MAX - 256];
+    va_list args;
+    va_start(args, format);
     vsnprintf(text, sizeof text, format, args);
-    snprintf(last_message, sizeof last_message, "%s%s%.200s", text, *cause ? ": " : "", cause);
-    last_code = code;
+    va_end(args);
+    snprintf(message, sizeof message, "%s%s%.200s", text, cause ? ": " : "",
+             cause ? strerror(-cause) : "");
 }
 
-void error_set(int code, const char *format, ...)
+void error_set_bare(void)
 {
-    va_list args;
-    va_start(args, format);
-    leave(code, "", format, args);
-    va_end(args);
+    *message = '\0';
 }
 
-void error_set_cause(int code, const char *format, ...)
+const char *error_message(void)
 {
-    va_list args;
-    va_start(args, format);
-    leave(code, strerror(-code), format, args);
-    va_end(args);
+    return message;
 }
 
 const char *error_text(int code)
 {
-    return code == last_code ? last_message : strerror(-code);
+    return *message ? message : strerror(-code);
 }
 
-void error_clear(void)
+void error_drop(char **kept)
 {
-    last_code = 0;
+    snprintf(message, sizeof message, "%s", *kept);
+    free(*kept);
 }

@@ -1,29 +1,35 @@
-/* Functions return a negative errno. The one that knows the cause also leaves a message, per
- * thread, and the edge prints it once. A message never holds a secret. */
+/* Functions return a negative errno. Each failure begins with one of the three macros below, which
+ * replaces the thread's message, and the edge prints that once. A message never holds a secret. */
 #pragma once
 
 #include "util/base.h"
 
-/* Leaves the message. It may quote error_text() to add to an earlier one. */
-void error_set(int code, const char *format, ...) PRINTF(2);
-/* Leaves the message, followed by ": " and the text of `code`. */
-void error_set_cause(int code, const char *format, ...) PRINTF(2);
-/* The message that was left for this code, or else the code's own text. */
-const char *error_text(int code);
-void error_clear(void);
+/* All take an errno of either sign and give the negative one:
+ *     return fail(ENOENT, "no workspace '%s'; see 'wsfs list'", name);
+ *     return fail_cause(errno, "cannot read %s", path);    adds ": " and the errno's text
+ *     return fail_bare(errno);                             has only that text
+ * A message may quote error_text() to add to the one before it. */
+#define fail(code, ...) FAIL_AFTER(code, error_set(0, __VA_ARGS__))
+#define fail_cause(code, ...) FAIL_AFTER(code, error_set(code_, __VA_ARGS__))
+#define fail_bare(code) FAIL_AFTER(code, error_set_bare())
 
-#define ERROR_WITH(set, code, ...) \
+/* What the thread's last failure, which gave `code`, has to say. */
+const char *error_text(int code);
+
+/* For clean-up: what fails from here to the end of the scope leaves the message as it is now. */
+#define KEEP_ERROR AUTO(error) UNUSED char *kept_error = xstrdup(error_message())
+
+void error_set(int cause, const char *format, ...) PRINTF(2);
+void error_set_bare(void);
+const char *error_message(void);
+void error_drop(char **kept);
+
+#define FAIL_AFTER(code, setting) \
     ({ \
         int code_ = (code); \
         code_ = code_ > 0 ? -code_ : code_; \
         if (code_ >= 0) \
             code_ = -EIO; \
-        set(code_, __VA_ARGS__); \
+        setting; \
         code_; \
     })
-
-/* Both take an errno of either sign and give the negative one:
- *     return fail(ENOENT, "no workspace '%s'; see 'wsfs list'", name);
- *     return fail_cause(errno, "cannot read %s", path); */
-#define fail(code, ...) ERROR_WITH(error_set, code, __VA_ARGS__)
-#define fail_cause(code, ...) ERROR_WITH(error_set_cause, code, __VA_ARGS__)

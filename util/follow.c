@@ -3,6 +3,7 @@
 #include <limits.h>
 #include <sys/stat.h>
 
+#include "util/error.h"
 #include "util/text.h"
 
 enum {
@@ -17,19 +18,19 @@ static int enter(const struct follow_tree *tree, struct buf *at, const char *pat
         while (top && *top && !path_within(path, *top))
             top++;
         if (!top || !*top)
-            return -EXDEV;
+            return fail_bare(EXDEV);
         path += strlen(*top);
         buf_resize(at, 0);
     }
     AUTO(mem) char *rest = buf_take(left);
     buf_printf(left, "%s/%s", path, rest);
-    return left->len > PATH_MAX ? -ENAMETOOLONG : 0;
+    return left->len > PATH_MAX ? fail_bare(ENAMETOOLONG) : 0;
 }
 
 static int climb(struct buf *at)
 {
     if (!at->len)
-        return -EXDEV;
+        return fail_bare(EXDEV);
     path_climb(at->data);
     at->len = strlen(at->data);
     return 0;
@@ -53,7 +54,7 @@ int follow_path(const struct follow_tree *tree, struct buf *at, const char *path
         if (!S_ISLNK(mode))
             continue;
         if (++links > LINKS_MAX)
-            return -ELOOP;
+            return fail_bare(ELOOP);
         TRY(climb(at));
         TRY(enter(tree, at, buf_text(&target), &left));
     }

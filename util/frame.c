@@ -3,6 +3,8 @@
 #include <endian.h>
 #include <sys/socket.h>
 
+#include "util/error.h"
+
 enum {
     HEADER = sizeof(uint32_t),
     PIECE_MIN = 16 << 10,
@@ -29,7 +31,7 @@ int socket_send(int socket, const void *data, size_t len, const int *fds, size_t
     for (; rest.iov_len; out.msg_controllen = 0) {
         ssize_t n = TEMP_FAILURE_RETRY(sendmsg(socket, &out, MSG_NOSIGNAL));
         if (n < 0)
-            return -errno;
+            return fail_bare(errno);
         rest = (struct iovec){ (char *)rest.iov_base + n, rest.iov_len - n };
     }
     return 0;
@@ -48,7 +50,7 @@ static int take_enclosures(struct msghdr *in, struct enclosures *out)
                 out->fds[out->fd_count++] = fd_take(&fd);
         }
     }
-    return in->msg_flags & MSG_CTRUNC ? -EMFILE : 0;
+    return in->msg_flags & MSG_CTRUNC ? fail_bare(EMFILE) : 0;
 }
 
 /* Memory grows with what has arrived, not with what a header claims. */
@@ -63,7 +65,7 @@ int socket_receive(int socket, struct buf *bytes, size_t len, struct enclosures 
                              .msg_controllen = enclosed ? sizeof control : 0 };
         ssize_t n = TEMP_FAILURE_RETRY(recvmsg(socket, &in, MSG_CMSG_CLOEXEC));
         if (n <= 0)
-            return n ? -errno : -ECONNRESET;
+            return n ? fail_bare(errno) : fail_bare(ECONNRESET);
         buf_resize(bytes, bytes->len + n);
         TRY(enclosed ? take_enclosures(&in, enclosed) : 0);
     }
@@ -98,7 +100,7 @@ int frame_receive(int socket, struct inbox *inbox, size_t limit, struct wire *ou
     memcpy(&len, bytes->data, HEADER);
     len = le32toh(len);
     if (len > limit)
-        return -EMSGSIZE;
+        return fail_bare(EMSGSIZE);
     TRY(socket_receive(socket, bytes, HEADER + (size_t)len, NULL));
     inbox->used = HEADER + (size_t)len;
     *out = wire_from(bytes->data + HEADER, len);

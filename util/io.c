@@ -10,6 +10,8 @@
 #include <sys/syscall.h>
 #include <sys/un.h>
 
+#include "util/error.h"
+
 static int open_resolving(int dir, const char *path, int flags, mode_t mode, uint64_t resolve)
 {
     struct open_how how = {
@@ -18,7 +20,7 @@ static int open_resolving(int dir, const char *path, int flags, mode_t mode, uin
         .resolve = RESOLVE_BENEATH | RESOLVE_NO_SYMLINKS | resolve,
     };
     long fd = TEMP_FAILURE_RETRY(syscall(SYS_openat2, dir, *path ? path : ".", &how, sizeof how));
-    return fd < 0 ? -errno : (int)fd;
+    return fd < 0 ? fail_bare(errno) : (int)fd;
 }
 
 int io_open(int dir, const char *path, int flags, mode_t mode)
@@ -31,7 +33,7 @@ int io_open_parent(int dir, const char *path, const char **name)
     const char *slash = strrchr(path, '/');
     *name = slash ? slash + 1 : path;
     if (*path == '/' || strcmp(*name, "..") == 0)
-        return -EXDEV;
+        return fail_bare(EXDEV);
     AUTO(mem) char *parent = xmemdup(path, slash ? (size_t)(slash - path) : 0);
     return io_open(dir, parent, O_RDONLY | O_DIRECTORY, 0);
 }
@@ -40,7 +42,7 @@ int io_open_parent(int dir, const char *path, const char **name)
 static int chmod_place(int place, mode_t mode)
 {
     AUTO(mem) char *self = xformat("/proc/self/fd/%d", place);
-    return chmod(self, mode) < 0 ? -errno : 0;
+    return chmod(self, mode) < 0 ? fail_bare(errno) : 0;
 }
 
 int io_chmod(int dir, const char *path, mode_t mode)
@@ -60,7 +62,7 @@ ssize_t io_pread(int fd, void *data, size_t len, off_t offset)
         if (n == 0)
             break;
         if (n < 0 && errno != EINTR)
-            return -errno;
+            return fail_bare(errno);
         done += MAX(n, 0);
     }
     return done;
@@ -78,7 +80,7 @@ int io_pwrite(int fd, const void *data, size_t len, off_t offset)
         ssize_t n =
             offset < 0 ? write(fd, at, len - done) : pwrite(fd, at, len - done, offset + done);
         if (n < 0 && errno != EINTR)
-            return -errno;
+            return fail_bare(errno);
         done += MAX(n, 0);
     }
     return 0;
@@ -99,7 +101,7 @@ int io_read_all(int fd, size_t limit, struct buf *out)
             return (int)n;
         total += n;
         if (total > limit)
-            return -EFBIG;
+            return fail_bare(EFBIG);
         if ((size_t)n < want)
             return 0;
     }
@@ -110,11 +112,11 @@ int io_stat(int dir, const char *path, struct stat *st, size_t limit, struct buf
     AUTO(fd) int place = io_open(dir, path, O_PATH | O_NOFOLLOW, 0);
     TRY(place);
     if (fstat(place, st) < 0)
-        return -errno;
+        return fail_bare(errno);
     if (contents && S_ISLNK(st->st_mode)) {
         ssize_t len = readlinkat(place, "", buf_reserve(contents, PATH_MAX), PATH_MAX);
         buf_resize(contents, contents->len + MAX(len, 0));
-        return len < 0 ? -errno : 0;
+        return len < 0 ? fail_bare(errno) : 0;
     }
     if (!contents || !S_ISREG(st->st_mode) || !limit)
         return 0;
@@ -125,14 +127,16 @@ int io_stat(int dir, const char *path, struct stat *st, size_t limit, struct buf
 int io_memory_file(const struct buf *contents)
 {
     AUTO(fd) int fd = memfd_create("wsfs", MFD_CLOEXEC);
-    int r = fd < 0 ? -errno : contents ? io_pwrite(fd, contents->data, contents->len, 0) : 0;
+    int r = fd < 0     ? fail_bare(errno)
+            : contents ? io_pwrite(fd, contents->data, contents->len, 0)
+                       : 0;
     return r < 0 ? r : fd_take(&fd);
 }
 
 int io_read_file(int dir, const char *path, size_t limit, struct buf *out)
 {
     AUTO(fd) int fd = openat(dir, path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
-    return fd < 0 ? -errno : io_read_all(fd, limit, out);
+    return fd < 0 ? fail_bare(errno) : io_read_all(fd, limit, out);
 }
 
 int io_replace_file(int dir, const char *path, const void *data, size_t len, mode_t mode)
@@ -141,23 +145,23 @@ int io_replace_file(int dir, const char *path, const void *data, size_t len, mod
     AUTO(mem) char *folder = slash ? xmemdup(path, slash - path + 1) : xstrdup(".");
     AUTO(fd) int parent = openat(dir, folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (parent < 0)
-        return -errno;
+        return fail_bare(errno);
     AUTO(mem) char *draft = xformat(".draft-%d", gettid());
     int fd = openat(parent, draft, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, mode);
     if (fd < 0)
-        return -errno;
+        return fail_bare(errno);
     int r = io_write(fd, data, len);
     if (r == 0 && fsync(fd) < 0)
-        r = -errno;
+        r = fail_bare(errno);
     if (close(fd) < 0 && r == 0)
-        r = -errno;
+        r = fail_bare(errno);
     if (r == 0 && renameat(parent, draft, parent, slash ? slash + 1 : path) < 0)
-        r = -errno;
+        r = fail_bare(errno);
     if (r < 0) {
         unlinkat(parent, draft, 0);
         return r;
     }
-    return fsync(parent) < 0 ? -errno : 0;
+    return fsync(parent) < 0 ? fail_bare(errno) : 0;
 }
 
 int io_make_dirs(int dir, const char *path, mode_t mode)
@@ -165,22 +169,22 @@ int io_make_dirs(int dir, const char *path, mode_t mode)
     if (mkdirat(dir, path, mode) == 0 || errno == EEXIST)
         return 0;
     if (errno != ENOENT || !*path)
-        return -errno;
+        return fail_bare(errno);
     AUTO(mem) char *copy = xstrdup(path);
     for (char *slash = strchr(copy + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
         *slash = '\0';
         if (mkdirat(dir, copy, mode) < 0 && errno != EEXIST)
-            return -errno;
+            return fail_bare(errno);
         *slash = '/';
     }
-    return mkdirat(dir, path, mode) == 0 || errno == EEXIST ? 0 : -errno;
+    return mkdirat(dir, path, mode) == 0 || errno == EEXIST ? 0 : fail_bare(errno);
 }
 
 int io_list(int dir, const char *path, struct strings *out)
 {
     AUTO(fd) int fd = openat(dir, *path ? path : ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (fd < 0)
-        return -errno;
+        return fail_bare(errno);
     _Alignas(struct dirent64) char block[16384];
     ssize_t len;
     while ((len = getdents64(fd, block, sizeof block)) > 0) {
@@ -191,7 +195,7 @@ int io_list(int dir, const char *path, struct strings *out)
             at += entry->d_reclen;
         }
     }
-    return len < 0 ? -errno : 0;
+    return len < 0 ? fail_bare(errno) : 0;
 }
 
 /* Opens a directory that is about to be emptied, whatever its mode. */
@@ -217,14 +221,14 @@ static int flatten(int top, const char *name, struct strings *pending)
         if (unlinkat(dir, *child, 0) == 0 || errno == ENOENT)
             continue;
         if (errno != EISDIR)
-            return -errno;
+            return fail_bare(errno);
         AUTO(fd) int writable = open_to_empty(dir, *child);
         TRY(writable);
         uint64_t tag;
         TRY(io_random(&tag, sizeof tag));
         strings_adopt(pending, xformat(".%016llx", (unsigned long long)tag));
         if (renameat(dir, *child, top, pending->items[pending->count - 1]) < 0)
-            return -errno;
+            return fail_bare(errno);
     }
     return 0;
 }
@@ -234,10 +238,10 @@ int io_remove_tree(int dir, const char *path)
     if (unlinkat(dir, path, 0) == 0 || errno == ENOENT)
         return 0;
     if (errno != EISDIR)
-        return -errno;
+        return fail_bare(errno);
     AUTO(fd) int place = openat(dir, path, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
     if (place < 0)
-        return -errno;
+        return fail_bare(errno);
     AUTO(fd) int top = open_to_empty(place, "");
     TRY(top);
     AUTO(strings) struct strings pending = { 0 };
@@ -247,12 +251,12 @@ int io_remove_tree(int dir, const char *path)
         if (unlinkat(top, name, 0) == 0 || errno == ENOENT)
             continue;
         if (errno != EISDIR)
-            return -errno;
+            return fail_bare(errno);
         TRY(flatten(top, name, &pending));
         if (unlinkat(top, name, AT_REMOVEDIR) < 0)
-            return -errno;
+            return fail_bare(errno);
     }
-    return unlinkat(dir, path, AT_REMOVEDIR) < 0 ? -errno : 0;
+    return unlinkat(dir, path, AT_REMOVEDIR) < 0 ? fail_bare(errno) : 0;
 }
 
 int io_random(void *data, size_t len)
@@ -260,7 +264,7 @@ int io_random(void *data, size_t len)
     for (size_t done = 0; done < len;) {
         ssize_t n = getrandom((char *)data + done, len - done, 0);
         if (n < 0 && errno != EINTR)
-            return -errno;
+            return fail_bare(errno);
         done += MAX(n, 0);
     }
     return 0;
@@ -271,9 +275,9 @@ static int socket_at(int dir, const char *name, struct sockaddr_un *address)
     *address = (struct sockaddr_un){ .sun_family = AF_UNIX };
     size_t room = sizeof address->sun_path;
     if ((size_t)snprintf(address->sun_path, room, "/proc/self/fd/%d/%s", dir, name) >= room)
-        return -ENAMETOOLONG;
+        return fail_bare(ENAMETOOLONG);
     int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    return fd < 0 ? -errno : fd;
+    return fd < 0 ? fail_bare(errno) : fd;
 }
 
 int io_listen(int dir, const char *name)
@@ -282,7 +286,7 @@ int io_listen(int dir, const char *name)
     AUTO(fd) int fd = socket_at(dir, name, &address);
     TRY(fd);
     if (bind(fd, (struct sockaddr *)&address, sizeof address) < 0 || listen(fd, SOMAXCONN) < 0)
-        return -errno;
+        return fail_bare(errno);
     return fd_take(&fd);
 }
 
@@ -292,6 +296,6 @@ int io_connect(int dir, const char *name)
     AUTO(fd) int fd = socket_at(dir, name, &address);
     TRY(fd);
     if (TEMP_FAILURE_RETRY(connect(fd, (struct sockaddr *)&address, sizeof address)) < 0)
-        return -errno;
+        return fail_bare(errno);
     return fd_take(&fd);
 }

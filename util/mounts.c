@@ -102,12 +102,12 @@ int mount_resolve(const struct strings *barred, const char *dir, const char *pat
             buf_resize(out, strrchr(out->data, '/') - out->data);
         at += len;
         if (strings_has(barred, out->data))
-            return -EXDEV;
+            return fail_bare(EXDEV);
         ssize_t size = readlink(out->len ? out->data : "/", target, sizeof target);
         if (size < 0 && errno == EINVAL)
             continue;
         if (size < 0 || ++links > LINKS_MAX)
-            return size < 0 ? -errno : -ELOOP;
+            return size < 0 ? fail_bare(errno) : fail_bare(ELOOP);
         buf_resize(out, *target == '/' ? 0 : parent);
         AUTO(mem) char *before = left;
         left = xformat("%.*s%s", (int)size, target, before + at);

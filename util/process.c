@@ -15,7 +15,7 @@ static int spawn(const struct process_spec *spec, const int fds[3], pid_t *pid)
     const char *name = spec->argv[0];
     AUTO(mem) char *program = strchr(name, '/') ? xstrdup(name) : process_find(name);
     if (!program)
-        return -ENOENT;
+        return fail_bare(ENOENT);
     posix_spawn_file_actions_t actions;
     posix_spawnattr_t attributes;
     sigset_t none, all;
@@ -39,7 +39,7 @@ static int spawn(const struct process_spec *spec, const int fds[3], pid_t *pid)
                         spec->env ? spec->env : environ);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
-    return -r;
+    return r ? fail_bare(r) : 0;
 }
 
 static void close_pipe(int *fd)
@@ -60,7 +60,7 @@ int process_start(const struct process_spec *spec, int in, int out, int err, str
         if (theirs[i] != PROCESS_PIPE)
             continue;
         if (pipe2(ends, O_CLOEXEC) < 0) {
-            r = -errno;
+            r = fail_bare(errno);
             break;
         }
         theirs[i] = made[i] = ends[i != 0];
@@ -83,7 +83,7 @@ int process_start(const struct process_spec *spec, int in, int out, int err, str
 int process_wait(struct process *child)
 {
     if (!child->pid)
-        return -ECHILD;
+        return fail_bare(ECHILD);
     close_pipe(&child->in);
     close_pipe(&child->out);
     close_pipe(&child->err);
@@ -91,7 +91,7 @@ int process_wait(struct process *child)
     pid_t ended = TEMP_FAILURE_RETRY(waitpid(child->pid, &status, 0));
     child->pid = 0;
     if (ended < 0)
-        return -errno;
+        return fail_bare(errno);
     return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }
 
@@ -99,6 +99,7 @@ void process_drop(struct process *child)
 {
     if (!child->pid)
         return;
+    KEEP_ERROR;
     kill(child->pid, SIGKILL);
     process_wait(child);
 }
@@ -109,7 +110,7 @@ static int drain(int *fd, struct buf *into)
         PIECE = 65536
     };
     ssize_t n = read(*fd, buf_reserve(into, PIECE), PIECE);
-    int r = n < 0 && errno != EINTR ? -errno : 0;
+    int r = n < 0 && errno != EINTR ? fail_bare(errno) : 0;
     buf_resize(into, into->len + MAX(n, 0));
     if (n == 0)
         close_pipe(fd);
@@ -120,7 +121,7 @@ static int feed(int *fd, const struct buf *input, size_t *sent)
 {
     ssize_t n = write(*fd, buf_text(input) + *sent, input->len - *sent);
     if (n < 0 && errno != EPIPE)
-        return errno == EINTR || errno == EAGAIN ? 0 : -errno;
+        return errno == EINTR || errno == EAGAIN ? 0 : fail_bare(errno);
     *sent += MAX(n, 0);
     if (n < 0 || *sent == input->len)
         close_pipe(fd);
@@ -134,14 +135,14 @@ int process_run(const struct process_spec *spec, const struct buf *input, struct
     TRY(process_start(spec, input ? PROCESS_PIPE : PROCESS_NULL, out ? PROCESS_PIPE : PROCESS_NULL,
                       err ? PROCESS_PIPE : PROCESS_NULL, &child));
     if (input && fcntl(child.in, F_SETFL, O_NONBLOCK) < 0)
-        return -errno;
+        return fail_bare(errno);
     size_t sent = 0;
     while (child.in >= 0 || child.out >= 0 || child.err >= 0) {
         struct pollfd fds[] = { { child.in, POLLOUT, 0 },
                                 { child.out, POLLIN, 0 },
                                 { child.err, POLLIN, 0 } };
         if (poll(fds, COUNT(fds), -1) < 0 && errno != EINTR)
-            return -errno;
+            return fail_bare(errno);
         if (input && fds[0].revents)
             TRY(feed(&child.in, input, &sent));
         if (out && fds[1].revents)

@@ -33,11 +33,11 @@ static int write_entry(int top, const char *path, uint32_t mode, const struct bu
     AUTO(fd) int dir = io_open_parent(top, path, &name);
     TRY(dir);
     if (S_ISLNK(mode))
-        return symlinkat(buf_text(bytes), dir, name) < 0 ? -errno : 0;
+        return symlinkat(buf_text(bytes), dir, name) < 0 ? fail_bare(errno) : 0;
     AUTO(fd) int fd = io_open(dir, name, O_WRONLY | O_CREAT | O_EXCL, (mode & S_IXUSR) | 0600);
     TRY(fd);
     TRY(io_write(fd, bytes->data, bytes->len));
-    return close(fd_take(&fd)) < 0 ? -errno : 0;
+    return close(fd_take(&fd)) < 0 ? fail_bare(errno) : 0;
 }
 
 int tempdir_write(const struct tempdir *tempdir, const char *path, uint32_t mode,
@@ -51,6 +51,7 @@ void tempdir_drop(struct tempdir *tempdir)
 {
     if (!tempdir->path)
         return;
+    KEEP_ERROR;
     io_remove_tree(AT_FDCWD, tempdir->path); /* or else a sweep does */
     fd_drop(&tempdir->fd);
     free(TAKE(tempdir->path));

@@ -4,6 +4,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "util/error.h"
+
 bool text_ends(const char *text, const char *suffix)
 {
     size_t len = strlen(text), tail = strlen(suffix);
@@ -128,12 +130,12 @@ struct unit {
 static int parse_scaled(const char *text, const struct unit *units, size_t count, uint64_t *out)
 {
     if (!isdigit((uint8_t)*text))
-        return -EINVAL;
+        return fail_bare(EINVAL);
     char *end;
     errno = 0;
     uint64_t number = strtoull(text, &end, 10);
     if (errno)
-        return -EINVAL;
+        return fail_bare(EINVAL);
     if (!*end) {
         *out = number;
         return 0;
@@ -141,8 +143,8 @@ static int parse_scaled(const char *text, const struct unit *units, size_t count
     end += *end == ' ' || *end == '.';
     for (size_t i = 0; i < count && *end; i++)
         if (strncasecmp(units[i].name, end, strlen(end)) == 0)
-            return __builtin_mul_overflow(number, units[i].factor, out) ? -EINVAL : 0;
-    return -EINVAL;
+            return __builtin_mul_overflow(number, units[i].factor, out) ? fail_bare(EINVAL) : 0;
+    return fail_bare(EINVAL);
 }
 
 int text_parse_number(const char *text, uint64_t *out)

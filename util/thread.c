@@ -2,6 +2,8 @@
 
 #include <signal.h>
 
+#include "util/error.h"
+
 static __thread void (*block_hook)(void *);
 static __thread void *block_context;
 
@@ -138,7 +140,7 @@ int thread_start(pthread_t *out, const char *name, void *(*run)(void *), void *c
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     if (r) {
         free(start);
-        return -r;
+        return fail_bare(r);
     }
     if (out)
         *out = thread;

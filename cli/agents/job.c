@@ -106,7 +106,7 @@ static int serve(struct cli *cli, struct wire in)
     wire_get_strings(&in, &argv);
     wire_get_strings(&in, &env);
     if (in.bad || !argv.count)
-        return -EPROTO;
+        return fail_bare(EPROTO);
     const char *name = cli->args.items[0];
     TRY(cli_connect_to(cli, name, NULL));
     AUTO(setup) struct setup setup = { 0 };

@@ -10,7 +10,7 @@ int requests_open_approvals(const struct repo *repo)
     AUTO(mem) char *path = path_join(repo->store, "approvals");
     int dir = io_make_dirs(AT_FDCWD, path, 0700);
     if (dir >= 0 && (dir = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC)) < 0)
-        dir = -errno;
+        dir = fail_bare(errno);
     return dir < 0 ? fail_cause(dir, "cannot open %s", path) : dir;
 }
 

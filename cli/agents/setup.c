@@ -86,7 +86,6 @@ static int load_environment(const struct cli *cli, struct setup *setup)
         else if (r < 0 && r != -ENOENT)
             return fail(r, "%s: %s", i < settings ? SECTION "env" : "--env", error_text(r));
     }
-    error_clear();
     return 0;
 }
 

@@ -92,7 +92,7 @@ static int open_output(const struct trial *trial, const struct attempt *attempt,
     *path = path_join(dir, name);
     int fd = io_make_dirs(AT_FDCWD, dir, 0700);
     if (fd >= 0 && (fd = open(*path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600)) < 0)
-        fd = -errno;
+        fd = fail_bare(errno);
     return fd < 0 ? fail_cause(fd, "cannot create %s", *path) : fd;
 }
 

@@ -70,6 +70,5 @@ int visible_paths_plan(const struct repo *repo, const struct strings *shares,
         else if (r < 0)
             return fail(r, "wsfs.sandbox.share: %s", error_text(r));
     }
-    error_clear();
     return 0;
 }

@@ -95,7 +95,6 @@ static int run_pull(struct cli *cli)
     AUTO(transfer_result) struct transfer_result result = { 0 };
     TRY(read_request(cli, checkout, false, &request));
     TRY(find_target(cli, request.name, &workspace));
-    error_clear();
     if (workspace.name) {
         request.workspace = &workspace;
         TRY(cli_take_merge_lock(cli, &lock));

@@ -15,7 +15,7 @@ enum {
 
 static int write_stdout(UNUSED void *context, const char *data, size_t len)
 {
-    int r = fflush(stdout) != 0 ? -errno : io_write(STDOUT_FILENO, data, len);
+    int r = fflush(stdout) != 0 ? fail_bare(errno) : io_write(STDOUT_FILENO, data, len);
     return r < 0 ? fail_cause(r, "cannot write the output") : 0;
 }
 
@@ -51,8 +51,7 @@ static int choose_colour(const struct cli *cli, const struct config *config, boo
     const char *key = config_get(config, "color.diff") ? "color.diff" : "color.ui";
     const char *setting = config_get(config, key);
     bool on = !setting || strcasecmp(setting, "never") != 0;
-    if (config_get_bool(config, key, &on) < 0)
-        error_clear(); /* one of the words always, auto and never */
+    config_get_bool(config, key, &on); /* fails for the words always, auto and never */
     *colour &= on;
     return 0;
 }
@@ -90,7 +89,6 @@ static const char *choose_pager(const struct config *config, const char *command
     AUTO(mem) char *key = xformat("pager.%s", command);
     bool on = true;
     const char *own = config_get_bool(config, key, &on) < 0 ? config_get(config, key) : NULL;
-    error_clear();
     const char *program =
         getenv("GIT_PAGER") ?: own ?: config_get(config, "core.pager") ?: getenv("PAGER");
     if (!program) {

@@ -80,7 +80,7 @@ static int remove_one(const struct cli *cli, struct homes *homes, const struct w
 {
     if (force)
         return remove_by_force(cli, workspace);
-    int r = -EAGAIN;
+    int r = fail_bare(EAGAIN);
     for (int attempt = 0; attempt < ATTEMPTS && r == -EAGAIN; attempt++)
         r = judge_and_remove(cli, homes_checkout(homes, cli, workspace), workspace, out);
     if (r != -EAGAIN && r != -EBUSY)

@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "util/error.h"
+
 enum {
     UTF8_TRAIL_MAX = 3
 };
@@ -25,7 +27,7 @@ ssize_t clip_read(struct clip *clip, int fd)
     char block[65536];
     ssize_t len = TEMP_FAILURE_RETRY(read(fd, block, sizeof block));
     if (len <= 0)
-        return len < 0 ? -errno : 0;
+        return len < 0 ? fail_bare(errno) : 0;
     size_t first = clip->tail.len ? 0 : clip_length(block, len, clip->head_max - clip->head.len);
     buf_add(&clip->head, block, first);
     buf_add(&clip->tail, block + first, len - first);

@@ -152,7 +152,7 @@ static int complete(struct cli *cli)
         return r;
     VEC_EACH (given, &typed.given)
         if (text_equal(given->option->name, "directory") && *given->value && chdir(given->value))
-            return -errno;
+            return fail_bare(errno);
 
     if (is_value)
         return text_equal(last->option->name, "env") ? 0 : offer_kind(&typing, last->option->value);

@@ -76,10 +76,11 @@ static int load(struct file *file)
     if (fstat(file->fd, &st) < 0)
         return fail_cause(errno, "cannot read %s", file->path);
     if (S_ISDIR(st.st_mode))
-        return -EISDIR;
+        return fail_bare(EISDIR);
     if (!S_ISREG(st.st_mode))
         return fail(EINVAL, "%s is not a regular file", file->path);
-    int r = st.st_size > TOOL_FILE_MAX ? -EFBIG : io_read_all(file->fd, TOOL_FILE_MAX, &file->old);
+    int r = st.st_size > TOOL_FILE_MAX ? fail_bare(EFBIG)
+                                       : io_read_all(file->fd, TOOL_FILE_MAX, &file->old);
     if (r == -EFBIG)
         return fail(r, "%s is larger than %s; use the run tool on it", file->path,
                     text_size(TOOL_FILE_MAX).text);
@@ -232,7 +233,7 @@ static int create(struct file *file)
         const char *name;
         AUTO(fd) int parent = io_open_parent(file->root.top, folder, &name);
         if (parent < 0 || (mkdirat(parent, name, 0777) < 0 && errno != EEXIST))
-            return cannot_write(file, parent < 0 ? parent : -errno);
+            return cannot_write(file, parent < 0 ? parent : fail_bare(errno));
     }
     int r = open_file(file, O_RDWR | O_CREAT | O_EXCL);
     if (r == -EEXIST)
@@ -243,7 +244,7 @@ static int create(struct file *file)
 static int overwrite(int fd, const struct buf *bytes)
 {
     TRY(io_pwrite(fd, buf_text(bytes), bytes->len, 0));
-    return ftruncate(fd, (off_t)bytes->len) < 0 ? -errno : 0;
+    return ftruncate(fd, (off_t)bytes->len) < 0 ? fail_bare(errno) : 0;
 }
 
 /* In place, which keeps the mode and the links, and needs no right to write another name. */

@@ -45,7 +45,7 @@ static void send_reply(void *context, json_t *reply)
     json_decref(reply);
     AUTO(mem) char *line = text ? xformat("%s\n", text) : NULL;
     LOCKED(&server->output_lock);
-    int r = line ? io_write(server->output, line, strlen(line)) : -ENOMEM;
+    int r = line ? io_write(server->output, line, strlen(line)) : fail_bare(ENOMEM);
     if (r < 0)
         server->output_error = r;
 }

@@ -67,7 +67,7 @@ static int compile(struct search *search, const char *pattern)
         return pattern_error("the pattern is no regular expression; mend it, or set literal", code);
     pcre2_jit_compile(search->pattern, PCRE2_JIT_COMPLETE); /* without it, only slower */
     search->match = pcre2_match_data_create(1, NULL);
-    return search->match ? 0 : -ENOMEM;
+    return search->match ? 0 : fail_bare(ENOMEM);
 }
 
 static int check_time(struct search *search)
@@ -118,9 +118,9 @@ static int load(struct search *search, const char *path)
     AUTO(fd) int fd = io_open(search->root.top, path, O_RDONLY | O_NONBLOCK, 0);
     struct stat st;
     if (fd < 0 || fstat(fd, &st) < 0)
-        return fd < 0 ? fd : -errno;
+        return fd < 0 ? fd : fail_bare(errno);
     if (!S_ISREG(st.st_mode) || st.st_size > TOOL_FILE_MAX)
-        return -EFBIG;
+        return fail_bare(EFBIG);
     return io_read_all(fd, TOOL_FILE_MAX, &search->contents);
 }
 

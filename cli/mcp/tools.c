@@ -168,7 +168,6 @@ static int perform(const struct tool *tool, struct call *call)
 
 void tools_call(const struct tool *tool, struct call *call)
 {
-    error_clear();
     int r = perform(tool, call);
     if (r < 0) {
         buf_resize(&call->text, 0);

@@ -61,7 +61,7 @@ static int run_list(struct call *call)
     }
     AUTO(mem) char *text = json_dumps(list, 0);
     if (!text)
-        return -ENOMEM;
+        return fail_bare(ENOMEM);
     buf_puts(&call->text, text);
     return 0;
 }

@@ -110,7 +110,7 @@ static int replay_clone(struct store *store, const struct row *row)
     uint64_t from = value_number(row->effect);
     struct volume *source = store_volume(store, from);
     if ((from && !source) || row->volume != store->next_volume)
-        return -EBADMSG;
+        return fail_bare(EBADMSG);
     struct volume *volume =
         volume_new(store, store->next_volume++, source ? tree_ref(source->root) : NULL);
     volume->moment = volume->horizon = row->seq;
@@ -125,7 +125,7 @@ static int replay_edits(struct store *store, const struct row *row)
     while (effect_next(&in, &edit))
         continue;
     if (!volume || in.bad)
-        return -EBADMSG;
+        return fail_bare(EBADMSG);
     in = wire_from(row->effect.data, row->effect.len);
     while (effect_next(&in, &edit)) {
         tree_set(&volume->root, edit.key, edit.after);
@@ -220,7 +220,7 @@ int store_load(struct store *store)
         int second = record_read(store->db, Q_STATE_GET, STATE_CHECKPOINT_COPY, &record);
         if (r == -ENOENT && second == -ENOENT)
             return make_store(store);
-        TRY(second == -ENOENT ? -EBADMSG : second);
+        TRY(second == -ENOENT ? fail_bare(EBADMSG) : second);
     }
     TRY(load_volumes(store, &record));
     uint64_t last = store->checkpointed_row, weight = 0;

@@ -86,7 +86,7 @@ static int open_files(struct segments *segments)
         int fd = open_file(segments, number, 0);
         TRY(fd);
         if (fstat(fd, &st) < 0)
-            return -errno;
+            return fail_bare(errno);
         /* Starting on a new block leaves the blocks of synced data alone. */
         segments->end = (number << SEGMENT_BITS) + round_up(MIN(st.st_size, SEGMENT_BYTES));
     }
@@ -132,7 +132,7 @@ static int read_at(struct segments *segments, uint64_t address, void *data, size
     int fd = file ? file->fd : -1;
     pthread_mutex_unlock(&segments->lock);
     ssize_t n = fd < 0 ? 0 : io_pread(fd, data, len, offset_of(address));
-    return n < 0 ? (int)n : (size_t)n == len ? 0 : -EIO;
+    return n < 0 ? (int)n : (size_t)n == len ? 0 : fail_bare(EIO);
 }
 
 int segments_load(struct segments *segments, const struct chunk *chunks, size_t count, void *data)
@@ -148,7 +148,7 @@ int segments_load(struct segments *segments, const struct chunk *chunks, size_t 
         TRY(read_at(segments, start, data, len));
         for (size_t i = first; i < next; i++) {
             if (!chunks[i].len || XXH3_64bits(data, chunks[i].len) != chunks[i].hash)
-                return -EIO;
+                return fail_bare(EIO);
             data = (char *)data + chunks[i].len;
         }
     }
@@ -292,7 +292,7 @@ static int punch(int fd, uint64_t start, uint64_t end)
                                   (off_t)(end - start)) == 0)
         return 0;
     /* Splitting an extent can itself need a block; the next gc tries again. */
-    return errno == EOPNOTSUPP || errno == ENOSPC ? 0 : -errno;
+    return errno == EOPNOTSUPP || errno == ENOSPC ? 0 : fail_bare(errno);
 }
 
 static int release_file(const struct segment *file, uint64_t fence, const struct chunks *live,
@@ -304,7 +304,7 @@ static int release_file(const struct segment *file, uint64_t fence, const struct
     if (start >= end)
         return 0;
     if (fstat(file->fd, &before) < 0)
-        return -errno;
+        return fail_bare(errno);
     VEC_EACH (chunk, live) {
         if (chunk->address >= first && chunk->address < end) {
             TRY(punch(file->fd, start, chunk->address));
@@ -314,9 +314,9 @@ static int release_file(const struct segment *file, uint64_t fence, const struct
     if (start != first || end - first < SEGMENT_BYTES)
         TRY(punch(file->fd, start, end));
     else if (ftruncate(file->fd, 0) < 0)
-        return -errno;
+        return fail_bare(errno);
     if (fstat(file->fd, &after) < 0)
-        return -errno;
+        return fail_bare(errno);
     *freed += MAX(before.st_blocks - after.st_blocks, 0) * 512;
     return 0;
 }

@@ -34,7 +34,7 @@ int space_admit(struct space *space, uint64_t bytes, uint64_t owed)
     space->allowance = 0;
     struct statvfs disk;
     if (fstatvfs(space->reserve, &disk) < 0)
-        return -errno;
+        return fail_bare(errno);
     /* A filesystem that reports no size, as some network ones do, answers at each write. */
     uint64_t room = disk.f_blocks ? (uint64_t)disk.f_bavail * disk.f_frsize : UINT64_MAX;
     uint64_t kept = space->size * (space->reserved ? 1 : 2) + owed;

@@ -67,7 +67,7 @@ const char *store_failure(struct store *store)
 int store_statfs(struct store *store, struct statvfs *out)
 {
     if (fstatvfs(store->dir, out) < 0)
-        return -errno;
+        return fail_bare(errno);
     out->f_frsize = MAX(out->f_frsize, 1);
     out->f_bavail -= MIN(out->f_bavail, store->space.size / out->f_frsize);
     out->f_bfree = out->f_bavail;

@@ -98,7 +98,7 @@ static int find(struct walk *walk, const struct node *root, uint64_t dir, const 
                 struct attr *out)
 {
     uint64_t position;
-    int r = dir ? dir_find(walk->store, root, dir, name, &position, out) : -ENOENT;
+    int r = dir ? dir_find(walk->store, root, dir, name, &position, out) : fail_bare(ENOENT);
     if (r == -ENOENT)
         *out = (struct attr){ 0 };
     return r == -ENOENT ? 0 : r;

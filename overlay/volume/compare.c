@@ -80,7 +80,7 @@ static int read_exactly(struct volume *volume, uint64_t inode, uint64_t offset, 
                         size_t len)
 {
     ssize_t n = volume_read(volume, inode, offset, data, len);
-    return n < 0 ? (int)n : (size_t)n == len ? 0 : -EIO;
+    return n < 0 ? (int)n : (size_t)n == len ? 0 : fail_bare(EIO);
 }
 
 int volume_same_contents(struct volume *a, uint64_t a_inode, struct volume *b, uint64_t b_inode)

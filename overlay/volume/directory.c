@@ -7,9 +7,9 @@
 static int check_name(const char *name)
 {
     if (strlen(name) > NAME_BYTES_MAX)
-        return -ENAMETOOLONG;
+        return fail_bare(ENAMETOOLONG);
     bool valid = *name && !strchr(name, '/') && !text_equal(name, ".") && !text_equal(name, "..");
-    return valid ? 0 : -EINVAL;
+    return valid ? 0 : fail_bare(EINVAL);
 }
 
 /* It depends on the directory too, so that one file's names seldom share a position. */
@@ -22,12 +22,12 @@ static uint64_t first_position(const struct store *store, uint64_t dir, const ch
 int dir_attr(const struct node *root, uint64_t dir, struct attr *out)
 {
     TRY(item_attr(root, dir, out));
-    return S_ISDIR(out->mode) ? lazy_check(out) : -ENOTDIR;
+    return S_ISDIR(out->mode) ? lazy_check(out) : fail_bare(ENOTDIR);
 }
 
 static int entry_attr(const struct node *root, uint64_t inode, struct attr *out)
 {
-    return item_attr(root, inode, out) < 0 ? -EIO : 0;
+    return item_attr(root, inode, out) < 0 ? fail_bare(EIO) : 0;
 }
 
 int dir_find(const struct store *store, const struct node *root, uint64_t dir, const char *name,
@@ -47,7 +47,7 @@ int dir_find(const struct store *store, const struct node *root, uint64_t dir, c
             return entry_attr(root, inode, out);
         }
     }
-    return -ENOENT;
+    return fail_bare(ENOENT);
 }
 
 int dir_place(const struct store *store, const struct node *root, uint64_t dir, const char *name,
@@ -58,7 +58,7 @@ int dir_place(const struct store *store, const struct node *root, uint64_t dir, 
         if (!tree_get(root, item_key(dir, KIND_ENTRY, *position)).data &&
             !(inode && tree_get(root, item_key(inode, KIND_PARENT, *position)).data))
             return 0;
-    return -ENOSPC;
+    return fail_bare(ENOSPC);
 }
 
 bool dir_is_empty(const struct node *root, uint64_t dir)
@@ -99,7 +99,7 @@ int volume_resolve(struct volume *volume, const char *path, struct attr *out)
         char name[NAME_BYTES_MAX + 1];
         size_t len = strcspn(path, "/");
         if (len > NAME_BYTES_MAX)
-            return -ENAMETOOLONG;
+            return fail_bare(ENAMETOOLONG);
         *(char *)mempcpy(name, path, len) = '\0';
         TRY(volume_lookup(volume, out->inode, name, out));
         path += len + (path[len] == '/');

@@ -54,7 +54,7 @@ int volume_put_file(struct volume *volume, const char *path, uint32_t mode, cons
     struct attr dir, file;
     const struct buf target = { (char *)data, len, len };
     if (!S_ISREG(mode) && !S_ISLNK(mode))
-        return -EINVAL;
+        return fail_bare(EINVAL);
     TRY(put_parent(volume, path, &dir));
     if (volume_lookup(volume, dir.inode, path_name(path), &file) == 0 && file.links > 1)
         TRY(volume_prune(volume, dir.inode, path_name(path)));

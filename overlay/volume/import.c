@@ -59,7 +59,7 @@ static int import(struct volume *volume, uint64_t dir, const char *name, struct 
     } else {
         TRY(r);
         if ((file.mode ^ attr->mode) & S_IFMT)
-            return -EEXIST;
+            return fail_bare(EEXIST);
         txn_clear(&txn, file.inode, KIND_EXTENT);
     }
     take_stamps(&file, attr);
@@ -75,9 +75,9 @@ int volume_import(struct volume *volume, uint64_t dir, const char *name, struct 
                   const struct buf *origin)
 {
     if (origin && origin->len > ORIGIN_BYTES_MAX)
-        return -ENAMETOOLONG;
+        return fail_bare(ENAMETOOLONG);
     if (attr->size > FILE_SIZE_MAX)
-        return -EFBIG;
+        return fail_bare(EFBIG);
     int r = EXPANDING(volume, import(volume, dir, name, attr, origin));
     if (r != -EEXIST)
         return r;
@@ -114,7 +114,7 @@ int import_copy_in(struct txn *txn, struct attr *dir, const char *name, const st
     uint64_t position;
     int r = dir_find(volume->store, *txn->root, dir->inode, name, &position, &taken);
     if (r != -ENOENT)
-        return r < 0 ? r : -EEXIST;
+        return r < 0 ? r : fail_bare(EEXIST);
     TRY(dir_place(volume->store, *txn->root, dir->inode, name, 0, &position));
     /* Under its own inode a file compares equal at no cost. But a mount's kernel may know that
      * inode, or its st_ino, as another file. */

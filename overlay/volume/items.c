@@ -2,14 +2,16 @@
 
 #include <endian.h>
 
+#include "util/error.h"
+
 int item_attr(const struct node *root, uint64_t inode, struct attr *out)
 {
     struct value value = tree_get(root, item_key(inode, KIND_ATTR, 0));
     if (!value.data)
-        return -ENOENT;
+        return fail_bare(ENOENT);
     struct wire in = wire_from(value.data, value.len);
     attr_unpack(&in, inode, out);
-    return in.bad ? -EIO : 0;
+    return in.bad ? fail_bare(EIO) : 0;
 }
 
 bool item_pieces(const struct node *root, struct key first, struct buf *out)
@@ -129,9 +131,9 @@ int item_entry_path(const struct node *root, uint64_t dir, uint64_t position, st
         struct wire in = wire_from(value.data, value.len);
         wire_get(&in);
         if (!dir || in.bad || !in.left)
-            return -ENOENT;
+            return fail_bare(ENOENT);
         if (in.left + 1 > start) {
-            r = -ENAMETOOLONG;
+            r = fail_bare(ENAMETOOLONG);
             break;
         }
         start -= in.left;

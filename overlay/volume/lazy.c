@@ -8,7 +8,7 @@ int lazy_check(const struct attr *dir)
     if (!(dir->marks & MARK_LAZY))
         return 0;
     wanted = dir->inode;
-    return -EINPROGRESS;
+    return fail_bare(EINPROGRESS);
 }
 
 struct filling {

@@ -27,7 +27,7 @@ static int find_free_place(struct txn *txn, uint64_t dir, const char *name, uint
 {
     TRY(find_place(txn, dir, name, out));
     if (out->file.inode)
-        return -EEXIST;
+        return fail_bare(EEXIST);
     return dir_place(txn->volume->store, *txn->root, dir, name, inode, &out->position);
 }
 
@@ -50,7 +50,7 @@ static int make(struct volume *volume, const struct actor *actor, uint64_t dir, 
 {
     size_t len = S_ISLNK(file->mode) ? strlen(file->target) : 0;
     if (len > TARGET_MAX)
-        return -ENAMETOOLONG;
+        return fail_bare(ENAMETOOLONG);
     AUTO(txn) struct txn txn = { 0 };
     struct place place;
     TRY(txn_begin(&txn, volume, actor, TXN_SMALL));
@@ -89,9 +89,9 @@ static int hardlink(struct volume *volume, const struct actor *actor, uint64_t i
     TRY(item_attr(*txn.root, inode, out));
     TRY(find_free_place(&txn, dir, name, inode, &place));
     if (S_ISDIR(out->mode))
-        return -EPERM;
+        return fail_bare(EPERM);
     if (stamp && out->links >= LINKS_MAX)
-        return -EMLINK;
+        return fail_bare(EMLINK);
 
     txn_name(&txn, dir, name);
     txn_name_source(&txn, inode, "");
@@ -125,11 +125,11 @@ int volume_import_link(struct volume *volume, uint64_t inode, uint64_t dir, cons
 static int check_removable(struct txn *txn, const struct attr *file, bool is_dir)
 {
     if (S_ISDIR(file->mode) != is_dir)
-        return is_dir ? -ENOTDIR : -EISDIR;
+        return is_dir ? fail_bare(ENOTDIR) : fail_bare(EISDIR);
     if (!is_dir)
         return 0;
     TRY(lazy_check(file));
-    return dir_is_empty(*txn->root, file->inode) ? 0 : -ENOTEMPTY;
+    return dir_is_empty(*txn->root, file->inode) ? 0 : fail_bare(ENOTEMPTY);
 }
 
 static int remove_name(struct volume *volume, const struct actor *actor, uint64_t dir,
@@ -140,7 +140,7 @@ static int remove_name(struct volume *volume, const struct actor *actor, uint64_
     TRY(txn_begin(&txn, volume, actor, 0));
     TRY(find_place(&txn, dir, name, &place));
     if (!place.file.inode)
-        return -ENOENT;
+        return fail_bare(ENOENT);
     TRY(check_removable(&txn, &place.file, is_dir));
 
     txn_name(&txn, dir, name);
@@ -166,7 +166,7 @@ static int check_move(struct txn *txn, const struct place *from, const struct pl
     uint64_t position;
     for (uint64_t dir = to->dir.inode; dir; dir = item_parent(*txn->root, dir, &position))
         if (dir == from->file.inode)
-            return -EINVAL;
+            return fail_bare(EINVAL);
     return 0;
 }
 
@@ -174,9 +174,9 @@ static int check_rename(struct txn *txn, const struct place *from, const struct 
                         unsigned flags)
 {
     if (!from->file.inode || (flags == RENAME_EXCHANGE && !to->file.inode))
-        return -ENOENT;
+        return fail_bare(ENOENT);
     if (flags == RENAME_NOREPLACE && to->file.inode)
-        return -EEXIST;
+        return fail_bare(EEXIST);
     TRY(check_move(txn, from, to));
     if (flags == RENAME_EXCHANGE)
         return check_move(txn, to, from);
@@ -238,6 +238,6 @@ int volume_rename(struct volume *volume, const struct actor *actor, uint64_t fro
                   const char *from, uint64_t to_dir, const char *to, unsigned flags)
 {
     if (flags && flags != RENAME_NOREPLACE && flags != RENAME_EXCHANGE)
-        return -EINVAL;
+        return fail_bare(EINVAL);
     return EXPANDING(volume, rename_name(volume, actor, from_dir, from, to_dir, to, flags));
 }

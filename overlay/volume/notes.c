@@ -18,9 +18,9 @@ static int find_head(struct volume *volume, enum kind kind, const char *name, st
                      uint64_t *number)
 {
     if (strlen(name) > NOTE_NAME_MAX)
-        return -ENAMETOOLONG;
+        return fail_bare(ENAMETOOLONG);
     uint64_t hash = XXH3_64bits_withSeed(name, strlen(name), volume->store->secret);
-    int r = -ENOSPC;
+    int r = fail_bare(ENOSPC);
     for (uint64_t i = PROBES; i-- > 0;) {
         struct key probe = item_key(0, kind, (hash + i) << PIECE_BITS);
         struct value value = tree_get(volume->root, probe);
@@ -50,7 +50,7 @@ int volume_note(struct volume *volume, const char *name, struct buf *out)
     int r = find_head(volume, KIND_NOTE, name, &key, &len);
     if (r > 0 && len)
         item_pieces(volume->root, first_piece(key), out);
-    return volume_vouch(r > 0 ? 0 : -ENOENT);
+    return volume_vouch(r > 0 ? 0 : fail_bare(ENOENT));
 }
 
 /* `number` is NULL to remove it. */
@@ -90,7 +90,7 @@ int volume_link(struct volume *volume, const char *name, struct volume **out)
     AUTO(gate) UNUSED pthread_rwlock_t *gate = gate_enter(volume->store);
     LOCKED(&volume->lock);
     int r = find_head(volume, KIND_LINK, name, &key, &id);
-    TRY(volume_vouch(r > 0 ? 0 : -ENOENT));
+    TRY(volume_vouch(r > 0 ? 0 : fail_bare(ENOENT)));
     *out = volume_find(volume->store, id);
     return *out ? 0 : fail(EIO, "the store has lost the tree '%s'; see 'wsfs fsck'", name);
 }

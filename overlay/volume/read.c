@@ -28,7 +28,7 @@ static int plan(struct volume *volume, uint64_t inode, uint64_t offset, size_t l
     LOCKED(&volume->lock);
     TRY(volume_locate(volume, inode, &file, &root));
     if (!S_ISREG(file.mode) && !S_ISLNK(file.mode))
-        return S_ISDIR(file.mode) ? -EISDIR : -EINVAL;
+        return S_ISDIR(file.mode) ? fail_bare(EISDIR) : fail_bare(EINVAL);
     out->changes = volume->changes;
     out->start = MIN(offset, file.size);
     out->end = out->start + MIN(len, file.size - out->start);
@@ -57,7 +57,7 @@ static bool is_whole_chunk(const struct extent *extent)
 static int load_part(struct store *store, const struct extent *extent, char *to)
 {
     if (!extent->chunk.len)
-        return -EIO;
+        return fail_bare(EIO);
     AUTO(mem) char *whole = xmalloc(extent->chunk.len);
     TRY(segments_load(store->segments, &extent->chunk, 1, whole));
     memcpy(to, whole + extent->skip, extent->end - extent->start);
@@ -92,7 +92,7 @@ static int load(struct store *store, const struct reading *reading, char *data)
 {
     if (reading->is_link) {
         if (reading->end > reading->origin.len)
-            return -EIO;
+            return fail_bare(EIO);
         memcpy(data, buf_text(&reading->origin) + reading->start, reading->end - reading->start);
         return 0;
     }
@@ -100,7 +100,7 @@ static int load(struct store *store, const struct reading *reading, char *data)
     for (size_t i = 0; i < reading->extents.count;) {
         uint64_t start = reading->extents.items[i].start;
         if (start < at)
-            return -EIO;
+            return fail_bare(EIO);
         memset(data + (at - reading->start), 0, start - at);
         int count = load_run(store, reading, i, data + (start - reading->start));
         TRY(count);
@@ -136,7 +136,7 @@ int volume_read_file(struct volume *volume, const char *path, size_t limit, stru
     struct attr file;
     TRY(volume_resolve(volume, path, &file));
     if (file.size > limit && !S_ISDIR(file.mode))
-        return -EFBIG;
+        return fail_bare(EFBIG);
     ssize_t n = volume_read(volume, file.inode, 0, buf_reserve(out, file.size), file.size);
     buf_resize(out, out->len + MAX(n, 0));
     return n < 0 ? (int)n : 0;
@@ -150,7 +150,7 @@ static int seek(struct volume *volume, uint64_t inode, uint64_t *offset, int whe
     LOCKED(&volume->lock);
     TRY(volume_locate(volume, inode, &file, &root));
     if (*offset >= file.size)
-        return -ENXIO;
+        return fail_bare(ENXIO);
     if (file.filled == file.size) {
         *offset = whence == SEEK_HOLE ? file.size : *offset;
         return 0;
@@ -165,13 +165,13 @@ static int seek(struct volume *volume, uint64_t inode, uint64_t *offset, int whe
             break;
         *offset = extent.end;
     }
-    return whence == SEEK_DATA ? -ENXIO : 0;
+    return whence == SEEK_DATA ? fail_bare(ENXIO) : 0;
 }
 
 int64_t volume_seek(struct volume *volume, uint64_t inode, uint64_t offset, int whence)
 {
     if (whence != SEEK_DATA && whence != SEEK_HOLE)
-        return -EINVAL;
+        return fail_bare(EINVAL);
     TRY(volume_vouch(seek(volume, inode, &offset, whence)));
     return (int64_t)offset;
 }
@@ -180,5 +180,5 @@ int volume_origin(struct volume *volume, uint64_t inode, struct buf *out)
 {
     LOCKED(&volume->lock);
     bool found = item_pieces(volume->root, item_key(inode, KIND_ORIGIN, 0), out);
-    return volume_vouch(found ? 0 : -ENODATA);
+    return volume_vouch(found ? 0 : fail_bare(ENODATA));
 }

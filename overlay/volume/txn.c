@@ -27,7 +27,7 @@ int txn_lock(struct txn *txn, uint64_t growth)
     volume->effect.len = volume->path.len = volume->from.len = 0;
     clock_gettime(CLOCK_REALTIME, &txn->now);
     if (growth && volume->quota && volume->usage + (int64_t)growth > (int64_t)volume->quota)
-        return -EDQUOT;
+        return fail_bare(EDQUOT);
     return 0;
 }
 

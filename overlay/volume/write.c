@@ -31,13 +31,13 @@ static void punch(struct txn *txn, struct attr *file, uint64_t start, uint64_t e
 
 static int check_range(uint64_t offset, uint64_t len)
 {
-    return offset > FILE_SIZE_MAX || len > FILE_SIZE_MAX - offset ? -EFBIG : 0;
+    return offset > FILE_SIZE_MAX || len > FILE_SIZE_MAX - offset ? fail_bare(EFBIG) : 0;
 }
 
 static int locate_regular(struct txn *txn, uint64_t inode, struct attr *out)
 {
     TRY(txn_locate(txn, inode, out));
-    return S_ISREG(out->mode) ? 0 : S_ISDIR(out->mode) ? -EISDIR : -EINVAL;
+    return S_ISREG(out->mode) ? 0 : S_ISDIR(out->mode) ? fail_bare(EISDIR) : fail_bare(EINVAL);
 }
 
 /* -EDQUOT if a write would take the volume past its quota. Asked before the bytes are stored, so
@@ -59,7 +59,7 @@ static int check_quota(struct volume *volume, uint64_t inode, uint64_t offset, u
         extent = extent_clip(extent, offset, offset + len);
         growth -= extent.kind == EXTENT_STORED ? (int64_t)(extent.end - extent.start) : 0;
     }
-    return growth > 0 && volume->usage + growth > (int64_t)volume->quota ? -EDQUOT : 0;
+    return growth > 0 && volume->usage + growth > (int64_t)volume->quota ? fail_bare(EDQUOT) : 0;
 }
 
 static int write_bytes(struct volume *volume, const struct actor *actor, enum op op, uint64_t inode,
@@ -113,7 +113,7 @@ int volume_allocate(struct volume *volume, const struct actor *actor, uint64_t i
 {
     int action = mode & ~FALLOC_FL_KEEP_SIZE;
     if (action && action != FALLOC_FL_PUNCH_HOLE && action != FALLOC_FL_ZERO_RANGE)
-        return -EOPNOTSUPP;
+        return fail_bare(EOPNOTSUPP);
     TRY(check_range(offset, len));
     /* Segments only grow, so room cannot be set aside. All that can be told is that it is there. */
     bool grows = action != FALLOC_FL_PUNCH_HOLE;

@@ -31,7 +31,7 @@ int channel_send(int channel, const struct message *message)
     int r = socket_send(channel, &header, sizeof header, message->fds, message->fd_count);
     if (r >= 0)
         r = socket_send(channel, message->body.data, message->body.len, NULL, 0);
-    return r == -ECONNRESET ? -EPIPE : r;
+    return r == -ECONNRESET ? fail_bare(EPIPE) : r;
 }
 
 int channel_tell(int channel, enum message_type type, int value)
@@ -56,13 +56,13 @@ int channel_receive(int channel, struct message *out)
         memcpy(&header, head.data, sizeof header);
         buf_resize(&out->body, 0);
         r = header.len > MESSAGE_BODY_MAX
-                ? -EPROTO
+                ? fail_bare(EPROTO)
                 : socket_receive(channel, &out->body, header.len, &enclosed);
     }
     memcpy(out->fds, enclosed.fds, enclosed.fd_count * sizeof(int));
     out->fd_count = enclosed.fd_count;
     out->sender = enclosed.sender;
-    TRY(r == -ECONNRESET ? -EPIPE : r);
+    TRY(r == -ECONNRESET ? fail_bare(EPIPE) : r);
     out->type = header.type;
     out->value = header.value;
     return out->type == MESSAGE_FAILED ? fail(out->value, "%s", buf_text(&out->body)) : 0;
@@ -71,7 +71,7 @@ int channel_receive(int channel, struct message *out)
 int channel_expect(int channel, enum message_type type, struct message *out)
 {
     TRY(channel_receive(channel, out));
-    return out->type == type ? 0 : -EPROTO;
+    return out->type == type ? 0 : fail_bare(EPROTO);
 }
 
 void message_drop(struct message *message)

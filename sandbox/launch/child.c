@@ -16,7 +16,7 @@ int child_enter_network(int network)
 {
     AUTO(fd) int owner = ioctl(network, NS_GET_USERNS);
     if (owner < 0 || setns(owner, CLONE_NEWUSER) < 0 || setns(network, CLONE_NEWNET) < 0)
-        return -errno;
+        return fail_bare(errno);
     return 0;
 }
 
@@ -26,12 +26,12 @@ static int place_descriptors(const struct child_spec *spec)
     for (size_t i = 0; i < spec->fd_count; i++) {
         int fd = spec->fds[i] < 0 ? open("/dev/null", O_RDWR | O_CLOEXEC) : spec->fds[i];
         if (fd < 0 || (aside[i] = fcntl(fd, F_DUPFD_CLOEXEC, CHILD_FDS_MAX)) < 0)
-            return -errno;
+            return fail_bare(errno);
     }
     for (size_t i = 0; i < spec->fd_count; i++)
         if (dup2(aside[i], (int)i) < 0)
-            return -errno;
-    return close_range(spec->fd_count, UINT_MAX, CLOSE_RANGE_CLOEXEC) < 0 ? -errno : 0;
+            return fail_bare(errno);
+    return close_range(spec->fd_count, UINT_MAX, CLOSE_RANGE_CLOEXEC) < 0 ? fail_bare(errno) : 0;
 }
 
 /* Other threads may have held locks at the fork, so this only makes system calls. */
@@ -41,10 +41,10 @@ static int become(const struct child_spec *spec)
         TRY(child_enter_network(*spec->network));
     TRY(place_descriptors(spec));
     if (chdir("/") < 0 || (spec->new_session && setsid() < 0))
-        return -errno;
+        return fail_bare(errno);
     sigprocmask(SIG_SETMASK, &(sigset_t){ 0 }, NULL);
     execve(spec->path, spec->argv, spec->env);
-    return -errno;
+    return fail_bare(errno);
 }
 
 int child_start(const struct child_spec *spec, struct process *child)
@@ -61,7 +61,7 @@ int child_start(const struct child_spec *spec, struct process *child)
         io_write(report, &r, sizeof r);
         _exit(EXIT_FAILURE);
     }
-    int r = pid < 0 ? -errno : 0;
+    int r = pid < 0 ? fail_bare(errno) : 0;
     close(ends[1]);
     fd_drop(&report);
     *child = (struct process){ MAX(pid, 0), -1, -1, -1 };
@@ -76,14 +76,14 @@ static int keep_only(const int *keep, size_t count)
 {
     int null = open("/dev/null", O_RDWR);
     if (null < 0 || dup2(null, STDIN_FILENO) < 0 || dup2(null, STDOUT_FILENO) < 0)
-        return -errno;
+        return fail_bare(errno);
     for (unsigned from = STDERR_FILENO + 1;;) {
         unsigned next = UINT_MAX;
         for (size_t i = 0; i < count; i++)
             if ((unsigned)keep[i] >= from)
                 next = MIN(next, (unsigned)keep[i]);
         if (next > from && close_range(from, next - 1, 0) < 0)
-            return -errno;
+            return fail_bare(errno);
         if (next == UINT_MAX)
             return 0;
         from = next + 1;

@@ -47,7 +47,7 @@ static int load(scmp_filter_ctx filter)
 int filter_install(void)
 {
     scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
-    int r = filter ? load(filter) : -ENOSYS;
+    int r = filter ? load(filter) : fail_bare(ENOSYS);
     seccomp_release(filter);
     return r < 0 ? fail_cause(r, "cannot install a seccomp filter") : 0;
 }

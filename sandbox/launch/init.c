@@ -50,7 +50,7 @@ static int order_decode(const struct buf *body, struct init_order *order)
     wire_get_strings(&in, &order->home_links);
     order->bundle = wire_get_text(&in);
     order->git_config = wire_get_text(&in);
-    return in.bad || !order->argv.count ? -EPROTO : 0;
+    return in.bad || !order->argv.count ? fail_bare(EPROTO) : 0;
 }
 
 static void init_order_drop(struct init_order *order)
@@ -154,7 +154,7 @@ static int run(struct init *init)
     AUTO(message) struct message request = { 0 };
     AUTO(init_order) struct init_order order = { 0 };
     TRY(channel_expect(CHANNEL_FD, MESSAGE_RUN, &request));
-    TRY(request.fd_count == 3 ? order_decode(&request.body, &order) : -EPROTO);
+    TRY(request.fd_count == 3 ? order_decode(&request.body, &order) : fail_bare(EPROTO));
     TRY(write_file(SANDBOX_BUNDLE, order.bundle));
     TRY(write_file(SANDBOX_GIT_CONFIG, order.git_config));
     furnish_home(&order);
@@ -223,7 +223,7 @@ static int watch(struct init *init)
         struct pollfd fds[] = { { CHANNEL_FD, POLLIN, 0 }, { init->signals, POLLIN, 0 } };
         if (poll(fds, COUNT(fds), init->deadline ? (int)(left / MILLISECOND) + 1 : -1) < 0 &&
             errno != EINTR)
-            return -errno;
+            return fail_bare(errno);
         if (fds[0].revents)
             TRY(obey(init));
         /* A sender outside the sandbox has no number in it. */

@@ -68,7 +68,7 @@ static int serve(struct publisher *publisher, int network, int channel)
         return fail_cause(r, "cannot enter the workspace's network");
     /* If the parent has already gone, telling it fails. */
     if (prctl(PR_SET_PDEATHSIG, SIGKILL) < 0)
-        return -errno;
+        return fail_bare(errno);
     TRY(channel_tell(channel, MESSAGE_RESULT, 0));
     return socket_accept_each(publisher->listeners.items, publisher->listeners.count, -1, admit,
                               publisher);

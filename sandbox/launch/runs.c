@@ -78,9 +78,9 @@ static int read_records(const char *path, bool sweep, struct run_list *out)
         AUTO(mem) char *name = path_join(path, names.items[i]);
         AUTO(fd) int file = open(name, O_RDONLY | O_CLOEXEC);
         if (file < 0)
-            r = errno == ENOENT ? 0 : -errno;
+            r = errno == ENOENT ? 0 : fail_bare(errno);
         else if (flock(file, LOCK_SH | LOCK_NB) < 0)
-            r = errno == EWOULDBLOCK ? add_record(file, out) : -errno;
+            r = errno == EWOULDBLOCK ? add_record(file, out) : fail_bare(errno);
         else if (sweep)
             unlink(name);
     }
@@ -115,7 +115,7 @@ static int signal_and_wait(const struct run_list *records, int signal_number, in
         struct pollfd ended = { *handle, POLLIN, 0 };
         int64_t left = MAX(deadline - clock_steady(), 0);
         if (TEMP_FAILURE_RETRY(poll(&ended, 1, (int)(left / MILLISECOND))) <= 0 && r == 0)
-            r = -ETIMEDOUT;
+            r = fail_bare(ETIMEDOUT);
         close(*handle);
     }
     return r;
@@ -180,7 +180,7 @@ int run_slot_fill(struct run_slot *slot, pid_t init, const char *program)
     slot->file = io_open(slot->dir, slot->name, O_WRONLY | O_CREAT | O_EXCL, 0600);
     int r = slot->file < 0 ? slot->file : io_write(slot->file, record.data, record.len);
     if (r >= 0 && (flock(slot->file, LOCK_EX) < 0 || flock(slot->dir, LOCK_UN) < 0))
-        r = -errno;
+        r = fail_bare(errno);
     return r < 0 ? fail_cause(r, "cannot record the run in %s", slot->path) : 0;
 }
 

@@ -29,7 +29,7 @@ static int open_accounts(void)
         buf_puts(&text, "root:x:0:0:root:/root:/bin/sh\n");
     buf_puts(&text, "nobody:x:65534:65534:nobody:/nonexistent:/bin/false\n");
     AUTO(fd) int fd = memfd_create("passwd", MFD_CLOEXEC);
-    int r = fd < 0 ? -errno : io_pwrite(fd, text.data, text.len, 0);
+    int r = fd < 0 ? fail_bare(errno) : io_pwrite(fd, text.data, text.len, 0);
     return r < 0 ? fail_cause(r, "cannot make the sandbox's /etc/passwd") : fd_take(&fd);
 }
 
@@ -102,14 +102,17 @@ int sandbox_start(const struct sandbox_spec *spec, struct sandbox *sandbox)
     if (r == -EPIPE || r == -ECONNRESET)
         return explain_failure(sandbox);
     TRY(r);
-    return sandbox->prepared.fd_count == spec->listeners + (spec->terminal ? 2 : 0) ? 0 : -EPROTO;
+    return sandbox->prepared.fd_count == spec->listeners + (spec->terminal ? 2 : 0)
+               ? 0
+               : fail_bare(EPROTO);
 }
 
 void sandbox_drop(struct sandbox *sandbox)
 {
     /* The first process ends with its channel, and bubblewrap with the first process. */
     fd_drop(&sandbox->channel);
-    process_wait(&sandbox->bwrap);
+    if (sandbox->bwrap.pid)
+        process_wait(&sandbox->bwrap);
     fd_drop(&sandbox->complaints);
     message_drop(&sandbox->prepared);
     *sandbox = SANDBOX_EMPTY;

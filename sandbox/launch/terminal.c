@@ -39,19 +39,19 @@ static int copy_modes(struct terminal *terminal)
 {
     struct termios modes;
     if (tcgetattr(terminal->screen, &modes) < 0)
-        return -errno;
+        return fail_bare(errno);
     if (!terminal->is_whole)
         modes.c_oflag &= ~OPOST;
     if (tcsetattr(terminal->master, TCSANOW, &modes) < 0 ||
         tcgetattr(terminal->master, &terminal->initial) < 0)
-        return -errno;
+        return fail_bare(errno);
     return 0;
 }
 
 int terminal_attach(struct terminal *terminal, int master)
 {
     terminal->master = master;
-    int r = fcntl(master, F_SETFL, O_NONBLOCK) < 0 ? -errno : copy_modes(terminal);
+    int r = fcntl(master, F_SETFL, O_NONBLOCK) < 0 ? fail_bare(errno) : copy_modes(terminal);
     if (r < 0)
         return fail_cause(r, "cannot set up the sandbox's terminal");
     terminal_resize(terminal);

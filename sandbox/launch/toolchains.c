@@ -136,7 +136,6 @@ void toolchains_share(struct sandbox_layout *layout)
         else if (usual)
             share_root(layout, tool, usual);
     }
-    error_clear();
 }
 
 int toolchains_share_path(struct sandbox_layout *layout, const char *path)

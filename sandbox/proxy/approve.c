@@ -28,7 +28,7 @@ static int limit_waits(int fd)
     struct timeval limit = { .tv_sec = PATIENCE_S };
     if (setsockopt(fd, SOL_SOCKET, SO_RCVTIMEO, &limit, sizeof limit) < 0 ||
         setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &limit, sizeof limit) < 0)
-        return -errno;
+        return fail_bare(errno);
     return 0;
 }
 
@@ -56,10 +56,10 @@ static int fetch_request(int dir, const char *id, struct approval *out)
     TRY(limit_waits(fd));
     uint32_t len;
     if (io_read(fd, &len, sizeof len) != sizeof len || len > RECORD_LIMIT)
-        return -ENOENT;
+        return fail_bare(ENOENT);
     char *record = out->storage = xmalloc(len + 1);
     if (io_read(fd, record, len) != len)
-        return -ENOENT;
+        return fail_bare(ENOENT);
     struct wire in = wire_from(record, len);
     memcpy(out->id, id, 2 * ID_BYTES);
     out->workspace = wire_get_text(&in);
@@ -68,7 +68,7 @@ static int fetch_request(int dir, const char *id, struct approval *out)
     out->path = wire_get_text(&in);
     out->since = wire_get_signed(&in);
     out->expiry = wire_get_signed(&in);
-    return in.bad ? -ENOENT : fd_take(&fd);
+    return in.bad ? fail_bare(ENOENT) : fd_take(&fd);
 }
 
 /* A proxy that was killed leaves its sockets. A new one also refuses, between bind and listen. */
@@ -114,7 +114,7 @@ int approve_list(int dir, struct approval_list *out)
 int approve_answer(int dir, const char *id, bool allow)
 {
     struct approval request = { 0 };
-    AUTO(fd) int fd = is_id(id) ? fetch_request(dir, id, &request) : -ENOENT;
+    AUTO(fd) int fd = is_id(id) ? fetch_request(dir, id, &request) : fail_bare(ENOENT);
     free(request.storage);
     char answer = allow ? 'y' : 'n';
     if (fd >= 0 && send(fd, &answer, 1, MSG_NOSIGNAL) == 1 && io_read(fd, &answer, 1) == 1)
@@ -127,7 +127,7 @@ int approve_answer(int dir, const char *id, bool allow)
 
 static int listen_under_new_id(int dir, struct buf *id)
 {
-    int fd = -EADDRINUSE;
+    int fd = fail_bare(EADDRINUSE);
     for (int tries = 0; tries < 16 && fd == -EADDRINUSE; tries++) {
         uint8_t bytes[ID_BYTES];
         TRY(io_random(bytes, sizeof bytes));
@@ -143,14 +143,14 @@ static int receive_visitor(int listener, const struct approval *request)
 {
     AUTO(fd) int fd = accept4(listener, NULL, NULL, SOCK_CLOEXEC);
     if (fd < 0)
-        return errno == ECONNABORTED || errno == EINTR ? -EAGAIN : -errno;
+        return errno == ECONNABORTED || errno == EINTR ? fail_bare(EAGAIN) : fail_bare(errno);
     struct ucred peer;
     socklen_t size = sizeof peer;
     char answer;
     if (getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &size) < 0 || peer.uid != geteuid() ||
         limit_waits(fd) < 0 || send_request(fd, request) < 0 || io_read(fd, &answer, 1) != 1 ||
         io_write(fd, &answer, 1) < 0)
-        return -EAGAIN;
+        return fail_bare(EAGAIN);
     return answer == 'y';
 }
 
@@ -162,12 +162,12 @@ int approve_await(int dir, const struct approval *request, const struct stream *
     TRY(listener);
     int64_t deadline = clock_steady() + (request->expiry - clock_wall());
     shown(context);
-    int r = -EAGAIN;
+    int r = fail_bare(EAGAIN);
     while (r == -EAGAIN) {
         struct pollfd gone = { client->fd, POLLRDHUP, 0 };
         r = stream_wait(client->stop, gone, (struct pollfd){ listener, POLLIN, 0 }, deadline);
         if (r == 0)
-            r = poll(&gone, 1, 0) ? -ECANCELED : receive_visitor(listener, request);
+            r = poll(&gone, 1, 0) ? fail_bare(ECANCELED) : receive_visitor(listener, request);
     }
     unlinkat(dir, buf_text(&id), 0);
     return r;

@@ -92,7 +92,7 @@ static int read_head(struct connection *connection)
     struct stream *client = &connection->client;
     int64_t idle = connection->policy->timeout * (connection->used ? IDLE_TIMEOUTS : 1);
     if (!client->in.len && stream_receive(client, clock_steady() + idle) < 0)
-        return -ECANCELED;
+        return fail_bare(ECANCELED);
     connection->used = true;
     for (int64_t limit = deadline(connection);;) {
         ssize_t size =
@@ -105,7 +105,8 @@ static int read_head(struct connection *connection)
         if (r == -ETIMEDOUT)
             return fail(ETIME, "the request's head has stalled (wsfs.net.timeout)");
         if (r < 0)
-            return r == -EPIPE ? fail(EINVAL, "the request's head ended early") : -ECANCELED;
+            return r == -EPIPE ? fail(EINVAL, "the request's head ended early")
+                               : fail_bare(ECANCELED);
     }
 }
 
@@ -153,7 +154,7 @@ static int check_server_name(struct connection *connection)
     if (!name.len || strcasecmp(name.data, host->host) == 0 ||
         (endpoint_parse(name.data, name.len, host->port, &named) == 0 &&
          endpoint_equal(&named, host)))
-        return memchr(buf_text(&name), '\0', name.len) ? -EINVAL : 0;
+        return memchr(buf_text(&name), '\0', name.len) ? fail_bare(EINVAL) : 0;
     return fail(EPERM, "the name in the TLS greeting (SNI) is not that of the CONNECT");
 }
 
@@ -192,7 +193,7 @@ static int serve_connect(struct connection *connection)
     connection->route.host = request->host;
     if (confirm_tunnel(connection) < 0 ||
         (!client->in.len && stream_receive(client, deadline(connection)) < 0))
-        return -ECANCELED;
+        return fail_bare(ECANCELED);
     if (*client->in.data != TLS_HANDSHAKE)
         return 1;
     int r = check_server_name(connection);
@@ -279,7 +280,7 @@ static int serve_request(struct connection *connection)
     const struct route *base = find_base(connection);
     if (base && request->connect) {
         connection->route = *base;
-        return confirm_tunnel(connection) < 0 ? -ECANCELED : 1;
+        return confirm_tunnel(connection) < 0 ? fail_bare(ECANCELED) : 1;
     }
     if (base)
         TRY(request_locate(request, connection->policy, base));
@@ -321,7 +322,6 @@ void connection_serve(struct service *service, int fd, const struct route *route
         AUTO(request) struct request request = { 0 };
         connection.request = &request;
         connection.answered = false;
-        error_clear();
         r = serve_request(&connection);
         if (r < 0 && r != -ECANCELED)
             refuse(&connection, r);

@@ -20,7 +20,7 @@ static int send_body(struct exchange *exchange)
     struct http_body *body = &exchange->request->body;
     int read = listens_to_client(exchange) ? stream_fill(client) : 0;
     if (read < 0 || (client->ended && client->tls && body->done))
-        return -ECANCELED;
+        return fail_bare(ECANCELED);
     ssize_t used = 0;
     if (awaits_body(exchange)) {
         buf_resize(&exchange->content, 0);
@@ -54,7 +54,7 @@ static int receive_reply(struct exchange *exchange)
             return fail(EIO, "the connection to the host broke: %s", strerror(-moved));
     }
     int wrote = stream_flush(client);
-    return wrote < 0 ? -ECANCELED : moved || wrote;
+    return wrote < 0 ? fail_bare(ECANCELED) : moved || wrote;
 }
 
 /* A host may think for as long as its client cares to wait. */
@@ -68,7 +68,7 @@ static int await_either(const struct exchange *exchange)
                     stalled || client->ended ? clock_steady() + exchange->patience : NO_DEADLINE);
     if (r == -ETIMEDOUT && stalled)
         return fail(ETIME, "the request's body has stalled (wsfs.net.timeout)");
-    return r < 0 ? -ECANCELED : 0;
+    return r < 0 ? fail_bare(ECANCELED) : 0;
 }
 
 int exchange_run(struct exchange *exchange)

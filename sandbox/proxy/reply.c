@@ -26,7 +26,7 @@ static int start_decoding(struct reply *reply, const struct http_head *head)
         !http_name_in(http_get(head, "Content-Encoding"), known))
         return fail(EIO, "it is compressed in a way that hides a credential");
     reply->inflater = xcalloc(1, sizeof *reply->inflater);
-    return inflateInit2(reply->inflater, GZIP_OR_ZLIB) == Z_OK ? 0 : -ENOMEM;
+    return inflateInit2(reply->inflater, GZIP_OR_ZLIB) == Z_OK ? 0 : fail_bare(ENOMEM);
 }
 
 static bool is_passed_on(const struct reply *reply, const struct request *request,

@@ -44,7 +44,7 @@ static int ask_resolver(const char *host, int stop, int64_t deadline, struct add
 {
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0)
-        return -errno;
+        return fail_bare(errno);
     AUTO(fd) int ours = ends[0];
     struct question *question = xcalloc(1, sizeof *question);
     snprintf(question->name.host, sizeof question->name.host, "%s", host);
@@ -58,7 +58,7 @@ static int ask_resolver(const char *host, int stop, int64_t deadline, struct add
     TRY(stream_wait(stop, (struct pollfd){ ours, POLLIN, 0 }, (struct pollfd){ -1 }, deadline));
     struct answer answer;
     if (recv(ours, &answer, sizeof answer, 0) != sizeof answer)
-        return -EIO;
+        return fail_bare(EIO);
     if (!answer.found.count)
         return fail(ENOENT, "%s", gai_strerror(answer.error ? answer.error : EAI_NONAME));
     *out = answer.found;

@@ -20,7 +20,7 @@ int socket_listen(uint16_t port)
     AUTO(fd) int fd = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
     if (fd < 0 || setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &(int){ port != 0 }, sizeof(int)) < 0 ||
         bind(fd, (struct sockaddr *)&address, sizeof address) < 0 || listen(fd, SOMAXCONN) < 0)
-        return -errno;
+        return fail_bare(errno);
     return fd_take(&fd);
 }
 
@@ -61,9 +61,9 @@ static int tls_outcome(SSL *tls, int result, short *needs)
 {
     int error = SSL_get_error(tls, result);
     if (error != SSL_ERROR_WANT_READ && error != SSL_ERROR_WANT_WRITE)
-        return error == SSL_ERROR_ZERO_RETURN ? 0 : -ECONNRESET;
+        return error == SSL_ERROR_ZERO_RETURN ? 0 : fail_bare(ECONNRESET);
     *needs = error == SSL_ERROR_WANT_READ ? POLLIN : POLLOUT;
-    return -EAGAIN;
+    return fail_bare(EAGAIN);
 }
 
 static ssize_t read_some(struct stream *stream, char *to, size_t room)
@@ -71,7 +71,7 @@ static ssize_t read_some(struct stream *stream, char *to, size_t room)
     stream->read_needs = POLLIN;
     if (!stream->tls) {
         ssize_t n = TEMP_FAILURE_RETRY(recv(stream->fd, to, room, 0));
-        return n < 0 ? -errno : n;
+        return n < 0 ? fail_bare(errno) : n;
     }
     ERR_clear_error();
     /* Each call gives one record. A failure after the first shows again at the next attempt. */
@@ -89,11 +89,11 @@ static ssize_t write_some(struct stream *stream, const char *data, size_t len)
     stream->write_needs = POLLOUT;
     if (!stream->tls) {
         ssize_t n = TEMP_FAILURE_RETRY(send(stream->fd, data, len, MSG_NOSIGNAL));
-        return n < 0 ? -errno : n;
+        return n < 0 ? fail_bare(errno) : n;
     }
     ERR_clear_error();
     int n = SSL_write(stream->tls, data, (int)len);
-    return n > 0 ? n : tls_outcome(stream->tls, n, &stream->write_needs) ?: -EPIPE;
+    return n > 0 ? n : tls_outcome(stream->tls, n, &stream->write_needs) ?: fail_bare(EPIPE);
 }
 
 int stream_fill(struct stream *stream)
@@ -137,12 +137,12 @@ int stream_wait(int stop, struct pollfd one, struct pollfd other, int64_t deadli
         struct pollfd fds[] = { { stop, POLLIN, 0 }, one, other };
         int64_t left = deadline - clock_steady();
         if (left <= 0)
-            return -ETIMEDOUT;
+            return fail_bare(ETIMEDOUT);
         int ready = poll(fds, COUNT(fds), (int)MIN(left / MILLISECOND + 1, INT32_MAX));
         if (ready < 0 && errno != EINTR)
-            return -errno;
+            return fail_bare(errno);
         if (ready > 0)
-            return fds[0].revents ? -ECANCELED : 0;
+            return fds[0].revents ? fail_bare(ECANCELED) : 0;
     }
 }
 
@@ -152,7 +152,7 @@ int stream_receive(struct stream *stream, int64_t deadline)
         int moved = stream_fill(stream);
         TRY(moved);
         if (moved || stream->ended)
-            return stream->ended ? -EPIPE : 0;
+            return stream->ended ? fail_bare(EPIPE) : 0;
         struct pollfd needs = { stream->fd, stream->read_needs, 0 };
         TRY(stream_wait(stream->stop, needs, nothing, deadline));
     }

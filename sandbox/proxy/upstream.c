@@ -79,21 +79,21 @@ static int connect_to(const struct address *address, uint16_t port, int stop, in
     int fd = socket(old ? AF_INET : AF_INET6, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
     if (fd < 0 || setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){ 1 }, sizeof(int)) < 0 ||
         setsockopt(fd, SOL_SOCKET, SO_KEEPALIVE, &(int){ 1 }, sizeof(int)) < 0)
-        return -errno;
+        return fail_bare(errno);
     if (connect(fd, old ? (void *)&four : (void *)&six, old ? sizeof four : sizeof six) < 0 &&
         errno != EINPROGRESS)
-        return -errno;
+        return fail_bare(errno);
     TRY(stream_wait(stop, (struct pollfd){ fd, POLLOUT, 0 }, (struct pollfd){ -1 }, deadline));
     int error;
     if (getsockopt(fd, SOL_SOCKET, SO_ERROR, &error, &(socklen_t){ sizeof error }) < 0)
-        return -errno;
-    return error ? -error : fd_take(&fd);
+        return fail_bare(errno);
+    return error ? fail_bare(error) : fd_take(&fd);
 }
 
 int upstream_connect(const struct addresses *list, uint16_t port, struct stream *stream,
                      int64_t deadline)
 {
-    int first = -EHOSTUNREACH;
+    int first = fail_bare(EHOSTUNREACH);
     for (size_t i = 0; i < list->count; i++) {
         int64_t soon = i + 1 < list->count ? clock_steady() + ADDRESS_PATIENCE : deadline;
         int fd = connect_to(&list->items[i], port, stream->stop, MIN(soon, deadline));
@@ -103,7 +103,7 @@ int upstream_connect(const struct addresses *list, uint16_t port, struct stream 
         }
         first = i == 0 || fd == -ECANCELED ? fd : first;
     }
-    return first == -ECANCELED ? first : fail(first, "%s", strerror(-first));
+    return fail_bare(first);
 }
 
 /* Leaves only the addresses that may be connected to. */
@@ -174,7 +174,6 @@ static int dial(struct dialer *dialer, enum transport transport, struct upstream
         return r;
     if (r == 0)
         TRY(vet(&policy->rules, host, &list));
-    error_clear();
     if (!indirect)
         TRY(upstream_connect(&list, host->port, &upstream->stream, deadline));
     else if ((r = go_through(dialer, &parent, upstream, plain, deadline)) < 0)
@@ -218,7 +217,7 @@ int upstream_open(struct dialer *dialer, const struct endpoint *host, enum trans
     upstream_drop(upstream);
     if (r == -EPERM || r == -ECANCELED)
         return r;
-    return fail(r == -ETIMEDOUT ? r : -EIO, "cannot reach %s: %s",
+    return fail(r == -ETIMEDOUT ? r : EIO, "cannot reach %s: %s",
                 endpoint_show(host, PORT_HTTPS).text, error_text(r));
 }
 

@@ -58,7 +58,7 @@ int secret_likely_find(const char *data, size_t len, size_t from, struct secret_
     pthread_once(&once, compile);
     pcre2_match_data *match = compiled ? pcre2_match_data_create(COUNT(kinds) + 1, NULL) : NULL;
     if (!match)
-        return -ENOMEM;
+        return fail_bare(ENOMEM);
     int groups = pcre2_match(compiled, (PCRE2_SPTR)data, len, from, 0, match, NULL);
     if (groups > 1) {
         const PCRE2_SIZE *found = pcre2_get_ovector_pointer(match);

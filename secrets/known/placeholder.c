@@ -16,7 +16,7 @@ static int read_key(int dir, struct secret_key *out)
     AUTO(buf) struct buf bytes = { 0 };
     TRY(io_read_file(dir, KEY_FILE, sizeof out->bytes, &bytes));
     if (bytes.len != sizeof out->bytes)
-        return -EBADMSG;
+        return fail_bare(EBADMSG);
     memcpy(out->bytes, bytes.data, bytes.len);
     return 0;
 }
@@ -27,7 +27,7 @@ static int make_key(int dir, struct secret_key *out)
     if (lock < 0)
         return lock;
     if (TEMP_FAILURE_RETRY(flock(lock, LOCK_EX)) < 0)
-        return -errno;
+        return fail_bare(errno);
     int r = read_key(dir, out);
     if (r != -ENOENT)
         return r;

@@ -103,7 +103,7 @@ int apply_log_read(struct apply_log *log)
 static int set_committed(int fd, uint8_t committed)
 {
     TRY(io_pwrite(fd, &committed, 1, 0));
-    return fdatasync(fd) < 0 ? -errno : 0;
+    return fdatasync(fd) < 0 ? fail_bare(errno) : 0;
 }
 
 int apply_log_commit(struct apply_log *log)
@@ -139,7 +139,7 @@ int apply_log_remove(const struct apply_log *log)
             return fail_cause(r, "cannot remove the merge's staging directory %s", *place);
     }
     bool gone = unlinkat(log->dir, MERGE_DIR_LOG, 0) == 0 || errno == ENOENT;
-    return explain(log, gone && fsync(log->dir) == 0 ? 0 : -errno, "remove");
+    return explain(log, gone && fsync(log->dir) == 0 ? 0 : fail_bare(errno), "remove");
 }
 
 void apply_log_drop(struct apply_log *log)

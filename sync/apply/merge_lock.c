@@ -44,8 +44,7 @@ static int settle_leftover(const struct merge_lock *lock, struct buf *notice)
     AUTO(apply_log)
     struct apply_log log = { .repo = lock->repo, .dir = lock->fd, .top = lock->top };
     int r = apply_log_read(&log);
-    if (r == -ENOENT)
-        error_clear();
+
     if (r < 0)
         return r == -ENOENT ? 0 : r;
     AUTO(buf) struct buf saved = { 0 };

@@ -52,7 +52,7 @@ static bool is_missing(int code)
 static int file_version_at(int dir, const char *name, struct file_version *out)
 {
     struct stat st;
-    int r = dir < 0 ? dir : fstatat(dir, name, &st, AT_SYMLINK_NOFOLLOW) < 0 ? -errno : 0;
+    int r = dir < 0 ? dir : fstatat(dir, name, &st, AT_SYMLINK_NOFOLLOW) < 0 ? fail_bare(errno) : 0;
     *out = r == 0 ? file_version_of(&st) : (struct file_version){ 0 };
     return is_missing(r) ? 0 : r;
 }
@@ -63,12 +63,12 @@ static int rename_new(int from_dir, const char *from, int to_dir, const char *to
     if (renameat2(from_dir, from, to_dir, to, RENAME_NOREPLACE) == 0)
         return 0;
     if (errno != EINVAL)
-        return -errno;
+        return fail_bare(errno);
     struct file_version there;
     TRY(file_version_at(to_dir, to, &there));
     if (there.number)
-        return -EEXIST;
-    return renameat(from_dir, from, to_dir, to) < 0 ? -errno : 0;
+        return fail_bare(EEXIST);
+    return renameat(from_dir, from, to_dir, to) < 0 ? fail_bare(errno) : 0;
 }
 
 static int put(const struct apply_rename *move, const struct ends *ends)
@@ -77,7 +77,7 @@ static int put(const struct apply_rename *move, const struct ends *ends)
         if (renameat2(ends->stage, ends->staged.text, ends->dir, ends->name, RENAME_EXCHANGE) == 0)
             return 0;
         if (errno != EINVAL)
-            return -errno;
+            return fail_bare(errno);
         TRY(rename_new(ends->dir, ends->name, ends->stage, ends->aside.text));
     }
     return rename_new(ends->stage, ends->staged.text, ends->dir, ends->name);
@@ -101,13 +101,16 @@ static int make(const struct apply_log *log, const struct apply_rename *move)
     case APPLY_REMOVE_DIR:
         /* It stays if it holds what no scan shows. Should a file need its place, that move fails.
          */
-        return unlinkat(ends.dir, ends.name, AT_REMOVEDIR) == 0 || may_stay(errno) ? 0 : -errno;
+        return unlinkat(ends.dir, ends.name, AT_REMOVEDIR) == 0 || may_stay(errno)
+                   ? 0
+                   : fail_bare(errno);
     case APPLY_MAKE_DIR:
-        return mkdirat(ends.dir, ends.name, ACCESSPERMS) < 0 && errno != EEXIST ? -errno : 0;
+        return mkdirat(ends.dir, ends.name, ACCESSPERMS) < 0 && errno != EEXIST ? fail_bare(errno)
+                                                                                : 0;
     case APPLY_PUT:
         return put(move, &ends);
     }
-    return -EINVAL;
+    return fail_bare(EINVAL);
 }
 
 /* Where the file that the move displaced is now. *name is NULL if it displaced none. */
@@ -130,7 +133,7 @@ static int check_displaced(const struct apply_log *log, const struct apply_renam
     const char *name;
     struct file_version version;
     TRY(find_displaced(move, &ends, &name, &version));
-    return name && file_version_equal(&version, &move->seen) ? 0 : -EAGAIN;
+    return name && file_version_equal(&version, &move->seen) ? 0 : fail_bare(EAGAIN);
 }
 
 static int sync_moves(const struct apply_log *log)
@@ -140,7 +143,7 @@ static int sync_moves(const struct apply_log *log)
         AUTO(fd) int stage = apply_log_open_stage(log, i);
         TRY(stage);
         if ((whole ? syncfs(stage) : fsync(stage)) < 0)
-            return -errno;
+            return fail_bare(errno);
     }
     AUTO(map) struct map done = { 0 };
     for (size_t i = 0; i < log->moves.count && !whole; i++) {
@@ -150,7 +153,7 @@ static int sync_moves(const struct apply_log *log)
         map_put(&done, parent, NULL);
         AUTO(fd) int dir = io_open(log->top, parent, O_RDONLY | O_DIRECTORY, 0);
         if (dir < 0 ? !is_missing(dir) : fsync(dir) < 0)
-            return dir < 0 ? dir : -errno;
+            return dir < 0 ? dir : fail_bare(errno);
     }
     return 0;
 }
@@ -205,7 +208,7 @@ static int take_back_file(const struct apply_log *log, const struct apply_rename
         if (displaced && renameat(ends->stage, displaced, ends->dir, ends->name) == 0)
             return 0;
         if (unlinkat(ends->dir, ends->name, 0) < 0)
-            return -errno;
+            return fail_bare(errno);
     }
     if (!displaced)
         return 0;
@@ -227,7 +230,7 @@ static int take_back(const struct apply_log *log, const struct apply_rename *mov
         return 0;
     }
     if (mkdirat(ends.dir, ends.name, move->mode & ALLPERMS) < 0)
-        return errno == EEXIST ? 0 : -errno;
+        return errno == EEXIST ? 0 : fail_bare(errno);
     return io_chmod(ends.dir, ends.name, move->mode & ALLPERMS);
 }
 

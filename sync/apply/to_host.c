@@ -58,7 +58,7 @@ int real_files_load_kept(const struct merge_lock *lock, uint64_t id, struct real
         size_t len;
         const void *old = wire_get_bytes(&in, &len);
         buf_add(&file->old, old, len);
-        r = in.bad ? -EBADMSG : 0;
+        r = in.bad ? fail_bare(EBADMSG) : 0;
     }
     if (r < 0 && r != -ENOENT)
         return fail_cause(r, "cannot read %s/" MERGE_DIR "/%s", lock->repo->git_dir, name);
@@ -76,7 +76,7 @@ static int realm_of(int dir, const char *path, struct realm *out)
     TRY(fd);
     struct statx st = { 0 };
     if (statx(fd, "", AT_EMPTY_PATH, STATX_MNT_ID, &st) < 0)
-        return -errno;
+        return fail_bare(errno);
     *out = (struct realm){ st.stx_mnt_id, st.stx_dev_major, st.stx_dev_minor };
     return 0;
 }
@@ -96,7 +96,7 @@ static int choose_stage(struct builder *builder, const char *path, size_t *stage
     struct apply_log *log = builder->log;
     AUTO(mem) char *dir = xstrdup(path);
     struct realm realm = { 0 };
-    int r = -ENOENT;
+    int r = fail_bare(ENOENT);
     while (r < 0 && path_climb(dir))
         r = realm_of(log->top, dir, &realm);
     if (r < 0)
@@ -199,7 +199,7 @@ static int adopt(int stage, const char *name, const struct changeset *set,
         fchownat(stage, name, geteuid() ? (uid_t)-1 : owner.uid, owner.gid, AT_SYMLINK_NOFOLLOW) <
             0 &&
         errno != EPERM && errno != EINVAL)
-        return -errno;
+        return fail_bare(errno);
     return 0;
 }
 
@@ -215,7 +215,7 @@ static int stage_file(const struct apply_log *log, const struct host_change *cha
         AUTO(buf) struct buf target = { 0 };
         TRY(view_read(change->set->after, move->path, PATH_MAX, &target));
         if (symlinkat(buf_text(&target), stage, name.text) < 0)
-            return -errno;
+            return fail_bare(errno);
     } else {
         AUTO(fd) int fd = io_open(stage, name.text, O_WRONLY | O_CREAT | O_EXCL, 0600);
         TRY(fd);
@@ -223,12 +223,12 @@ static int stage_file(const struct apply_log *log, const struct host_change *cha
                  : view_export(change->set->after, &delta->after, fd));
         if (fchmod(fd, delta->after.mode & ACCESSPERMS) < 0 ||
             (log->moves.count <= RENAMES_SYNC_EACH && fsync(fd) < 0) || close(fd_take(&fd)) < 0)
-            return -errno;
+            return fail_bare(errno);
     }
     TRY(adopt(stage, name.text, change->set, delta));
     struct stat st;
     if (fstatat(stage, name.text, &st, AT_SYMLINK_NOFOLLOW) < 0)
-        return -errno;
+        return fail_bare(errno);
     move->staged = file_version_of(&st);
     return 0;
 }
@@ -236,7 +236,6 @@ static int stage_file(const struct apply_log *log, const struct host_change *cha
 static int stage_files(const struct merge_lock *lock, struct apply_log *log,
                        const struct host_change *change)
 {
-    error_clear();
     VEC_EACH (move, &log->moves) {
         int r = move->kind == APPLY_PUT ? stage_file(log, change, move) : 0;
         if (r < 0)

@@ -38,7 +38,7 @@ static void writer_drop(struct writer *writer)
 
 static int checked(int result)
 {
-    return result < 0 ? -errno : 0;
+    return result < 0 ? fail_bare(errno) : 0;
 }
 
 static int open_writable_parent(struct writer *writer, const char *path, const char **name)
@@ -164,7 +164,7 @@ static int write_dir(struct writer *writer, const struct change *change, int dir
     if (S_ISDIR(change->before.mode))
         return io_chmod(dir, name, (change->after.mode & ALLPERMS) | S_IRWXU);
     if (mkdirat(dir, name, S_IRWXU) < 0)
-        return errno == EEXIST ? 0 : -errno;
+        return errno == EEXIST ? 0 : fail_bare(errno);
     if (!is_bulk(writer, change))
         return 0;
 
@@ -206,7 +206,7 @@ static int write_new(struct writer *writer, const struct change *change)
         return io_chmod(dir, name, mode & ALLPERMS);
     /* A new file, as git makes one: the old may be read-only, mapped, or running. */
     if (unlinkat(dir, name, 0) < 0 && errno != ENOENT)
-        return -errno;
+        return fail_bare(errno);
     if (S_ISREG(mode))
         return write_regular(writer, change, dir, name);
     if (!S_ISLNK(mode)) {
@@ -245,7 +245,6 @@ static int writer_open(struct writer *writer)
 
 static int write_all(struct writer *writer)
 {
-    error_clear();
     for (size_t i = writer->changes.count; i-- > 0;) {
         writer->path = writer->changes.items[i].path;
         TRY(remove_old(writer, &writer->changes.items[i]));

@@ -7,7 +7,7 @@
 #include "util/json.h"
 
 enum {
-    PATCH_FILE_MAX = 256 << 20, /* a larger file has no patch: -EFBIG */
+    PATCH_FILE_MAX = 256 << 20, /* a larger file has no patch, and gives -EFBIG */
     PATCH_LINES_MAX = 4000000,  /* a file with more lines counts as binary */
 };
 

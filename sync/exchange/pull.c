@@ -62,15 +62,17 @@ static int fetch_ws_commit(struct pull *pull)
     if (r == 0)
         r = text_equal(info.type, "commit")
                 ? ws_commit_read(&pull->q, ws_commit, WS_COMMIT_MANIFEST, MANIFEST_MAX, &manifest)
-                : -ENOENT;
+                : fail_bare(ENOENT);
     if (r < 0)
         return r == -ENOENT ? fail(EBADMSG, "'wsfs push' did not write it") : r;
     TRY(manifest_decode(&manifest, &pull->manifest));
     /* Or it could name a commit that only this machine has, such as a stash. */
     int has_base = commits_contain(&pull->q, ws_commit, &pull->manifest.items->base);
-    int has_work = commits_contain(&pull->q, ws_commit, &pull->manifest.items->work);
-    TRY(MIN(has_base, has_work));
-    if (!has_base || !has_work)
+    int has_both = has_base <= 0
+                       ? has_base
+                       : commits_contain(&pull->q, ws_commit, &pull->manifest.items->work);
+    TRY(has_both);
+    if (!has_both)
         return fail(EBADMSG, "its manifest names commits that it does not have");
     r = ws_commit_read(&pull->q, ws_commit, WS_COMMIT_STEPS, REMOTE_STEPS_MAX, &steps);
     if (r < 0)

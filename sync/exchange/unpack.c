@@ -80,7 +80,8 @@ static int read_contents(const struct unpacking *job, struct repo_pair *pair,
                    : fail(EBADMSG, "the link %s has no target that a filesystem can hold", path);
     struct oid id;
     AUTO(buf) struct buf large = { 0 };
-    int r = lfs_parse(buf_text(out), out->len, &id) ? read_lfs(job, &id, path, &large) : -ENOENT;
+    int r = lfs_parse(buf_text(out), out->len, &id) ? read_lfs(job, &id, path, &large)
+                                                    : fail_bare(ENOENT);
     if (r < 0)
         return r == -ENOENT ? checkout_from_git(job->export->gate.checkout, path, out) : r;
     buf_drop(out);

@@ -121,5 +121,5 @@ int ws_commit_read(struct quarantine *q, const struct oid *ws_commit, const char
     struct oid id;
     int mode = tree_lookup(q, ws_commit, path, &id);
     TRY(mode);
-    return S_ISREG(mode) ? quarantine_read(q, &id, limit, out) : -ENOENT;
+    return S_ISREG(mode) ? quarantine_read(q, &id, limit, out) : fail_bare(ENOENT);
 }

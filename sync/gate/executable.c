@@ -256,7 +256,8 @@ static int judge_contents(const struct gate_change *change, const char **reason)
 static int look_up_outside_git(void *context, const char *path, struct buf *target)
 {
     const struct gate_change *change = context;
-    return tree_path_valid(path) ? change->look_up(change->context, path, target) : -EPERM;
+    return tree_path_valid(path) ? change->look_up(change->context, path, target)
+                                 : fail_bare(EPERM);
 }
 
 /* A loop leads nowhere. */

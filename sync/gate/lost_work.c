@@ -4,6 +4,7 @@
 #include "sync/diff/hunks.h"
 #include "sync/diff/lines.h"
 #include "sync/gate/gate.h"
+#include "util/error.h"
 #include "util/text.h"
 
 enum {
@@ -186,7 +187,7 @@ static int judge(struct inquiry *inquiry, struct object_reader *objects, const s
 {
     const char *path = delta_old_path(delta);
     AUTO(state) struct state committed = { old ? old->old_mode : 0 };
-    int r = !old             ? -ENOENT
+    int r = !old             ? fail_bare(ENOENT)
             : committed.mode ? object_read(objects, old->old_id.hex, COMPARED_MAX, &committed.text)
                              : 0;
     if (r == 0)

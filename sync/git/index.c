@@ -156,7 +156,7 @@ int dircache_parse(struct buf *file, size_t id_len, struct dircache *out)
 {
     *out = (struct dircache){ .id_len = id_len, .data = *file };
     *file = (struct buf){ 0 };
-    return !out->data.len || parse(out) ? 0 : -EINVAL;
+    return !out->data.len || parse(out) ? 0 : fail_bare(EINVAL);
 }
 
 void dircache_drop(struct dircache *index)

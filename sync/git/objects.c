@@ -25,7 +25,7 @@ static int explain_end(struct git_stream *git)
     int r = git_stream_finish(git, &words);
     git_stream_drop(git);
     if (strstr(buf_text(&words), " from promisor remote"))
-        return -ENOENT;
+        return fail_bare(ENOENT);
     return r < 0 ? r : fail(EIO, "git cat-file ended early; run 'git fsck'");
 }
 
@@ -36,7 +36,7 @@ static int read_info(struct git_stream *git, struct object_info *out)
     if (!git_stream_next(git, '\n'))
         return explain_end(git);
     if (text_ends(git->record, " missing"))
-        return -ENOENT;
+        return fail_bare(ENOENT);
     char *rest = git->record;
     if (text_parse_number(strsep(&rest, " "), &out->size) < 0)
         return fail(EIO, "cannot understand the answer of git cat-file: %.100s", git->record);
@@ -63,7 +63,7 @@ static int ask(struct object_reader *reader, const char *command, const char *na
                struct object_info *out)
 {
     if (strpbrk(name, "\n\r"))
-        return -ENOENT;
+        return fail_bare(ENOENT);
     struct git_call call = { ARGV("cat-file", ("--batch-command=" FORMAT)), .in = PROCESS_PIPE };
     if (!reader->git.out)
         TRY(git_stream_start(&reader->git, reader->repo, &call));

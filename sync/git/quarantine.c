@@ -88,7 +88,7 @@ int quarantine_place(struct quarantine *q, const char *name, const struct oid *i
 int quarantine_put_blob(struct quarantine *q, const struct buf *bytes, struct oid *out)
 {
     if (bytes->len > QUARANTINE_BLOB_MAX)
-        return -EFBIG;
+        return fail_bare(EFBIG);
     AUTO(buf) struct buf file = { 0 };
     *out = oid_of(q->id_len, "blob", bytes);
     TRY(object_deflate_blob(bytes, &file));

@@ -1,5 +1,6 @@
 #include "sync/git/refs.h"
 
+#include "util/error.h"
 #include "util/text.h"
 
 enum {
@@ -107,5 +108,5 @@ int refs_resolve_head(ref_read_fn *read, void *context, const struct refs *packe
         buf_resize(branch, 0);
         buf_puts(branch, target);
     }
-    return -EBADMSG;
+    return fail_bare(EBADMSG);
 }

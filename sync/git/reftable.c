@@ -4,6 +4,7 @@
 #include <limits.h>
 
 #include "sync/git/oid.h"
+#include "util/error.h"
 #include "util/wire.h"
 
 enum {
@@ -102,7 +103,7 @@ int reftable_read(void *stack, const char *name, struct buf *out)
 {
     const char *text = map_get(&((struct reftable *)stack)->refs, name);
     buf_puts(out, text ?: "");
-    return text ? 0 : -ENOENT;
+    return text ? 0 : fail_bare(ENOENT);
 }
 
 void reftable_drop(struct reftable *stack)

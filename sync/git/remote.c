@@ -165,8 +165,8 @@ int remote_exclude(struct remote *remote, struct buf *revs)
         if (!known)
             buf_printf(&unknown, "%s\n", ref->id.hex);
     }
-    if (unknown.len && remote_fetch(remote, &unknown) < 0)
-        error_clear();
+    if (unknown.len)
+        remote_fetch(remote, &unknown); /* what is still missing does not count */
     VEC_EACH (ref, &remote->refs) {
         bool counts = text_starts(ref->name, "refs/heads/") || text_starts(ref->name, "refs/tags/");
         int known = counts ? peel(remote, ref, &commit) : 0;
@@ -186,5 +186,5 @@ int remote_push(struct remote *remote, const char *ref, const struct oid *id)
                  ARGV("push", "--porcelain", "--no-follow-tags", "--recurse-submodules=no",
                       "--no-force-if-includes", lease),
                  refspec, NULL, &out);
-    return r < 0 && strstr(buf_text(&out), "(stale info)") ? -ESTALE : r;
+    return r < 0 && strstr(buf_text(&out), "(stale info)") ? fail_bare(ESTALE) : r;
 }

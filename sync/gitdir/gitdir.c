@@ -23,7 +23,7 @@ int gitdir_file(struct view *view, const char *dir, const char *name, size_t lim
     struct attr attr;
     TRY(view_stat(view, path, &attr));
     if (!S_ISREG(attr.mode))
-        return -ENOENT;
+        return fail_bare(ENOENT);
     return attr.size > limit ? damaged(dir, name) : view_read(view, path, limit, out);
 }
 
@@ -64,10 +64,10 @@ static int locate(const char *root, struct gitdir *dir)
         dir->path = resolve(root, pointer.data + strlen("gitdir: "));
     struct attr attr;
     if (!dir->path)
-        return -ENOENT;
+        return fail_bare(ENOENT);
     TRY(view_stat(dir->view, dir->path, &attr));
     if (!S_ISDIR(attr.mode))
-        return -ENOENT;
+        return fail_bare(ENOENT);
     r = gitdir_file(dir->view, dir->path, "commondir", REF_FILE_MAX, &common);
     if (r < 0 && r != -ENOENT)
         return r;

@@ -44,7 +44,7 @@ static int import_loose(struct quarantine *q, struct view *view, const struct at
         char piece[PIECE];
         ssize_t len = view_pread(view, attr->inode, at, piece, sizeof piece);
         if (len <= 0)
-            return len < 0 ? (int)len : -EBADMSG;
+            return len < 0 ? (int)len : fail_bare(EBADMSG);
         at += len;
         state = hash_piece(&stream, piece, len, &hash);
         int r = fd < 0 ? fd : io_write(fd, piece, len);
@@ -53,7 +53,7 @@ static int import_loose(struct quarantine *q, struct view *view, const struct at
     }
     struct oid found = oid_hash_end(&hash);
     if (state != Z_STREAM_END || stream.total_in != attr->size || !oid_equal(&found, id))
-        return -EBADMSG;
+        return fail_bare(EBADMSG);
     if (close(fd_take(&fd)) < 0)
         return fail_cause(errno, "cannot write in %s", q->dir.path);
     return quarantine_place(q, "incoming", id);
@@ -71,7 +71,7 @@ static int import_pack(struct quarantine *q, struct view *view, const struct att
         return fail_cause(errno, "cannot write %s", path);
     int status = repo_git_status(
         &q->git, &(struct git_call){ ARGV("-c", "core.fsync=none", "index-pack", path) });
-    return status > 0 ? -EBADMSG : status;
+    return status > 0 ? fail_bare(EBADMSG) : status;
 }
 
 static int import_folder(struct quarantine *q, const struct gitdir *dir, const char *name)

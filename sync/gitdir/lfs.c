@@ -53,7 +53,7 @@ static int stream_from_host(struct repo_pair *pair, const struct oid *id, piece_
     TRY(lfs_host_path(pair, id, &path));
     AUTO(fd) int fd = open(path, O_RDONLY | O_CLOEXEC);
     char piece[PIECE];
-    ssize_t len = fd < 0 ? -errno : 0;
+    ssize_t len = fd < 0 ? fail_bare(errno) : 0;
     while (fd >= 0 && (len = io_read(fd, piece, sizeof piece)) > 0)
         TRY(take(context, piece, len));
     return len < 0 ? fail_cause((int)len, "cannot read %s", path) : 0;
@@ -103,9 +103,9 @@ int lfs_import(struct repo_pair *pair, const struct oid *id)
     int r = io_make_dirs(AT_FDCWD, dir, 0777);
     AUTO(fd) int fd = r < 0 ? r : open(temporary, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
     if (r == 0)
-        r = fd < 0 ? -errno : lfs_stream(pair, id, write_piece, &fd);
+        r = fd < 0 ? fail_bare(errno) : lfs_stream(pair, id, write_piece, &fd);
     if (r == 0 && (fsync(fd) < 0 || rename(temporary, path) < 0))
-        r = -errno;
+        r = fail_bare(errno);
     if (r == 0)
         return 0;
     unlink(temporary);

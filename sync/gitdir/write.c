@@ -14,7 +14,7 @@ static int make_parents(int mount, const char *path, const char **name)
         AUTO(mem) char *part = xmemdup(path, slash - path);
         AUTO(fd) int parent = fd_take(&dir);
         if (mkdirat(parent, part, 0777) < 0 && errno != EEXIST)
-            return -errno;
+            return fail_bare(errno);
         dir = io_open(parent, part, O_RDONLY | O_DIRECTORY, 0);
     }
     *name = path;
@@ -54,11 +54,11 @@ int gitdir_lock_commit(struct gitdir_lock *lock, const struct buf *bytes)
     AUTO(mem) char *name = xmemdup(lock->name, strlen(lock->name) - strlen(".lock"));
     int r = bytes ? io_write(lock->fd, buf_text(bytes), bytes->len) : 0;
     if (close(fd_take(&lock->fd)) < 0 && r == 0)
-        r = -errno;
+        r = fail_bare(errno);
     if (r == 0 && !bytes && unlinkat(lock->dir, name, 0) < 0 && errno != ENOENT)
-        r = -errno;
+        r = fail_bare(errno);
     if (r == 0 && bytes && renameat(lock->dir, lock->name, lock->dir, name) < 0)
-        r = -errno;
+        r = fail_bare(errno);
     if (r < 0 || !bytes)
         unlinkat(lock->dir, lock->name, 0);
     close(lock->dir);
@@ -87,7 +87,7 @@ int gitdir_write_graft(const struct gitdir_writer *writer, const char *path, str
 {
     const char *name = path;
     AUTO(fd) int dir = make_parents(writer->mount, path, &name);
-    int r = dir < 0 ? dir : mkdirat(dir, name, 0777) < 0 ? -errno : 0;
+    int r = dir < 0 ? dir : mkdirat(dir, name, 0777) < 0 ? fail_bare(errno) : 0;
     if (r < 0)
         return fail_cause(r, "cannot make %s in the workspace", path);
     return view_graft(writer->live, path, source, path);

@@ -11,14 +11,15 @@ static int copy_object(const char *from, int dir, const char *to)
 {
     AUTO(fd) int source = open(from, O_RDONLY | O_CLOEXEC);
     if (source < 0)
-        return -errno;
+        return fail_bare(errno);
     AUTO(fd) int copy = io_open(dir, "lfs/tmp", O_WRONLY | O_CREAT | O_TRUNC, 0600);
     TRY(copy);
     ssize_t sent;
     do
         sent = sendfile(copy, source, NULL, 1 << 30);
     while (sent > 0);
-    return sent < 0 || fsync(copy) < 0 || renameat(dir, "lfs/tmp", dir, to) < 0 ? -errno : 0;
+    return sent < 0 || fsync(copy) < 0 || renameat(dir, "lfs/tmp", dir, to) < 0 ? fail_bare(errno)
+                                                                                : 0;
 }
 
 static int keep_object(void *context, UNUSED size_t index, int64_t size, const char *data)

@@ -91,7 +91,7 @@ static void add_lines(struct buf *out, const char *mark, const struct strings *i
 static int stop_at_missing(UNUSED void *context, UNUSED size_t index, int64_t size,
                            UNUSED const char *data)
 {
-    return size < 0 ? -ENOENT : 0;
+    return size < 0 ? fail_bare(ENOENT) : 0;
 }
 
 static bool host_has_tips(const struct pack_build *build, const struct pack_set *set)

@@ -71,7 +71,7 @@ int lineage_given(struct view *work, struct view **given, struct buf *taker)
     AUTO(strings) struct strings gave = { 0 };
     TRY(view_names(work, LINK_GAVE, &gave));
     if (!gave.count)
-        return -ENOENT;
+        return fail_bare(ENOENT);
     AUTO(mem) char *half = xformat(LINK_TOOK "%s", serial_of(gave.items[gave.count - 1]));
     AUTO(workspaces) struct workspaces all = { 0 };
     TRY(workspace_list(view_client(work), &all));
@@ -85,6 +85,5 @@ int lineage_given(struct view *work, struct view **given, struct buf *taker)
         if (r != -ENOENT)
             return r;
     }
-    error_clear();
-    return -ENOENT;
+    return fail_bare(ENOENT);
 }

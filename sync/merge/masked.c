@@ -114,7 +114,8 @@ static int read_real(const struct restoration *job)
     AUTO(fd)
     int top = open(checkout_repo(job->set->checkout)->worktree, O_PATH | O_DIRECTORY | O_CLOEXEC);
     struct stat st;
-    int r = top < 0 ? -errno : io_stat(top, path, &st, CONTENT_MERGE_MAX, &job->file->old);
+    int r =
+        top < 0 ? fail_bare(errno) : io_stat(top, path, &st, CONTENT_MERGE_MAX, &job->file->old);
     if (r < 0)
         return fail_cause(r, "cannot read %s", path);
     job->file->seen = file_version_of(&st);

@@ -75,15 +75,15 @@ int secret_context_read(const char *worktree, const char *path, struct buf *out,
 {
     AUTO(mem) char *full = path_join(worktree, path);
     if (mount_is_behind_link(full))
-        return -EXDEV;
+        return fail_bare(EXDEV);
     /* Opening a FIFO would wake whatever serves secrets through it. */
     if (stat(full, st) < 0)
-        return -errno;
+        return fail_bare(errno);
     if (!S_ISREG(st->st_mode))
-        return S_ISDIR(st->st_mode) ? -EISDIR : -EINVAL;
+        return S_ISDIR(st->st_mode) ? fail_bare(EISDIR) : fail_bare(EINVAL);
     AUTO(fd) int fd = open(full, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
     if (fd < 0)
-        return -errno;
+        return fail_bare(errno);
     size_t most = MIN((size_t)st->st_size, SECRET_SIZE_LIMIT) + 1;
     ssize_t len = io_read(fd, buf_reserve(out, most), most);
     buf_resize(out, out->len + MAX(len, 0));

@@ -12,7 +12,7 @@ static int read_regular(void *volume, const char *name, struct buf *out)
     AUTO(mem) char *path = path_join(".git", name);
     struct attr attr;
     if (volume_resolve(volume, path, &attr) < 0 || !S_ISREG(attr.mode))
-        return -ENOENT;
+        return fail_bare(ENOENT);
     return volume_read_file(volume, path, REFS_FILE_MAX, out);
 }
 

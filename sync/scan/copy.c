@@ -187,7 +187,7 @@ static int hold_database(const struct scan *scan, const struct source *source)
     char start[sizeof magic];
     if (source->fd < 0 || io_pread(source->fd, start, sizeof start, 0) != sizeof start ||
         memcmp(start, magic, sizeof magic) != 0)
-        return -EINVAL;
+        return fail_bare(EINVAL);
     lock_briefly(source->fd, SHARED_FIRST, SHARED_LEN);
     AUTO(mem) char *path = xformat("%s-shm", source->item->path);
     int shared = io_open(scan->root, path, O_RDONLY | O_NONBLOCK, 0);

@@ -60,7 +60,7 @@ int git_checkout_read_index(const struct git_checkout *git, const char *path, st
     AUTO(fd) int fd = open(path, O_RDONLY | O_CLOEXEC);
     AUTO(buf) struct buf file = { 0 };
     struct stat st = { 0 };
-    int r = fd < 0 || fstat(fd, &st) < 0 ? -errno : 0;
+    int r = fd < 0 || fstat(fd, &st) < 0 ? fail_bare(errno) : 0;
     if (r == 0) {
         buf_reserve(&file, st.st_size + BUFSIZ);
         r = io_read_all(fd, SIZE_MAX / 2, &file);

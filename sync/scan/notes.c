@@ -17,7 +17,7 @@ int scan_state_read(struct volume *volume, struct scan_state *out, struct scan_r
     wire_get_strings(&in, &out->pointers);
     wire_get_strings(&in, &out->borrowed);
     out->captured = wire_get(&in);
-    return in.bad ? -EIO : 0;
+    return in.bad ? fail_bare(EIO) : 0;
 }
 
 void scan_state_drop(struct scan_state *state)

@@ -153,7 +153,7 @@ static bool survey_mounts(struct scan *scan)
 static int check_linked(void *context, size_t index)
 {
     const struct stamps *linked = context;
-    return stamps_current(&(struct stamps){ linked->items + index, 1 }) ? 0 : -ESTALE;
+    return stamps_current(&(struct stamps){ linked->items + index, 1 }) ? 0 : fail_bare(ESTALE);
 }
 
 static int consult_watch(struct scan *scan)
