@@ -1,20 +1,5 @@
 # What needs no command line is tested without one.
-sources += files(
-  'beneath.c',
-  'clip.c',
-  'commands.c',
-  'complete.c',
-  'files.c',
-  'fork.c',
-  'hook.c',
-  'mcp.c',
-  'params.c',
-  'rpc.c',
-  'run.c',
-  'search.c',
-  'tools.c',
-  'workspaces.c',
-)
+sources += files('beneath.c', 'clip.c', 'params.c', 'rpc.c')
 commands += files(
   'commands.c',
   'complete.c',
