@@ -51,29 +51,26 @@ class Table:
         value = self.median(row, column)
         return "" if value is None else row.show(value)
 
-    def verdict(self, row: Row) -> list[str]:
-        """The ratio, the target, and whether it is met."""
-        value, ratio = self.median(row, WSFS), ""
-        if row.against:
-            reference = self.median(row.of or row, row.against)
-            value = value / reference if value is not None and reference else None
-            ratio = "" if value is None else f"{figure(value)} × {row.against}"
+    def ratio_and_target(self, row: Row) -> list[str]:
+        value = self.median(row, WSFS)
+        reference = self.median(row.of or row, row.against) if row.against else None
+        ratio = ""
+        if value is not None and reference:
+            ratio = f"{figure(value / reference)} × {row.against}"
         if row.limit is None:
-            return [ratio, "", ""]
-        target = f"{row.limit:g} ×" if row.against else row.show(row.limit)
-        if value is None:
-            return [ratio, target, ""]
-        return [ratio, target, "met" if value <= row.limit else "**missed**"]
+            return [ratio, ""]
+        return [ratio, f"{row.limit:g} ×" if row.against else row.show(row.limit)]
 
     def by_column(self, columns: list[str]) -> str:
-        return markdown([["Work", *columns, "Ratio", "Target", "Result"]] + [
-            [row.title, *(self.cell(row, column) for column in columns), *self.verdict(row)]
+        return markdown([["Work", *columns, "Ratio", "Target"]] + [
+            [row.title, *(self.cell(row, column) for column in columns),
+             *self.ratio_and_target(row)]
             for row in self.samples])
 
     def by_reference(self) -> str:
         """For rows that are each compared with something else."""
-        return markdown([["Work", "Compared with", WSFS, "Ratio", "Target", "Result"]] + [
+        return markdown([["Work", "Compared with", WSFS, "Ratio", "Target"]] + [
             [row.title,
              "; ".join(f"{column}: {self.cell(row, column)}" for column in cells if column != WSFS),
-             self.cell(row, WSFS), *self.verdict(row)]
+             self.cell(row, WSFS), *self.ratio_and_target(row)]
             for row, cells in self.samples.items()])

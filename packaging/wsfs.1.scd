@@ -53,8 +53,8 @@ Every command takes these.
 # SETTINGS
 
 Settings are *git-config*(1) keys. Sizes take k, m, g or t, and durations s, m,
-h, d or w. A committed _.wsfsconfig_ has the same syntax, and can only hide and
-mask. What loosens counts only in your own configuration.
+h, d or w. A committed _.wsfsconfig_ has the same syntax, and can only hide,
+mask and hold. What loosens counts only in your own configuration.
 
 ## Secrets
 
@@ -87,6 +87,13 @@ and applies to later forks.
 *wsfs.watch*
 	Whether the daemon watches the working tree, so that a fork looks only at
 	what has changed (yes, from 20,000 entries).
+
+## Merging
+
+*wsfs.hold*
+	A *gitignore*(5) pattern for files that a merge takes only with *--allow*,
+	beside those that hook runners, shells, editors, agents and package managers
+	run unasked. It may repeat.
 
 ## The store
 

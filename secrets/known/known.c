@@ -196,8 +196,7 @@ static size_t read_escape(const char *data, size_t at, size_t len, struct buf *o
         return encoding_backslash(data + at, len - at, out);
     int byte = decode_percent_byte(data + at, len - at);
     size_t carriage = at && data[at - 1] == '\r', end = at - carriage;
-    /* base64 and xxd wrap their output: a line break after a long run of their digits is dropped.
-     */
+    /* base64 and xxd wrap their output: a line break after a long run of digits is dropped. */
     if (data[at] == '\n' && end >= WRAPPED_MIN &&
         word_all(data + end - WRAPPED_MIN, WRAPPED_MIN, is_base64))
         buf_resize(out, out->len - carriage);

@@ -1,5 +1,4 @@
-/* A working tree's MERGE_DIR: the lock that merges take turns by, and settling what one left there.
- */
+/* A working tree's MERGE_DIR: the lock that merges take turns by, and settling what one left. */
 #pragma once
 
 #include "client/client.h"

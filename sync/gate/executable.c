@@ -97,8 +97,7 @@ static int add_command(struct held *held, const struct repo *repo, const char *c
     return 0;
 }
 
-/* An include counts from the file that has it: the repository's, or one that was included before.
- */
+/* An include counts from the file that has it: the repository's, or one included before. */
 static int add_include(struct held *held, const struct repo *repo, const char *path,
                        struct strings *dirs)
 {

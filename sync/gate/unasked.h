@@ -15,6 +15,5 @@ extern const struct gate_unasked_keys {
     const char *file, *object, *globs;
 } gate_unasked_keys[];
 
-/* Globs for git's settings that hold a command line, which may name a script in the working tree.
- */
+/* Globs for git's settings whose command line may name a script in the working tree. */
 extern const char gate_command_settings[];

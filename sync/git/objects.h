@@ -5,8 +5,7 @@
 #include "sync/git/oid.h"
 #include "sync/git/run.h"
 
-/* One git, started at the first question. Set `repo`, which is borrowed, and leave the rest zero.
- */
+/* One git, started at the first question. Set `repo`, which is borrowed; the rest is zero. */
 struct object_reader {
     const struct repo *repo;
     struct git_stream git;

@@ -9,8 +9,7 @@ struct reftable {
     struct map refs;
 };
 
-/* Applies the next newer table of a stack. False if it is damaged, or makes more than `most` refs.
- */
+/* Applies a stack's next newer table. False if it is damaged, or makes more than `most` refs. */
 bool reftable_add(struct reftable *stack, const struct buf *table, size_t most);
 /* A ref_read_fn, whose context is a struct reftable. */
 int reftable_read(void *stack, const char *name, struct buf *out);

@@ -1,6 +1,5 @@
 /* Running git on a repository: at the top of its working tree, with no hooks and no fsmonitor. A
- * git that is killed, or does not understand its arguments, is always an error and never an answer.
- */
+ * git that is killed, or does not understand its arguments, is an error and never an answer. */
 #pragma once
 
 #include <stdio.h>

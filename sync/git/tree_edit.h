@@ -19,8 +19,7 @@ struct tree_edits {
 void tree_edits_add(struct tree_edits *list, const char *path, uint32_t mode, const struct oid *id);
 void tree_edits_drop(struct tree_edits *list);
 
-/* Reads the modes and ids from a record of git's --raw format. The old side is the first parent's.
- */
+/* Reads the modes and ids of a record in git's --raw format. The old side is the first parent. */
 bool tree_edit_parse(const char *record, struct tree_edit *out);
 /* Appends all that --raw -z printed. */
 int tree_edits_parse(const struct buf *text, struct tree_edits *out);

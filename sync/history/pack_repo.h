@@ -6,8 +6,8 @@
  *   lfs/OID                  LFS objects
  *   lfs-storage              the host's setting lfs.storage, if it has one
  *   sets/SET.todo            a set that a scan asked for (pack_set_spec_encode)
- *   sets/SET                 the same once built (pack_set_encode); its packs are durable before it
- * is pins/SET/                until then, hard links to the host's objects, against a prune there
+ *   sets/SET                 the same once built (pack_set_encode), after its packs are durable
+ *   pins/SET/                until then, hard links to the host's objects, against a prune there
  */
 #pragma once
 

@@ -32,6 +32,11 @@ keep 2w nonsense
 keepIgnored 100k nonsense
 END
 
+echo new >"$(wsfs path a)/held.txt"
+holds wsfs.hold "takes *.db" try_with wsfs.hold '*.db' merge a --dry-run
+try_with wsfs.hold '[open' merge a --dry-run || true
+holds wsfs.hold "is read" grep -F wsfs.hold "$T/out"
+
 # In these sections it objects to a key that it does not know, so taking one shows that it does.
 API_KEY=$(token key_ 32)
 export API_KEY
