@@ -1,8 +1,8 @@
 /* What the files of overlay/ share.
  *
- * Every change holds the gate shared, from storing its chunks to appending its row. Checkpoints and
- * gc hold it alone, for a moment, to see all trees as of one row. It prefers them, so no thread may
- * take it twice. */
+ * Every change holds the barrier shared, from storing its chunks to appending its row. Checkpoints
+ * and gc hold it alone, for a moment, to see all trees as of one row. It prefers them, so no thread
+ * may take it twice. */
 #pragma once
 
 #include "overlay/store/journal.h"
@@ -42,7 +42,7 @@ struct store {
     uint64_t secret; /* the key of the name hashes */
     atomic_uint_fast64_t next_inode;
     struct volume *catalog;
-    pthread_rwlock_t gate;
+    pthread_rwlock_t barrier;
 
     struct lock lock;          /* over the next three */
     VEC(struct volume *) kept; /* by id; one with no reference stays until gc */
@@ -90,29 +90,29 @@ struct volume {
     struct buf effect, path, from; /* room for the change under way */
 };
 
-static inline pthread_rwlock_t *gate_enter(struct store *store)
+static inline pthread_rwlock_t *barrier_enter(struct store *store)
 {
-    if (pthread_rwlock_tryrdlock(&store->gate) != 0) {
+    if (pthread_rwlock_tryrdlock(&store->barrier) != 0) {
         thread_may_block();
-        pthread_rwlock_rdlock(&store->gate);
+        pthread_rwlock_rdlock(&store->barrier);
     }
-    lock_note_taking(&store->gate, RANK_GATE);
-    return &store->gate;
+    lock_note_taking(&store->barrier, RANK_BARRIER);
+    return &store->barrier;
 }
 
-static inline pthread_rwlock_t *gate_close(struct store *store)
+static inline pthread_rwlock_t *barrier_close(struct store *store)
 {
-    lock_note_taking(&store->gate, RANK_GATE);
-    pthread_rwlock_wrlock(&store->gate);
-    return &store->gate;
+    lock_note_taking(&store->barrier, RANK_BARRIER);
+    pthread_rwlock_wrlock(&store->barrier);
+    return &store->barrier;
 }
 
-static inline void gate_drop(pthread_rwlock_t **gate)
+static inline void barrier_drop(pthread_rwlock_t **barrier)
 {
-    if (!*gate)
+    if (!*barrier)
         return;
-    lock_note_release(*gate);
-    pthread_rwlock_unlock(*gate);
+    lock_note_release(*barrier);
+    pthread_rwlock_unlock(*barrier);
 }
 
 /* volume.c */

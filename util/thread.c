@@ -151,7 +151,7 @@ int thread_start(pthread_t *out, const char *name, void *(*run)(void *), void *c
 
 void thread_may_block(void)
 {
-    assert_unlocked(RANK_GATE);
+    assert_unlocked(RANK_BARRIER);
     if (block_hook)
         block_hook(block_context);
 }

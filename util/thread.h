@@ -16,7 +16,7 @@ enum lock_rank {
     RANK_BUILDING,
     RANK_CHECKPOINT,
     RANK_COMMIT,
-    RANK_GATE, /* from here on, never held across thread_may_block() */
+    RANK_BARRIER, /* from here on, never held across thread_may_block() */
     RANK_WORKSPACE,
     RANK_REGISTRY,
     RANK_SCANNER,

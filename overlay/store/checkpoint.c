@@ -26,7 +26,7 @@ static void checkpoint_drop(struct checkpoint *checkpoint)
     free(checkpoint->dead.items);
 }
 
-/* With the gate closed no volume joins the list, and only gc takes one out. */
+/* With the barrier closed no volume joins the list, and only gc takes one out. */
 void store_capture(struct store *store, struct captures *out)
 {
     VEC_EACH (each, &store->kept) {
@@ -127,7 +127,7 @@ static int write_checkpoint(void *context, struct db *db)
 static void capture_all(struct checkpoint *checkpoint)
 {
     struct store *store = checkpoint->store;
-    AUTO(gate) UNUSED pthread_rwlock_t *gate = gate_close(store);
+    AUTO(barrier) UNUSED pthread_rwlock_t *barrier = barrier_close(store);
     store_capture(store, &checkpoint->volumes);
     checkpoint->row = journal_last_row(store->journal);
     checkpoint->written = journal_written(store->journal);

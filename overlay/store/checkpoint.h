@@ -5,7 +5,7 @@
 #include "overlay/internal.h"
 
 void captures_drop(struct captures *list);
-/* Every kept volume. The caller has closed the gate. */
+/* Every kept volume. The caller has closed the barrier. */
 void store_capture(struct store *store, struct captures *out);
 /* Takes the volumes as they are, just loaded, for the last checkpoint. */
 void checkpoint_adopt(struct store *store);

@@ -33,7 +33,7 @@ static void capture_loose(struct collection *collection, struct volume *volume)
 static void capture_all(struct collection *collection)
 {
     struct store *store = collection->store;
-    AUTO(gate) UNUSED pthread_rwlock_t *gate = gate_close(store);
+    AUTO(barrier) UNUSED pthread_rwlock_t *barrier = barrier_close(store);
     collection->fence = segments_fence(store->segments);
     store_capture(store, &collection->kept);
     VEC_EACH (volume, &store->kept)
@@ -93,7 +93,7 @@ static void sweep(struct collection *collection, struct gc_report *report)
 {
     struct store *store = collection->store;
     LOCKED(&store->checkpoint_lock);
-    AUTO(gate) UNUSED pthread_rwlock_t *gate = gate_close(store);
+    AUTO(barrier) UNUSED pthread_rwlock_t *barrier = barrier_close(store);
     AUTO(vec) VEC(struct volume *) staying = { 0 };
     AUTO(vec) VEC(struct volume *) going = { 0 };
     VEC_EACH (volume, &store->kept) {

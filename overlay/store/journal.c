@@ -285,7 +285,7 @@ int journal_close(struct journal *journal)
 
 int journal_admit(struct journal *journal, uint64_t bytes)
 {
-    assert_unlocked(RANK_GATE);
+    assert_unlocked(RANK_BARRIER);
     TRY(check_writable(journal));
     /* Read in this order, neither difference can be negative. */
     uint64_t committed = journal->committed, synced = journal->synced_data;

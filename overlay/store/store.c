@@ -2,12 +2,12 @@
 #include "overlay/store/format.h"
 #include "util/io.h"
 
-static void init_gate(pthread_rwlock_t *gate)
+static void init_barrier(pthread_rwlock_t *barrier)
 {
     pthread_rwlockattr_t attr;
     pthread_rwlockattr_init(&attr);
     pthread_rwlockattr_setkind_np(&attr, PTHREAD_RWLOCK_PREFER_WRITER_NONRECURSIVE_NP);
-    pthread_rwlock_init(gate, &attr);
+    pthread_rwlock_init(barrier, &attr);
     pthread_rwlockattr_destroy(&attr);
 }
 
@@ -21,7 +21,7 @@ int store_open(const char *path, const struct store_hooks *hooks, struct store *
                              .lock = LOCK_INIT(RANK_STORE),
                              .checkpoint_lock = LOCK_INIT(RANK_CHECKPOINT),
                              .history_lock = LOCK_INIT(RANK_HISTORY) };
-    init_gate(&store->gate);
+    init_barrier(&store->barrier);
     store->dir = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (store->dir < 0)
         return fail_cause(errno, "cannot open the store %s", path);
@@ -49,7 +49,7 @@ int store_close(struct store *store)
     segments_free(store->segments);
     fd_drop(&store->space.reserve);
     fd_drop(&store->dir);
-    pthread_rwlock_destroy(&store->gate);
+    pthread_rwlock_destroy(&store->barrier);
     free(store);
     return r;
 }

@@ -43,7 +43,8 @@ static int copy_tree(struct txn *txn, uint64_t dir, const struct node *from)
 static int fill(struct volume *volume, uint64_t dir, const struct node *from)
 {
     /* A store that has become read-only commits no more rows, but must stay readable. */
-    AUTO(txn) struct txn txn = { volume, .root = &volume->root, .gate = gate_enter(volume->store) };
+    AUTO(txn)
+    struct txn txn = { volume, .root = &volume->root, .barrier = barrier_enter(volume->store) };
     struct attr attr;
     TRY(txn_lock(&txn, 0));
     if (item_attr(*txn.root, dir, &attr) < 0 || !(attr.marks & MARK_LAZY))

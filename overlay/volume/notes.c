@@ -87,7 +87,7 @@ int volume_link(struct volume *volume, const char *name, struct volume **out)
     struct key key;
     uint64_t id;
     /* gc must see either the link or the reference. */
-    AUTO(gate) UNUSED pthread_rwlock_t *gate = gate_enter(volume->store);
+    AUTO(barrier) UNUSED pthread_rwlock_t *barrier = barrier_enter(volume->store);
     LOCKED(&volume->lock);
     int r = find_head(volume, KIND_LINK, name, &key, &id);
     TRY(volume_vouch(r > 0 ? 0 : fail_bare(ENOENT)));

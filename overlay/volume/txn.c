@@ -15,7 +15,7 @@ int txn_enter(struct txn *txn, struct volume *volume, const struct actor *actor,
     /* A scratch volume takes no disk but for its chunks. */
     if (volume->id || bytes > TXN_SMALL)
         TRY(journal_admit(volume->store->journal, bytes));
-    txn->gate = gate_enter(volume->store);
+    txn->barrier = barrier_enter(volume->store);
     return 0;
 }
 
@@ -44,7 +44,7 @@ void txn_drop(struct txn *txn)
             buf_drop(&txn->volume->effect);
         lock_release(&txn->volume->lock);
     }
-    gate_drop(&txn->gate);
+    barrier_drop(&txn->barrier);
     free(txn->cuts.items);
 }
 

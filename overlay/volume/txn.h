@@ -14,14 +14,14 @@ struct txn {
     const struct actor *actor;
     struct node **root; /* the volume's, or its limbo */
     struct timespec now;
-    pthread_rwlock_t *gate;
+    pthread_rwlock_t *barrier;
     bool locked;
     bool widespread;  /* more than the named paths have changed */
     size_t last;      /* where the last edit starts */
     VEC(size_t) cuts; /* where a very large effect goes on in another row */
 };
 
-/* Waits for room and enters the gate. `bytes` is 0 for a change that only takes away. */
+/* Waits for room and enters the barrier. `bytes` is 0 for a change that only takes away. */
 int txn_enter(struct txn *txn, struct volume *volume, const struct actor *actor, uint64_t bytes);
 /* Takes the volume's lock. -EDQUOT if `growth` is too much. */
 int txn_lock(struct txn *txn, uint64_t growth);

@@ -61,7 +61,7 @@ void volume_unref(struct volume *volume)
         return;
     }
     struct store *store = volume->store;
-    AUTO(gate) UNUSED pthread_rwlock_t *gate = gate_enter(store);
+    AUTO(barrier) UNUSED pthread_rwlock_t *barrier = barrier_enter(store);
     if (--volume->refs || volume->id)
         return;
     lock_take(&store->lock);
@@ -74,7 +74,7 @@ void volume_unref(struct volume *volume)
 
 struct volume *volume_empty(struct store *store)
 {
-    AUTO(gate) UNUSED pthread_rwlock_t *gate = gate_enter(store);
+    AUTO(barrier) UNUSED pthread_rwlock_t *barrier = barrier_enter(store);
     struct txn txn = { .volume = volume_new(store, 0, NULL) };
     txn.root = &txn.volume->root;
     clock_gettime(CLOCK_REALTIME, &txn.now);
@@ -89,7 +89,7 @@ struct volume *volume_empty(struct store *store)
 
 struct volume *volume_copy(struct volume *source)
 {
-    AUTO(gate) UNUSED pthread_rwlock_t *gate = gate_enter(source->store);
+    AUTO(barrier) UNUSED pthread_rwlock_t *barrier = barrier_enter(source->store);
     LOCKED(&source->lock);
     struct volume *copy = volume_new(source->store, 0, tree_ref(source->root));
     struct volume *kept = source->id ? source : source->source;
@@ -214,7 +214,7 @@ int volume_keep(struct volume *volume)
     uint64_t bytes = measure_keeping(volume);
     TRY(volume_vouch(0));
     TRY(journal_admit(volume->store->journal, bytes > KEEP_FREELY ? 4 * bytes : 0));
-    AUTO(gate) UNUSED pthread_rwlock_t *gate = gate_enter(volume->store);
+    AUTO(barrier) UNUSED pthread_rwlock_t *barrier = barrier_enter(volume->store);
     LOCKED(&volume->lock);
     if (volume->id)
         return 0;
