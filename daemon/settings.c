@@ -21,6 +21,7 @@ int settings_apply(struct registry *registry, const struct repo *repo, struct se
     int ignored_read = config_get_size(&config, "wsfs.keepIgnored", &keep_ignored);
     *out = (struct settings){ quota_read < 0 ? 0 : quota, keep_read < 0 ? UINT64_MAX : keep,
                               ignored_read < 0 ? UINT64_MAX : keep_ignored };
+    KEEP_ERROR;
     VEC_EACH (ws, &all)
         if (quota_read >= 0)
             settings_limit(out, *ws);

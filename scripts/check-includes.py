@@ -39,7 +39,7 @@ ORDER = [
 WHOLE = {"secrets", "overlay"}
 
 # These put the program together, so they may include anything. Nothing includes them.
-ENTRY_POINTS = {"cli/main.c", "cli/commands.c"}
+ENTRY_POINTS = {"cli/main.c"}
 
 # A library, its headers, and the only folder that sees them, even through another header.
 LIBRARIES = [

@@ -20,7 +20,7 @@ static int find_head(struct volume *volume, enum kind kind, const char *name, st
     if (strlen(name) > NOTE_NAME_MAX)
         return fail_bare(ENAMETOOLONG);
     uint64_t hash = XXH3_64bits_withSeed(name, strlen(name), volume->store->secret);
-    int r = fail_bare(ENOSPC);
+    bool room = false;
     for (uint64_t i = PROBES; i-- > 0;) {
         struct key probe = item_key(0, kind, (hash + i) << PIECE_BITS);
         struct value value = tree_get(volume->root, probe);
@@ -32,9 +32,9 @@ static int find_head(struct volume *volume, enum kind kind, const char *name, st
         *number = head.number;
         if (value.data)
             return 1;
-        r = 0;
+        room = true;
     }
-    return r;
+    return room ? 0 : fail_bare(ENOSPC);
 }
 
 static struct key first_piece(struct key head)

@@ -50,8 +50,8 @@ static char *advice_on(const char *problem)
 
 int sandbox_advise(int failure)
 {
-    AUTO(mem) char *advice = advice_on(error_text(failure));
-    return fail(failure, "%s\n%s", error_text(failure), advice);
+    AUTO(mem) char *problem = xstrdup(error_text(failure)), *advice = advice_on(problem);
+    return fail(failure, "%s\n%s", problem, advice);
 }
 
 int sandbox_probe(void)

@@ -139,7 +139,7 @@ static int listen_under_new_id(int dir, struct buf *id)
 }
 
 /* 1 or 0 for an answer; -EAGAIN if the peer only looked. */
-static int receive_visitor(int listener, const struct approval *request)
+static int receive_answer(int listener, const struct approval *request)
 {
     AUTO(fd) int fd = accept4(listener, NULL, NULL, SOCK_CLOEXEC);
     if (fd < 0)
@@ -167,7 +167,7 @@ int approve_await(int dir, const struct approval *request, const struct stream *
         struct pollfd gone = { client->fd, POLLRDHUP, 0 };
         r = stream_wait(client->stop, gone, (struct pollfd){ listener, POLLIN, 0 }, deadline);
         if (r == 0)
-            r = poll(&gone, 1, 0) ? fail_bare(ECANCELED) : receive_visitor(listener, request);
+            r = poll(&gone, 1, 0) ? fail_bare(ECANCELED) : receive_answer(listener, request);
     }
     unlinkat(dir, buf_text(&id), 0);
     return r;

@@ -21,9 +21,9 @@ static int check_shape(struct repo_pair *pair, const struct checkout_commits *st
         TRY(r);
     }
     int based = commits_contain(&pair->q, &state->base, &state->start);
-    int headed = commits_contain(&pair->q, &state->work, &state->head);
-    TRY(MIN(based, headed));
-    return based && headed ? 0 : fail(EBADMSG, "its commits do not fit its manifest");
+    int fits = based <= 0 ? based : commits_contain(&pair->q, &state->work, &state->head);
+    TRY(fits);
+    return fits ? 0 : fail(EBADMSG, "its commits do not fit its manifest");
 }
 
 /* What the workspace's .git lacks of these commits. */

@@ -79,12 +79,22 @@ static int add_place(struct held *held, const struct repo *repo, const char *dir
     return 0;
 }
 
+/* Whether the word at this offset follows a ">". */
+static bool is_written(const char *command, size_t at)
+{
+    while (at && strchr(" \t\"'", command[at - 1]))
+        at--;
+    return at && command[at - 1] == '>';
+}
+
 /* Adds the words of a command line that name a file, or that look like the path of a missing one.
  * In "$TOP/check" and "$(git rev-parse --show-toplevel)/check" that is what follows the slash. */
 static int add_command(struct held *held, const struct repo *repo, const char *command)
 {
     AUTO(mem) char *line = xstrdup(command);
     for (char *rest = line, *word; (word = strsep(&rest, " \t\n\"'`;&|()<>=!"));) {
+        if (is_written(command, word - line))
+            continue;
         const char *tail = *word == '$' || *word == '/' ? strchr(word, '/') : NULL;
         const char *paths[] = { word, tail ? tail + 1 : "" };
         for (size_t i = 0; i < COUNT(paths); i++) {
@@ -219,7 +229,9 @@ static const char *judge_manifest(const char *name, const struct buf *before,
     for (const struct gate_unasked_keys *row = gate_unasked_keys; row->file && after->len; row++)
         if (strcasecmp(row->file, name) == 0 &&
             (has_changed(row, old, new) || has_changed(row, new, old)))
-            return "a script that runs unasked, or the permission for one, has changed";
+            return text_equal(row->object ?: "", "scripts")
+                       ? "a script that runs when packages are installed has changed"
+                       : "its hooks, or which packages may run scripts, have changed";
     return NULL;
 }
 

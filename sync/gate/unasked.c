@@ -2,8 +2,10 @@
 
 #include <stddef.h>
 
+static const char by_editor[] = "an editor or an agent runs what it says";
+
 const struct gate_unasked_files gate_unasked_files[] = {
-    { "it sets what wsfs hides and holds", ".wsfsconfig" },
+    { "it sets what wsfs hides", ".wsfsconfig" },
     { "git runs it as a hook",
       ".githooks .git-hooks .husky .huskyrc* husky.config.* .cargo-husky .vite-hooks "
       ".pre-commit-config.yaml .pre-commit-config.yml prek.toml lefthook.y*ml lefthook.json* "
@@ -14,15 +16,16 @@ const struct gate_unasked_files gate_unasked_files[] = {
       "lint-staged.config.* .overcommit.yml captainhook.json grumphp.yml* rusty-hook.toml "
       ".rusty-hook.toml" },
     { "it changes what git runs or fetches", ".gitattributes .gitmodules" },
+    { "direnv runs it", ".envrc .envrc.*" },
     { "a shell runs it on entering the directory",
-      ".envrc .envrc.* mise.toml .mise.toml mise.*.toml .mise.*.toml .rtx*.toml .miserc.toml "
+      "mise.toml .mise.toml mise.*.toml .mise.*.toml .rtx*.toml .miserc.toml "
       ".config/miserc.toml .mise .config/mise mise/config*.toml flake.nix shell.nix devbox.json "
       "devenv*.nix devenv*.yaml .flox/env .rvmrc .autoenv*.zsh .shadowenv.d" },
-    { "an editor runs what it says",
+    { by_editor,
       ".vscode *.code-workspace .idea .devcontainer .devcontainer.json .zed .helix .exrc .vimrc "
       ".gvimrc .nvimrc .nvim.lua .lazy.lua .lvimrc .dir-locals*.el .cargo/config "
       ".cargo/config.toml rust-toolchain rust-toolchain.toml" },
-    { "an agent runs what it says",
+    { by_editor,
       ".claude .cursor .codex .gemini .mcp.json .lsp.json .github/hooks .github/extensions "
       ".github/copilot .github/mcp.json .github/lsp.json .opencode opencode.json* .qwen .pi "
       "crushrc .crushrc crush.json .crush.json .cline .clinerules/hooks .factory "

@@ -26,9 +26,9 @@ static int is_unchanged(const struct gitdir_writer *writer, const char *path)
     AUTO(buf) struct buf then = { 0 };
     AUTO(buf) struct buf now = { 0 };
     int had = gitdir_file(writer->before, "", path, GITDIR_FILE_MAX, &then);
-    int has = gitdir_file(writer->live, "", path, GITDIR_FILE_MAX, &now);
     if (had < 0 && had != -ENOENT)
         return had;
+    int has = gitdir_file(writer->live, "", path, GITDIR_FILE_MAX, &now);
     return had == has && buf_equal(&then, &now);
 }
 

@@ -21,7 +21,7 @@ struct pack_builder {
     pthread_cond_t idle;
     VEC(struct pack_set_id) queue;
     bool working, collecting;
-    struct map kept; /* during gc: "SHELF/SET" */
+    struct map kept; /* during gc: "ID/SET" */
     struct pack_set_id last_kept;
 };
 
