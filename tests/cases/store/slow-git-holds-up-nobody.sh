@@ -6,7 +6,7 @@ mkdir "$T/bin"
 mkfifo "$T/go-on"
 cat >"$T/bin/git" <<SCRIPT
 #!/bin/sh
-if rm "$T/stall" 2>/dev/null; then read -r _ <"$T/go-on"; fi
+case "\$*" in *--show-toplevel*) rm "$T/stall" 2>/dev/null && read -r _ <"$T/go-on" ;; esac
 exec "$(command -v git)" "\$@"
 SCRIPT
 chmod +x "$T/bin/git"
