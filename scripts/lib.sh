@@ -6,7 +6,7 @@ cd "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")/.."
 die() { echo "${0##*/}: $*" >&2; exit 2; }
 
 # Prints the comment at the top of the calling script.
-usage() { sed -n '2,/^[^#]/s/^# \?//p' "scripts/${0##*/}"; }
+usage() { sed -n '/^# shellcheck /q; 2,/^[^#]/s/^# \?//p' "scripts/${0##*/}"; }
 
 as_root() {
 	if [ "$EUID" = 0 ]; then
