@@ -26,9 +26,13 @@ bool gate_withholds(const struct gate *gate, struct repo_pair *pair, const struc
         return false;
     AUTO(buf) struct buf real = { 0 };
     AUTO(mem) char *path = path_join(standin->checkout, standin->path);
-    return !standin->masked || quarantine_read(&pair->q, id, SECRET_SIZE_LIMIT, &real) < 0 ||
-           secret_rules_match(gate->secrets.rules, path, SECRET_TRACKED).action == SECRET_PASS ||
-           judge(gate, path, SECRET_TRACKED, &real) != SECRET_PASS;
+    if (!standin->masked || quarantine_read(&pair->q, id, SECRET_SIZE_LIMIT, &real) < 0)
+        return true;
+    /* That the rules now pass it proves nothing: they may have changed, or it is an LFS pointer. */
+    AUTO(secret_verdict) struct secret_verdict verdict = { 0 };
+    secret_judge(gate->secrets.rules, &gate->secrets.key, path, SECRET_TRACKED, buf_text(&real),
+                 real.len, &verdict);
+    return verdict.action != SECRET_MASK || verdict.count;
 }
 
 const struct scan_finding *gate_host_secret(const struct gate *gate, const char *path)
