@@ -102,8 +102,11 @@ int quarantine_walk(struct quarantine *q, const char *const *args, const struct 
     AUTO(buf) struct buf err = { 0 };
     int status = repo_git_status(
         &q->git, &(struct git_call){ args, .input = input, .out = out, .err = &err });
-    return status > 1 || (status == 1 && err.len) ? quarantine_lacks(q, buf_text(&err))
-                                                  : MIN(status, 0);
+    if (status > 0 && err.len)
+        return quarantine_lacks(q, buf_text(&err));
+    if (status > text_equal(args[0], "merge-base"))
+        return fail(EIO, "git %s failed in %s (status %d)", args[0], q->git.worktree, status);
+    return MIN(status, 0);
 }
 
 int quarantine_git_id(struct quarantine *q, const char *const *args, const struct buf *input,

@@ -43,8 +43,8 @@ int quarantine_borrow(struct quarantine *q, const char *name, const char *object
 int quarantine_place(struct quarantine *q, const char *name, const struct oid *id);
 int quarantine_put_blob(struct quarantine *q, const struct buf *bytes, struct oid *out);
 
-/* For a command that walks history, and complains of an object that it cannot read. A silent
- * status 1 is an empty answer. */
+/* For a command that walks history, and complains of an object that it cannot read. Only from
+ * merge-base is a silent status 1 an answer. */
 int quarantine_walk(struct quarantine *q, const char *const *args, const struct buf *input,
                     struct buf *out);
 /* For a command that prints one id. */

@@ -32,3 +32,13 @@ for command in cat-file diff-index; do
 	named
 done
 same mine "$(sed -n 20p notes)" "the user's line"
+
+# Nor does one that fails without a word say that there are no commits to judge.
+sed -i 's/echo "fatal[^;]*; exit 128/exit 1/' "$T/bin/git"
+W=$(wsfs fork c)
+echo run >"$W/.envrc"
+(cd "$W" && git add -f .envrc && git commit -qm shell)
+for command in --topo-order diff-tree; do
+	exits 2 dying "$command" merge c --branch out
+	exits 1 git rev-parse -q --verify out
+done
