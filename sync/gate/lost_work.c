@@ -10,6 +10,7 @@
 enum {
     PATHS_PER_CALL = 200, /* with more, git is asked about the whole tree */
     COMPARED_MAX = 64 << 20,
+    PERHAPS = 2,
 };
 
 struct inquiry {
@@ -47,7 +48,7 @@ static bool git_wrote_in(const struct history_step *step, const char *path)
     return false;
 }
 
-/* 1 if git has written the file in the workspace, or may have: something replaced it in steps that
+/* 1 if git has written the file in the workspace. PERHAPS if something replaced it in steps that
  * are no longer kept, or in those of the workspace that this one was forked from. */
 static int written_by_git(struct inquiry *inquiry, const char *path)
 {
@@ -58,7 +59,9 @@ static int written_by_git(struct inquiry *inquiry, const char *path)
         uint64_t moment = view_moment(inquiry->work);
         VEC_EACH (step, history)
             moment = MIN(moment, step->ops.items[0].row - 1);
-        TRY(view_rewind(inquiry->work, moment, &inquiry->oldest));
+        int r = view_rewind(inquiry->work, moment, &inquiry->oldest);
+        /* A snapshot outlasts its steps. */
+        TRY(r == -ESTALE ? view_copy(inquiry->work, &inquiry->oldest) : r);
     }
     VEC_EACH (step, history)
         if (git_wrote_in(step, path))
@@ -68,7 +71,7 @@ static int written_by_git(struct inquiry *inquiry, const char *path)
     TRY(inherited_scan_load(inquiry->oldest, &then));
     TRY(view_probe(then.scan, path, &given));
     TRY(view_probe(inquiry->oldest, path, &oldest));
-    return given.inode != oldest.inode;
+    return given.inode != oldest.inode ? PERHAPS : 0;
 }
 
 /* One state of a file, in git's form. */
@@ -156,7 +159,7 @@ static int count_losses(const struct state *committed, const struct state *inher
     return 0;
 }
 
-/* 1 if the delta loses more of the user's work than the base, which earlier merges moved, had. */
+/* Above 0 if the delta loses more of the user's work than the base, which merges move, had. */
 static int discards(struct inquiry *inquiry, const struct delta *delta,
                     const struct state *committed)
 {
@@ -199,9 +202,11 @@ static int judge(struct inquiry *inquiry, struct object_reader *objects, const s
     }
     if (r > 0)
         gate_hold(inquiry->gate, path,
-                  !delta->before.inode ? "it brings back a file that you had deleted"
-                  : delta->after.inode ? "it takes back an edit that you had not committed"
-                                       : "it deletes work that you had not committed");
+                  r == PERHAPS ? "it changes lines that you had not committed, and no kept step "
+                                 "says whether git replaced them"
+                  : !delta->before.inode ? "it brings back a file that you had deleted"
+                  : delta->after.inode   ? "it takes back an edit that you had not committed"
+                                         : "it deletes work that you had not committed");
     return r;
 }
 
