@@ -174,7 +174,10 @@ static int run_merge(struct cli *cli)
     AUTO(strings) struct strings allowed = { 0 };
     TRY(pathspec_parse(&cli->repo, &cli->rest, &pathspec));
     cli_values(cli, "allow", &allowed);
-    TRY(gate_approvals_add(&approvals, &cli->repo, &allowed));
+    if (cli_value(cli, "branch"))
+        gate_approvals_add_loosely(&approvals, &cli->repo, &allowed);
+    else
+        TRY(gate_approvals_add(&approvals, &cli->repo, &allowed));
     AUTO(checkout) struct checkout *checkout = checkout_new(&cli->repo);
     if (cli_value(cli, "branch"))
         return cli_merge_branch(cli, &(struct branch_request){ checkout, &sides.source,

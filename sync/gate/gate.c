@@ -12,12 +12,26 @@ int gate_approvals_add(struct gate_approvals *approvals, const struct repo *repo
     VEC_EACH (word, words) {
         if (!**word)
             return fail(EINVAL, "--allow needs a path, and got an empty word");
-        strings_adopt(&approvals->named,
-                      xmemdup(*word, strlen(*word) - (text_ends(*word, "/") && (*word)[1])));
+        map_put(&approvals->exact, *word, NULL);
         strings_adopt(&literal, xformat(":(literal)%s", *word));
     }
     int r = pathspec_parse(repo, &literal, &approvals->pathspec);
     return r == -EINVAL ? fail(r, "--allow takes paths inside %s", repo->worktree) : r;
+}
+
+void gate_approvals_add_loosely(struct gate_approvals *approvals, const struct repo *repo,
+                                const struct strings *words)
+{
+    VEC_EACH (word, words) {
+        const char *starts[] = { repo->prefix, "" };
+        for (size_t i = 0; **word && **word != '/' && i < COUNT(starts); i++) {
+            AUTO(mem) char *whole = xformat("%s%s", starts[i], *word);
+            AUTO(buf) struct buf path = { 0 };
+            if (follow_path(&(struct follow_tree){ ARGV(repo->worktree) }, &path, whole) == 0 &&
+                (path.len || i == 0))
+                strings_add(&approvals->named, buf_text(&path));
+        }
+    }
 }
 
 void gate_approvals_drop(struct gate_approvals *approvals)

@@ -20,6 +20,9 @@ struct gate_approvals {
 
 int gate_approvals_add(struct gate_approvals *approvals, const struct repo *repo,
                        const struct strings *words);
+/* As --branch takes them: a directory counts from the top too, and a bad word is passed over. */
+void gate_approvals_add_loosely(struct gate_approvals *approvals, const struct repo *repo,
+                                const struct strings *words);
 void gate_approvals_drop(struct gate_approvals *approvals);
 
 /* The caller sets the first three, which are borrowed. */
