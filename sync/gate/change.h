@@ -15,7 +15,7 @@ struct gate_change {
     int (*list)(void *context, const char *dir, struct entries *out);
     int (*stream)(void *context, bool after, piece_fn *take, void *taker);
     void *context;
-    struct map *judged; /* the directories of that tree that have been looked at */
+    struct map *judged; /* directories of that tree; not NULL for a bare repository */
 };
 
 /* Runs every rule below. */

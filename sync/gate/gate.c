@@ -112,6 +112,31 @@ static int is_bare_repository(const struct gate_change *change, const char *dir)
     return head && (common || (objects && refs));
 }
 
+/* Tests keep bare repositories as fixtures. A commit may change one with approval, unless it could
+ * be making one, or changing its settings. */
+static int judge_parent(struct gate *gate, const struct gate_change *change, const char *dir)
+{
+    static const char *const vital[] = { "HEAD", "objects", "refs", "config", "commondir" };
+    if (!map_has(change->judged, dir)) {
+        int bare = is_bare_repository(change, dir);
+        TRY(bare);
+        map_put(change->judged, dir, bare ? gate : NULL);
+    }
+    if (!map_get(change->judged, dir))
+        return 0;
+    const char *rest = path_under(change->path, dir);
+    AUTO(mem) char *name = xmemdup(rest, strcspn(rest, "/"));
+    bool refused = !change->committed;
+    for (size_t i = 0; i < COUNT(vital); i++)
+        refused |= strcasecmp(name, vital[i]) == 0;
+    if (refused)
+        findings_add(gate->findings, FINDING_REFUSED, *dir ? dir : ".",
+                     "it is a bare repository, whose settings git would obey");
+    else
+        gate_hold(gate, change->path, "it is part of a bare repository, which git may obey");
+    return 0;
+}
+
 int gate_judge(struct gate *gate, const struct gate_change *change)
 {
     if (!tree_path_valid(change->path)) {
@@ -120,14 +145,8 @@ int gate_judge(struct gate *gate, const struct gate_change *change)
         return 0;
     }
     AUTO(mem) char *dir = xstrdup(change->path);
-    while (change->mode && path_climb(dir) && !map_has(change->judged, dir)) {
-        map_put(change->judged, dir, NULL);
-        int bare = is_bare_repository(change, dir);
-        TRY(bare);
-        if (bare)
-            findings_add(gate->findings, FINDING_REFUSED, *dir ? dir : ".",
-                         "it is a bare repository, whose settings git would obey");
-    }
+    while (change->mode && path_climb(dir))
+        TRY(judge_parent(gate, change, dir));
     TRY(change->is_users ? 0 : gate_judge_executable(gate, change));
     return gate_judge_secrets(gate, change);
 }
