@@ -104,6 +104,13 @@ static int add_command(struct held *held, const struct repo *repo, const char *c
                 TRY(add_place(held, repo, repo->worktree, paths[i]));
         }
     }
+    /* In quotes, a name may have spaces. */
+    AUTO(mem) char *quoted = xstrdup(command);
+    for (char *rest = quoted, *span; (span = strsep(&rest, "\"'"));) {
+        AUTO(mem) char *whole = path_join(*span == '/' ? "" : repo->worktree, span);
+        if (strchr(span, ' ') && access(whole, F_OK) == 0)
+            TRY(add_place(held, repo, repo->worktree, span));
+    }
     return 0;
 }
 
