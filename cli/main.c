@@ -19,14 +19,6 @@ static int keep_standard_descriptors(void)
     return 0;
 }
 
-static int keep_path_out_of_workspaces(void)
-{
-    AUTO(buf) struct buf path = { 0 };
-    TRY(mount_filter_search_path(getenv("PATH") ?: "", &path));
-    return (path.data ? setenv("PATH", path.data, true) : unsetenv("PATH")) < 0 ? fail_bare(errno)
-                                                                                : 0;
-}
-
 static int dispatch(struct cli *cli, char **argv)
 {
     TRY(keep_standard_descriptors());
@@ -47,7 +39,7 @@ static int dispatch(struct cli *cli, char **argv)
         return EXIT_DONE;
     }
     TRY(options_check(cli));
-    TRY(keep_path_out_of_workspaces());
+    TRY(mount_guard_path());
     AUTO(strings) struct strings dirs = { 0 };
     cli_values(cli, "directory", &dirs);
     VEC_EACH (dir, &dirs)

@@ -135,10 +135,27 @@ int mount_filter_search_path(const char *list, struct buf *out)
     strings_split(&dirs, list, strlen(list), ':');
     VEC_EACH (dir, &dirs) {
         AUTO(buf) struct buf end = { 0 };
-        if (**dir != '/' || mount_resolve(&workspaces, "/", *dir, &end) != -EXDEV)
+        if (**dir != '/' || mount_resolve(&workspaces, "/", *dir, &end) == 0)
             buf_printf(out, "%s%s", out->data ? ":" : "", *dir);
     }
     return 0;
+}
+
+static const char *given_path;
+
+int mount_guard_path(void)
+{
+    AUTO(buf) struct buf path = { 0 };
+    /* setenv leaves the old text where it is. */
+    given_path = getenv("PATH");
+    TRY(mount_filter_search_path(given_path ?: "", &path));
+    return (path.data ? setenv("PATH", path.data, true) : unsetenv("PATH")) < 0 ? fail_bare(errno)
+                                                                                : 0;
+}
+
+const char *mount_given_path(void)
+{
+    return given_path ?: getenv("PATH");
 }
 
 char *mount_source(const char *worktree)

@@ -35,8 +35,12 @@ int mount_resolve(const struct strings *barred, const char *dir, const char *pat
 bool mount_is_behind_link(const char *path);
 
 /* Appends a list of directories, as in PATH, without those that lead into a workspace: its programs
- * are the agent's. A shell's PATH may well have one, through a virtual environment. */
+ * are the agent's. A shell's PATH may well have one, through a virtual environment. Missing ones go
+ * too, since a workspace may yet be mounted there. */
 int mount_filter_search_path(const char *list, struct buf *out);
+/* Does that to this process's PATH. A sandbox gets the one that was given. */
+int mount_guard_path(void);
+const char *mount_given_path(void);
 
 /* The source under which a workspace of `worktree` is mounted. The caller owns it. */
 char *mount_source(const char *worktree);

@@ -11,6 +11,7 @@
 #include "sandbox/launch/child.h"
 #include "sandbox/launch/environment.h"
 #include "util/io.h"
+#include "util/mounts.h"
 #include "util/text.h"
 #include "util/thread.h"
 #include "util/wire.h"
@@ -40,6 +41,7 @@ static int start_helper(const struct repo *repo, const struct job *job, int chan
     strings_add_all(&argv, ARGV(self, "sandbox-job", "-C", repo->worktree, job->workspace));
     strings_add_all(&argv, job->options);
     env_copy(&env, NULL);
+    env_set(&env, "PATH", mount_given_path());
     env_set(&env, "GIT_DIR", env_get(&repo->env, "GIT_DIR"));
     env_set(&env, "GIT_WORK_TREE", env_get(&repo->env, "GIT_WORK_TREE"));
     const int fds[] = { job->in, job->out, job->err, channel };

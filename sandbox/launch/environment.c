@@ -3,14 +3,15 @@
 #include "sandbox/launch/init.h"
 #include "secrets/rules/words.h"
 #include "util/error.h"
+#include "util/mounts.h"
+#include "util/text.h"
 
 static const char *const inherited[] = {
     /* The user and the terminal. */
-    "PATH", "USER", "LOGNAME", "SHELL", "TZ", "LANG", "LANGUAGE", "LOCALE_ARCHIVE", "TERM",
-    "TERM_PROGRAM", "TERM_PROGRAM_VERSION", "COLORTERM", "COLORFGBG", "COLUMNS", "LINES",
-    "NO_COLOR", "FORCE_COLOR", "CLICOLOR", "CLICOLOR_FORCE", "EDITOR", "VISUAL", "PAGER", "LESS",
-    "CI", "EMAIL", "GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL", "GIT_COMMITTER_NAME",
-    "GIT_COMMITTER_EMAIL",
+    "USER", "LOGNAME", "SHELL", "TZ", "LANG", "LANGUAGE", "LOCALE_ARCHIVE", "TERM", "TERM_PROGRAM",
+    "TERM_PROGRAM_VERSION", "COLORTERM", "COLORFGBG", "COLUMNS", "LINES", "NO_COLOR", "FORCE_COLOR",
+    "CLICOLOR", "CLICOLOR_FORCE", "EDITOR", "VISUAL", "PAGER", "LESS", "CI", "EMAIL",
+    "GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL", "GIT_COMMITTER_NAME", "GIT_COMMITTER_EMAIL",
     /* Not LC_*: people send tokens through ssh under that prefix. */
     "LC_ALL", "LC_COLLATE", "LC_CTYPE", "LC_MESSAGES", "LC_MONETARY", "LC_NUMERIC", "LC_TIME",
     /* Which toolchain is meant. */
@@ -21,7 +22,7 @@ static const char *const inherited[] = {
 
 void environment_inherit(struct strings *env)
 {
-    env_set(env, "PATH", "/usr/local/bin:/usr/bin:/bin");
+    env_set(env, "PATH", mount_given_path() ?: "/usr/local/bin:/usr/bin:/bin");
     for (size_t i = 0; i < COUNT(inherited); i++)
         if (getenv(inherited[i]))
             env_set(env, inherited[i], getenv(inherited[i]));
@@ -35,7 +36,9 @@ int environment_add(struct strings *env, const char *entry)
     AUTO(mem) char *name = xmemdup(entry, len);
     if (!word_is_variable(name))
         return fail(EINVAL, "'%s' is not the name of a variable; give NAME or NAME=VALUE", name);
-    const char *value = entry[len] ? entry + len + 1 : getenv(name);
+    const char *value = entry[len]                 ? entry + len + 1
+                        : text_equal(name, "PATH") ? mount_given_path()
+                                                   : getenv(name);
     if (!value)
         return fail(ENOENT, "%s is not set, so the sandbox will not have it", name);
     env_set(env, name, value);

@@ -18,3 +18,15 @@ for entry in "$W/build/bin" "$T/linked" build/bin; do
 		[ ! -e "$T/ran" ] || fail "'wsfs $command' ran the agent's program from $entry"
 	done
 done
+
+# The same where the command itself mounts the workspace, and starts the daemon.
+wsfs stop
+exits 0 env PATH="$W/build/bin:$PATH" wsfs update a
+wsfs fork b >/dev/null
+[ ! -e "$T/ran" ] || fail "the agent's program ran from a workspace that was mounted later"
+
+# A sandbox still gets an entry that only it has.
+mkdir "$W/tools"
+printf '#!/bin/sh\necho inside\n' >"$W/tools/own"
+chmod +x "$W/tools/own"
+same inside "$(PATH=$REPO/tools:$PATH wsfs run a -- own)" "the output of the workspace's own program"
