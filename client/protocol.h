@@ -4,7 +4,7 @@
 #include "client/workspace.h"
 #include "util/frame.h"
 
-#define PROTOCOL_VERSION WSFS_VERSION "/1"
+#define PROTOCOL_VERSION WSFS_VERSION "/2"
 #define DAEMON_SOCKET "socket"
 #define DAEMON_LOG "log"
 
