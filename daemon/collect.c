@@ -60,6 +60,7 @@ static int collect(struct registry *registry, const struct repo *repo, struct se
     scanner_forget_removed(registry->scanner, repo);
     scanner_gc_begin(registry->scanner);
     int r = store_gc(registry->store, &policy, out);
+    KEEP_ERROR;
     out->bytes += scanner_gc_end(registry->scanner, r >= 0);
     malloc_trim(0);
     return r;
