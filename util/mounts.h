@@ -20,7 +20,7 @@ struct mount_table {
 };
 
 int mount_table_read(struct mount_table *out);
-void mount_table_drop(struct mount_table *table);
+void mount_table_drop(struct mount_table *list);
 /* The innermost mount that holds this absolute, resolved path. */
 const struct mount_entry *mount_table_find(const struct mount_table *table, const char *path);
 

@@ -32,7 +32,7 @@ enum reach {
 
 /* -EINVAL, with a message that quotes the rule. */
 int rules_add(struct rules *rules, enum proxy_grant grant, const char *text);
-void rules_drop(struct rules *rules);
+void rules_drop(struct rules *list);
 
 enum reach rules_reach(const struct rules *rules, const struct endpoint *host);
 /* Whether the verdict on this method at this host depends on the path. */

@@ -33,7 +33,7 @@ int hunks_make(const struct buf *before, const struct buf *after, unsigned conte
 /* Lines that differ only in white space count as equal. For reading, not for applying. */
 int hunks_make_ignoring_space(const struct buf *before, const struct buf *after, unsigned context,
                               struct hunks *out);
-void hunks_drop(struct hunks *hunks);
+void hunks_drop(struct hunks *list);
 
 /* git's test: a NUL near the start. */
 bool hunks_is_binary(const struct buf *bytes);

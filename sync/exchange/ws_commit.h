@@ -29,7 +29,7 @@ const struct checkout_commits *manifest_find(const struct manifest *manifest, co
 void manifest_encode(const struct manifest *manifest, struct buf *out);
 /* -EBADMSG, with the reason, for one that is damaged or of a later version. */
 int manifest_decode(const struct buf *bytes, struct manifest *out);
-void manifest_drop(struct manifest *manifest);
+void manifest_drop(struct manifest *list);
 
 /* Makes the commits of one of the workspace's checkouts in its quarantine, and sets no prefix. */
 int checkout_commits_capture(struct export *export, struct repo_pair *pair,

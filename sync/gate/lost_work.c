@@ -255,7 +255,7 @@ static int judge_checkout(struct inquiry *inquiry, const struct scan_layout_chec
     VEC_EACH (edit, &edits)
         strings_adopt(&whole, path_join(checkout->prefix, edit->path));
     TRY(checkout_expect(inquiry->gate->checkout, &whole));
-    for (size_t i = 0; i < edits.count; i++) {
+    for (size_t i = 0; i < whole.count; i++) {
         const struct delta *delta = map_get(&inquiry->suspects, whole.items[i]);
         if (delta)
             TRY(judge(inquiry, &objects, delta,

@@ -18,7 +18,7 @@ struct config {
 int config_load(const struct repo *repo, struct config *out);
 /* One file alone, without its includes. */
 int config_load_file(const struct repo *repo, const char *path, struct config *out);
-void config_drop(struct config *config);
+void config_drop(struct config *list);
 
 /* Keys may be given in any case, apart from a subsection. NULL if unset. */
 const char *config_get(const struct config *config, const char *key);

@@ -32,7 +32,6 @@ static int explain_end(struct git_stream *git)
 /* An answer is FORMAT, or its first field alone. */
 static int read_info(struct git_stream *git, struct object_info *out)
 {
-    *out = (struct object_info){ 0 };
     if (!git_stream_next(git, '\n'))
         return explain_end(git);
     if (text_ends(git->record, " missing"))
@@ -62,6 +61,7 @@ static int read_contents(struct git_stream *git, uint64_t size, piece_fn *take, 
 static int ask(struct object_reader *reader, const char *command, const char *name,
                struct object_info *out)
 {
+    *out = (struct object_info){ 0 };
     if (strpbrk(name, "\n\r"))
         return fail_bare(ENOENT);
     struct git_call call = { ARGV("cat-file", ("--batch-command=" FORMAT)), .in = PROCESS_PIPE };

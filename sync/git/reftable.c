@@ -22,7 +22,8 @@ enum value_type {
 /* NULL, and `bad`, past the end. */
 static const char *take(struct wire *in, size_t len)
 {
-    if (in->bad |= len > in->left)
+    in->bad |= len > in->left;
+    if (in->bad)
         return NULL;
     in->at += len;
     in->left -= len;

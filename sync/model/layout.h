@@ -50,7 +50,7 @@ int layout_decode(const struct buf *note, struct scan_layout *out);
 void layout_encode(const struct scan_layout *layout, struct buf *out);
 /* Copies the checkout. */
 void layout_add(struct scan_layout *layout, const struct scan_layout_checkout *checkout);
-void scan_layout_drop(struct scan_layout *layout);
+void scan_layout_drop(struct scan_layout *list);
 /* The checkout with this prefix, or NULL. */
 const struct scan_layout_checkout *layout_find(const struct scan_layout *layout,
                                                const char *prefix);

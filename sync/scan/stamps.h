@@ -33,4 +33,4 @@ uint64_t stamps_add(struct stamps *stamps, const char *dir, const char *name);
 /* The same for a directory and all under it. */
 void stamps_add_tree(struct stamps *stamps, const char *dir, const char *name);
 bool stamps_current(const struct stamps *stamps);
-void stamps_drop(struct stamps *stamps);
+void stamps_drop(struct stamps *list);
