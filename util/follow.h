@@ -5,8 +5,7 @@
 
 struct follow_tree {
     const char *const *tops; /* the absolute paths of its top, ending with NULL; or NULL */
-    /* Returns the mode at a path, or 0, and appends a link's target. With NULL there are no links.
-     */
+    /* Returns the mode at a path, or 0, and appends a link's target. NULL if there are none. */
     int (*look_up)(void *context, const char *path, struct buf *target);
     void *context;
 };
