@@ -32,6 +32,7 @@ static int explain_end(struct git_stream *git)
 /* An answer is FORMAT, or its first field alone. */
 static int read_info(struct git_stream *git, struct object_info *out)
 {
+    *out = (struct object_info){ 0 };
     if (!git_stream_next(git, '\n'))
         return explain_end(git);
     if (text_ends(git->record, " missing"))
