@@ -68,6 +68,8 @@ static void stop_too(struct supervisor *supervisor, int channel)
     sigset_t pending;
     if (sigpending(&pending) < 0 || !sigismember(&pending, SIGCONT))
         channel_tell(channel, MESSAGE_SIGNAL, SIGCONT);
+    /* Once the keyboard is taken again, that SIGCONT would discard what has been typed. */
+    relay_signals(supervisor, channel);
 }
 
 static int take_report(struct supervisor *supervisor, int channel, int *status)
