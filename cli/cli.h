@@ -35,6 +35,7 @@ struct cli_command {
     const struct cli_option *options; /* NULL, or ends with an empty row */
     size_t min_args, max_args;        /* words before "--" */
     bool takes_rest;                  /* words after "--" */
+    bool name_from_mount;             /* inside a workspace, its first word may be left out */
     int error_status;                 /* if not EXIT_ERROR */
     /* Returns the exit status, or a negative errno whose message is then printed. */
     int (*run)(struct cli *cli);
@@ -82,8 +83,11 @@ int cli_find_repo(struct cli *cli);
 struct client_options cli_client_options(const struct repo *repo);
 /* Finds the repository, reaches its daemon, and settles a merge that was interrupted. */
 int cli_connect(struct cli *cli);
-/* The same for a command about one workspace. If that came from another linked worktree, cli->repo
- * and cli->client become that worktree's. `spec` is NAME or NAME@POINT; `out` may be NULL. */
+/* Inside a workspace's mount, puts its name first among the words unless they name one. */
+int cli_default_name(struct cli *cli);
+/* The same as cli_connect for a command about one workspace. If that came from another linked
+ * worktree, cli->repo and cli->client become that worktree's. `spec` is NAME or NAME@POINT; `out`
+ * may be NULL. */
 int cli_connect_to(struct cli *cli, const char *spec, struct workspace *out);
 
 /* Both escape control characters other than line breaks and tabs; pass an agent's names through

@@ -78,3 +78,41 @@ int cli_connect_to(struct cli *cli, const char *spec, struct workspace *out)
     TRY(workspace_get(cli->client, name, out));
     return text_equal(out->worktree, cli->repo.worktree) ? 0 : move_to_worktree(cli, out->worktree);
 }
+
+/* No word at all, "@POINT", or the first of several steps' numbers. */
+static int lacks_name(struct cli *cli)
+{
+    const char *first = cli->args.count ? cli->args.items[0] : "@";
+    uint64_t number;
+    if (*first == '@')
+        return 1;
+    if (cli->command->max_args != SIZE_MAX || text_parse_number(first, &number) < 0)
+        return 0;
+    AUTO(workspace) struct workspace named = { 0 };
+    TRY(cli_connect(cli));
+    int r = workspace_get(cli->client, first, &named);
+    return r == -ENOENT ? 1 : r;
+}
+
+int cli_default_name(struct cli *cli)
+{
+    int lacks = lacks_name(cli);
+    if (lacks <= 0 || cli_find_repo(cli) < 0 || !cli->repo.mount)
+        return MIN(lacks, 0);
+    AUTO(workspaces) struct workspaces all = { 0 };
+    TRY(cli_connect(cli));
+    TRY(workspace_list(cli->client, &all));
+    VEC_EACH (workspace, &all) {
+        if (!text_equal(workspace->path, cli->repo.mount))
+            continue;
+        struct strings args = { 0 };
+        bool has_point = cli->args.count && *cli->args.items[0] == '@';
+        strings_adopt(&args, xformat("%s%s", workspace->name, has_point ? cli->args.items[0] : ""));
+        strings_add_all(&args,
+                        cli->args.count ? (const char *const *)cli->args.items + has_point : NULL);
+        strings_drop(&cli->args);
+        cli->args = args;
+        break;
+    }
+    return 0;
+}

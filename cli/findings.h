@@ -14,3 +14,7 @@ int cli_print_with_findings(json_t *object, struct checkout *checkout,
 /* Sets a member to the redacted text. */
 int cli_json_set_redacted(json_t *object, const char *key, struct checkout *checkout,
                           const char *text);
+
+/* Only sets the member. */
+int cli_json_set_findings(json_t *object, struct checkout *checkout,
+                          const struct findings *findings);

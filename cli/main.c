@@ -38,13 +38,15 @@ static int dispatch(struct cli *cli, char **argv)
         help_print_command(cli->command, cli->json);
         return EXIT_DONE;
     }
-    TRY(options_check(cli));
+
     TRY(mount_guard_path());
     AUTO(strings) struct strings dirs = { 0 };
     cli_values(cli, "directory", &dirs);
     VEC_EACH (dir, &dirs)
         if (**dir && chdir(*dir) < 0)
             return fail_cause(errno, "cannot change to %s", *dir);
+    TRY(cli->command->name_from_mount ? cli_default_name(cli) : 0);
+    TRY(options_check(cli));
     return cli->command->run(cli);
 }
 

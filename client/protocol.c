@@ -72,6 +72,7 @@ static void code_op(struct codec codec, struct history_op *op)
     code_text(codec, &op->op);
     code_text(codec, &op->path);
     code_text(codec, &op->from);
+    CODE_NUMBER(codec, op->pid);
 }
 
 static void code_step(struct codec codec, struct history_step *step)

@@ -4,7 +4,7 @@
 #include "client/workspace.h"
 #include "util/frame.h"
 
-#define PROTOCOL_VERSION WSFS_VERSION "/2"
+#define PROTOCOL_VERSION WSFS_VERSION "/3"
 #define DAEMON_SOCKET "socket"
 #define DAEMON_LOG "log"
 
@@ -94,7 +94,9 @@ enum {
     X(SET_MODE, view_set_mode, serve_set_mode, view, TEXT(path), NUMBER(uint32_t, permissions)) \
     X(SET_NOTE, ask_set_note, serve_set_note, view, TEXT(name), NUMBER(bool, present), \
       BYTES(value)) \
-    X(SET_LINK, view_set_link, serve_set_link, view, TEXT(name), VIEW_OR_NULL(target))
+    X(SET_LINK, view_set_link, serve_set_link, view, TEXT(name), VIEW_OR_NULL(target)) \
+    /* The journal behind a view of a workspace. */ \
+    X(SINCE, view_history_since, serve_since, view, NUMBER(uint64_t, moment), OUT(history, out))
 
 /* client/call.h and daemon/session.h each define the kinds of fields, as lists in parentheses. This
  * applies the macro `use` to those of a row. */

@@ -21,6 +21,10 @@ int view_copy(struct view *view, struct view **out);
 /* An earlier moment (overlay/volume/history.h) of an unchanged view of a workspace. It costs the
  * rows in between, so walk backwards from one result to the next. */
 int view_rewind(struct view *view, uint64_t moment, struct view **out);
+/* What is kept of the operations after a moment, in the workspace that the view shows. It ends no
+ * step, and may reach beyond the view's own moment. */
+struct history;
+int view_history_since(struct view *view, uint64_t moment, struct history *out);
 /* -ENOENT if there is no such link. */
 int view_link(struct view *view, const char *name, struct view **out);
 /* The latest state that both descend from, by their LINK_FORKED_FROM chains; for workspaces forked

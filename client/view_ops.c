@@ -77,6 +77,23 @@ int view_same_probed(struct view *a, const struct attr *in_a, struct view *b,
     return in_a->size == in_b->size ? view_same_contents(a, in_a->inode, b, in_b->inode) : 0;
 }
 
+int view_change_is_none(struct view *before, struct view *after, const struct change *change)
+{
+    const struct attr *old = &change->before, *new = &change->after;
+    if (!has_contents(old) && !has_contents(new))
+        return 1;
+    int same = (old->mode ^ new->mode) & S_IXUSR ? 0 : view_same_probed(before, old, after, new);
+    return same == -ESTALE ? 0 : same;
+}
+
+int view_same_at(struct view *a, struct view *b, const char *path)
+{
+    struct change change = { 0 };
+    TRY(view_probe(a, path, &change.before));
+    TRY(view_probe(b, path, &change.after));
+    return view_change_is_none(a, b, &change);
+}
+
 int view_same_files(struct view *a, struct view *b)
 {
     AUTO(changes) struct changes changes = { 0 };
@@ -163,4 +180,18 @@ void view_replace(struct view **view, struct view *next)
 {
     view_drop(view);
     *view = next;
+}
+
+int view_copy_note(struct view *view, const char *name, struct view *source)
+{
+    AUTO(view) struct view *target = NULL;
+    AUTO(buf) struct buf value = { 0 };
+    TRY(view_probe_link(source, name, &target));
+    if (target)
+        return view_set_link(view, name, target);
+    int r = view_note(source, name, &value);
+    if (r != -ENOENT)
+        return r < 0 ? r : view_set_note(view, name, &value);
+    TRY(view_set_link(view, name, NULL));
+    return view_set_note(view, name, NULL);
 }

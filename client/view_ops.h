@@ -22,6 +22,11 @@ int view_read_probed(struct view *view, const char *path, const struct attr *att
 /* 1 if both are absent, or of one type and with the same contents, else 0. Modes do not count. */
 int view_same_probed(struct view *a, const struct attr *in_a, struct view *b,
                      const struct attr *in_b);
+/* 1 if git would see no difference between the two sides of a change, else 0. Contents that are no
+ * longer kept differ. */
+int view_change_is_none(struct view *before, struct view *after, const struct change *change);
+/* The same for whatever the two views have at a path. */
+int view_same_at(struct view *a, struct view *b, const char *path);
 /* 1 if the views have the same files, else 0. */
 int view_same_files(struct view *a, struct view *b);
 /* 1 if anything but directories lies under this one, else 0. */
@@ -35,6 +40,9 @@ int view_remove_empty(struct view *view, const char *dir);
 int view_remove_parents(struct view *view, const char *path, struct view *keep);
 /* Makes `path` what it is in `source`: the same file or link, a directory, or nothing. */
 int view_mirror(struct view *view, const char *path, struct view *source);
+
+/* Makes the note or link of this name what it is in `source`. It works on a live view too. */
+int view_copy_note(struct view *view, const char *name, struct view *source);
 
 /* As view_link, but a missing link is no error: *out is then NULL. */
 int view_probe_link(struct view *view, const char *name, struct view **out);

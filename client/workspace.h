@@ -13,6 +13,9 @@ enum {
 #define LINK_FORKED_FROM \
     "origin" /* the state that it was forked from, which may have an origin too */
 
+/* In the catalog, followed by NAME/NANOSECONDS: a workspace as it was when it was removed. */
+#define LINK_REMOVED "removed/"
+
 struct workspace {
     char *name;
     char *parent;   /* the workspace that it was forked from, or "" */

@@ -40,6 +40,16 @@ static uint64_t free_bytes(struct store *store)
     return store_statfs(store, &fs) < 0 ? UINT64_MAX : (uint64_t)fs.f_bavail * fs.f_frsize;
 }
 
+static int forget_removed(struct store *store, int64_t keep_since)
+{
+    AUTO(strings) struct strings keys = { 0 };
+    volume_names(store_catalog(store), LINK_REMOVED, &keys);
+    VEC_EACH (key, &keys)
+        if (strtoll(path_name(*key), NULL, 10) < keep_since)
+            TRY(volume_set_link(store_catalog(store), NULL, *key, NULL));
+    return 0;
+}
+
 static int collect(struct registry *registry, const struct repo *repo, struct settings settings,
                    struct gc_report *out)
 {
@@ -58,6 +68,7 @@ static int collect(struct registry *registry, const struct repo *repo, struct se
     };
     LOCKED(&registry->gc_lock);
     scanner_forget_removed(registry->scanner, repo);
+    forget_removed(registry->store, policy.keep_since); /* a full disk must not stop the rest */
     scanner_gc_begin(registry->scanner);
     int r = store_gc(registry->store, &policy, out);
     KEEP_ERROR;

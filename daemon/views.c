@@ -69,6 +69,11 @@ int serve_rewind(struct held *view, uint64_t moment, struct held *out)
                           &out->state.volume);
 }
 
+int serve_since(struct held *view, uint64_t moment, struct history *out)
+{
+    return view->ws ? history_since(view->ws->volume, moment, out) : 0;
+}
+
 int serve_link(struct held *view, const char *name, struct held *out)
 {
     if (view->live && !view->ws && text_starts(name, "ws/"))

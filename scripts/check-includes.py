@@ -24,6 +24,7 @@ ORDER = [
     "sync/gitdir",
     "sync/diff",
     "sync/log",
+    "sync/base",
     "sync/gate",
     "sync/apply",
     "sync/merge",

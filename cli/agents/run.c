@@ -90,6 +90,7 @@ const struct cli_command cli_run_command = {
     .max_args = 1,
     .takes_rest = true,
     .error_status = EXIT_RUN_FAILED,
+    .name_from_mount = true,
     .run = run,
 };
 
@@ -116,5 +117,6 @@ const struct cli_command cli_kill_command = {
     .example = "wsfs kill fix-login",
     .min_args = 1,
     .max_args = 1,
+    .name_from_mount = true,
     .run = kill_runs,
 };

@@ -140,6 +140,7 @@ static const struct cli_command push_command = {
         },
     .min_args = 1,
     .max_args = 2,
+    .name_from_mount = true,
     .run = run_push,
 };
 

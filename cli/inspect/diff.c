@@ -1,6 +1,9 @@
 /* wsfs diff */
+#include "cli/findings.h"
 #include "cli/inspect/inspect.h"
 #include "cli/inspect/pager.h"
+#include "client/view_ops.h"
+#include "sync/base/notices.h"
 #include "sync/git/libgit.h"
 #include "util/text.h"
 
@@ -25,6 +28,7 @@ struct plan {
 struct sides {
     struct view *before, *after;
     struct view *base; /* of the first workspace; NULL if that is `before` */
+    struct findings findings;
 };
 
 static void sides_drop(struct sides *sides)
@@ -32,6 +36,7 @@ static void sides_drop(struct sides *sides)
     view_drop(&sides->before);
     view_drop(&sides->after);
     view_drop(&sides->base);
+    findings_drop(&sides->findings);
 }
 
 static int read_options(const struct cli *cli, struct plan *plan)
@@ -58,12 +63,31 @@ static int open_base(struct view *view, const char *spec, struct view **out)
     return text_ends(spec, "@base") ? view_copy(view, out) : view_link(view, LINK_BASE, out);
 }
 
-static int open_sides(const struct cli *cli, struct sides *sides)
+static int follow_history(const struct cli *cli, struct checkout *checkout, struct sides *sides)
+{
+    AUTO(base) struct base base = { 0 };
+    TRY(base_open(&(struct base_request){ checkout, sides->after }, &base));
+    VEC_EACH (fault, &base.faults)
+        findings_add(&sides->findings, FINDING_NOTE, fault->path, "%s", fault->reason);
+    MAP_EACH (slot, &base.doubts) {
+        int same = view_same_at(base.view, sides->after, slot->key);
+        TRY(same);
+        if (!same)
+            findings_add(&sides->findings, FINDING_NOTE, slot->key, "%s",
+                         (const char *)slot->value);
+    }
+    TRY(cli_flag(cli, "quiet") ? 0 : base_note_foreign(&base, &sides->findings));
+    sides->before = TAKE(base.view);
+    return 0;
+}
+
+static int open_sides(const struct cli *cli, struct checkout *checkout, struct sides *sides)
 {
     const char *name = cli->args.items[0], *other = cli->args.items[1];
     if (!other) {
         TRY(view_open(cli->client, name, &sides->after));
-        return open_base(sides->after, name, &sides->before);
+        return text_ends(name, "@base") ? view_copy(sides->after, &sides->before)
+                                        : follow_history(cli, checkout, sides);
     }
     TRY(view_open(cli->client, name, &sides->before));
     int r = view_open(cli->client, other, &sides->after);
@@ -136,7 +160,7 @@ static int compare(struct cli *cli, const struct plan *plan)
     AUTO(sides) struct sides sides = { 0 };
     AUTO(changeset) struct changeset set = { 0 };
     TRY(pathspec_parse(&cli->repo, &cli->rest, &pathspec));
-    TRY(open_sides(cli, &sides));
+    TRY(open_sides(cli, checkout, &sides));
     bool quiet = cli_flag(cli, "quiet");
     struct changeset_request request = {
         .checkout = checkout,
@@ -149,6 +173,8 @@ static int compare(struct cli *cli, const struct plan *plan)
     };
     TRY(changeset_make(&request, &set));
     TRY(show(cli, plan, &set));
+    changeset_note_ignored(&set, &sides.findings);
+    TRY(quiet ? 0 : cli_say_findings(checkout, &sides.findings));
     return set.count && (quiet || cli_flag(cli, "exit-code")) ? EXIT_NO : EXIT_DONE;
 }
 
@@ -202,5 +228,6 @@ const struct cli_command cli_diff = {
     .min_args = 1,
     .max_args = 2,
     .takes_rest = true,
+    .name_from_mount = true,
     .run = run_diff,
 };

@@ -240,5 +240,6 @@ const struct cli_command cli_log = {
     .min_args = 1,
     .max_args = 1,
     .takes_rest = true,
+    .name_from_mount = true,
     .run = run_log,
 };

@@ -5,6 +5,7 @@
 #include "cli/inspect/inspect.h"
 #include "sandbox/launch/runs.h"
 #include "sync/diff/printer.h"
+#include "sync/exchange/removed.h"
 #include "sync/exchange/unmerged.h"
 #include "util/text.h"
 #include "util/thread.h"
@@ -26,11 +27,13 @@ struct removal {
     enum verdict verdict;
     struct buf reason; /* why it stays, and what to do */
     size_t ignored;    /* changed files that went with it */
+    char *kept; /* those that only its own rules ignored, so that it can come back; or NULL */
 };
 
 static void removal_drop(struct removal *removal)
 {
     buf_drop(&removal->reason);
+    free(removal->kept);
 }
 
 static int remove_by_force(const struct cli *cli, const struct workspace *workspace)
@@ -72,6 +75,11 @@ static int judge_and_remove(const struct cli *cli, struct checkout *checkout,
         return 0;
     }
     out->ignored = work.ignored;
+    if (work.ignored_here.count) {
+        free(out->kept);
+        out->kept = text_name_some(&work.ignored_here, UNMERGED_NAMED);
+        TRY(removed_keep(view, name));
+    }
     return workspace_remove(cli->client, name, false, view);
 }
 
@@ -99,6 +107,14 @@ static int find_workspace(const struct cli *cli, const char *name, struct worksp
     return workspace_get(cli->client, name, out);
 }
 
+static void mention_kept(const char *name, const struct removal *removal)
+{
+    if (removal->kept && removal->verdict == VERDICT_REMOVED)
+        cli_say("only the rules of '%s' ignored %s; for as long as wsfs.keep says, 'wsfs fork %s "
+                "--from %s' brings it back",
+                name, removal->kept, name, name);
+}
+
 int remove_workspace(struct cli *cli, const char *name, bool force)
 {
     AUTO(workspace) struct workspace workspace = { 0 };
@@ -107,6 +123,7 @@ int remove_workspace(struct cli *cli, const char *name, bool force)
     TRY(cli_connect(cli));
     TRY(find_workspace(cli, name, &workspace));
     TRY(remove_one(cli, &homes, &workspace, force, &removal));
+    mention_kept(name, &removal);
     if (removal.verdict == VERDICT_REMOVED)
         return EXIT_DONE;
     cli_say("%s", buf_text(&removal.reason));
@@ -147,6 +164,8 @@ static int report(const struct cli *cli, const char *name, int result, struct re
         cli_say("removed '%s'", name);
     else if (!removed && !passed_over)
         cli_say("%s", buf_text(&removal->reason));
+    if (removed)
+        mention_kept(name, removal);
     return result < 0 ? EXIT_ERROR : removed || passed_over ? EXIT_DONE : EXIT_NO;
 }
 

@@ -50,6 +50,9 @@ int cli_merge_branch(const struct cli *cli, struct branch_request *request)
     request->branch = cli_value(cli, "branch");
     request->message = cli_value(cli, "message");
     request->dry_run = cli_flag(cli, "dry-run");
+    request->onto = cli_value(cli, "onto");
+    request->squash = cli_flag(cli, "squash");
+    request->clean = cli_flag(cli, "clean") || request->onto || request->squash;
     TRY(branch_merge(cli->client, request, &result));
     bool blocked = findings_block(&result.findings);
     if (cli->json) {

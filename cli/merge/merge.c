@@ -28,6 +28,9 @@ static int check_options(const struct cli *cli)
         TRY(cli_exclusive(cli, exclusive[i][0], exclusive[i][1]));
     if (cli_value(cli, "message") && !cli_value(cli, "branch"))
         return fail(EINVAL, "--message is for the commit that --branch makes");
+    for (const char *const *name = ARGV("clean", "onto", "squash"); *name; name++)
+        if (cli_flag(cli, *name) && !cli_value(cli, "branch"))
+            return fail(EINVAL, "--%s is for the commits that --branch makes", *name);
     const char *check = cli_value(cli, "check");
     if (check && !check[strspn(check, " \t\n")])
         return fail(EINVAL, "--check needs a command, and got an empty one");
@@ -64,15 +67,17 @@ static int run_revert(struct cli *cli)
 
 struct sides {
     struct workspace source, target; /* the target's name is NULL for the working tree */
-    struct view *work, *base, *ours;
+    struct view *work, *stored, *ours;
+    struct base base;
 };
 
 static void sides_drop(struct sides *sides)
 {
     workspace_drop(&sides->source);
     workspace_drop(&sides->target);
+    base_drop(&sides->base);
     view_drop(&sides->work);
-    view_drop(&sides->base);
+    view_drop(&sides->stored);
     view_drop(&sides->ours);
 }
 
@@ -84,8 +89,8 @@ static int open_target(const struct cli *cli, struct checkout *checkout, const c
         return fail(EINVAL, "'%s' cannot be merged into itself", name);
     TRY(workspace_mount(cli->client, name, &sides->target));
     TRY(view_open(cli->client, name, &sides->ours));
-    TRY(lineage_base(sides->work, sides->ours, &sides->base));
-    return base_catch_up(checkout, sides->work, sides->ours, &sides->base);
+    TRY(lineage_base(sides->work, sides->ours, &sides->stored));
+    return base_catch_up(checkout, sides->work, sides->ours, &sides->stored);
 }
 
 /* There is one base, the present's. Against it an older moment would seem to take back whatever has
@@ -93,13 +98,13 @@ static int open_target(const struct cli *cli, struct checkout *checkout, const c
 static int open_base(const struct cli *cli, const char *spec, struct sides *sides)
 {
     if (!strchr(spec, '@'))
-        return view_link(sides->work, LINK_BASE, &sides->base);
+        return view_link(sides->work, LINK_BASE, &sides->stored);
     AUTO(view) struct view *present = NULL;
     AUTO(view) struct view *then = NULL;
     TRY(view_peek(cli->client, sides->source.name, &present));
-    TRY(view_link(present, LINK_BASE, &sides->base));
+    TRY(view_link(present, LINK_BASE, &sides->stored));
     TRY(view_probe_link(sides->work, LINK_BASE, &then));
-    int same = then && !text_ends(spec, "@base") ? view_same_files(then, sides->base) : 1;
+    int same = then && !text_ends(spec, "@base") ? view_same_files(then, sides->stored) : 1;
     if (same)
         return MIN(same, 0);
     return fail(EINVAL,
@@ -127,13 +132,13 @@ static int choose(const struct cli *cli, const struct buf *patch, struct pathspe
     return selection_accept_all(selection);
 }
 
-static int carry_out(const struct cli *cli, const struct sides *sides,
-                     const struct merge_lock *lock, struct selection *selection,
-                     struct gate_approvals *approvals)
+static int carry_out(const struct cli *cli, struct sides *sides, const struct merge_lock *lock,
+                     struct selection *selection, struct gate_approvals *approvals)
 {
     struct check check = { cli, cli_value(cli, "check"), -1 };
     struct merge merge = { .lock = lock,
                            .workspace = &sides->source,
+                           .base = &sides->base,
                            .selection = selection,
                            .options = options_of(cli),
                            .approvals = approvals,
@@ -158,6 +163,7 @@ static int carry_out(const struct cli *cli, const struct sides *sides,
 
 static int run_merge(struct cli *cli)
 {
+    TRY(cli_flag(cli, "revert") ? 0 : cli_default_name(cli));
     TRY(check_options(cli));
     if (cli_flag(cli, "revert"))
         return run_revert(cli);
@@ -188,11 +194,15 @@ static int run_merge(struct cli *cli)
     TRY(cli_take_merge_lock(cli, &lock));
     TRY(view_open(cli->client, spec, &sides.work));
     TRY(into ? open_target(cli, checkout, into, &sides) : open_base(cli, spec, &sides));
+    TRY(base_open(&(struct base_request){ checkout, sides.work, sides.stored,
+                                          .reach = into ? BASE_BACKWARD : BASE_CHECKOUT },
+                  &sides.base));
     AUTO(selection) struct selection selection = { 0 };
-    TRY(selection_open(
-        &(struct changeset_request){
-            .checkout = checkout, .before = sides.base, .after = sides.work, .pathspec = pathspec },
-        &selection));
+    TRY(selection_open(&(struct changeset_request){ .checkout = checkout,
+                                                    .before = sides.base.view,
+                                                    .after = sides.work,
+                                                    .pathspec = pathspec },
+                       &selection));
     TRY(choose(cli, &patch, pathspec, &selection));
     return carry_out(cli, &sides, &lock, &selection, &approvals);
 }
@@ -205,6 +215,9 @@ static const struct cli_option options[] = {
     { "check", 0, "COMMAND", "Merge only if this passes in a sandbox on the result" },
     { "branch", 0, "BRANCH", "Commit to this branch, and leave the working tree alone" },
     { "message", 'm', "TEXT", "With --branch: the message for uncommitted work" },
+    { "clean", 0, NULL, "With --branch: keep your own uncommitted work out" },
+    { "onto", 0, "REV", "The same, and replay the commits on REV" },
+    { "squash", 0, NULL, "The same, and make them one" },
     { "into", 0, "WORKSPACE", "Merge into another workspace" },
     { "revert", 0, NULL, "Take the last merge back out of the working tree" },
     { 0 },

@@ -21,7 +21,7 @@ struct sitting {
     struct checkout *checkout;
     struct pathspec *pathspec;
     struct step_log log;
-    struct view *base;
+    struct base base;
     struct selection selection;
     struct outcome forecast; /* of merging everything */
     struct gate_approvals approvals;
@@ -36,7 +36,7 @@ static void sitting_drop(struct sitting *sitting)
     gate_approvals_drop(&sitting->approvals);
     outcome_drop(&sitting->forecast);
     selection_drop(&sitting->selection);
-    view_drop(&sitting->base);
+    base_drop(&sitting->base);
     step_log_drop(&sitting->log);
     pathspec_drop(&sitting->pathspec);
     checkout_drop(&sitting->checkout);
@@ -46,7 +46,7 @@ static void sitting_drop(struct sitting *sitting)
 static int open_offer(const struct sitting *sitting, unsigned flags, struct selection *out)
 {
     return selection_open(&(struct changeset_request){ .checkout = sitting->checkout,
-                                                       .before = sitting->base,
+                                                       .before = sitting->base.view,
                                                        .after = sitting->log.present,
                                                        .pathspec = sitting->pathspec,
                                                        .flags = flags },
@@ -62,7 +62,7 @@ static int check_base(const struct sitting *sitting)
     TRY(workspace_get(sitting->cli->client, name, &found));
     TRY(view_peek(sitting->cli->client, name, &present));
     TRY(view_link(present, LINK_BASE, &base));
-    int same = found.id == sitting->workspace.id ? view_same_files(base, sitting->base) : 0;
+    int same = found.id == sitting->workspace.id ? view_same_files(base, sitting->base.stored) : 0;
     if (same)
         return MIN(same, 0);
     return fail(EAGAIN, "'%s' was merged or updated during the review; review it again", name);
@@ -74,9 +74,9 @@ static int merge_offer(struct sitting *sitting, struct selection *selection,
     AUTO(merge_lock) struct merge_lock lock = { 0 };
     TRY(cli_take_merge_lock(sitting->cli, &lock));
     TRY(check_base(sitting));
-    return merge_to_host(
-        &(struct merge){ &lock, &sitting->workspace, selection, options, &sitting->approvals },
-        out);
+    return merge_to_host(&(struct merge){ &lock, &sitting->workspace, &sitting->base, selection,
+                                          options, &sitting->approvals },
+                         out);
 }
 
 static int sitting_open(struct cli *cli, struct sitting *out)
@@ -87,7 +87,7 @@ static int sitting_open(struct cli *cli, struct sitting *out)
     dialogue_open(cli, &out->printer);
     TRY(pathspec_parse(&cli->repo, &cli->rest, &out->pathspec));
     TRY(step_log_read(cli->client, out->workspace.name, &out->log));
-    TRY(view_link(out->log.present, LINK_BASE, &out->base));
+    TRY(base_open(&(struct base_request){ out->checkout, out->log.present }, &out->base));
     TRY(rejections_load(out->log.present, &out->rejections));
     TRY(open_offer(out, CHANGESET_RENAMES, &out->selection));
     TRY(file_patch_expect(&out->selection.set));
@@ -152,10 +152,13 @@ static int print_overview(struct sitting *sitting)
     printer_line(printer, COLOUR_BOLD, "Changes in '%s':", sitting->workspace.name);
     TRY(patch_print_stat(&sitting->selection.set, printer));
     TRY(print_steps(sitting));
-    VEC_EACH (finding, &sitting->forecast.findings)
+    VEC_EACH (finding, &sitting->forecast.findings) {
         if (finding->kind <= FINDING_CONFLICT)
             TRY(dialogue_quote(printer, sitting->checkout, COLOUR_RED, "%s: %s: %s",
                                finding_kind_name(finding->kind), finding->path, finding->reason));
+        else if (!*finding->path)
+            TRY(dialogue_quote(printer, sitting->checkout, NULL, "%s", finding->reason));
+    }
     TRY(print_rejected(sitting));
     return printer_flush(printer);
 }
@@ -261,5 +264,6 @@ const struct cli_command cli_review = {
     .min_args = 1,
     .max_args = 1,
     .takes_rest = true,
+    .name_from_mount = true,
     .run = run_review,
 };

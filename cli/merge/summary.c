@@ -24,7 +24,10 @@ static int print_json(const struct summary *summary, const struct outcome *outco
                   outcome->step ? json_integer((json_int_t)outcome->step) : json_null());
     if (summary->more)
         json_object_update(all, summary->more);
-    return cli_print_with_findings(all, summary->checkout, &outcome->findings);
+    if (!summary->list)
+        return cli_print_with_findings(all, summary->checkout, &outcome->findings);
+    json_array_append_new(summary->list, all);
+    return cli_json_set_findings(all, summary->checkout, &outcome->findings);
 }
 
 static int print_files(const struct summary *summary, const struct outcome *outcome)

@@ -14,6 +14,7 @@ struct summary {
     const char *nothing; /* "'a' has nothing to merge" */
     const char *ignored; /* what became of outcome->ignored: "left out" */
     json_t *more;        /* further members of the JSON object, or NULL; borrowed */
+    json_t *list;        /* if set, gets that object in place of stdout */
 };
 
 /* Files go to stdout and the rest to stderr. Returns the exit status. */

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "cli/cli.h"
+#include "sync/exchange/removed.h"
 #include "util/text.h"
 
 static json_t *describe(const struct workspace *workspace)
@@ -45,6 +46,13 @@ static int check_values(const struct cli *cli)
     return cli_exclusive(cli, "read-only", "writable");
 }
 
+/* A workspace that exists comes before one of its name that was removed. */
+static int find_removed(struct client *client, const char *name, struct view **out)
+{
+    AUTO(workspace) struct workspace living = { 0 };
+    return workspace_get(client, name, &living) == -ENOENT ? removed_open(client, name, out) : 0;
+}
+
 static int run_fork(struct cli *cli)
 {
     AUTO(strings) struct strings names = { 0 };
@@ -64,6 +72,10 @@ static int run_fork(struct cli *cli)
                                     .writable = writable,
                                     .advise = true };
     TRY(cli_connect(cli));
+    AUTO(view) struct view *removed = NULL;
+    TRY(request.from ? find_removed(cli->client, request.from, &removed) : 0);
+    request.from = removed ? NULL : request.from;
+    request.tree = removed;
     TRY(workspace_fork(cli->client, &request, &made));
     if (!cli->json) {
         VEC_EACH (workspace, &made)
@@ -124,6 +136,7 @@ static const struct cli_command path_command = {
     .example = "cd \"$(wsfs path fix-login)\"",
     .min_args = 1,
     .max_args = 1,
+    .name_from_mount = true,
     .run = run_path,
 };
 
@@ -152,6 +165,7 @@ static const struct cli_command snapshot_command = {
     .example = "wsfs snapshot fix-login tests-pass",
     .min_args = 1,
     .max_args = 2,
+    .name_from_mount = true,
     .run = run_snapshot,
 };
 

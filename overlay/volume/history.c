@@ -110,19 +110,21 @@ static int read_steps(struct volume *volume, uint64_t first, uint64_t last, stru
 
 DEFINE_ORDER(by_number, struct history_step, number)
 
-static int read_ops(struct volume *volume, uint64_t first, uint64_t last, struct history *out)
+static int read_ops(struct volume *volume, uint64_t moment, uint64_t first, uint64_t last,
+                    struct history *out)
 {
     AUTO(query)
     struct query query = DB_QUERY(volume->store->reader, Q_ROWS_OF_STEPS, volume->id,
-                                  horizon_of(volume), first, last);
+                                  MAX(horizon_of(volume), moment), first, last);
     struct row row;
     int r = 0;
     while (out->count && (r = row_next(&query, &row)) > 0) {
         struct history_step *step = bsearch(&(struct history_step){ row.step }, out->items,
                                             out->count, sizeof *step, by_number);
         if (step)
-            VEC_PUSH(&step->ops, (struct history_op){ row.seq, row.time, xstrdup(op_names[row.op]),
-                                                      xstrdup(row.path), xstrdup(row.from) });
+            VEC_PUSH(&step->ops,
+                     (struct history_op){ row.seq, row.time, xstrdup(op_names[row.op]),
+                                          xstrdup(row.path), xstrdup(row.from), row.pid });
     }
     return r;
 }
@@ -134,7 +136,8 @@ static void history_step_drop(struct history_step *step)
     free(step->command);
 }
 
-int history_read(struct volume *volume, uint64_t first, uint64_t last, struct history *out)
+static int read_history(struct volume *volume, uint64_t moment, uint64_t first, uint64_t last,
+                        struct history *out)
 {
     struct store *store = volume->store;
     int r = journal_sync(store->journal);
@@ -144,7 +147,7 @@ int history_read(struct volume *volume, uint64_t first, uint64_t last, struct hi
     last = MIN(last, INT64_MAX);
     LOCKED(&store->history_lock);
     TRY(read_steps(volume, first, last, out));
-    TRY(read_ops(volume, first, last, out));
+    TRY(read_ops(volume, MIN(moment, INT64_MAX), first, last, out));
     size_t kept = 0;
     VEC_EACH (step, out) {
         if (step->ops.count)
@@ -154,6 +157,16 @@ int history_read(struct volume *volume, uint64_t first, uint64_t last, struct hi
     }
     out->count = kept;
     return 0;
+}
+
+int history_read(struct volume *volume, uint64_t first, uint64_t last, struct history *out)
+{
+    return read_history(volume, 0, first, last, out);
+}
+
+int history_since(struct volume *volume, uint64_t moment, struct history *out)
+{
+    return read_history(volume, moment, 0, INT64_MAX, out);
 }
 
 DEFINE_LIST_DROP(history, step, history_step_drop(step))

@@ -32,7 +32,8 @@ struct history_op {
      * or refused or request, whose path is the event's text. */
     char *op;
     char *path;
-    char *from; /* the other path of a rename, exchange or link; else "" */
+    char *from;   /* the other path of a rename, exchange or link; else "" */
+    uint32_t pid; /* of the writer, which may be any of the step's processes */
 };
 
 struct history_step {
@@ -52,6 +53,8 @@ struct history {
 
 /* The steps numbered `first` to `last` that are still kept. */
 int history_read(struct volume *volume, uint64_t first, uint64_t last, struct history *out);
+/* What is kept of the operations after a moment, by step. */
+int history_since(struct volume *volume, uint64_t moment, struct history *out);
 void history_drop(struct history *list);
 
 /* The moment that a volume shows. For a scratch copy, the moment at which it was copied. */

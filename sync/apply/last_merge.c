@@ -5,14 +5,14 @@
 #include "util/text.h"
 
 #define NOTE_RECORD "merge"
+#define LINK_SHARED_OLD "shared/%s/old"
+#define LINK_SHARED_NEW "shared/%s/new"
 
 static const char *const view_links[LAST_MERGE_VIEWS] = { "before", "after", "old", "new" };
 
-/* By the working tree's name in git, which stays when the repository is moved. */
 static char *catalog_name(const struct repo *repo, const char *which)
 {
-    bool linked = !text_equal(repo->git_dir, repo->common_dir);
-    return xformat("merge/%s/%s", which, linked ? path_name(repo->git_dir) : ".");
+    return xformat("merge/%s/%s", which, repo_worktree_name(repo));
 }
 
 int last_merge_prepare(const struct repo *repo, struct client *client,
@@ -26,6 +26,14 @@ int last_merge_prepare(const struct repo *repo, struct client *client,
     wire_put(&note, record->id);
     wire_put_text(&note, record->workspace);
     wire_put(&note, record->workspace_id);
+    VEC_EACH (base, &record->shared) {
+        AUTO(mem) char *old = xformat(LINK_SHARED_OLD, base->workspace);
+        AUTO(mem) char *new = xformat(LINK_SHARED_NEW, base->workspace);
+        wire_put_text(&note, base->workspace);
+        wire_put(&note, base->workspace_id);
+        TRY(view_set_link(holder, old, base->old));
+        TRY(view_set_link(holder, new, base->new));
+    }
     TRY(view_set_note(holder, NOTE_RECORD, &note));
     for (int i = 0; i < LAST_MERGE_VIEWS; i++)
         if (record->views[i])
@@ -43,6 +51,15 @@ static int decode(struct view *holder, struct last_merge *out)
     out->id = wire_get(&in);
     out->workspace = xstrdup(wire_get_text(&in));
     out->workspace_id = wire_get(&in);
+    while (in.left && !in.bad) {
+        VEC_PUSH(&out->shared, (struct shared_base){ xstrdup(wire_get_text(&in)) });
+        struct shared_base *base = &out->shared.items[out->shared.count - 1];
+        AUTO(mem) char *old = xformat(LINK_SHARED_OLD, base->workspace);
+        AUTO(mem) char *new = xformat(LINK_SHARED_NEW, base->workspace);
+        base->workspace_id = wire_get(&in);
+        TRY(view_probe_link(holder, old, &base->old));
+        TRY(view_link(holder, new, &base->new));
+    }
     if (in.bad)
         return fail(EBADMSG, "the record of the last merge is damaged; run 'wsfs fsck'");
     for (int i = 0; i < LAST_MERGE_VIEWS; i++)
@@ -50,14 +67,27 @@ static int decode(struct view *holder, struct last_merge *out)
     return 0;
 }
 
-int last_merge_workspace(struct client *client, const struct last_merge *record, struct view **out)
+int last_merge_workspace(struct client *client, const char *name, uint64_t id, struct view **out)
 {
     *out = NULL;
     AUTO(workspace) struct workspace workspace = { 0 };
-    int r = workspace_get(client, record->workspace, &workspace);
-    if (r < 0 || workspace.id != record->workspace_id)
+    int r = workspace_get(client, name, &workspace);
+    if (r < 0 || workspace.id != id)
         return r == -ENOENT ? 0 : r;
-    return view_live(client, record->workspace, out);
+    return view_live(client, name, out);
+}
+
+DEFINE_LIST_DROP(shared_bases, base, free(base->workspace), view_drop(&base->old),
+                 view_drop(&base->new))
+
+int shared_bases_move(struct client *client, const struct shared_bases *bases)
+{
+    VEC_EACH (base, bases) {
+        AUTO(view) struct view *live = NULL;
+        TRY(last_merge_workspace(client, base->workspace, base->workspace_id, &live));
+        TRY(live ? view_set_link(live, LINK_BASE, base->new) : 0);
+    }
+    return 0;
 }
 
 int last_merge_finish(const struct repo *repo, struct client *client)
@@ -73,7 +103,8 @@ int last_merge_finish(const struct repo *repo, struct client *client)
     AUTO(last_merge) struct last_merge record = { 0 };
     TRY(decode(holder, &record));
     AUTO(view) struct view *live = NULL;
-    TRY(last_merge_workspace(client, &record, &live));
+    TRY(last_merge_workspace(client, record.workspace, record.workspace_id, &live));
+    TRY(shared_bases_move(client, &record.shared));
     if (live && record.views[LAST_MERGE_NEW_BASE])
         TRY(view_set_link(live, LINK_BASE, record.views[LAST_MERGE_NEW_BASE]));
     TRY(view_set_link(catalog, last, record.views[LAST_MERGE_AFTER] ? holder : NULL));
@@ -96,4 +127,5 @@ void last_merge_drop(struct last_merge *record)
     for (int i = 0; i < LAST_MERGE_VIEWS; i++)
         view_drop(&record->views[i]);
     free(record->workspace);
+    shared_bases_drop(&record->shared);
 }

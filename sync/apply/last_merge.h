@@ -12,11 +12,28 @@ enum last_merge_view {
     LAST_MERGE_VIEWS,
 };
 
+/* The base of another workspace, which had some of the same work. */
+struct shared_base {
+    char *workspace;
+    uint64_t workspace_id;
+    struct view *old, *new;
+};
+
+struct shared_bases {
+    struct shared_base *items;
+    size_t count, room;
+};
+
+void shared_bases_drop(struct shared_bases *list);
+/* Gives each of those workspaces that still exists its `new` base. */
+int shared_bases_move(struct client *client, const struct shared_bases *bases);
+
 struct last_merge {
     uint64_t id; /* the log's */
     char *workspace;
     uint64_t workspace_id;
     struct view *views[LAST_MERGE_VIEWS]; /* NULL where there is none */
+    struct shared_bases shared;
 };
 
 /* Stores it durably as the pending one, which has no effect yet. */
@@ -29,5 +46,5 @@ int last_merge_read(const struct repo *repo, struct client *client, struct last_
 /* Only for one from last_merge_read. */
 void last_merge_drop(struct last_merge *record);
 
-/* The record's workspace as a live view; *out is NULL if it has been deleted. */
-int last_merge_workspace(struct client *client, const struct last_merge *record, struct view **out);
+/* A record's workspace as a live view; *out is NULL if it has been deleted. */
+int last_merge_workspace(struct client *client, const char *name, uint64_t id, struct view **out);

@@ -5,6 +5,7 @@
 
 #include "sync/apply/last_merge.h"
 #include "sync/apply/renames.h"
+#include "sync/apply/whole_step.h"
 #include "util/error.h"
 #include "util/io.h"
 
@@ -73,7 +74,8 @@ int merge_lock_take(const struct repo *repo, struct client *client, bool wait,
     if (top < 0)
         return fail_cause(errno, "cannot open %s", repo->worktree);
     *out = (struct merge_lock){ repo, client, fd_take(&fd), top };
-    return settle_leftover(out, notice);
+    TRY(settle_leftover(out, notice));
+    return whole_step_recover(repo, client, notice);
 }
 
 void merge_lock_drop(struct merge_lock *lock)
@@ -87,12 +89,15 @@ void merge_lock_drop(struct merge_lock *lock)
 int merge_recover(const struct repo *repo, struct client *client, struct buf *notice)
 {
     AUTO(mem) char *path = path_join(repo->git_dir, MERGE_DIR "/" MERGE_DIR_LOG);
-    if (access(path, F_OK) < 0)
-        return 0;
+    bool has_log = access(path, F_OK) == 0;
+    int has_step = has_log ? 1 : whole_step_any(client);
+    if (has_step <= 0)
+        return has_step;
+    /* An update that still runs is no reason to wait. */
     AUTO(merge_lock) struct merge_lock lock = { 0 };
-    int r = merge_lock_take(repo, client, true, &lock, notice);
+    int r = merge_lock_take(repo, client, has_log, &lock, notice);
     if (r != -EINPROGRESS)
-        return r;
+        return r == -EWOULDBLOCK && !has_log ? 0 : r;
     /* The files are whole, and 'wsfs gc' may be just what it takes to move the base. */
     buf_puts(notice, error_text(r));
     return 0;

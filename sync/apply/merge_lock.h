@@ -16,8 +16,8 @@ int merge_lock_take(const struct repo *repo, struct client *client, bool wait,
                     struct merge_lock *out, struct buf *notice);
 void merge_lock_drop(struct merge_lock *lock);
 
-/* Finishes or rolls back a merge that was interrupted, and appends a sentence that says which to
- * `notice`. It waits for one that is still writing. With nothing to do it costs one failed call. */
+/* Finishes or rolls back a merge that was interrupted, rolls back such a step in a workspace, and
+ * appends a sentence that says which to `notice`. It waits for a merge that is still writing. */
 int merge_recover(const struct repo *repo, struct client *client, struct buf *notice);
 /* Finishes a committed log, and rolls back any other. `saved` is as for apply_renames_take_back. */
 int merge_lock_settle(const struct merge_lock *lock, const struct apply_log *log,

@@ -5,4 +5,5 @@ sources += files(
   'renames.c',
   'to_host.c',
   'to_mount.c',
+  'whole_step.c',
 )

@@ -1,6 +1,8 @@
 #include "sync/apply/to_mount.h"
 
+#include <inttypes.h>
 #include <limits.h>
+#include <stdio.h>
 
 #include "client/view_ops.h"
 #include "util/error.h"
@@ -22,14 +24,19 @@ struct writer {
     struct map links;      /* from an inode of the source to the path that was written first */
     struct strings opened; /* directories whose modes are set last: each must be writable */
     const char *path;      /* that is being written */
-    size_t reached;        /* how many changes write_new has begun */
-    struct view *live;     /* borrowed */
-    struct map filled;     /* directories that the daemon filled, and those under them */
+
+    struct view *live; /* borrowed */
+    struct map filled; /* directories that the daemon filled, and those under them */
+    /* A directory at the top, in which files that are written by reference wait under the numbers
+     * of their changes; or -1. */
+    int lent;
+    struct short_text lent_name;
 };
 
 static void writer_drop(struct writer *writer)
 {
     fd_drop(&writer->top);
+    fd_drop(&writer->lent);
     changes_drop(&writer->changes);
     map_drop(&writer->links);
     map_drop(&writer->filled);
@@ -177,7 +184,7 @@ static int freshen(struct writer *writer, const struct change *change)
 {
     if (S_ISDIR(change->after.mode))
         map_put(&writer->filled, change->path, NULL);
-    if (!S_ISREG(change->after.mode) || path_inside_git(change->path))
+    if (!S_ISREG(change->after.mode) || path_inside_git(change->path) || writer->job->by_reference)
         return 0;
     int keeps = keeps_its_time(writer, change->path, &change->after);
     if (keeps)
@@ -185,6 +192,43 @@ static int freshen(struct writer *writer, const struct change *change)
     const char *name;
     AUTO(fd) int dir = io_open_parent(writer->top, change->path, &name);
     return dir < 0 ? dir : checked(utimensat(dir, name, NULL, AT_SYMLINK_NOFOLLOW));
+}
+
+static bool goes_by_reference(const struct writer *writer, const struct change *change)
+{
+    return S_ISREG(change->after.mode) &&
+           (writer->job->by_reference || change->after.marks & MARK_BORROWED);
+}
+
+static struct short_text lent_name_of(const struct writer *writer, const struct change *change)
+{
+    struct short_text name;
+    snprintf(name.text, sizeof name.text, "%td", change - writer->changes.items);
+    return name;
+}
+
+/* The daemon can fill only a new directory, so these files arrive in one, and are renamed from it.
+ */
+static int lend_files(struct writer *writer)
+{
+    AUTO(view) struct view *files = NULL;
+    VEC_EACH (change, &writer->changes) {
+        if (!goes_by_reference(writer, change))
+            continue;
+        TRY(files ? 0 : view_empty(view_client(writer->live), &files));
+        TRY(view_graft(files, lent_name_of(writer, change).text, writer->job->after, change->path));
+    }
+    if (!files)
+        return 0;
+    uint64_t random;
+    const char *name;
+    TRY(io_random(&random, sizeof random));
+    snprintf(writer->lent_name.text, sizeof writer->lent_name.text, ".wsfs-%016" PRIx64, random);
+    AUTO(fd) int top = open_writable_parent(writer, writer->lent_name.text, &name);
+    TRY(top < 0 ? top : checked(mkdirat(top, name, S_IRWXU)));
+    TRY(view_graft(writer->live, name, files, ""));
+    writer->lent = io_open(top, name, O_RDONLY | O_DIRECTORY, 0);
+    return MIN(writer->lent, 0);
 }
 
 static int write_new(struct writer *writer, const struct change *change)
@@ -204,6 +248,10 @@ static int write_new(struct writer *writer, const struct change *change)
         return write_dir(writer, change, dir, name);
     if (same)
         return io_chmod(dir, name, mode & ALLPERMS);
+    if (goes_by_reference(writer, change)) {
+        TRY(checked(renameat(writer->lent, lent_name_of(writer, change).text, dir, name)));
+        return freshen(writer, change);
+    }
     /* A new file, as git makes one: the old may be read-only, mapped, or running. */
     if (unlinkat(dir, name, 0) < 0 && errno != ENOENT)
         return fail_bare(errno);
@@ -245,15 +293,18 @@ static int writer_open(struct writer *writer)
 
 static int write_all(struct writer *writer)
 {
+    writer->path = "";
+    TRY(lend_files(writer));
     for (size_t i = writer->changes.count; i-- > 0;) {
         writer->path = writer->changes.items[i].path;
         TRY(remove_old(writer, &writer->changes.items[i]));
     }
     VEC_EACH (change, &writer->changes) {
         writer->path = change->path;
-        writer->reached++;
+
         TRY(write_new(writer, change));
     }
+    TRY(writer->lent < 0 ? 0 : io_remove_tree(writer->top, writer->lent_name.text));
     for (size_t i = writer->opened.count; i-- > 0;) {
         writer->path = writer->opened.items[i];
         TRY(set_dir_mode(writer, writer->path));
@@ -261,52 +312,12 @@ static int write_all(struct writer *writer)
     return 0;
 }
 
-/* Puts back each path that the failed writer may have touched. */
-static int roll_back(const struct writer *failed)
+int apply_to_mount(const struct mount_change *change, struct view *live)
 {
-    const struct mount_change *job = failed->job;
-    AUTO(view) struct view *now = NULL;
-    AUTO(view) struct view *wanted = NULL;
-    TRY(view_peek(view_client(job->before), job->workspace->name, &now));
-    TRY(view_copy(now, &wanted));
-    for (size_t i = 0; i < failed->changes.count; i++) {
-        const struct change *change = &failed->changes.items[i];
-        if (i < failed->reached || is_removed_first(change))
-            TRY(view_mirror(wanted, change->path, job->before));
-    }
-    VEC_EACH (dir, &failed->opened)
-        if (**dir)
-            TRY(view_mirror(wanted, *dir, job->before));
-    struct mount_change back = { job->workspace, now, wanted, job->before, job->checkout };
-    AUTO(writer) struct writer writer = { .job = &back, .top = -1, .live = failed->live };
-    TRY(writer_open(&writer));
-    return write_all(&writer);
-}
-
-void apply_step_drop(struct apply_step *step)
-{
-    signal_block_drop(&step->signals);
-    view_drop(&step->live);
-}
-
-int apply_to_mount(const struct mount_change *change, const char *kind, const char *command,
-                   struct apply_step *out)
-{
-    struct client *client = view_client(change->before);
-    const char *name = change->workspace->name;
-    TRY(view_live(client, name, &out->live));
-    signal_block_begin(&out->signals);
-    TRY(workspace_begin_step(client, name, kind, command));
-    AUTO(writer) struct writer writer = { .job = change, .top = -1, .live = out->live };
+    AUTO(writer) struct writer writer = { .job = change, .top = -1, .lent = -1, .live = live };
     TRY(writer_open(&writer));
     int r = write_all(&writer);
-    if (r == 0)
-        return 0;
-    AUTO(mem)
-    char *cause = xformat("cannot write %s in '%s': %s", *writer.path ? writer.path : ".", name,
-                          error_text(r));
-    if (roll_back(&writer) == 0)
-        return fail(r, "%s; its files are as they were", cause);
-    return fail(r, "%s; put that right, and 'wsfs undo %s' takes back what was written", cause,
-                name);
+    return r < 0 ? fail(r, "cannot write %s in '%s': %s", *writer.path ? writer.path : ".",
+                        change->workspace->name, error_text(r))
+                 : 0;
 }

@@ -1,6 +1,7 @@
 #include "sync/diff/changeset.h"
 
 #include "sync/diff/renames.h"
+#include "sync/model/findings.h"
 #include "util/error.h"
 #include "util/text.h"
 
@@ -116,7 +117,7 @@ static int really_differs(const struct changeset_request *request, const struct 
 }
 
 static int classify(const struct changeset_request *request, struct marks *base,
-                    struct delta *delta)
+                    struct work_rules *rules, struct delta *delta)
 {
     uint32_t marks = delta->before.marks;
     if (base->base != request->before)
@@ -124,13 +125,15 @@ static int classify(const struct changeset_request *request, struct marks *base,
     delta->masked = marks & MARK_MASKED;
     if (marks & MARK_TRACKED)
         return 0;
-    int ignored = checkout_ignores(request->checkout, delta->path, false);
-    delta->ignored = ignored > 0;
-    return MIN(ignored, 0);
+    int verdict = work_rules_judge(rules, delta->path, false);
+    TRY(verdict);
+    delta->verdict = verdict;
+    delta->ignored = verdict >= WORK_IGNORED || (delta->masked && verdict != WORK_PLAIN);
+    return 0;
 }
 
 static int add_file(const struct changeset_request *request, struct marks *base,
-                    struct change *change, struct changeset *set)
+                    struct work_rules *rules, struct change *change, struct changeset *set)
 {
     struct delta delta = { .path = change->path,
                            .before = file_side(&change->before),
@@ -141,12 +144,16 @@ static int add_file(const struct changeset_request *request, struct marks *base,
                    : !delta.after.inode                                      ? 'D'
                    : S_ISLNK(delta.before.mode) != S_ISLNK(delta.after.mode) ? 'T'
                                                                              : 'M';
-    TRY(classify(request, base, &delta));
+    TRY(classify(request, base, rules, &delta));
+    if (delta.verdict == WORK_ELSEWHERE && !(request->flags & CHANGESET_IGNORED))
+        return 0;
     /* Ignored files are counted unread: there may be gigabytes of them. */
     if (delta.ignored && !(request->flags & CHANGESET_IGNORED) &&
         !(delta.masked && delta.after.inode)) {
         set->ignored++;
-        return 0;
+        return delta.verdict == WORK_IGNORED_HERE
+                   ? work_rules_name_ignored(rules, delta.path, &set->ignored_here)
+                   : 0;
     }
     int differs = delta.status == 'M' ? really_differs(request, change) : 1;
     if (differs <= 0)
@@ -156,17 +163,17 @@ static int add_file(const struct changeset_request *request, struct marks *base,
     return 0;
 }
 
-static int add_dir(const struct changeset_request *request, const struct change *change,
-                   struct changeset *set)
+static int add_dir(const struct changeset_request *request, struct work_rules *rules,
+                   const struct change *change, struct changeset *set)
 {
     if (is_dir(&change->before) == is_dir(&change->after))
         return 0;
-    int ignored = request->flags & CHANGESET_IGNORED
-                      ? 0
-                      : checkout_ignores(request->checkout, change->path, true);
-    if (ignored == 0)
+    int verdict = request->flags & CHANGESET_IGNORED ? WORK_PLAIN
+                                                     : work_rules_judge(rules, change->path, true);
+    TRY(verdict);
+    if (verdict < WORK_IGNORED)
         strings_add(is_dir(&change->after) ? &set->dirs_made : &set->dirs_gone, change->path);
-    return MIN(ignored, 0);
+    return 0;
 }
 
 int changeset_make(const struct changeset_request *request, struct changeset *out)
@@ -176,15 +183,19 @@ int changeset_make(const struct changeset_request *request, struct changeset *ou
                                .checkout = request->checkout };
     AUTO(changes) struct changes changes = { 0 };
     AUTO(marks) struct marks base = { .base = request->base ? request->base : request->before };
+    AUTO(work_rules)
+    struct work_rules *rules =
+        work_rules_new(request->checkout, base.base, request->work ?: request->after);
     TRY(view_changes(request->before, request->after, 0, &changes));
     TRY(known_values_learn(request->checkout, request->before));
     TRY(known_values_learn(request->checkout, request->after));
     VEC_EACH (change, &changes) {
         if (!is_chosen(request, change->path))
             continue;
-        TRY(add_dir(request, change, out));
-        TRY(add_file(request, &base, change, out));
+        TRY(add_dir(request, rules, change, out));
+        TRY(add_file(request, &base, rules, change, out));
     }
+    strings_sort(&out->ignored_here);
     return request->flags & CHANGESET_RENAMES ? renames_find(out) : 0;
 }
 
@@ -203,6 +214,12 @@ void changeset_omit_ignored(struct changeset *set, struct strings *omitted)
     set->count = kept;
 }
 
+void changeset_note_ignored(const struct changeset *set, struct findings *findings)
+{
+    VEC_EACH (path, &set->ignored_here)
+        findings_add(findings, FINDING_LEFT_OUT, *path, "only the workspace's own rules ignore it");
+}
+
 static int compare_delta(const void *path, const void *delta)
 {
     return strcmp(path, ((const struct delta *)delta)->path);
@@ -219,5 +236,6 @@ void changeset_drop(struct changeset *set)
     VEC_FREE(set, delta, free(delta->path), free(delta->from));
     strings_drop(&set->dirs_made);
     strings_drop(&set->dirs_gone);
+    strings_drop(&set->ignored_here);
     *set = (struct changeset){ 0 };
 }

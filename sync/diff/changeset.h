@@ -2,6 +2,7 @@
 #pragma once
 
 #include "client/view_ops.h"
+#include "sync/diff/work_rules.h"
 #include "sync/git/pathspec.h"
 #include "sync/model/known_values.h"
 #include "util/map.h"
@@ -12,10 +13,11 @@ struct delta {
     char *path;
     char *from; /* the path on the `before` side of a rename; else NULL */
     struct attr before, after;
-    char status;         /* as in git: A, D, M, T (file against link) or R */
-    unsigned similarity; /* of a rename, in percent */
-    bool ignored;        /* by the host's rules, and not tracked */
-    bool masked;         /* the base holds a masked credential file at this path */
+    char status;               /* as in git: A, D, M, T (file against link) or R */
+    unsigned similarity;       /* of a rename, in percent */
+    bool ignored;              /* it is no work, or else a masked file that the host ignores */
+    enum work_verdict verdict; /* WORK_PLAIN for what the base tracks */
+    bool masked;               /* the base holds a masked credential file at this path */
 };
 
 static inline const char *delta_old_path(const struct delta *delta)
@@ -23,12 +25,19 @@ static inline const char *delta_old_path(const struct delta *delta)
     return delta->from ? delta->from : delta->path;
 }
 
+/* Whether it is work only by the workspace's doing: its git tracks it, or its rules let it in. */
+static inline bool delta_is_admitted(const struct delta *delta)
+{
+    return !delta->ignored && (delta->verdict == WORK_TRACKED || delta->verdict == WORK_UNIGNORED);
+}
+
 struct changeset {
     struct delta *items; /* by path */
     size_t count, room;
     struct strings dirs_made, dirs_gone; /* sorted; chosen by the same rules as files */
     size_t ignored;                      /* files that were left out for being ignored */
-    struct view *before, *after;         /* borrowed, as is the checkout */
+    struct strings ignored_here; /* those by the workspace's rules alone: "DIR/" or a file */
+    struct view *before, *after; /* borrowed, as is the checkout */
     struct checkout *checkout;
     bool ignore_space; /* see patch_ignore_space */
 };
@@ -46,12 +55,16 @@ struct changeset_request {
     struct pathspec *pathspec; /* NULL for everything */
     const struct map *only;    /* if not NULL, only these paths and what lies under them */
     unsigned flags;
+    struct view *work; /* whose index and ignore rules say what is work; NULL for `after` */
 };
 
 /* An ignored masked file that was deleted counts as ignored; one that was edited is kept. */
 int changeset_make(const struct changeset_request *request, struct changeset *out);
 /* Leaves the ignored files out after all, masked ones too, and appends their paths. */
 void changeset_omit_ignored(struct changeset *set, struct strings *omitted);
+/* Adds a finding for each of `ignored_here`. */
+struct findings;
+void changeset_note_ignored(const struct changeset *set, struct findings *findings);
 /* NULL if there is no delta whose `path` this is. */
 struct delta *changeset_find(const struct changeset *set, const char *path);
 void changeset_drop(struct changeset *set);

@@ -1,6 +1,8 @@
 sources += files(
   'changeset.c',
+  'content.c',
   'file_patch.c',
+  'git_file.c',
   'hunks.c',
   'lines.c',
   'patch.c',
@@ -8,4 +10,5 @@ sources += files(
   'redaction.c',
   'renames.c',
   'summary.c',
+  'work_rules.c',
 )

@@ -12,6 +12,9 @@ struct branch_request {
     struct pathspec *pathspec;
     struct gate_approvals *approvals;
     bool dry_run;
+    /* The commits are rewritten without the user's uncommitted work. The other two need it. */
+    bool clean, squash;
+    const char *onto; /* as a person named it, or NULL */
 };
 
 struct branch_result {

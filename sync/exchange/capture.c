@@ -4,8 +4,6 @@
 #include "util/error.h"
 #include "util/text.h"
 
-static const char stays_secret[] = "it is a secret file; a plain 'wsfs merge' takes edits to those";
-
 struct capture {
     struct export *export;
     struct repo_pair *pair;
@@ -53,8 +51,8 @@ static int is_in_gitlink(struct capture *c, const char *inner)
 static int capture_absent(struct capture *c, const char *inner, const char *path)
 {
     struct attr given;
-    TRY(view_probe_blob(c->export->inherited.scan, path, &given));
-    bool by_design = (c->files == c->export->now && dircache_skips(&c->index, inner)) ||
+    TRY(view_probe_blob(c->export->base.inherited.scan, path, &given));
+    bool by_design = (c->files == c->export->base.files && dircache_skips(&c->index, inner)) ||
                      (!given.inode && dircache_skips(&c->inherited, inner));
     if (!by_design)
         tree_edits_add(c->out, inner, 0, NULL);
@@ -88,7 +86,7 @@ static int capture_file(struct capture *c, const struct tree_edit *old, const ch
     struct oid id = oid_of(c->pair->q.id_len, "blob", &bytes);
     if (mode == old->mode && oid_equal(&id, &old->id))
         return 0;
-    TRY(quarantine_put_blob(&c->pair->q, &bytes, &id));
+    TRY(quarantine_put(&c->pair->q, "blob", &bytes, &id));
     if (filtered)
         map_put(&export->gate.filtered, id.hex, NULL);
     tree_edits_add(c->out, old->path, mode, &id);
@@ -99,7 +97,8 @@ static int is_ignored(struct capture *c, const char *inner, const char *path)
 {
     if (dircache_find(&c->inherited, inner) && changeset_find(&c->export->changes, path))
         return 0;
-    return checkout_ignores(c->export->gate.checkout, path, false);
+    int verdict = work_rules_judge(c->export->rules, path, false);
+    return verdict < 0 ? verdict : verdict >= WORK_IGNORED;
 }
 
 static int capture_path(struct capture *c, char *inner)
@@ -119,10 +118,8 @@ static int capture_path(struct capture *c, char *inner)
     old.mode = S_ISDIR(mode) ? 0 : mode;
     if (!attr.inode && (!old.mode || old.mode == GITLINK_MODE))
         return 0;
-    if (gate_host_secret(&export->gate, path) || gate_withholds(&export->gate, c->pair, &old.id)) {
-        export_leave(export, path, stays_secret);
-        return 0;
-    }
+    if (gate_host_secret(&export->gate, path) || gate_withholds(&export->gate, c->pair, &old.id))
+        return export_capture_masked(export, c->pair, c->files, &old, c->out);
     if (!attr.inode)
         return capture_absent(c, inner, path);
     int nested = old.mode ? 0 : is_in_gitlink(c, inner);

@@ -1,5 +1,6 @@
 #include "sync/exchange/export.h"
 
+#include "sync/apply/whole_step.h"
 #include "sync/exchange/exported.h"
 #include "sync/exchange/unsaved.h"
 #include "util/error.h"
@@ -9,11 +10,16 @@ int export_begin(struct export *export, struct client *client)
 {
 
     TRY(view_open(client, export->workspace->name, &export->now));
-    TRY(inherited_scan_load(export->now, &export->inherited));
-    TRY(gate_open_for_commits(&export->gate, export->inherited.scan));
+
+    TRY(whole_step_check(client, export->workspace));
+    TRY(base_open(&(struct base_request){ export->gate.checkout, export->now,
+                                          .reach = BASE_FOLLOWED, .every_checkout = true },
+                  &export->base));
+    TRY(gate_open_for_commits(&export->gate, export->base.inherited.scan));
+    export->rules = work_rules_new(export->gate.checkout, export->base.inherited.scan, export->now);
     struct changeset_request request = { .checkout = export->gate.checkout,
-                                         .before = export->inherited.scan,
-                                         .after = export->now };
+                                         .before = export->base.inherited.scan,
+                                         .after = export->base.files };
     return changeset_make(&request, &export->changes);
 }
 
@@ -21,8 +27,9 @@ void export_drop(struct export *export)
 {
     map_drop(&export->left);
     changeset_drop(&export->changes);
+    work_rules_drop(&export->rules);
+    base_drop(&export->base);
     gate_drop(&export->gate);
-    inherited_scan_drop(&export->inherited);
 
     view_drop(&export->now);
 }
@@ -46,7 +53,7 @@ int export_finish(struct export *export, const struct oid *commit)
                 : 0;
     if (r != -ENOENT)
         TRY(r);
-    struct view *source = earlier ?: export->inherited.scan;
+    struct view *source = earlier ?: export->base.inherited.scan;
     MAP_EACH (slot, &export->left) {
         struct attr attr;
         TRY(view_probe_blob(source, slot->key, &attr));
@@ -59,7 +66,8 @@ int export_finish(struct export *export, const struct oid *commit)
 int export_note_git_work(struct export *export)
 {
     AUTO(strings) struct strings work = { 0 };
-    TRY(unsaved_git_work(checkout_repo(export->gate.checkout), export->now, &work));
+    TRY(unsaved_git_work(&export->base, export->workspace, &work));
+    changeset_note_ignored(&export->changes, export->gate.findings);
     VEC_EACH (phrase, &work)
         findings_add(export->gate.findings, FINDING_NOTE, "", "not on the current branch: %s",
                      *phrase);
@@ -69,7 +77,7 @@ int export_note_git_work(struct export *export)
 void export_note_busy(struct export *export, const struct repo_pair *pair)
 {
     const char *busy = pair->dir.path ? gitdir_busy(&pair->dir) : NULL;
-    if (busy)
+    if (busy && (export->leaves_machine || !oid_set(&pair->dir.merging)))
         findings_add(export->gate.findings, FINDING_NOTE, pair->checkout->prefix,
                      "a %s is under way in the workspace; its files are taken as they are", busy);
 }
@@ -84,17 +92,17 @@ static bool is_linked(const struct scan_layout *layout, const struct scan_layout
 
 bool export_takes_checkout(struct export *export, const struct scan_layout_checkout *checkout)
 {
-    if (is_linked(&export->inherited.layout, checkout))
+    if (is_linked(&export->base.inherited.layout, checkout))
         return true;
     VEC_EACH (delta, &export->changes)
-        if (layout_owner(&export->inherited.layout, delta->path) == checkout)
+        if (layout_owner(&export->base.inherited.layout, delta->path) == checkout)
             export_leave(export, delta->path, "it is in a nested repository");
     return false;
 }
 
 static bool belongs(const struct export *export, const struct repo_pair *pair, const char *path)
 {
-    return layout_owner(&export->inherited.layout, path) == pair->checkout;
+    return layout_owner(&export->base.inherited.layout, path) == pair->checkout;
 }
 
 int export_changed_paths(struct export *export, struct repo_pair *pair, struct strings *out)
@@ -118,13 +126,13 @@ static int walk_scan(struct export *export, struct repo_pair *pair, const struct
     strings_add(&folders, pair->checkout->prefix);
     for (size_t i = 0; i < folders.count; i++) {
         AUTO(entries) struct entries entries = { 0 };
-        TRY(view_list(export->inherited.scan, folders.items[i], &entries));
+        TRY(view_list(export->base.inherited.scan, folders.items[i], &entries));
         VEC_EACH (entry, &entries) {
             AUTO(mem) char *path = path_join(folders.items[i], entry->name);
             const char *inner = path_under(path, pair->checkout->prefix);
             uint32_t marks = entry->attr.marks;
             if (marks & MARK_IGNORED || text_equal(entry->name, ".git") ||
-                layout_find(&export->inherited.layout, path))
+                layout_find(&export->base.inherited.layout, path))
                 continue;
             if (S_ISDIR(entry->attr.mode)) {
                 strings_add(&folders, path);

@@ -1,6 +1,7 @@
 /* What `merge --branch` and `push` share: a workspace on its way into commits. */
 #pragma once
 
+#include "sync/base/base.h"
 #include "sync/gate/gate.h"
 
 struct export
@@ -11,8 +12,8 @@ struct export
 
     /* Filled in by export_begin. */
     struct view *now;
-
-    struct inherited_scan inherited;
+    struct base base;
+    struct work_rules *rules;
 
     struct changeset changes; /* since the inherited scan */
     struct map left;          /* the paths among those that stay behind */
@@ -26,9 +27,10 @@ void export_drop(struct export *export);
 void export_leave(struct export *export, const char *path, const char *reason);
 /* Records what has not stayed behind as delivered; see exported_record. */
 int export_finish(struct export *export, const struct oid *commit);
-/* Adds a note for each branch and stash that stays in the workspace. */
+/* Adds a note for each branch and stash, and for what only its own rules ignore, that stays in the
+ * workspace. */
 int export_note_git_work(struct export *export);
-/* Adds one for a merge or a rebase that is half done there. */
+/* Adds one for a rebase or the like that is half done there. A branch concludes a merge. */
 void export_note_busy(struct export *export, const struct repo_pair *pair);
 /* True for the top and for submodules. The changes in a nested repository stay behind. */
 bool export_takes_checkout(struct export *export, const struct scan_layout_checkout *checkout);
@@ -43,3 +45,7 @@ int export_inherited_paths(struct export *export, struct repo_pair *pair, struct
  * would store them. Secrets, ignored files and what is absent by design are passed over. */
 int export_capture(struct export *export, struct repo_pair *pair, struct view *files,
                    const struct oid *onto, const struct strings *paths, struct tree_edits *out);
+
+/* One such path, at which `old` is a secret file in the commit, or the host has one. */
+int export_capture_masked(struct export *export, struct repo_pair *pair, struct view *files,
+                          const struct tree_edit *old, struct tree_edits *out);

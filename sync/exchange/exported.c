@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "sync/git/commits.h"
 #include "util/error.h"
 
 #define NOTE_EXPORTED "delivered/commit" /* in the tree that the link leads to */
@@ -67,23 +68,45 @@ static char *note_name(const struct workspace *workspace, const char *name)
     return xformat("of/%" PRIu64 "/exchange/%s", workspace->id, name);
 }
 
+int exported_recall_all(struct client *client, const struct workspace *workspace, const char *name,
+                        struct oids *out)
+{
+    AUTO(view) struct view *catalog = NULL;
+    AUTO(mem) char *key = note_name(workspace, name);
+    AUTO(buf) struct buf note = { 0 };
+    TRY(view_catalog(client, &catalog));
+    TRY(view_probe_note(catalog, key, &note));
+    struct oid id;
+    for (char *rest = note.data, *line; (line = strsep(&rest, "\n")) && oid_parse(line, &id);)
+        VEC_PUSH(out, id);
+    return 0;
+}
+
 int exported_recall(struct client *client, const struct workspace *workspace, const char *name,
                     struct oid *out)
 {
+    AUTO(vec) struct oids ids = { 0 };
+    TRY(exported_recall_all(client, workspace, name, &ids));
+    *out = ids.count ? *ids.items : (struct oid){ 0 };
+    return 0;
+}
+
+int exported_remember_all(struct client *client, const struct workspace *workspace,
+                          const char *name, const struct oids *ids)
+{
     AUTO(view) struct view *catalog = NULL;
-    AUTO(mem) char *note = note_name(workspace, name);
+    AUTO(mem) char *key = note_name(workspace, name);
+    AUTO(buf) struct buf note = { 0 };
+    revs_add_all(&note, ids, false);
     TRY(view_catalog(client, &catalog));
-    return get_id(catalog, note, out);
+    TRY(view_set_note(catalog, key, &note));
+    return client_sync(client);
 }
 
 int exported_remember(struct client *client, const struct workspace *workspace, const char *name,
                       const struct oid *id)
 {
-    AUTO(view) struct view *catalog = NULL;
-    AUTO(mem) char *note = note_name(workspace, name);
-    TRY(view_catalog(client, &catalog));
-    TRY(set_id(catalog, note, id));
-    return client_sync(client);
+    return exported_remember_all(client, workspace, name, OIDS_OF(id));
 }
 
 int synced_record(struct view *workspace, struct view *files, const struct oid *ws_commit)
@@ -100,7 +123,7 @@ static int files_differ(struct export *export, struct view *before, struct view 
     AUTO(changeset) struct changeset set = { 0 };
     AUTO(strings) struct strings masked = { 0 };
     struct changeset_request request = { export->gate.checkout, before, after,
-                                         export->inherited.scan };
+                                         export->base.inherited.scan };
     TRY(changeset_make(&request, &set));
     changeset_omit_ignored(&set, &masked);
     *out = set.count;
@@ -129,7 +152,7 @@ int synced_read(struct export *export, struct synced *out)
     TRY(view_link(export->now, LINK_BASE, &base));
     TRY(files_differ(export, old_base, base, &out->base_moved));
     TRY(files_differ(export, then, export->now, &out->worked));
-    VEC_EACH (checkout, &export->inherited.layout) {
+    VEC_EACH (checkout, &export->base.inherited.layout) {
         struct oid before, after;
         TRY(read_head(then, checkout->prefix, &before));
         TRY(read_head(export->now, checkout->prefix, &after));

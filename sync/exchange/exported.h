@@ -19,6 +19,12 @@ int exported_recall(struct client *client, const struct workspace *workspace, co
 int exported_remember(struct client *client, const struct workspace *workspace, const char *name,
                       const struct oid *id);
 
+/* The same for a set. */
+int exported_recall_all(struct client *client, const struct workspace *workspace, const char *name,
+                        struct oids *out);
+int exported_remember_all(struct client *client, const struct workspace *workspace,
+                          const char *name, const struct oids *ids);
+
 /* A workspace, against how it was last pushed or pulled. */
 struct synced {
     struct oid ws_commit; /* zero if it never was */

@@ -1,12 +1,17 @@
 sources += files(
   'branch.c',
+  'branch_rewrite.c',
+  'branch_work.c',
   'capture.c',
+  'capture_masked.c',
   'export.c',
   'exported.c',
   'pull.c',
   'push.c',
+  'removed.c',
   'unmerged.c',
   'unpack.c',
   'unsaved.c',
+  'unsaved_worktree.c',
   'ws_commit.c',
 )

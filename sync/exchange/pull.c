@@ -1,7 +1,7 @@
 /* A workspace commit is trusted no more than an agent. A new workspace starts from the latest of
  * its commits that the repository's own refs reach, and all the rest goes into the workspace alone,
  * where a merge judges it like any other work. Nothing is made until the whole of it has passed. */
-#include "sync/apply/to_mount.h"
+#include "sync/apply/whole_step.h"
 #include "sync/exchange/exported.h"
 #include "sync/exchange/transfer.h"
 #include "sync/exchange/unpack.h"
@@ -113,11 +113,12 @@ static int begin_fresh(struct pull *pull)
     if (!oid_set(&anchor))
         anchor = pull->q.head;
 
-    TRY(view_host(pull->client, oid_set(&anchor) ? anchor.hex : NULL, &export->inherited.scan));
-    TRY(scan_layout_load(export->inherited.scan, &export->inherited.layout));
-    TRY(view_copy(export->inherited.scan, &export->now));
-    TRY(view_copy(export->inherited.scan, &pull->job.base));
-    return gate_open_for_commits(&export->gate, export->inherited.scan);
+    TRY(view_host(pull->client, oid_set(&anchor) ? anchor.hex : NULL,
+                  &export->base.inherited.scan));
+    TRY(scan_layout_load(export->base.inherited.scan, &export->base.inherited.layout));
+    TRY(view_copy(export->base.inherited.scan, &export->now));
+    TRY(view_copy(export->base.inherited.scan, &pull->job.base));
+    return gate_open_for_commits(&export->gate, export->base.inherited.scan);
 }
 
 /* 1 if the workspace that is there is to follow the workspace commit. */
@@ -126,7 +127,7 @@ static int begin_existing(struct pull *pull, struct transfer_result *out)
     const struct transfer_request *request = pull->request;
     struct synced synced;
     TRY(export_begin(&pull->export, pull->client));
-    TRY(view_link(pull->export.now, LINK_BASE, &pull->job.base));
+    TRY(view_copy(pull->export.base.view, &pull->job.base));
     TRY(synced_read(&pull->export, &synced));
     int ours = synced_was_pushed(&pull->export, &out->ws_commit);
     TRY(ours);
@@ -163,7 +164,7 @@ static int unpack_checkout(struct pull *pull, const struct scan_layout_checkout 
     if (!to && (pull->job.fresh || !checkout->submodule))
         return 0;
     AUTO(repo_pair) struct repo_pair pair = { 0 };
-    TRY(repo_pair_read(export->inherited.scan, checkout, export->now, &pair));
+    TRY(repo_pair_read(export->base.inherited.scan, checkout, export->now, &pair));
     TRY(repo_pair_open(&pair, checkout_repo(export->gate.checkout)));
     struct checkout_commits plain = { checkout->prefix, pair.start, pair.start, pair.start,
                                       pair.start };
@@ -187,7 +188,7 @@ static int unpack_checkout(struct pull *pull, const struct scan_layout_checkout 
 
 static int unpack(struct pull *pull)
 {
-    const struct scan_layout *layout = &pull->export.inherited.layout;
+    const struct scan_layout *layout = &pull->export.base.inherited.layout;
     TRY(fetch_ws_commit(pull));
     TRY(pull->job.fresh ? begin_fresh(pull) : 0);
     VEC_EACH (state, &pull->manifest)
@@ -204,8 +205,9 @@ static int unpack(struct pull *pull)
 }
 
 /* All that a workspace has besides its files. */
-static int annotate(struct pull *pull, struct view *workspace)
+static int annotate(void *context, struct view *workspace)
 {
+    struct pull *pull = context;
     TRY(view_set_link(pull->job.files, LINK_BASE, pull->job.base));
     TRY(view_set_link(workspace, LINK_BASE, pull->job.base));
     TRY(view_set_note(workspace, NOTE_REMOTE_STEPS, &pull->steps));
@@ -217,7 +219,7 @@ static int make_workspace(struct pull *pull)
     AUTO(strings) struct strings names = { 0 };
     AUTO(workspaces) struct workspaces made = { 0 };
     strings_add(&names, pull->request->name);
-    TRY(view_set_link(pull->job.files, LINK_INHERITED, pull->export.inherited.scan));
+    TRY(view_set_link(pull->job.files, LINK_INHERITED, pull->export.base.inherited.scan));
     TRY(annotate(pull, pull->job.files));
     return workspace_fork(pull->client,
                           &(struct fork_request){ .names = names, .tree = pull->job.files }, &made);
@@ -226,11 +228,13 @@ static int make_workspace(struct pull *pull)
 static int revise_workspace(struct pull *pull)
 {
     const struct transfer_request *request = pull->request;
-    AUTO(apply_step) struct apply_step step = { 0 };
-    struct mount_change change = { request->workspace, pull->export.now, pull->job.files };
-    TRY(apply_to_mount(&change, "pull", request->command, &step));
-    TRY(annotate(pull, step.live));
-    return workspace_end_step(pull->client, NULL);
+    struct whole_step step = { checkout_repo(request->checkout),
+                               "pull",
+                               request->command,
+                               { request->workspace, pull->export.now, pull->job.files },
+                               annotate,
+                               pull };
+    return whole_step_write(&step, NULL);
 }
 
 int transfer_pull(struct client *client, const struct transfer_request *request,

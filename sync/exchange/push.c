@@ -30,7 +30,7 @@ static void push_drop(struct push *push)
 static int enclose(struct push *push, const char *path, const struct buf *bytes)
 {
     struct oid id;
-    TRY(quarantine_put_blob(&push->top.q, bytes, &id));
+    TRY(quarantine_put(&push->top.q, "blob", bytes, &id));
     tree_edits_add(&push->files, path, S_IFREG | 0644, &id);
     return 0;
 }
@@ -102,13 +102,13 @@ static int add_checkout(struct push *push, struct repo_pair *pair)
 static int add_checkouts(struct push *push)
 {
     struct export *export = &push->export;
-    const struct scan_layout *layout = &export->inherited.layout;
+    const struct scan_layout *layout = &export->base.inherited.layout;
     TRY(add_checkout(push, &push->top));
     for (size_t i = 1; i < layout->count; i++) {
         if (!export_takes_checkout(export, &layout->items[i]))
             continue;
         AUTO(repo_pair) struct repo_pair pair = { 0 };
-        TRY(repo_pair_read(export->inherited.scan, &layout->items[i], export->now, &pair));
+        TRY(repo_pair_read(export->base.inherited.scan, &layout->items[i], export->now, &pair));
         TRY(repo_pair_open(&pair, checkout_repo(export->gate.checkout)));
         TRY(add_checkout(push, &pair));
     }
@@ -176,6 +176,15 @@ static int should_send(struct push *push, struct transfer_result *out)
     return refuse_newer(push);
 }
 
+/* The other machine cannot tell, and takes them for work. */
+static void note_doubts(struct export *export)
+{
+    MAP_EACH (slot, &export->base.doubts)
+        if (changeset_find(&export->changes, slot->key))
+            findings_add(export->gate.findings, FINDING_NOTE, slot->key, "%s",
+                         (const char *)slot->value);
+}
+
 int transfer_push(struct client *client, const struct transfer_request *request,
                   struct transfer_result *out)
 {
@@ -189,8 +198,9 @@ int transfer_push(struct client *client, const struct transfer_request *request,
     };
     struct export *export = &push.export;
     TRY(export_begin(export, client));
-    TRY(repo_pair_read(export->inherited.scan, export->inherited.layout.items, export->now,
-                       &push.top));
+    TRY(base_require_sound(&export->base, ""));
+    TRY(repo_pair_read(export->base.inherited.scan, export->base.inherited.layout.items,
+                       export->now, &push.top));
     TRY(repo_pair_open(&push.top, checkout_repo(request->checkout)));
     TRY(remote_open(&push.top.q, request->remote, true, &push.remote));
     out->remote = xstrdup(push.remote.label);
@@ -200,6 +210,7 @@ int transfer_push(struct client *client, const struct transfer_request *request,
     TRY(make_ws_commit(&push, &out->ws_commit));
     TRY(check_outgoing(&push, &out->ws_commit));
     TRY(export_note_git_work(export));
+    note_doubts(export);
     if (request->dry_run || findings_block(&out->findings))
         return 0;
     TRY(synced_will_push(export, &out->ws_commit));

@@ -2,9 +2,12 @@
 
 #include <limits.h>
 
+#include "client/view_ops.h"
 #include "sync/exchange/exported.h"
 #include "sync/exchange/unsaved.h"
+#include "sync/gate/gate.h"
 #include "sync/merge/lineage.h"
+#include "sync/merge/plan.h"
 #include "util/io.h"
 #include "util/text.h"
 
@@ -12,8 +15,8 @@ enum {
     COMPARED_MAX = 64 << 20, /* a larger file is not looked for in the working tree */
 };
 
-/* Marks the deltas whose file is in `copy` as it is in the workspace. */
-static int find_in_copy(const struct changeset *set, struct view *copy, bool *saved)
+/* Marks the deltas whose file is in `copy` as it is in the workspace. Returns 1 if any is left. */
+static int mark_equal(const struct changeset *set, struct view *copy, bool *saved)
 {
     AUTO(map) struct map paths = { 0 };
     VEC_EACH (delta, set)
@@ -25,22 +28,46 @@ static int find_in_copy(const struct changeset *set, struct view *copy, bool *sa
                                                     .only = &paths,
                                                     .flags = CHANGESET_IGNORED },
                        &since));
-    for (size_t i = 0; i < set->count; i++)
+    bool any_left = false;
+    for (size_t i = 0; i < set->count; i++) {
         saved[i] |= !changeset_find(&since, set->items[i].path);
-    return 0;
+        any_left |= !saved[i];
+    }
+    return any_left;
 }
 
-static int find_in_copies(const struct changeset *set, bool *saved)
+/* What the base has gained since the copy was made came from the repository, and is no new work. */
+static int find_in_copy(const struct changeset *set, const char *name, struct view *copy,
+                        bool *saved)
+{
+    AUTO(view) struct view *then = NULL;
+    int any_left = mark_equal(set, copy, saved);
+    TRY(any_left > 0 ? view_probe_link(copy, LINK_BASE, &then) : any_left);
+    int unmoved = then ? view_same_files(then, set->before) : 1;
+    if (unmoved)
+        return unmoved;
+    AUTO(findings) struct findings unused = { 0 };
+    AUTO(view) struct view *updated = NULL;
+    struct plan plan = { set->checkout,
+                         { then, copy, set->before },
+                         { "base", name, GATE_HOST_LABEL },
+                         .flags = PLAN_UPDATE | PLAN_MARKERS,
+                         .findings = &unused };
+    TRY(plan_make(&plan, &updated));
+    return mark_equal(set, updated, saved);
+}
+
+static int find_in_copies(const struct changeset *set, const char *name, bool *saved)
 {
     AUTO(view) struct view *delivered = NULL;
     AUTO(view) struct view *given = NULL;
     AUTO(buf) struct buf taker = { 0 };
     int r = exported_files(checkout_repo(set->checkout), set->after, &delivered);
     if (r != -ENOENT)
-        TRY(r < 0 ? r : find_in_copy(set, delivered, saved));
+        TRY(r < 0 ? r : find_in_copy(set, name, delivered, saved));
     r = lineage_given(set->after, &given, &taker);
     if (r != -ENOENT)
-        TRY(r < 0 ? r : find_in_copy(set, given, saved));
+        TRY(r < 0 ? r : find_in_copy(set, name, given, saved));
     return 0;
 }
 
@@ -64,17 +91,23 @@ static bool is_on_host(int root, struct view *view, const struct delta *delta)
 int unmerged_find(struct checkout *checkout, const struct workspace *workspace, struct view *view,
                   struct unmerged *out)
 {
-    AUTO(view) struct view *base = NULL;
+    AUTO(base) struct base base = { 0 };
     AUTO(changeset) struct changeset set = { 0 };
 
     *out = (struct unmerged){ 0 };
-    TRY(view_link(view, LINK_BASE, &base));
+    TRY(base_open(&(struct base_request){ checkout, view }, &base));
     TRY(changeset_make(
-        &(struct changeset_request){ .checkout = checkout, .before = base, .after = view }, &set));
+        &(struct changeset_request){ .checkout = checkout, .before = base.view, .after = view },
+        &set));
     out->ignored = set.ignored;
+    VEC_EACH (path, &set.ignored_here) {
+        struct buf shown = { 0 };
+        TRY(known_values_redact(checkout, *path, &shown));
+        strings_adopt(&out->ignored_here, buf_take(&shown));
+    }
     AUTO(mem) bool *saved = xcalloc(set.count, sizeof *saved);
     if (set.count)
-        TRY(find_in_copies(&set, saved));
+        TRY(find_in_copies(&set, workspace->name, saved));
     AUTO(fd) int root = open(workspace->worktree, O_PATH | O_DIRECTORY | O_CLOEXEC);
     for (size_t i = 0; i < set.count; i++) {
         AUTO(buf) struct buf path = { 0 };
@@ -83,7 +116,7 @@ int unmerged_find(struct checkout *checkout, const struct workspace *workspace, 
         if (!saved[i] && !(root >= 0 && is_on_host(root, view, &set.items[i])))
             strings_add(&out->files, buf_text(&path));
     }
-    return unsaved_git_work(checkout_repo(checkout), view, &out->git);
+    return unsaved_git_work(&base, workspace, &out->git);
 }
 
 void unmerged_drop(struct unmerged *unmerged)
@@ -91,6 +124,7 @@ void unmerged_drop(struct unmerged *unmerged)
     strings_drop(&unmerged->changed);
     strings_drop(&unmerged->files);
     strings_drop(&unmerged->git);
+    strings_drop(&unmerged->ignored_here);
 }
 
 void unmerged_describe(const struct unmerged *unmerged, struct buf *out)

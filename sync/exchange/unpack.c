@@ -3,6 +3,7 @@
 #include <limits.h>
 
 #include "client/view_ops.h"
+#include "sync/base/settle.h"
 #include "sync/gitdir/lfs.h"
 #include "util/error.h"
 #include "util/text.h"
@@ -226,5 +227,7 @@ int unpack_checkout_commits(const struct unpacking *job, struct repo_pair *pair,
     TRY(move_files(job, pair, job->base, &from->base, &to->base));
     TRY(move_files(job, pair, job->files, &from->work, &to->work));
     bool moves = pair->dir.path && oid_set(&to->head) && !oid_equal(&to->head, &pair->head);
-    return moves ? move_head(job, pair, &to->head) : 0;
+    TRY(moves ? move_head(job, pair, &to->head) : 0);
+    return base_settle_pull(pair, oid_set(&to->head) ? &to->head : &pair->head, job->files,
+                            job->base);
 }

@@ -66,14 +66,15 @@ DEFINE_LIST_DROP(manifest, state, free(state->prefix))
 static int capture_base(struct export *export, struct repo_pair *pair,
                         const struct strings *inherited, struct tree_edits *out)
 {
-    AUTO(view) struct view *base = NULL;
+    struct view *base = export->base.view;
     AUTO(changeset) struct changeset moved = { 0 };
     AUTO(strings) struct strings paths = { 0 };
-    TRY(view_link(export->now, LINK_BASE, &base));
-    struct changeset_request request = { export->gate.checkout, export->inherited.scan, base };
+
+    struct changeset_request request = { export->gate.checkout, export->base.inherited.scan, base,
+                                         .work = export->now };
     TRY(changeset_make(&request, &moved));
     VEC_EACH (delta, &moved)
-        if (layout_owner(&export->inherited.layout, delta->path) == pair->checkout)
+        if (layout_owner(&export->base.inherited.layout, delta->path) == pair->checkout)
             strings_add(&paths, path_under(delta->path, pair->checkout->prefix));
     VEC_EACH (path, inherited)
         strings_add(&paths, *path);
@@ -99,7 +100,7 @@ int checkout_commits_capture(struct export *export, struct repo_pair *pair,
     TRY(export_inherited_paths(export, pair, &paths));
     TRY(capture_base(export, pair, &paths, &base));
     TRY(export_changed_paths(export, pair, &paths));
-    TRY(export_capture(export, pair, export->now, &pair->head, &paths, &work));
+    TRY(export_capture(export, pair, export->base.files, &pair->head, &paths, &work));
     /* A file whose change stays behind must not seem deleted. */
     VEC_EACH (edit, &base) {
         AUTO(mem) char *path = repo_pair_path(pair, edit->path);

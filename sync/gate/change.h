@@ -16,6 +16,7 @@ struct gate_change {
     int (*stream)(void *context, bool after, piece_fn *take, void *taker);
     void *context;
     struct map *judged; /* directories of that tree; not NULL for a bare repository */
+    bool is_restored;   /* its real values are the parent commit's, and the rest has been judged */
 };
 
 /* Runs every rule below. */

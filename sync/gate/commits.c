@@ -40,15 +40,25 @@ static int judge_encrypted(struct gate *gate, struct repo_pair *pair, const stru
     return 0;
 }
 
+static char *restored_key(const char *path, const struct oid *id)
+{
+    return xformat("%s %s", id->hex, path);
+}
+
+void gate_note_restored(struct gate *gate, const char *path, const struct oid *id,
+                        const struct buf *masked)
+{
+    AUTO(mem) char *key = restored_key(path, id);
+    map_put(&gate->restored, key, NULL);
+    if (secret_known_found(gate->secrets.known, buf_text(masked), masked->len))
+        gate_hold(gate, path, GATE_REAL_VALUE);
+}
+
 static int load_edits(struct gate *gate, struct repo_pair *pair, const struct refs *commits,
                       struct tree_edits *edits)
 {
-    AUTO(strings) struct strings paths = { 0 };
     TRY(commits_edits(&pair->q, commits, edits));
-    VEC_EACH (edit, edits)
-        if (tree_path_valid(edit->path))
-            strings_adopt(&paths, repo_pair_path(pair, edit->path));
-    TRY(checkout_expect(gate->checkout, &paths));
+    TRY(repo_pair_expect(pair, gate->checkout, edits));
     VEC_EACH (edit, edits) {
         AUTO(mem) char *path = repo_pair_path(pair, edit->path);
         if (!edit->mode)
@@ -160,10 +170,11 @@ static int note_inherited(const struct committed *c)
     TRY(mode);
     if (S_ISDIR(mode) ? !given.mode : oid_equal(&given.id, &committed))
         return 0;
-    findings_add(c->gate->findings, FINDING_INHERITED, c->path, "%s",
-                 !given.mode ? "you had deleted it, and not committed that"
-                 : mode      ? "you had uncommitted changes to it"
-                             : "it was a file of yours that no commit had");
+    if (!c->gate->is_cleaned)
+        findings_add(c->gate->findings, FINDING_INHERITED, c->path, "%s; --clean leaves that out",
+                     !given.mode ? "you had deleted it, and not committed that"
+                     : mode      ? "you had uncommitted changes to it"
+                                 : "it was a file of yours that no commit had");
     return oid_equal(&given.id, &c->edit->id) && given.mode == c->edit->mode;
 }
 
@@ -181,12 +192,14 @@ int gate_commits(struct gate *gate, struct repo_pair *pair, const struct refs *c
             map_drop(&judged);
         if (!tree_path_valid(edit->path) || gate_withholds(gate, pair, &edit->id))
             continue; /* load_edits has judged it */
-        TRY(judge_host_secret(&c));
-        int is_users = note_inherited(&c);
+        AUTO(mem) char *key = restored_key(path, &edit->id);
+        bool is_restored = map_has(&gate->restored, key);
+        TRY(is_restored ? 0 : judge_host_secret(&c));
+        int is_users = is_restored ? 0 : note_inherited(&c);
         TRY(is_users);
         TRY(gate_judge(gate,
                        &(struct gate_change){ path, edit->old_mode, edit->mode, true, is_users,
-                                              look_up, list, stream, &c, &judged }));
+                                              look_up, list, stream, &c, &judged, is_restored }));
     }
     VEC_EACH (commit, commits) {
         AUTO(secret_search) struct secret_search search = { gate->secrets.known };

@@ -63,3 +63,34 @@ int gate_files(struct gate *gate, const struct changeset *set)
     }
     return 0;
 }
+
+/* The host's own attributes of the file, or of the nearest directory above it. */
+static int find_nearest(struct view *host, const struct delta *delta, struct attr *out)
+{
+    AUTO(mem) char *dir = xstrdup(delta->path);
+    *out = delta->before;
+    while (!out->inode && path_climb(dir))
+        TRY(view_probe(host, dir, out));
+    return 0;
+}
+
+int gate_ignored_on_host(struct gate *gate, const struct changeset *set,
+                         const struct changeset *offered)
+{
+    VEC_EACH (delta, set) {
+        const struct delta *offer = changeset_find(offered, delta->path);
+        struct attr nearest;
+        if (!offer || !delta_is_admitted(offer))
+            continue;
+        TRY(find_nearest(set->before, delta, &nearest));
+        if (!(nearest.marks & MARK_IGNORED))
+            continue;
+        if (delta->before.inode)
+            gate_hold(gate, delta->path,
+                      "you have this file and ignore it, but the workspace does not");
+        else if (offer->verdict == WORK_UNIGNORED)
+            gate_hold(gate, delta->path,
+                      "you have its directory and ignore that, but the workspace does not");
+    }
+    return 0;
+}

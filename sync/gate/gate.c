@@ -64,6 +64,7 @@ void gate_drop(struct gate *gate)
     standins_drop(&gate->standins);
     gate_executables_free(gate->executables);
     map_drop(&gate->filtered);
+    map_drop(&gate->restored);
     strings_drop(&gate->leaked);
 }
 
@@ -148,5 +149,5 @@ int gate_judge(struct gate *gate, const struct gate_change *change)
     while (change->mode && path_climb(dir))
         TRY(judge_parent(gate, change, dir));
     TRY(change->is_users ? 0 : gate_judge_executable(gate, change));
-    return gate_judge_secrets(gate, change);
+    return change->is_restored ? 0 : gate_judge_secrets(gate, change);
 }

@@ -8,6 +8,10 @@
 #include "sync/model/findings.h"
 #include "sync/model/secret_context.h"
 
+/* The host's side, in conflict markers; and in the name of its file beside another. */
+#define GATE_HOST_LABEL "the repository"
+#define GATE_HOST_SUFFIX "~the-repository"
+
 #define GATE_REAL_VALUE "it holds the real value of a secret, which you should rotate"
 
 /* What --allow approved: paths as findings name them, and from the current directory. */
@@ -36,6 +40,8 @@ struct gate {
     struct standins standins;
     struct gate_executables *executables;
     struct map filtered;   /* the ids of blobs that the host's own filters have just made */
+    bool is_cleaned;       /* the commits have been rid of the user's uncommitted work */
+    struct map restored;   /* see gate_note_restored */
     struct strings leaked; /* the paths whose changes hold a real secret */
 };
 
@@ -50,6 +56,15 @@ void gate_hold(const struct gate *gate, const char *path, const char *reason);
 
 /* Files on their way into the working tree: `set` leads from a scan of that to the result. */
 int gate_files(struct gate *gate, const struct changeset *set);
+/* Holds what reaches a file or directory that the host has and ignores, only because the workspace
+ * tracks it or has changed the rules. `offered` leads from the base to the workspace. */
+int gate_ignored_on_host(struct gate *gate, const struct changeset *set,
+                         const struct changeset *offered);
+/* Holds each file of `offered` that still has a conflict which `update --markers` wrote. */
+int gate_unresolved(struct gate *gate, const struct changeset *offered, struct pathspec *pathspec,
+                    struct view *work);
+/* 1 if the file has the markers of such a conflict, else 0. */
+int gate_has_markers(struct view *view, const char *path);
 /* Holds what discards the work that the user had not committed when the workspace took it over.
  * `taken` is what the merge takes of workspace `name`, whose present is `work`, with renames. */
 int gate_lost_work(struct gate *gate, const struct changeset *set, const struct changeset *taken,
@@ -62,6 +77,11 @@ int gate_commits_crossing(struct gate *gate, struct repo_pair *pair, const struc
 /* That, and the rules for files, for commits that enter the host's repository. It also reports the
  * user's own uncommitted work that they hold. */
 int gate_commits(struct gate *gate, struct repo_pair *pair, const struct refs *commits);
+/* The blob is the parent commit's secret file with an edit, whose text was `masked`. At that path
+ * it passes for what it is. */
+void gate_note_restored(struct gate *gate, const char *path, const struct oid *id,
+                        const struct buf *masked);
+
 /* Objects on their way to or from a remote: refuses each that is a secret file or holds a known
  * value. `advice` ends the reason for the former. */
 int gate_objects(struct gate *gate, struct repo_pair *pair, const struct refs *objects,

@@ -1,15 +1,16 @@
 /* An agent's `git stash`, `reset --hard` or `clean` throws away the work that the user had not
  * committed, and that loss would merge cleanly. Each file that a merge changes is therefore
  * compared as it was committed, as the workspace inherited it, and as the workspace has it now. */
+#include "sync/diff/git_file.h"
 #include "sync/diff/hunks.h"
 #include "sync/diff/lines.h"
 #include "sync/gate/gate.h"
+#include "sync/log/steps.h"
 #include "util/error.h"
 #include "util/text.h"
 
 enum {
     PATHS_PER_CALL = 200, /* with more, git is asked about the whole tree */
-    COMPARED_MAX = 64 << 20,
     PERHAPS = 2,
 };
 
@@ -35,8 +36,7 @@ static void inquiry_drop(struct inquiry *inquiry)
 /* Whatever started it, git makes a file anew while it holds the lock on its index. */
 static bool git_wrote_in(const struct history_step *step, const char *path)
 {
-    AUTO(mem) char *program = xmemdup(step->command, strcspn(step->command, " "));
-    bool is_git = text_equal(path_name(program), "git"), locked = false;
+    bool is_git = step_runs_git(step), locked = false;
     VEC_EACH (op, &step->ops) {
         bool renames = text_equal(op->op, "rename");
         if (text_ends(renames ? op->from : op->path, ".git/index.lock"))
@@ -74,30 +74,9 @@ static int written_by_git(struct inquiry *inquiry, const char *path)
     return given.inode != oldest.inode ? PERHAPS : 0;
 }
 
-/* One state of a file, in git's form. */
-struct state {
-    uint32_t mode; /* git's; 0 if absent */
-    struct buf text;
-};
-
-static void state_drop(struct state *state)
-{
-    buf_drop(&state->text);
-}
-
-static bool same_text(const struct state *a, const struct state *b)
+static bool same_text(const struct git_file *a, const struct git_file *b)
 {
     return !a->mode == !b->mode && buf_equal(&a->text, &b->text);
-}
-
-static int read_state(struct checkout *checkout, struct view *view, const char *path,
-                      struct state *out)
-{
-    struct attr attr;
-    TRY(view_probe_file(view, path, &attr));
-    out->mode = delta_git_mode(&attr);
-    TRY(view_read_probed(view, path, &attr, COMPARED_MAX, &out->text));
-    return S_ISREG(attr.mode) ? checkout_to_git(checkout, path, &out->text) : 0;
 }
 
 /* How many of the user's edits a later state lacks. */
@@ -120,8 +99,8 @@ static bool touches(const struct hunks *hunks, size_t first, size_t end, bool ne
     return false;
 }
 
-static int count_losses(const struct state *committed, const struct state *inherited,
-                        const struct state *later, struct losses *out)
+static int count_losses(const struct git_file *committed, const struct git_file *inherited,
+                        const struct git_file *later, struct losses *out)
 {
     bool was_edited = !same_text(committed, inherited);
     *out = (struct losses){ 0 };
@@ -161,18 +140,18 @@ static int count_losses(const struct state *committed, const struct state *inher
 
 /* Above 0 if the delta loses more of the user's work than the base, which merges move, had. */
 static int discards(struct inquiry *inquiry, const struct delta *delta,
-                    const struct state *committed)
+                    const struct git_file *committed)
 {
     const char *path = delta_old_path(delta);
     struct checkout *checkout = inquiry->gate->checkout;
-    AUTO(state) struct state inherited = { 0 };
-    AUTO(state) struct state base = { 0 };
-    AUTO(state) struct state now = { 0 };
-    TRY(read_state(checkout, inquiry->inherited.scan, path, &inherited));
+    AUTO(git_file) struct git_file inherited = { 0 };
+    AUTO(git_file) struct git_file base = { 0 };
+    AUTO(git_file) struct git_file now = { 0 };
+    TRY(git_file_read(checkout, inquiry->inherited.scan, path, &inherited));
     if (inherited.mode == committed->mode && same_text(&inherited, committed))
         return 0;
-    TRY(read_state(checkout, inquiry->taken->before, path, &base));
-    TRY(read_state(checkout, inquiry->taken->after, delta->path, &now));
+    TRY(git_file_read(checkout, inquiry->taken->before, path, &base));
+    TRY(git_file_read(checkout, inquiry->taken->after, delta->path, &now));
     struct losses before, after;
     TRY(count_losses(committed, &inherited, &base, &before));
     TRY(count_losses(committed, &inherited, &now, &after));
@@ -189,10 +168,11 @@ static int judge(struct inquiry *inquiry, struct object_reader *objects, const s
                  const struct tree_edit *old)
 {
     const char *path = delta_old_path(delta);
-    AUTO(state) struct state committed = { old ? old->old_mode : 0 };
-    int r = !old             ? fail_bare(ENOENT)
-            : committed.mode ? object_read(objects, old->old_id.hex, COMPARED_MAX, &committed.text)
-                             : 0;
+    AUTO(git_file) struct git_file committed = { old ? old->old_mode : 0 };
+    int r = !old ? fail_bare(ENOENT)
+            : committed.mode
+                ? object_read(objects, old->old_id.hex, CONTENT_MERGE_MAX, &committed.text)
+                : 0;
     if (r == 0)
         r = discards(inquiry, delta, &committed);
     if (r == -EFBIG || r == -ENOENT) {

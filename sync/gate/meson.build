@@ -6,4 +6,5 @@ sources += files(
   'lost_work.c',
   'secrets.c',
   'unasked.c',
+  'unresolved.c',
 )

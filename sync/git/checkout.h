@@ -19,6 +19,11 @@ int checkout_config(struct checkout *checkout, const struct config **out);
  * is not considered. */
 int checkout_ignores(struct checkout *checkout, const char *path, bool is_dir);
 
+/* Call on a new checkout: `revise` then gets the path and text of each .gitignore that is read,
+ * empty where the host has none, and may change the text. */
+typedef int checkout_revise_fn(void *context, const char *path, struct buf *text);
+void checkout_revise_ignores(struct checkout *checkout, checkout_revise_fn *revise, void *context);
+
 /* Asks git about all these paths at once. Without it, each new path below costs a process. */
 int checkout_expect(struct checkout *checkout, const struct strings *paths);
 /* *value, which is borrowed, is "set", "unset", the attribute's value, or NULL. */

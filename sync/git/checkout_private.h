@@ -33,6 +33,8 @@ struct checkout {
     int root;                            /* the working tree, or -1 */
     struct map folders;
     struct map attributes; /* path to struct strings: name, value, name, value */
+    checkout_revise_fn *revise;
+    void *reviser;
     void *attachment;
     void (*release)(void *);
 };

@@ -11,6 +11,12 @@ void revs_add(struct buf *revs, const struct oid *id, bool exclude)
         buf_printf(revs, "%s%s\n", exclude ? "^" : "", id->hex);
 }
 
+void revs_add_all(struct buf *revs, const struct oids *ids, bool exclude)
+{
+    VEC_EACH (id, ids)
+        revs_add(revs, id, exclude);
+}
+
 /* git would take a missing commit for a bad argument, and stops at a missing parent or tree. */
 static int rev_list(struct quarantine *q, const char *const *options, const struct buf *revs,
                     enum commits_except except, struct refs *out)
@@ -25,7 +31,7 @@ static int rev_list(struct quarantine *q, const char *const *options, const stru
     strings_add(&args, "--");
 
     AUTO(buf) struct buf text = { 0 };
-    TRY(quarantine_walk(q, (const char *const *)args.items, revs, &text));
+    TRY(quarantine_walk(q, (const char *const *)args.items, false, revs, &text));
     for (char *rest = text.data, *line; (line = strsep(&rest, "\n"));) {
         struct oid id;
         if (*line == '?')
@@ -77,15 +83,90 @@ int commits_on_host(struct quarantine *q, const struct oid *commit)
     return oid_set(commit) ? is_excluded(q, commit, &(struct oid){ 0 }, EXCEPT_HOST) : 1;
 }
 
+int commits_keep_present(struct quarantine *q, struct oids *commits)
+{
+    size_t kept = 0;
+    VEC_EACH (id, commits) {
+        struct object_info info;
+        int r = object_stat(&q->objects, id->hex, &info);
+        if (r != -ENOENT)
+            TRY(r);
+        if (text_equal(info.type, "commit"))
+            commits->items[kept++] = *id;
+    }
+    commits->count = kept;
+    return 0;
+}
+
+int commits_scaffold(struct quarantine *q, const struct oid *tree, const struct oids *parents,
+                     struct oid *out)
+{
+    AUTO(buf) struct buf text = { 0 };
+    buf_printf(&text, "tree %s\n", tree->hex);
+    VEC_EACH (parent, parents)
+        buf_printf(&text, "parent %s\n", parent->hex);
+    /* git walks by date, so this is the newest. */
+    buf_puts(&text, "author wsfs <> 4000000000 +0000\ncommitter wsfs <> 4000000000 +0000\n\n");
+    return quarantine_put(q, "commit", &text, out);
+}
+
+/* Replaces *out with what git prints for `merge-base OPTION FIRST OTHERS...`. */
+static int merge_base(struct quarantine *q, const char *option, const struct oid *first,
+                      const struct oids *others, struct oids *out)
+{
+    AUTO(strings) struct strings args = { 0 };
+    AUTO(buf) struct buf text = { 0 };
+    strings_add_all(&args, ARGV("merge-base", option, first->hex));
+    VEC_EACH (other, others)
+        strings_add(&args, other->hex);
+    TRY(quarantine_walk(q, (const char *const *)args.items, true, NULL, &text));
+    out->count = 0;
+    for (char *rest = text.data, *line; (line = strsep(&rest, "\n"));) {
+        struct oid id;
+        oid_parse(line, &id);
+        oids_add(out, &id);
+    }
+    return 0;
+}
+
+int commits_bases(struct quarantine *q, const struct oids *tips, const struct oids *others,
+                  struct oids *out)
+{
+    if (!tips->count || !others->count) {
+        out->count = 0;
+        return 0;
+    }
+    struct oid tip = *tips->items, empty = oid_of(q->id_len, "tree", NULL);
+    if (tips->count > 1)
+        TRY(commits_scaffold(q, &empty, tips, &tip));
+    if (!oids_has(others, &tip))
+        return merge_base(q, "--all", &tip, others, out);
+    oids_assign(out, OIDS_OF(&tip));
+    return 0;
+}
+
+int commits_reduce(struct quarantine *q, struct oids *commits)
+{
+    return commits->count > 1 ? merge_base(q, "--independent", commits->items, commits, commits)
+                              : 0;
+}
+
 int commits_ancestor(struct quarantine *q, const struct oid *a, const struct oid *b,
                      struct oid *out)
 {
-    *out = (struct oid){ 0 };
-    if (!oid_set(a) || !oid_set(b))
-        return 0;
-    AUTO(buf) struct buf text = { 0 };
-    TRY(quarantine_walk(q, ARGV("merge-base", a->hex, b->hex), NULL, &text));
-    oid_parse(buf_text(&text), out);
+    AUTO(vec) struct oids bases = { 0 };
+    TRY(commits_bases(q, OIDS_OF(a), OIDS_OF(b), &bases));
+    *out = bases.count ? *bases.items : (struct oid){ 0 };
+    return 0;
+}
+
+int commits_holder(struct quarantine *q, const struct oid *commit, struct buf *out)
+{
+    TRY(repo_git(&q->git,
+                 ARGV("for-each-ref", "--count=1", "--format=%(refname:short)", "--contains",
+                      commit->hex, "refs/heads", "refs/remotes", "refs/tags"),
+                 NULL, out));
+    buf_chomp(out);
     return 0;
 }
 
@@ -96,6 +177,12 @@ int commits_tree(struct quarantine *q, const struct oid *commit, struct oid *out
     int r = oid_set(commit) ? object_stat(&q->objects, name, &info) : 0;
     *out = info.id;
     return r == -ENOENT ? quarantine_lacks(q, name) : r;
+}
+
+int commits_not_signed(int code)
+{
+    return fail(code, "cannot sign a commit, as commit.gpgSign asks, so nothing was changed: %s",
+                error_text(code));
 }
 
 int commits_make(struct quarantine *q, const struct oid *tree, const struct oid *parents,
@@ -112,12 +199,14 @@ int commits_make(struct quarantine *q, const struct oid *tree, const struct oid 
         if (oid_set(&parents[i]) && !strings_has(&args, parents[i].hex))
             strings_add_all(&args, ARGV("-p", parents[i].hex));
     }
+    strings_add_all(&args, q->signs ? ARGV("-S") : NULL);
     buf_puts(&text, message);
     buf_chomp(&text);
     buf_putc(&text, '\n');
     const char *const *argv = (const char *const *)args.items;
-    if (quarantine_git_id(q, argv + NAMELESS, &text, out) == 0)
-        return 0;
+    int r = quarantine_git_id(q, argv + NAMELESS, &text, out);
+    if (r == 0 || q->signs)
+        return r < 0 ? commits_not_signed(r) : 0;
     return quarantine_git_id(q, argv, &text, out);
 }
 
@@ -145,10 +234,40 @@ int commits_merge(struct quarantine *q, const struct oid *ours, const struct oid
     size_t len = oid_parse(buf_text(&text), out);
     if (!len || len >= text.len)
         return fail(EIO, "git cannot merge %s and %s", ours->hex, theirs->hex);
-    if (!clean) {
-        *out = (struct oid){ 0 };
+    if (!clean)
         strings_split(conflicts, text.data + len + 1, text.len - len - 1, '\0');
+    return clean;
+}
+
+/* git before 2.40 takes no base, so each side becomes a child of that. */
+int commits_merge_from(struct quarantine *q, const struct oid *base, const struct oid *ours,
+                       const struct oid *theirs, struct oid *out, struct strings *conflicts)
+{
+    struct oid trees[3], root, sides[2];
+    TRY(commits_tree(q, base, &trees[0]));
+    TRY(commits_tree(q, ours, &trees[1]));
+    TRY(commits_tree(q, theirs, &trees[2]));
+    bool ours_moved = !oid_equal(&trees[0], &trees[1]);
+    if (!ours_moved || oid_equal(&trees[0], &trees[2])) {
+        *out = trees[ours_moved ? 1 : 2];
+        return 1;
     }
+    TRY(commits_scaffold(q, &trees[0], &(struct oids){ 0 }, &root));
+    TRY(commits_scaffold(q, &trees[1], OIDS_OF(&root), &sides[0]));
+    TRY(commits_scaffold(q, &trees[2], OIDS_OF(&root), &sides[1]));
+    return commits_merge(q, &sides[0], &sides[1], out, conflicts);
+}
+
+int commits_virtual(struct quarantine *q, const struct oids *commits, struct oid *out)
+{
+    struct oid merged = commits->count ? *commits->items : (struct oid){ 0 };
+    for (size_t i = 1; i < commits->count; i++) {
+        AUTO(strings) struct strings conflicts = { 0 };
+        struct oid parents[] = { merged, commits->items[i] }, tree;
+        TRY(commits_merge(q, &parents[0], &parents[1], &tree, &conflicts));
+        TRY(commits_scaffold(q, &tree, &(struct oids){ parents, COUNT(parents) }, &merged));
+    }
+    *out = merged;
     return 0;
 }
 
@@ -159,7 +278,7 @@ static int diff_tree(struct quarantine *q, const char *first, const char *second
     TRY(quarantine_walk(q,
                         ARGV("diff-tree", "-r", "-z", "--raw", "--root", "--no-abbrev",
                              "--no-renames", "--ignore-submodules=none", first, second, "--"),
-                        input, &text));
+                        false, input, &text));
     return tree_edits_parse(&text, out);
 }
 
@@ -245,4 +364,18 @@ int tree_edit(struct quarantine *q, const struct oid *from, const struct tree_ed
     TRY(tree_stage(q, edits));
     /* A partial clone lacks the blobs outside its sparse checkout. */
     return quarantine_git_id(q, ARGV("write-tree", "--missing-ok"), NULL, out);
+}
+
+int tree_take(struct quarantine *q, const struct oid *source, const struct strings *paths,
+              struct oid *tree)
+{
+    AUTO(tree_edits) struct tree_edits edits = { 0 };
+    VEC_EACH (path, paths) {
+        struct oid id;
+        int mode = tree_lookup(q, source, *path, &id);
+        TRY(mode);
+        tree_edits_add(&edits, *path, S_ISDIR(mode) ? 0 : mode, &id);
+    }
+    struct oid from = *tree;
+    return tree_edit(q, &from, &edits, tree);
 }

@@ -9,11 +9,16 @@ enum {
     RULES_MAX = 100 << 20, /* git passes over a larger file, as it does one that it cannot read */
 };
 
-static void add_rules(struct ignore *set, const char *base, int fd)
+static void read_rules(int fd, struct buf *out)
 {
-    AUTO(buf) struct buf text = { 0 };
-    if (fd >= 0 && io_read_all(fd, RULES_MAX, &text) == 0)
-        ignore_add_text(set, base, buf_text(&text), text.len);
+    if (fd >= 0 && io_read_all(fd, RULES_MAX, out) < 0)
+        buf_resize(out, 0);
+}
+
+void checkout_revise_ignores(struct checkout *checkout, checkout_revise_fn *revise, void *context)
+{
+    checkout->revise = revise;
+    checkout->reviser = context;
 }
 
 static int load_excludes(struct checkout_owner *owner)
@@ -27,7 +32,9 @@ static int load_excludes(struct checkout_owner *owner)
     TRY(config_rule_files(owner->repo, config, CONFIG_EXCLUDES, &files));
     VEC_EACH (file, &files) {
         AUTO(fd) int fd = open(*file, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-        add_rules(&owner->excludes, owner->top, fd);
+        AUTO(buf) struct buf text = { 0 };
+        read_rules(fd, &text);
+        ignore_add_text(&owner->excludes, owner->top, buf_text(&text), text.len);
     }
     owner->has_excludes = true;
     return 0;
@@ -58,12 +65,15 @@ static int judge(struct checkout *checkout, struct checkout_folder *folder)
     folder->rules.outer = is_top                ? &folder->owner->excludes
                           : parent->rules.count ? &parent->rules
                                                 : parent->rules.outer;
-    if (!folder->ignored && folder->on_host) {
+    if (!folder->ignored && (folder->on_host || checkout->revise)) {
         TRY(load_excludes(folder->owner));
         AUTO(mem) char *path = path_join(folder->path, ".gitignore");
         AUTO(fd) int fd = io_open(checkout->root, path, O_RDONLY | O_NONBLOCK, 0);
         folder->rules.fold_case = folder->owner->excludes.fold_case;
-        add_rules(&folder->rules, folder->path, fd);
+        AUTO(buf) struct buf text = { 0 };
+        read_rules(fd, &text);
+        TRY(checkout->revise ? checkout->revise(checkout->reviser, path, &text) : 0);
+        ignore_add_text(&folder->rules, folder->path, buf_text(&text), text.len);
     }
     folder->judged = true;
     return 0;

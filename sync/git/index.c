@@ -326,6 +326,17 @@ static void add_entry(struct dircache *index, const struct tree_edit *edit, uint
     VEC_PUSH(index, (struct dircache_entry){ bytes + path_at, (uint8_t *)bytes, flags });
 }
 
+void dircache_add_stage(struct dircache *index, const struct tree_edit *side, unsigned stage)
+{
+    add_entry(index, side, stage << DIRCACHE_STAGE_SHIFT);
+    for (struct dircache_entry *at = &index->items[index->count - 1];
+         at > index->items && compare_entries(at - 1, at) > 0; at--) {
+        struct dircache_entry later = at[-1];
+        at[-1] = *at;
+        *at = later;
+    }
+}
+
 int dircache_apply(struct dircache *index, const struct tree_edits *edits,
                    bool (*skip)(void *context, const struct tree_edit *edit), void *context)
 {

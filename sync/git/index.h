@@ -6,7 +6,8 @@
 
 enum {
     DIRCACHE_ASSUME_UNCHANGED = 1 << 15,
-    DIRCACHE_STAGE = 3 << 12,
+    DIRCACHE_STAGE_SHIFT = 12,
+    DIRCACHE_STAGE = 3 << DIRCACHE_STAGE_SHIFT,
     DIRCACHE_SKIP_WORKTREE = 1 << 30,
     DIRCACHE_INTENT_TO_ADD = 1 << 29,
 };
@@ -63,6 +64,13 @@ void dircache_set_stat(struct dircache_entry *entry, const struct attr *attr);
  * an indirect index. */
 int dircache_apply(struct dircache *index, const struct tree_edits *edits,
                    bool (*skip)(void *context, const struct tree_edit *edit), void *context);
+
+/* Puts one side of a conflict, 1 to 3, beside the others, for a path that has no ordinary entry. */
+void dircache_add_stage(struct dircache *index, const struct tree_edit *side, unsigned stage);
+static inline unsigned dircache_stage(const struct dircache_entry *entry)
+{
+    return (entry->flags & DIRCACHE_STAGE) >> DIRCACHE_STAGE_SHIFT;
+}
 
 typedef void dircache_object_fn(void *context, const uint8_t *id, const char *path, bool is_tree);
 /* Visits trees and blobs that together hold every entry, using as few as the tree cache allows. */

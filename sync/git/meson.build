@@ -1,6 +1,7 @@
 sources += files(
   'attributes.c',
   'checkout.c',
+  'commit_text.c',
   'commits.c',
   'config.c',
   'convert.c',
@@ -15,6 +16,7 @@ sources += files(
   'refs.c',
   'reftable.c',
   'remote.c',
+  'replay.c',
   'repo.c',
   'run.c',
   'tree_edit.c',

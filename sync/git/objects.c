@@ -130,9 +130,9 @@ int objects_each(const struct repo *repo, const struct buf *ids, size_t limit, o
     return 0;
 }
 
-int object_deflate_blob(const struct buf *bytes, struct buf *out)
+int object_deflate(const char *type, const struct buf *bytes, struct buf *out)
 {
-    AUTO(mem) char *header = xformat("blob %zu", bytes->len);
+    AUTO(mem) char *header = xformat("%s %zu", type, bytes->len);
     z_stream stream = { .next_in = (const Bytef *)header, .avail_in = strlen(header) + 1 };
     if (deflateInit(&stream, Z_BEST_SPEED) != Z_OK)
         return fail(ENOMEM, "there is too little memory to compress an object");

@@ -35,5 +35,5 @@ typedef int object_fn(void *context, size_t index, int64_t size, const char *dat
 int objects_each(const struct repo *repo, const struct buf *ids, size_t limit, object_fn *visit,
                  void *context);
 
-/* Appends the file of a loose object with this blob. */
-int object_deflate_blob(const struct buf *bytes, struct buf *out);
+/* Appends the file of a loose object with these bytes. */
+int object_deflate(const char *type, const struct buf *bytes, struct buf *out);

@@ -60,3 +60,38 @@ struct oid oid_of(size_t id_len, const char *type, const struct buf *bytes)
         oid_hash_add(&hash, buf_text(bytes), bytes->len);
     return oid_hash_end(&hash);
 }
+
+bool oids_has(const struct oids *set, const struct oid *id)
+{
+    VEC_EACH (member, set)
+        if (oid_equal(member, id))
+            return true;
+    return false;
+}
+
+void oids_add(struct oids *set, const struct oid *id)
+{
+    if (oid_set(id) && !oids_has(set, id))
+        VEC_PUSH(set, *id);
+}
+
+void oids_add_all(struct oids *set, const struct oids *more)
+{
+    VEC_EACH (id, more)
+        oids_add(set, id);
+}
+
+void oids_assign(struct oids *set, const struct oids *source)
+{
+    set->count = 0;
+    if (source)
+        oids_add_all(set, source);
+}
+
+bool oids_equal(const struct oids *a, const struct oids *b)
+{
+    VEC_EACH (id, a)
+        if (!oids_has(b, id))
+            return false;
+    return a->count == b->count;
+}

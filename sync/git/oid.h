@@ -50,3 +50,19 @@ void oid_hash_add(struct oid_hash *hash, const void *data, size_t len);
 struct oid oid_hash_end(struct oid_hash *hash);
 /* All three at once. NULL bytes are none. */
 struct oid oid_of(size_t id_len, const char *type, const struct buf *bytes);
+
+/* A few commits, in no order. Zero is empty, and AUTO(vec) releases it. */
+struct oids {
+    struct oid *items;
+    size_t count, room;
+};
+
+/* Zero ids and repeats are dropped. */
+void oids_add(struct oids *set, const struct oid *id);
+void oids_add_all(struct oids *set, const struct oids *more);
+/* Makes *set a copy of `source`, or with NULL empty. */
+void oids_assign(struct oids *set, const struct oids *source);
+bool oids_has(const struct oids *set, const struct oid *id);
+bool oids_equal(const struct oids *a, const struct oids *b);
+/* A set of this one id, or none, that borrows it. */
+#define OIDS_OF(id) (&(const struct oids){ (struct oid *)(id), oid_set(id) })

@@ -54,6 +54,17 @@ int quarantine_open(const struct repo *repo, struct quarantine *out)
     return quarantine_borrow(out, "host", hosts);
 }
 
+int quarantine_show_host(struct quarantine *q, bool shown)
+{
+    AUTO(mem)
+    char *objects =
+        shown ? path_join(q->host->common_dir, "objects") : path_join(q->dir.path, "info");
+    object_reader_drop(&q->objects);
+    if (unlinkat(q->dir.fd, "host", 0) < 0 || symlinkat(objects, q->dir.fd, "host") < 0)
+        return fail_cause(errno, "cannot write in %s", q->dir.path);
+    return 0;
+}
+
 static void forget_trees(struct quarantine *q)
 {
     MAP_EACH (slot, &q->trees) {
@@ -85,26 +96,32 @@ int quarantine_place(struct quarantine *q, const char *name, const struct oid *i
     return 0;
 }
 
-int quarantine_put_blob(struct quarantine *q, const struct buf *bytes, struct oid *out)
+bool quarantine_has_loose(const struct quarantine *q, const struct oid *id)
+{
+    AUTO(mem) char *place = xformat("%.2s/%s", id->hex, id->hex + 2);
+    return faccessat(q->dir.fd, place, F_OK, 0) == 0;
+}
+
+int quarantine_put(struct quarantine *q, const char *type, const struct buf *bytes, struct oid *out)
 {
     if (bytes->len > QUARANTINE_BLOB_MAX)
         return fail_bare(EFBIG);
     AUTO(buf) struct buf file = { 0 };
-    *out = oid_of(q->id_len, "blob", bytes);
-    TRY(object_deflate_blob(bytes, &file));
+    *out = oid_of(q->id_len, type, bytes);
+    TRY(object_deflate(type, bytes, &file));
     TRY(tempdir_write(&q->dir, out->hex, S_IFREG, &file));
     return quarantine_place(q, out->hex, out);
 }
 
-int quarantine_walk(struct quarantine *q, const char *const *args, const struct buf *input,
-                    struct buf *out)
+int quarantine_walk(struct quarantine *q, const char *const *args, bool may_decline,
+                    const struct buf *input, struct buf *out)
 {
     AUTO(buf) struct buf err = { 0 };
     int status = repo_git_status(
         &q->git, &(struct git_call){ args, .input = input, .out = out, .err = &err });
     if (status > 0 && err.len)
         return quarantine_lacks(q, buf_text(&err));
-    if (status > text_equal(args[0], "merge-base"))
+    if (status > may_decline)
         return fail(EIO, "git %s failed in %s (status %d)", args[0], q->git.worktree, status);
     return MIN(status, 0);
 }

@@ -26,6 +26,7 @@ struct quarantine {
     struct tempdir dir;
     size_t id_len;
     struct oid head;        /* the host's; zero if it has no commits */
+    bool signs;             /* the commits that are made in it; set by the caller */
     struct strings damaged; /* the workspace's object files that were turned away */
     struct object_reader objects;
     struct map trees; /* to struct buf: those read lately, by the id that they were asked for */
@@ -39,14 +40,19 @@ void quarantine_drop(struct quarantine *q);
 /* Lets git also read a directory of objects that wsfs trusts, through a link of this name. With
  * "NAME/pack" it is a directory of packs. */
 int quarantine_borrow(struct quarantine *q, const char *name, const char *objects);
+/* Takes the host's objects out of git's sight, or brings them back. */
+int quarantine_show_host(struct quarantine *q, bool shown);
 /* Gives a file that was written at the top of the quarantine its place as the loose object `id`. */
 int quarantine_place(struct quarantine *q, const char *name, const struct oid *id);
-int quarantine_put_blob(struct quarantine *q, const struct buf *bytes, struct oid *out);
+int quarantine_put(struct quarantine *q, const char *type, const struct buf *bytes,
+                   struct oid *out);
+/* Whether it has the object loose, as it does the workspace's recent ones and its own. */
+bool quarantine_has_loose(const struct quarantine *q, const struct oid *id);
 
-/* For a command that walks history, and complains of an object that it cannot read. Only from
- * merge-base is a silent status 1 an answer. */
-int quarantine_walk(struct quarantine *q, const char *const *args, const struct buf *input,
-                    struct buf *out);
+/* For a command that walks history, and complains of an object that it cannot read. A silent
+ * status 1 is an error, unless `may_decline`. */
+int quarantine_walk(struct quarantine *q, const char *const *args, bool may_decline,
+                    const struct buf *input, struct buf *out);
 /* For a command that prints one id. */
 int quarantine_git_id(struct quarantine *q, const char *const *args, const struct buf *input,
                       struct oid *out);

@@ -176,3 +176,8 @@ int repo_read_file(const char *dir, const char *name, struct buf *out)
     int r = io_read_file(AT_FDCWD, path, GIT_FILE_MAX, out);
     return r < 0 && r != -ENOENT && r != -ENOTDIR ? fail_cause(r, "cannot read %s", path) : 0;
 }
+
+const char *repo_worktree_name(const struct repo *repo)
+{
+    return text_equal(repo->git_dir, repo->common_dir) ? "." : path_name(repo->git_dir);
+}

@@ -30,5 +30,9 @@ int repo_find_nested(const struct repo *top, const char *prefix, struct repo *ou
 void repo_copy(const struct repo *repo, const char *const *changes, struct repo *out);
 void repo_drop(struct repo *repo);
 
+/* The working tree's name in git, which stays when the repository is moved: "." for the main one.
+ */
+const char *repo_worktree_name(const struct repo *repo);
+
 /* Appends a file of git's, if it is there. */
 int repo_read_file(const char *dir, const char *name, struct buf *out);

@@ -176,3 +176,20 @@ int repo_git_ask(const struct repo *repo, const char *const *args, struct buf *o
     buf_chomp(out);
     return status < 0 ? status : !status;
 }
+
+int repo_resolve_commit(const struct repo *repo, const char *rev, struct buf *out)
+{
+    /* In two steps, since ":/text" would take a suffix for more text. */
+    AUTO(buf) struct buf id = { 0 };
+    struct git_call call = { ARGV("rev-parse", "-q", "--verify", "--end-of-options", rev),
+                             .out = &id };
+    int status = repo_git_status(repo, &call);
+    TRY(status);
+    buf_chomp(&id);
+    buf_puts(&id, "^{commit}");
+    int found = status || *id.data == '^'
+                    ? 0
+                    : repo_git_ask(repo, ARGV("rev-parse", "-q", "--verify", id.data), out);
+    return found ? MIN(found, 0)
+                 : fail(ENOENT, "'%s' names no commit in %s; see 'git log'", rev, repo->worktree);
+}

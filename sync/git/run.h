@@ -28,6 +28,9 @@ int repo_git_list(const struct repo *repo, const char *const *args, const struct
  * without its line end. */
 int repo_git_ask(const struct repo *repo, const char *const *args, struct buf *out);
 
+/* Appends the id of the commit that a person means by `rev`; -ENOENT if there is none. */
+int repo_resolve_commit(const struct repo *repo, const char *rev, struct buf *out);
+
 /* git's output, a record at a time. Zero is a stream that has not started. */
 struct git_stream {
     struct process child;

@@ -53,7 +53,6 @@ static char *resolve(const char *dir, const char *relative)
 static int locate(const char *root, struct gitdir *dir)
 {
     AUTO(buf) struct buf pointer = { 0 };
-    AUTO(buf) struct buf common = { 0 };
     int r = gitdir_file(dir->view, root, ".git", REF_FILE_MAX, &pointer);
     buf_chomp(&pointer);
     if (r == -ENOENT)
@@ -62,13 +61,17 @@ static int locate(const char *root, struct gitdir *dir)
         return r;
     else if (text_starts(buf_text(&pointer), "gitdir: "))
         dir->path = resolve(root, pointer.data + strlen("gitdir: "));
+    return dir->path ? 0 : fail_bare(ENOENT);
+}
+
+static int find_common(struct gitdir *dir)
+{
+    AUTO(buf) struct buf common = { 0 };
     struct attr attr;
-    if (!dir->path)
-        return fail_bare(ENOENT);
     TRY(view_stat(dir->view, dir->path, &attr));
     if (!S_ISDIR(attr.mode))
         return fail_bare(ENOENT);
-    r = gitdir_file(dir->view, dir->path, "commondir", REF_FILE_MAX, &common);
+    int r = gitdir_file(dir->view, dir->path, "commondir", REF_FILE_MAX, &common);
     if (r < 0 && r != -ENOENT)
         return r;
     buf_chomp(&common);
@@ -200,24 +203,39 @@ static int read_worktrees(struct gitdir *dir)
     return 0;
 }
 
-static bool has(const struct gitdir *dir, const char *name)
+bool gitdir_has(const struct gitdir *dir, const char *name)
 {
     AUTO(mem) char *path = path_join(dir->path, name);
     struct attr attr;
     return view_stat(dir->view, path, &attr) == 0;
 }
 
-int gitdir_read(struct view *view, const char *root, struct gitdir *out)
+static int read_located(struct gitdir *out)
 {
-    *out = (struct gitdir){ .view = view };
     AUTO(buf) struct buf branch = { 0 };
-    TRY(locate(root, out));
-    out->reftable = has(out, "reftable/tables.list");
+    TRY(find_common(out));
+    out->reftable = gitdir_has(out, "reftable/tables.list");
     TRY(out->reftable ? read_tabled_refs(out, &branch) : read_refs(out, &branch));
     out->branch = branch.len ? buf_take(&branch) : NULL;
     refs_sort(&out->refs);
     TRY(read_stashes(out));
+    AUTO(buf) struct buf merging = { 0 };
+    TRY(gitdir_file_if_any(out->view, out->path, "MERGE_HEAD", &merging));
+    oid_parse(buf_text(&merging), &out->merging);
     return read_worktrees(out);
+}
+
+int gitdir_read(struct view *view, const char *root, struct gitdir *out)
+{
+    *out = (struct gitdir){ .view = view };
+    TRY(locate(root, out));
+    return read_located(out);
+}
+
+int gitdir_read_at(struct view *view, const char *path, struct gitdir *out)
+{
+    *out = (struct gitdir){ view, xstrdup(path) };
+    return read_located(out);
 }
 
 void gitdir_drop(struct gitdir *dir)
@@ -250,8 +268,14 @@ int gitdir_index(const struct gitdir *dir, size_t id_len, struct dircache *out)
     TRY(view_probe(dir->view, path, &attr));
     if (dircache_parse(&bytes, id_len, out) < 0 || out->split ||
         (S_ISREG(attr.mode) && !attr.size)) {
+        bool split = out->split;
         dircache_drop(out);
-        return fail(EBADMSG, "%s in the workspace is damaged, or split", path);
+        out->split = split;
+        return split ? fail(EBADMSG,
+                            "%s in the workspace is split; run 'git update-index --no-split-index' "
+                            "there",
+                            path)
+                     : damaged(dir->path, "index");
     }
     out->written = attr.mtime;
     return 0;
@@ -267,7 +291,7 @@ const char *gitdir_busy(const struct gitdir *dir)
         { "REVERT_HEAD", "revert" },  { "BISECT_LOG", "bisect" },
     };
     for (size_t i = 0; i < COUNT(signs); i++)
-        if (has(dir, signs[i].file))
+        if (gitdir_has(dir, signs[i].file))
             return signs[i].command;
     return NULL;
 }

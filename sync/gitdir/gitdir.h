@@ -19,6 +19,7 @@ struct gitdir {
     char *common;         /* the same, unless it is a linked worktree's */
     char *branch;         /* "refs/heads/...", or NULL if HEAD is detached */
     struct oid head;      /* zero before the first commit */
+    struct oid merging;   /* the other commit of a merge that is under way */
     struct refs refs;     /* by name; neither symbolic ones nor refs/stash */
     struct refs stashes;  /* oldest first */
     struct refs detached; /* the HEADs of worktrees that were added to it and are on no branch */
@@ -27,6 +28,8 @@ struct gitdir {
 
 /* `root` is the top of the working tree in the view. -ENOENT if that has no .git. */
 int gitdir_read(struct view *view, const char *root, struct gitdir *out);
+/* The same by the path of the git directory itself. */
+int gitdir_read_at(struct view *view, const char *path, struct gitdir *out);
 void gitdir_drop(struct gitdir *dir);
 
 /* Appends a regular file of the directory `dir`; -ENOENT if anything else has that name. */
@@ -34,7 +37,9 @@ int gitdir_file(struct view *view, const char *dir, const char *name, size_t lim
                 struct buf *out);
 /* The same for one that need not be there. */
 int gitdir_file_if_any(struct view *view, const char *dir, const char *name, struct buf *out);
-/* Its index, which is empty if it has none. A split one counts as damaged. */
+bool gitdir_has(const struct gitdir *dir, const char *name);
+/* Its index, which is empty if it has none. A split one counts as damaged, and
+ * leaves `split` set. */
 int gitdir_index(const struct gitdir *dir, size_t id_len, struct dircache *out);
 /* Lists a directory of `dir`, which is empty if anything else has that name. */
 int gitdir_list(struct view *view, const char *dir, const char *name, struct entries *out);

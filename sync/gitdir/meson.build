@@ -5,5 +5,6 @@ sources += files(
   'repo_pair.c',
   'update_branch.c',
   'update_gitdir.c',
+  'worktrees.c',
   'write.c',
 )

@@ -18,34 +18,54 @@ int repo_pair_read(struct view *scan, const struct scan_layout_checkout *checkou
     return 0;
 }
 
-/* The host may have rewritten and pruned the history that the workspace was given. */
-static int borrow_packs(struct repo_pair *pair, const struct repo *top)
+/* The shared packs are whole once their directory has been read. */
+static int await_packs(struct repo_pair *pair)
 {
-    struct object_info info;
-    if (oid_set(&pair->start) && object_stat(&pair->q.objects, pair->start.hex, &info) < 0) {
-        AUTO(mem) char *alternate = layout_alternate(pair->checkout);
-        AUTO(entries) struct entries packed = { 0 };
-        TRY(view_list(pair->inherited.view, alternate, &packed));
-    }
-    AUTO(mem) char *objects = layout_packs(top->store, pair->checkout);
+    AUTO(mem) char *alternate = layout_alternate(pair->checkout);
+    AUTO(entries) struct entries packed = { 0 };
+    return view_list(pair->inherited.view, alternate, &packed);
+}
+
+static int borrow_packs(struct repo_pair *pair)
+{
+    AUTO(mem) char *objects = layout_packs(pair->repo->store, pair->checkout);
     AUTO(mem) char *packs = path_join(objects, "pack");
-    return access(packs, F_OK) == 0 ? quarantine_borrow(&pair->q, "borrowed/pack", packs) : 0;
+    if (pair->has_packs || access(packs, F_OK) < 0)
+        return 0;
+    pair->has_packs = true;
+    return quarantine_borrow(&pair->q, "borrowed/pack", packs);
+}
+
+int repo_pair_confine(struct repo_pair *pair)
+{
+    TRY(await_packs(pair));
+    TRY(borrow_packs(pair));
+    return quarantine_show_host(&pair->q, false);
+}
+
+int repo_pair_missing(const struct repo *top, const char *prefix)
+{
+    return fail(ENOENT, "%s/%s is no longer a checkout; run 'git submodule update --init'",
+                top->worktree, prefix);
 }
 
 int repo_pair_open(struct repo_pair *pair, const struct repo *top)
 {
+    if (pair->q.dir.path)
+        return 0;
     const char *prefix = pair->checkout->prefix;
     int found = *prefix ? repo_find_nested(top, prefix, &pair->nested) : 1;
     if (found <= 0)
-        return found
-                   ?: fail(ENOENT,
-                           "%s/%s is no longer a checkout; run 'git submodule update --init'",
-                           top->worktree, prefix);
+        return found ?: repo_pair_missing(top, prefix);
     pair->repo = *prefix ? &pair->nested : top;
     TRY(quarantine_open(pair->repo, &pair->q));
     if (pair->dir.path)
         TRY(gitdir_import_objects(&pair->q, &pair->dir));
-    return borrow_packs(pair, top);
+    /* The host may have rewritten and pruned the history that the workspace was given. */
+    struct object_info info;
+    if (oid_set(&pair->start) && object_stat(&pair->q.objects, pair->start.hex, &info) < 0)
+        TRY(await_packs(pair));
+    return borrow_packs(pair);
 }
 
 void repo_pair_drop(struct repo_pair *pair)
@@ -60,6 +80,16 @@ void repo_pair_drop(struct repo_pair *pair)
 char *repo_pair_path(const struct repo_pair *pair, const char *path)
 {
     return path_join(pair->checkout->prefix, path);
+}
+
+int repo_pair_expect(const struct repo_pair *pair, struct checkout *checkout,
+                     const struct tree_edits *edits)
+{
+    AUTO(strings) struct strings paths = { 0 };
+    VEC_EACH (edit, edits)
+        if (tree_path_valid(edit->path))
+            strings_adopt(&paths, repo_pair_path(pair, edit->path));
+    return checkout_expect(checkout, &paths);
 }
 
 int repo_pair_exclude_inherited(struct repo_pair *pair, struct buf *revs)

@@ -6,6 +6,14 @@
 #include "util/io.h"
 #include "util/text.h"
 
+struct gitdir_updating {
+    const struct gitdir_writer *writer;
+    const struct scan_layout_checkout *scanned; /* in the new scan */
+    struct gitdir host;                         /* the same */
+    struct repo_pair pair;                      /* only read */
+    const struct branch_moves *moves;
+};
+
 static char *git_path(const struct gitdir_updating *f, const char *name)
 {
     return path_join(f->pair.dir.common, name);
@@ -161,41 +169,38 @@ static int follow_checkout(struct gitdir_updating *f, const struct inherited_sca
     for (size_t i = 0; i < COUNT(settings); i++)
         TRY(renew_file(f, settings[i]));
     TRY(bring_refs(f));
-    return gitdir_update_branch(f);
+    VEC_EACH (move, f->moves)
+        if (text_equal(move->pair->checkout->prefix, prefix))
+            return branch_move_write(f->writer, move);
+    return 0;
 }
 
-/* What the agent has done to its .git is no reason to fail an update whose files are in place. */
-static bool is_agents_doing(int code)
+bool gitdir_is_agents_doing(int code)
 {
     return code == -EAGAIN || code == -EBADMSG || code == -ELOOP || code == -ENOTDIR ||
            code == -EISDIR || code == -EACCES || code == -EPERM;
 }
 
-int gitdir_update(const struct repo *repo, const struct workspace *workspace, struct view *before,
-                  struct view *host, struct strings *notes)
+void gitdir_note_stay(const char *prefix, int cause, struct findings *findings)
+{
+    findings_add(findings, FINDING_NOTE, "", "the branch and index%s%s stay as they were: %s",
+                 *prefix ? " of " : "", prefix, error_text(cause));
+}
+
+int gitdir_update(const struct gitdir_writer *writer, struct view *host,
+                  const struct branch_moves *moves, struct findings *findings)
 {
     AUTO(inherited_scan) struct inherited_scan inherited = { 0 };
     AUTO(scan_layout) struct scan_layout layout = { 0 };
-    AUTO(view) struct view *live = NULL;
-    TRY(inherited_scan_load(before, &inherited));
+    TRY(inherited_scan_load(writer->before, &inherited));
     TRY(scan_layout_load(host, &layout));
-    TRY(view_live(view_client(before), workspace->name, &live));
-    AUTO(fd) int mount = open(workspace->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (mount < 0)
-        return fail_cause(errno, "cannot open %s", workspace->path);
-    struct gitdir_writer writer = { mount, before, live };
     VEC_EACH (checkout, &layout) {
-        AUTO(gitdir_updating)
-        struct gitdir_updating f = {
-            .top = repo, .writer = &writer, .scanned = checkout, .notes = notes
-        };
+        AUTO(gitdir_updating) struct gitdir_updating f = { writer, checkout, .moves = moves };
         int r = follow_checkout(&f, &inherited, host);
-        if (!is_agents_doing(r))
-            TRY(r);
+        if (gitdir_is_agents_doing(r))
+            gitdir_note_stay(checkout->prefix, r, findings);
         else
-            strings_adopt(notes, xformat("the branch and index%s%s stay as they were: %s",
-                                         *checkout->prefix ? " of " : "", checkout->prefix,
-                                         error_text(r)));
+            TRY(r);
     }
-    return view_set_link(live, LINK_INHERITED, host);
+    return view_set_link(writer->live, LINK_INHERITED, host);
 }

@@ -25,7 +25,7 @@ static int put_packed(const struct pack_repo *pack_repo, struct pack_set_id set,
 static int put_standin(struct volume *into, const char *id, const struct buf *text)
 {
     AUTO(buf) struct buf object = { 0 };
-    TRY(object_deflate_blob(text, &object));
+    TRY(object_deflate("blob", text, &object));
     AUTO(mem) char *path = xformat("%.2s/%s", id, id + 2);
     return volume_put_file(into, path, S_IFREG | 0444, object.data, object.len);
 }

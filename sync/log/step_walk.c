@@ -78,20 +78,6 @@ static int copy_path(struct view *view, const char *path, struct view *source,
     return inside.count ? 0 : view_remove(view, path);
 }
 
-static int copy_note(struct view *view, const char *name, struct view *source)
-{
-    AUTO(view) struct view *target = NULL;
-    AUTO(buf) struct buf value = { 0 };
-    TRY(view_probe_link(source, name, &target));
-    if (target)
-        return view_set_link(view, name, target);
-    int r = view_note(source, name, &value);
-    if (r != -ENOENT)
-        return r < 0 ? r : view_set_note(view, name, &value);
-    TRY(view_set_link(view, name, NULL));
-    return view_set_note(view, name, NULL);
-}
-
 /* Takes one unbroken run of the step's writes out of `before`, and puts into `after` the files that
  * no later run has `settled`: other steps may have written them since. */
 static int take_back_run(struct step_walk *walk, const struct write *first,
@@ -111,7 +97,7 @@ static int take_back_run(struct step_walk *walk, const struct write *first,
     }
     for (const struct write *write = first; write <= last; write++)
         if (write->note)
-            TRY(copy_note(out->before, write->note, run.before));
+            TRY(view_copy_note(out->before, write->note, run.before));
     return 0;
 }
 

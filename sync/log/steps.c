@@ -58,6 +58,12 @@ const struct history_step *step_log_find(const struct step_log *log, uint64_t nu
     return NULL;
 }
 
+bool step_runs_git(const struct history_step *step)
+{
+    AUTO(mem) char *program = xmemdup(step->command, strcspn(step->command, " "));
+    return text_equal(path_name(program), "git");
+}
+
 bool step_op_is_event(const struct history_op *op)
 {
     return text_equal(op->op, "note") || text_equal(op->op, "refused") ||

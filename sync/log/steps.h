@@ -4,6 +4,9 @@
 #include "client/workspace.h"
 #include "sync/diff/patch.h"
 
+/* The kind of the step that takes back one of wsfs's own, which was interrupted. */
+#define STEP_ROLLBACK "rollback"
+
 struct step_log {
     struct history history; /* by number */
     struct snapshots snapshots;
@@ -38,6 +41,9 @@ void step_walk_free(struct step_walk *walk);
 DEFINE_DROP(step_walk, step_walk_free)
 int step_walk_views(struct step_walk *walk, const struct history_step *step,
                     struct step_views *out);
+
+/* Whether its command is git itself. */
+bool step_runs_git(const struct history_step *step);
 
 /* Whether the operation is a note, a refusal or a request. */
 bool step_op_is_event(const struct history_op *op);

@@ -1,6 +1,7 @@
 #include "sync/merge/bases.h"
 
 #include "client/workspace.h"
+#include "sync/base/footing.h"
 
 int base_take_back(struct checkout *checkout, struct pathspec *pathspec, struct view *before,
                    struct view *after, struct view **base)
@@ -19,6 +20,7 @@ int base_take_back(struct checkout *checkout, struct pathspec *pathspec, struct 
     /* An older base is always safe: the next merge finds the same change on both sides. */
     VEC_EACH (finding, &findings)
         TRY(view_mirror(result, finding->path, before));
+    TRY(pathspec ? 0 : footings_copy(result, before));
     view_replace(base, TAKE(result));
     return 0;
 }
@@ -35,10 +37,9 @@ static int find_agreed(struct view *old, struct view *one, struct view *other, s
     VEC_EACH (change, &apart) {
         if (!map_has(out, change->path))
             continue;
-        int same = view_same_probed(one, &change->before, other, &change->after);
-        if (same < 0 && same != -ESTALE)
-            return same;
-        if (same <= 0 || (change->before.mode ^ change->after.mode) & S_IXUSR)
+        int same = view_change_is_none(one, other, change);
+        TRY(same);
+        if (!same)
             map_remove(out, change->path, strlen(change->path));
     }
     return 0;

@@ -4,6 +4,7 @@
 
 #include "client/view_ops.h"
 #include "client/workspace.h"
+#include "sync/base/footing.h"
 #include "util/error.h"
 #include "util/io.h"
 #include "util/text.h"
@@ -38,7 +39,9 @@ int lineage_base(struct view *source, struct view *target, struct view **out)
     struct view *owner = NULL;
     TRY(latest_shared(source, target, &latest, &owner));
     TRY(latest_shared(target, source, &latest, &owner));
-    return latest ? view_link(owner, latest, out) : view_ancestor(source, target, out);
+    TRY(latest ? view_link(owner, latest, out) : view_ancestor(source, target, out));
+    /* Those of the target's gift speak of the target's commits. */
+    return owner == source ? 0 : footings_copy(*out, NULL);
 }
 
 int lineage_took(struct view *live_source, struct view *live_target, struct view *base,

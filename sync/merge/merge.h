@@ -3,6 +3,7 @@
 
 #include "client/workspace.h"
 #include "sync/apply/merge_lock.h"
+#include "sync/base/base.h"
 #include "sync/gate/gate.h"
 #include "sync/merge/outcome.h"
 #include "sync/merge/selection.h"
@@ -10,6 +11,7 @@
 struct merge {
     const struct merge_lock *lock;
     const struct workspace *workspace; /* the one that is merged */
+    struct base *base;                 /* the selection's; the merge moves its footings */
     struct selection *selection;
     struct merge_options options;
     struct gate_approvals *approvals;

@@ -12,6 +12,7 @@ struct pair {
     struct version sides[SIDES];
     const char *path; /* where the result goes */
     char *dispute;    /* why the sides cannot agree on that, or NULL */
+    bool only_moves;  /* a file of ours alone, which follows its directory */
 };
 
 struct pairs {

@@ -2,6 +2,8 @@
  * put files in, so that a file can take the place of a directory, and the other way round. */
 #include "sync/merge/plan.h"
 
+#include "sync/diff/work_rules.h"
+#include "sync/merge/moved_dirs.h"
 #include "sync/merge/pairs.h"
 #include "util/error.h"
 #include "util/text.h"
@@ -22,6 +24,7 @@ struct planner {
     const struct plan *plan;
     const struct pairs *pairs;
     bool has_attributes;
+    struct work_rules *rules; /* of ours */
     struct view *result;
     VEC(struct placement) placements;
     struct strings removed;
@@ -33,6 +36,7 @@ static void planner_drop(struct planner *planner)
     VEC_FREE(&planner->placements, placement, buf_drop(&placement->text));
     strings_drop(&planner->removed);
     view_drop(&planner->result);
+    work_rules_drop(&planner->rules);
 }
 
 static uint32_t merged_mode(const struct planner *planner, const struct pair *pair)
@@ -69,7 +73,8 @@ static struct placement placement_of(const struct planner *planner, const struct
                                .source = planner->plan->views[side],
                                .source_path = pair->sides[side].path,
                                .attr = pair->sides[side].attr,
-                               .mode = merged_mode(planner, pair),
+                               .mode =
+                                   pair->only_moves ? ours->attr.mode : merged_mode(planner, pair),
                                .replaces = ours->attr.inode && text_equal(ours->path, pair->path) };
 }
 
@@ -201,14 +206,17 @@ static int merge_files(struct planner *planner, const struct pair *pair)
 }
 
 /* 1 if PLAN_KEEP_IGNORED settles the conflict at this path. */
-static int keeps_ignored(const struct plan *plan, const char *path, uint32_t marks)
+static int keeps_ignored(const struct planner *planner, const char *path, uint32_t marks)
 {
-    int ignored = plan->flags & PLAN_KEEP_IGNORED && !(marks & MARK_TRACKED)
-                      ? checkout_ignores(plan->checkout, path, false)
-                      : 0;
-    if (ignored > 0 && plan->kept)
+    const struct plan *plan = planner->plan;
+    if (!(plan->flags & PLAN_KEEP_IGNORED) || marks & MARK_TRACKED)
+        return 0;
+    int verdict = work_rules_judge(planner->rules, path, false);
+    if (verdict < WORK_IGNORED)
+        return MIN(verdict, 0);
+    if (plan->kept)
         strings_add(plan->kept, path);
-    return ignored;
+    return 1;
 }
 
 static int decide(struct planner *planner, const struct pair *pair)
@@ -218,6 +226,8 @@ static int decide(struct planner *planner, const struct pair *pair)
         conflict(planner, pair, pair->dispute);
         return 0;
     }
+    if (pair->only_moves)
+        return take(planner, pair, SIDE_OURS);
     int same = pair_same(plan, pair, SIDE_BASE, SIDE_OURS);
     if (same)
         return same < 0 ? same : take(planner, pair, SIDE_THEIRS);
@@ -227,7 +237,8 @@ static int decide(struct planner *planner, const struct pair *pair)
 
     const struct attr *ours = &pair->sides[SIDE_OURS].attr,
                       *theirs = &pair->sides[SIDE_THEIRS].attr;
-    int kept = keeps_ignored(plan, pair->path, pair->sides[SIDE_BASE].attr.marks | theirs->marks);
+    int kept =
+        keeps_ignored(planner, pair->path, pair->sides[SIDE_BASE].attr.marks | theirs->marks);
     if (kept)
         return MIN(kept, 0);
     if (S_ISREG(ours->mode) && S_ISREG(theirs->mode))
@@ -291,7 +302,7 @@ static int place(struct planner *planner, const struct placement *placement)
     ssize_t obstacle = find_obstacle(planner, placement);
     if (obstacle <= 0)
         return obstacle < 0 ? (int)obstacle : put(planner->result, placement->path, placement);
-    int kept = keeps_ignored(plan, placement->path, placement->attr.marks);
+    int kept = keeps_ignored(planner, placement->path, placement->attr.marks);
     if (kept)
         return MIN(kept, 0);
     findings_add(plan->findings, FINDING_CONFLICT, placement->path, "%s has something else at %.*s",
@@ -347,8 +358,10 @@ int plan_make(const struct plan *plan, struct view **result)
 {
     AUTO(pairs) struct pairs pairs = { 0 };
     TRY(pairs_find(plan, &pairs));
+    TRY(plan->flags & PLAN_FOLLOW_DIRS ? moved_dirs_follow(plan, &pairs) : 0);
     AUTO(planner) struct planner planner = { .plan = plan, .pairs = &pairs, .umask = umask(0) };
     umask(planner.umask);
+    planner.rules = work_rules_new(plan->checkout, plan->views[SIDE_BASE], plan->views[SIDE_OURS]);
     TRY(view_copy(plan->views[SIDE_OURS], &planner.result));
     VEC_EACH (pair, &pairs)
         TRY(decide(&planner, pair));

@@ -3,12 +3,10 @@
 #pragma once
 
 #include "client/view_ops.h"
+#include "sync/diff/content.h"
 #include "sync/git/pathspec.h"
-#include "sync/merge/content.h"
 #include "sync/model/findings.h"
 #include "util/map.h"
-
-#define PLAN_HOST_LABEL "the repository"
 
 enum {
     /* Empty directories, FIFOs, sockets and every permission bit count. Without it the plan sees
@@ -18,6 +16,10 @@ enum {
     PLAN_MARKERS = 1 << 1,
     /* An ignored file that ours changed stays as it is, and is no conflict. */
     PLAN_KEEP_IGNORED = 1 << 2,
+    /* A file that one side added to a directory goes along if the other renamed that. */
+    PLAN_FOLLOW_DIRS = 1 << 3,
+
+    PLAN_UPDATE = PLAN_EXACT | PLAN_KEEP_IGNORED | PLAN_FOLLOW_DIRS,
 };
 
 struct plan {

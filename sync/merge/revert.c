@@ -1,7 +1,9 @@
 /* A revert is a merge whose changes run from the last merge's result to what that replaced. */
+#include "sync/base/footing.h"
 #include "sync/merge/bases.h"
 #include "sync/merge/masked.h"
 #include "sync/merge/merge.h"
+#include "sync/merge/siblings.h"
 #include "util/error.h"
 #include "util/text.h"
 
@@ -39,7 +41,12 @@ static int revive(struct client *client, const struct last_merge *last, struct b
 {
     AUTO(view) struct view *tree = NULL;
     TRY(view_copy(last->views[LAST_MERGE_NEW_BASE], &tree));
-    TRY(view_set_link(tree, LINK_BASE, last->views[LAST_MERGE_OLD_BASE]));
+    /* The workspace's commits went with it, so its base can stand on none of them. */
+    AUTO(view) struct view *base = NULL;
+    TRY(view_copy(last->views[LAST_MERGE_OLD_BASE], &base));
+    TRY(footings_copy(base, NULL));
+    TRY(footings_copy(tree, NULL));
+    TRY(view_set_link(tree, LINK_BASE, base));
     for (unsigned attempt = 0;; attempt++) {
         buf_resize(name, 0);
         buf_printf(name, "%s%s%.0u", last->workspace, attempt ? "-reverted-" : "", attempt);
@@ -56,7 +63,7 @@ static int return_changes(const struct merge_lock *lock, struct checkout *checko
                           const struct last_merge *last, struct view **base, struct buf *name)
 {
     AUTO(view) struct view *live = NULL;
-    TRY(last_merge_workspace(lock->client, last, &live));
+    TRY(last_merge_workspace(lock->client, last->workspace, last->workspace_id, &live));
     if (!live)
         return revive(lock->client, last, name);
     TRY(view_link(live, LINK_BASE, base));
@@ -93,7 +100,7 @@ int merge_revert(const struct merge_lock *lock, struct checkout *checkout,
     struct plan plan = {
         .checkout = checkout,
         .views = { last.views[LAST_MERGE_AFTER], host, last.views[LAST_MERGE_BEFORE] },
-        .labels = { "the merge", PLAN_HOST_LABEL, "the state before the merge" },
+        .labels = { "the merge", GATE_HOST_LABEL, "the state before the merge" },
         .only = &paths,
         .flags = PLAN_EXACT | (options->markers ? PLAN_MARKERS : 0),
         .findings = &out->findings,
@@ -110,10 +117,13 @@ int merge_revert(const struct merge_lock *lock, struct checkout *checkout,
         return 0;
 
     AUTO(view) struct view *base = NULL;
+    AUTO(shared_bases) struct shared_bases shared = { 0 };
+    TRY(siblings_take_back(checkout, lock->client, &last.shared, &shared));
     TRY(return_changes(lock, checkout, &last, &base, name));
     struct last_merge record = { .workspace = last.workspace,
                                  .workspace_id = last.workspace_id,
-                                 .views[LAST_MERGE_NEW_BASE] = base };
+                                 .views[LAST_MERGE_NEW_BASE] = base,
+                                 .shared = shared };
     AUTO(mem) char *what = xformat("revert of '%s'", last.workspace);
     return apply_to_host(lock, &(struct host_change){ what, &set, &masking.real, &record });
 }

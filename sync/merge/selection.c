@@ -18,10 +18,13 @@ void selection_drop(struct selection *selection)
     map_drop(&selection->paths);
 }
 
-/* A base's marks belong to its paths, whichever inode the workspace has moved there. */
+/* A base's marks belong to its paths, whichever inode the workspace has moved there. A file that is
+ * work although the host ignores it stays work, and so does its deletion. */
 static uint32_t marks_at(const struct delta *delta, const char *path)
 {
-    return text_equal(path, delta_old_path(delta)) ? delta->before.marks & ~MARK_BORROWED : 0;
+    uint32_t marks =
+        text_equal(path, delta_old_path(delta)) ? delta->before.marks & ~MARK_BORROWED : 0;
+    return delta_is_admitted(delta) ? (marks & ~MARK_IGNORED) | MARK_TRACKED : marks;
 }
 
 static int remove_file(struct selection *selection, struct view *view, const char *path)

@@ -2,7 +2,7 @@
  * otherwise the next merge would take an update that was undone for the workspace's own change. */
 #include <inttypes.h>
 
-#include "sync/apply/to_mount.h"
+#include "sync/apply/whole_step.h"
 #include "sync/log/steps.h"
 #include "sync/merge/bases.h"
 #include "sync/merge/gitstate.h"
@@ -87,6 +87,13 @@ static int take_links_back(struct undo *undo, const struct history_step *step, u
     return 0;
 }
 
+static int set_links(void *context, struct view *live)
+{
+    MAP_EACH (slot, &((struct undo *)context)->links)
+        TRY(view_set_link(live, slot->key, slot->value));
+    return 0;
+}
+
 static int apply(struct undo *undo, const char *kind)
 {
     const struct ws_edit *edit = undo->edit;
@@ -94,13 +101,14 @@ static int apply(struct undo *undo, const char *kind)
     TRY(outcome_list(undo->outcome, edit->checkout, undo->log.present, undo->result, &set));
     if (!outcome_decide(undo->outcome, &edit->options))
         return 0;
-    AUTO(apply_step) struct apply_step step = { 0 };
-    struct mount_change change = { edit->workspace, undo->log.present, undo->result, undo->source,
-                                   edit->checkout };
-    TRY(apply_to_mount(&change, kind, edit->options.command, &step));
-    MAP_EACH (slot, &undo->links)
-        TRY(view_set_link(step.live, slot->key, slot->value));
-    return workspace_end_step(edit->client, &undo->outcome->step);
+    struct whole_step step = { checkout_repo(edit->checkout),
+                               kind,
+                               edit->options.command,
+                               { edit->workspace, undo->log.present, undo->result, undo->source,
+                                 edit->checkout },
+                               set_links,
+                               undo };
+    return whole_step_write(&step, &undo->outcome->step);
 }
 
 /* A base's own .git is on the host's branch. The one that goes with it is the workspace's as the
@@ -251,7 +259,10 @@ int ws_edit_undo(const struct ws_edit *edit, struct step_numbers *steps, struct 
     AUTO(step_walk) struct step_walk *walk = step_walk_new(&undo.log);
     for (size_t i = steps->count; i-- > 0;) {
         const struct history_step *step = step_log_find(&undo.log, steps->items[i]);
-        if (can_be_undone(step) || *step->kind)
+        if (text_equal(step->kind, STEP_ROLLBACK))
+            findings_add(&out->findings, FINDING_NOTE, "",
+                         "step %" PRIu64 " only rolled an interrupted one back", step->number);
+        else if (can_be_undone(step) || *step->kind)
             TRY(undo_step(&undo, walk, step));
         else
             findings_add(&out->findings, FINDING_NOTE, "",

@@ -21,4 +21,7 @@ int ws_edit_restore(const struct ws_edit *edit, const char *spec, struct pathspe
                     struct outcome *out);
 /* Given no steps it adds the last one that there is something to undo in. It sorts them. */
 int ws_edit_undo(const struct ws_edit *edit, struct step_numbers *steps, struct outcome *out);
-int ws_edit_update(const struct ws_edit *edit, struct outcome *out);
+/* With `rev` it follows that commit, and not the checkout. *updated is the workspace as the update
+ * left it; NULL if nothing was written, or another program wrote there meanwhile. */
+int ws_edit_update(const struct ws_edit *edit, const char *rev, struct outcome *out,
+                   struct view **updated);

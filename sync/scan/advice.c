@@ -81,6 +81,7 @@ void scan_advise(const struct scan *scan, const struct scan_report *report,
     AUTO(mem) char *borrowed = text_name_some(&state->borrowed, NAMES_SHOWN);
     AUTO(mem) char *pointers = text_name_some(&state->pointers, NAMES_SHOWN);
     AUTO(mem) char *unsteady = text_name_some(&scan->unsteady, NAMES_SHOWN);
+    AUTO(mem) char *forbidden = text_name_some(&scan->forbidden, NAMES_SHOWN);
     scan_report_summary(report, &summary);
     if (summary.len)
         scan_notice(scan, "%s; see 'wsfs secrets'", summary.data);
@@ -95,6 +96,9 @@ void scan_advise(const struct scan *scan, const struct scan_report *report,
             "warning: absolute paths lead back into the repository from %s. Tools would use "
             "its files, not the workspace's: use 'wsfs run', or make them anew there",
             pointers);
+    if (*forbidden)
+        scan_notice(scan, "left out, since they are ignored and you may not read them: %s",
+                    forbidden);
     if (*unsteady)
         scan_notice(scan,
                     "warning: still being written to, so the copy may be of no one moment: %s",

@@ -230,6 +230,8 @@ int copy_item(struct scan *scan, struct scan_item *item)
 {
     for (int number = 0; number < ATTEMPTS; number++) {
         int steady = attempt(scan, item, number);
+        if (steady == -EACCES && item->attr.marks & MARK_IGNORED)
+            return scan_pass_over(scan, item->folder, item->path);
         if (steady)
             return MIN(steady, 0);
     }

@@ -49,8 +49,6 @@ void git_checkout_unload_index(struct git_checkout *git);
 /* Reads an index file that is neither split nor sparse. A missing one is empty. */
 int git_checkout_read_index(const struct git_checkout *git, const char *path, struct dircache *out);
 
-/* Appends the commit that `rev` names, in hex. -ENOENT if it names none. */
-int git_checkout_resolve(const struct repo *repo, const char *rev, struct buf *out);
 /* Appends the filter attribute of each path, "" where it has none; see attributes_ask. */
 int git_checkout_filters(const struct repo *repo, bool cached, const struct buf *paths,
                          struct strings *out);

@@ -102,7 +102,7 @@ static bool follow_submodule(struct revision *rev, struct git_checkout *nested)
     struct target target = { nested, dircache_oid(&rev->index, entry) };
     AUTO(buf) struct buf id = { 0 };
     nested->submodule = true;
-    if (git_checkout_resolve(&nested->repo, target.commit.hex, &id) == 0)
+    if (repo_resolve_commit(&nested->repo, target.commit.hex, &id) == 0)
         VEC_PUSH(rev->targets, target);
     else
         scan_notice(rev->scan, "warning: the submodule %s lacks commit %.12s, and stays as it is",

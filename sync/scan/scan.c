@@ -52,6 +52,14 @@ int scan_unreadable(const struct scan *scan, const char *path, int code)
                 full, strerror(abs(code)), buf_text(&word));
 }
 
+int scan_pass_over(struct scan *scan, const struct scan_folder *parent, const char *path)
+{
+    TRY(volume_prune(scan->tree, parent->inode, path_name(path)));
+    LOCKED(&scan->lock);
+    strings_add(&scan->forbidden, path);
+    return 0;
+}
+
 static void forget_gits(struct scan_cache *cache)
 {
     MAP_EACH (slot, &cache->gits)
@@ -307,6 +315,7 @@ static int build(struct scan *scan)
     TRY(scan_capture(scan));
     VEC_EACH (path, &scan->mapped)
         strings_add(&scan->state.racy, *path);
+    strings_sort(&scan->forbidden);
     scan_pointers(scan);
     TRY(scan_dirty(scan));
     if (scan->full)
@@ -344,6 +353,7 @@ void scan_drop(struct scan *scan)
     map_drop(&scan->racy);
     strings_drop(&scan->mapped);
     strings_drop(&scan->unsteady);
+    strings_drop(&scan->forbidden);
     volume_drop(&scan->last);
     scan_report_drop(&scan->last_report);
     scan_state_drop(&scan->last_state);

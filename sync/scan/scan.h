@@ -59,6 +59,7 @@ struct scan_folder {
     uint64_t inode;
     struct ignore rules;               /* its .gitignore */
     struct ignored_tree *ignored_tree; /* NULL unless it is ignored */
+    bool ignored;                      /* and nothing under it is tracked */
     bool whole;                        /* everything under it is looked at */
     bool filters, crypt;               /* attributes here or above mention a filter; git-crypt */
 };
@@ -111,8 +112,9 @@ struct scan {
     VEC(struct scan_folder *) folders;
     VEC(struct scan_item *) items;
     VEC(struct ignored_tree *) ignored_trees;
-    struct strings passed;   /* directories that were not listed, though their parents were */
-    struct strings unsteady; /* files that changed during every copy */
+    struct strings passed;    /* directories that were not listed, though their parents were */
+    struct strings forbidden; /* what scan_pass_over left out */
+    struct strings unsteady;  /* files that changed during every copy */
     size_t entries;
     struct scan_report report;
     struct scan_state state;
@@ -128,6 +130,9 @@ void scan_progress(const struct scan *scan, const char *format, ...) PRINTF(2);
 void scan_notice(const struct scan *scan, const char *format, ...) PRINTF(2);
 /* The error for a file or directory of the host. */
 int scan_unreadable(const struct scan *scan, const char *path, int code);
+
+/* Leaves out an ignored one that this user may not read: a container's data, say. */
+int scan_pass_over(struct scan *scan, const struct scan_folder *parent, const char *path);
 
 /* The stages, in order. */
 

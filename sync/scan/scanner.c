@@ -1,9 +1,12 @@
 #include "sync/scan/scanner.h"
 
 #include <malloc.h>
+#include <sys/stat.h>
+#include <time.h>
 #include <xxhash.h>
 
 #include "sync/git/checkout.h"
+#include "sync/git/run.h"
 #include "sync/history/blobs.h"
 #include "sync/scan/redact.h"
 #include "sync/scan/scan.h"
@@ -11,6 +14,12 @@
 /* The note of a working tree in the catalog is its path, or this where it holds the git directory,
  * so that the repository can move. */
 #define ABOVE_STORE "../.."
+
+#define GIT_PATIENCE (3 * SECOND)
+#define LOCK_AGE_MAX (60 * SECOND)
+enum {
+    GIT_ATTEMPTS = 3
+};
 
 struct host {
     uint32_t id;
@@ -234,18 +243,61 @@ static int scan_host(struct scanner *scanner, struct host *host, const struct sc
     return 0;
 }
 
+/* In the middle of a checkout the files are of two commits, and neither is HEAD. git holds the lock
+ * on its index meanwhile, and moves HEAD right after. A lock that is old was left behind, or waits
+ * for a commit's message. Returns whether there is one. */
+static bool await_git(const struct repo *repo, int64_t deadline)
+{
+    AUTO(mem) char *lock = path_join(repo->git_dir, "index.lock");
+    struct stat st;
+    while (stat(lock, &st) == 0) {
+        if (clock_wall() > MIN(deadline, st.st_mtim.tv_sec * SECOND + LOCK_AGE_MAX))
+            return true;
+        nanosleep(&(struct timespec){ .tv_nsec = 10 * MILLISECOND }, NULL);
+    }
+    return false;
+}
+
+static int scan_steadily(struct scanner *scanner, struct host *host,
+                         const struct scan_request *request, const char *commit,
+                         struct volume **out)
+{
+    const struct repo *repo = request->repo;
+    int64_t deadline = clock_wall() + GIT_PATIENCE;
+    for (int attempt = 1;; attempt++) {
+        AUTO(stamps) struct stamps stamps = { 0 };
+        AUTO(volume) struct volume *tree = NULL;
+        bool locked = await_git(repo, deadline);
+        for (const char *const *name = ARGV("index.lock", "index", "HEAD"); *name; name++)
+            stamps_add(&stamps, repo->git_dir, *name);
+        TRY(scan_host(scanner, host, request, commit, &tree));
+        bool steady = stamps_current(&stamps);
+        if (!steady && attempt < GIT_ATTEMPTS) {
+            scan_cache_drop(&host->cache);
+            continue;
+        }
+        if ((locked || !steady) && request->notice)
+            request->notice(
+                request->context,
+                "warning: git is at work in the repository, or has left .git/index.lock behind; if "
+                "that is a checkout, the files were caught in the middle of it");
+        *out = TAKE(tree);
+        return 0;
+    }
+}
+
 int scanner_scan(struct scanner *scanner, const struct scan_request *request, struct volume **out)
 {
     const struct repo *repo = request->repo;
     AUTO(buf) struct buf commit = { 0 };
     if (request->rev)
-        TRY(git_checkout_resolve(repo, request->rev, &commit));
+        TRY(repo_resolve_commit(repo, request->rev, &commit));
     const char *own = repo->git_dir +
                       (path_within(repo->git_dir, repo->common_dir) ? strlen(repo->common_dir) : 0);
     struct host *host = find_host(scanner, host_id(own));
     LOCKED(&host->scanning);
     pthread_rwlock_rdlock(&scanner->collecting);
-    int r = scan_host(scanner, host, request, commit.data, out);
+    int r = scan_steadily(scanner, host, request, commit.data, out);
     pthread_rwlock_unlock(&scanner->collecting);
     /* What the watch had told is gone, or what the checkouts remember is not of the last scan. */
     if (r < 0 || commit.len)

@@ -191,6 +191,7 @@ static int visit_dir(struct listing *listing, const char *name, struct scan_item
                                       .git = parent->git,
                                       .inode = dir->attr.inode,
                                       .ignored_tree = ignored_tree,
+                                      .ignored = dir->attr.marks & MARK_IGNORED,
                                       .whole = whole,
                                       .filters = parent->filters,
                                       .crypt = parent->crypt };
@@ -279,7 +280,10 @@ static int visit(struct listing *listing, const char *name)
     if (scan->cache->mounts && is_workspace(scan, item.path))
         return forget(listing, name);
     if (fstatat(listing->fd, name, &st, AT_SYMLINK_NOFOLLOW) < 0)
-        return errno == ENOENT ? forget(listing, name) : scan_unreadable(scan, item.path, errno);
+        return errno == ENOENT ? forget(listing, name)
+               : errno == EACCES && listing->folder->ignored
+                   ? scan_pass_over(scan, listing->folder, item.path)
+                   : scan_unreadable(scan, item.path, errno);
     stamp_attr(&st, scan->device, &item.attr);
     if (S_ISDIR(st.st_mode))
         return visit_dir(listing, name, &item);
@@ -359,6 +363,8 @@ static int list_folder(void *context, size_t index)
         r = io_list(listing.fd, ".", &listing.names);
     if (folder->parent && (r == -ENOENT || r == -ENOTDIR || r == -ELOOP))
         return volume_prune(scan->tree, folder->parent->inode, path_name(folder->path));
+    if (r == -EACCES && folder->ignored)
+        return scan_pass_over(scan, folder->parent, folder->path);
     if (r < 0)
         return scan_unreadable(scan, folder->path, r);
     strings_sort(&listing.names);

@@ -1,4 +1,4 @@
-#include "sync/merge/content.h"
+#include "sync/diff/content.h"
 
 #include <git2.h>
 
@@ -179,4 +179,10 @@ void content_drop(struct content *content)
     for (int side = 0; side < SIDES; side++)
         buf_drop(&content->sides[side]);
     buf_drop(&content->merged);
+}
+
+int content_merge_plain(struct content *content, bool keep_both)
+{
+    return merge_text(&(struct method){ keep_both ? "union" : "text", .marker_size = MARKER_SIZE },
+                      content);
 }

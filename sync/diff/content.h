@@ -29,4 +29,6 @@ struct content {
 
 /* Fills in `merged`, and returns an enum content_result. The sides are used up. */
 int content_merge(struct checkout *checkout, struct content *content);
+/* The same by lines alone, whatever the attributes say. With `keep_both` no text conflicts. */
+int content_merge_plain(struct content *content, bool keep_both);
 void content_drop(struct content *content);

@@ -1,0 +1,164 @@
+#include "sync/base/ground.h"
+
+#include "sync/git/commits.h"
+#include "sync/git/run.h"
+#include "util/error.h"
+#include "util/text.h"
+
+void ground_drop(struct ground *ground)
+{
+    struct oids *sets[] = { &ground->anchor,   &ground->floor, &ground->doubted, &ground->heads,
+                            &ground->replaced, &ground->lent,  &ground->repaid };
+    for (size_t i = 0; i < COUNT(sets); i++)
+        free(sets[i]->items);
+    moves_drop(&ground->moves);
+    repo_pair_drop(&ground->pair);
+}
+
+const char *ground_followed(const struct ground *ground)
+{
+    return *ground->footing->branch ? ground->footing->branch : ground->pair.checkout->branch;
+}
+
+int ground_host_branch(struct ground *ground, struct buf *out)
+{
+    const struct repo *repo = ground->pair.repo ?: checkout_repo(ground->checkout);
+    return repo_git_ask(repo, ARGV("symbolic-ref", "-q", "HEAD"), out);
+}
+
+void ground_starts(const struct ground *ground, struct oids *out)
+{
+    oids_add(out, &ground->pair.start);
+    oids_add_all(out, &ground->footing->former);
+}
+
+/* The agent may have pruned commits that a merge took. Without its anchor the base is as one that
+ * has no footing: the inherited commit, and the rest as if nobody had committed it. */
+static int forget_pruned(struct ground *ground)
+{
+    struct footing *footing = ground->footing;
+    struct quarantine *q = &ground->pair.q;
+    size_t anchors = footing->anchor.count;
+    struct oids *sets[] = { &footing->anchor, &footing->taken, &footing->former, &footing->loan,
+                            &footing->floor };
+    for (size_t i = 0; i < COUNT(sets); i++)
+        TRY(commits_keep_present(q, sets[i]));
+    if (footing->anchor.count < anchors)
+        oids_assign(&footing->anchor, OIDS_OF(&ground->pair.start));
+    return 0;
+}
+
+int ground_open(struct ground *ground)
+{
+    struct repo_pair *pair = &ground->pair;
+    if (pair->q.dir.path)
+        return 0;
+    TRY(repo_pair_open(pair, checkout_repo(ground->checkout)));
+    if (!ground->host_given)
+        ground->host = pair->q.head;
+    return forget_pruned(ground);
+}
+
+/* Sets *floor from what the host is known to have, and *anchor with the checkout's HEAD too. */
+static int meet(struct ground *ground, const struct oids *heads, struct oids *floor,
+                struct oids *anchor)
+{
+    AUTO(vec) struct oids seen = { 0 };
+    oids_assign(&seen, &ground->footing->anchor);
+    if (!ground->backward) {
+        ground_starts(ground, &seen);
+        oids_add_all(&seen, &ground->footing->taken);
+    }
+    TRY(commits_bases(&ground->pair.q, heads, &seen, floor));
+    oids_assign(anchor, floor);
+    if (ground->hostless || ground->backward || !oid_set(&ground->host) ||
+        oids_has(&seen, &ground->host))
+        return 0;
+    oids_add(&seen, &ground->host);
+    return commits_bases(&ground->pair.q, heads, &seen, anchor);
+}
+
+static void add_heads(const struct ground *ground, struct oids *out)
+{
+    oids_add(out, &ground->pair.dir.head);
+    oids_add(out, &ground->pair.dir.merging);
+}
+
+static int qualify_moves(struct ground *ground)
+{
+    VEC_EACH (move, &ground->moves) {
+        struct oids *ends = &(struct oids){ (struct oid[]){ move->from, move->to }, 2 };
+        bool moved = !oid_equal(&move->from, &move->to);
+        int follows = !moved && move->before && !move->paths.count;
+        if (moved && (move->kind == MOVE_CARRYING || move->kind == MOVE_RESTORE)) {
+            TRY(commits_keep_present(&ground->pair.q, ends));
+            const struct oid *earlier =
+                move->kind == MOVE_RESTORE ? &ground->pair.start : &move->from;
+            follows = ends->count < 2 ? 0 : commits_contain(&ground->pair.q, &move->to, earlier);
+        }
+        TRY(follows);
+        move->keeps_line = follows && move->kind != MOVE_RESTORE;
+        move->keeps_anchor = follows && !ground->footing->loan.count;
+    }
+    return 0;
+}
+
+static int find_heads(struct ground *ground, bool unsure_carries, struct oids *out)
+{
+    moves_carried(&ground->moves, &ground->footing->anchor, unsure_carries, out, &ground->replaced);
+    TRY(commits_keep_present(&ground->pair.q, out));
+    TRY(commits_keep_present(&ground->pair.q, &ground->replaced));
+    add_heads(ground, out);
+    return 0;
+}
+
+static int follow_moves(struct ground *ground)
+{
+    AUTO(vec) struct oids other = { 0 };
+    TRY(ground_open(ground));
+    TRY(qualify_moves(ground));
+    TRY(find_heads(ground, true, &other));
+    TRY(find_heads(ground, false, &ground->heads));
+    TRY(meet(ground, &ground->heads, &ground->floor, &ground->anchor));
+    oids_assign(&ground->doubted, &ground->anchor);
+    AUTO(vec) struct oids unused = { 0 };
+    return oids_equal(&other, &ground->heads) ? 0 : meet(ground, &other, &unused, &ground->doubted);
+}
+
+static int find_repayment(struct ground *ground)
+{
+    struct quarantine *q = &ground->pair.q;
+    AUTO(vec) struct oids kept = { 0 };
+    oids_assign(&kept, &ground->footing->floor);
+    if (!ground->hostless)
+        oids_add(&kept, &ground->host);
+    TRY(commits_bases(q, &ground->footing->loan, &ground->anchor, &ground->lent));
+    return commits_bases(q, &ground->lent, &kept, &ground->repaid);
+}
+
+int ground_find(struct ground *ground, bool wary)
+{
+    const struct footing *footing = ground->footing;
+    add_heads(ground, &ground->heads);
+    if (oids_equal(&ground->heads, &footing->anchor)) {
+        oids_assign(&ground->floor, &footing->anchor);
+        oids_assign(&ground->anchor, &footing->anchor);
+    } else {
+        TRY(ground_open(ground));
+        TRY(meet(ground, &ground->heads, &ground->floor, &ground->anchor));
+    }
+    oids_assign(&ground->doubted, &ground->anchor);
+
+    bool moved = !oids_equal(&ground->anchor, &footing->anchor);
+    int suspected = moved || wary ? 1 : moves_suspected(&ground->pair, footing);
+    TRY(suspected);
+    TRY(suspected ? moves_read(&ground->pair, footing, &ground->moves) : 0);
+    TRY(moved || ground->moves.count ? follow_moves(ground) : 0);
+    if (footing->anchor.count && !ground->anchor.count)
+        return fail(EBADMSG, "the workspace's HEAD has no commit in common with the repository; "
+                             "switch it back to a branch that has");
+    if (!footing->loan.count || ground->backward)
+        return 0;
+    TRY(ground_open(ground));
+    return find_repayment(ground);
+}

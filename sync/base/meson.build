@@ -1,0 +1,11 @@
+sources += files(
+  'base.c',
+  'footing.c',
+  'given.c',
+  'ground.c',
+  'moves.c',
+  'notices.c',
+  'settle.c',
+  'shift.c',
+  'strays.c',
+)

@@ -1,0 +1,200 @@
+/* The workspace's commits made anew: without the user's uncommitted work, on another commit, or as
+ * one. The result is settled first, and the commits are then replayed toward it. */
+#include "client/view_ops.h"
+#include "sync/base/given.h"
+#include "sync/exchange/branch_job.h"
+#include "sync/git/commit_text.h"
+#include "sync/git/commits.h"
+#include "sync/git/replay.h"
+#include "sync/gitdir/update_branch.h"
+#include "util/text.h"
+
+/* What the user had not committed at one fork or update. */
+struct layer {
+    struct oid commit, files;
+};
+
+struct rewriting {
+    struct branch_job *job;
+    struct branch_part *part;
+    struct quarantine *q;
+    struct layer present;
+    VEC(struct layer) earlier;
+    struct oid files; /* the workspace's, once they are clean */
+    struct refs commits;
+};
+
+static void rewriting_drop(struct rewriting *job)
+{
+    free(job->earlier.items);
+    refs_drop(&job->commits);
+}
+
+/* Takes a layer out of *tree. A file that conflicts is left as it was, and appended, unless it is
+ * gone anyway. */
+static int strip(struct rewriting *job, const struct layer *layer, struct oid *tree,
+                 struct strings *entangled)
+{
+    AUTO(strings) struct strings conflicts = { 0 };
+    struct oid whole = *tree;
+    TRY(commits_merge_from(job->q, &layer->files, &whole, &layer->commit, tree, &conflicts));
+    VEC_EACH (path, &conflicts) {
+        struct oid id;
+        int mode = tree_lookup(job->q, &whole, *path, &id);
+        TRY(mode);
+        if (mode)
+            strings_add(entangled, *path);
+    }
+    return tree_take(job->q, &whole, &conflicts, tree);
+}
+
+/* A commit that has the user's lines half reworked gets the file as it is in the end. */
+static int filter(void *context, struct oid *tree)
+{
+    struct rewriting *job = context;
+    AUTO(strings) struct strings entangled = { 0 };
+    TRY(strip(job, &job->present, tree, &entangled));
+    TRY(tree_take(job->q, &job->files, &entangled, tree));
+    VEC_EACH (layer, &job->earlier)
+        TRY(strip(job, layer, tree, &entangled));
+    return 0;
+}
+
+static int load_layer(struct rewriting *job, struct view *scan, const struct strings *paths,
+                      struct layer *out)
+{
+    AUTO(tree_edits) struct tree_edits edits = { 0 };
+    TRY(given_edits(job->part->ground, scan, paths, &out->commit, &edits));
+    return tree_edit(job->q, &out->commit, &edits, &out->files);
+}
+
+/* What the user has committed since is theirs no longer to keep out. */
+static int load_earlier(struct rewriting *job, const char *link, const struct strings *paths)
+{
+    AUTO(view) struct view *scan = NULL;
+    AUTO(strings) struct strings conflicts = { 0 };
+    AUTO(tree_edits) struct tree_edits lacking = { 0 };
+    AUTO(strings) struct strings uncommitted = { 0 };
+    const struct oid *start = &job->part->pair->start;
+    struct layer layer;
+    struct oid merged;
+    TRY(view_link(job->job->export.base.stored, link, &scan));
+    TRY(load_layer(job, scan, paths, &layer));
+    TRY(commits_merge_from(job->q, &layer.commit, start, &layer.files, &merged, &conflicts));
+    TRY(commits_tree_diff(job->q, start, &merged, &lacking));
+    VEC_EACH (edit, &lacking)
+        strings_add(&uncommitted, edit->path);
+    TRY(load_layer(job, scan, &uncommitted, &layer));
+    VEC_PUSH(&job->earlier, layer);
+    return 0;
+}
+
+/* Returns 0 if the agent's work cannot be told from the user's. */
+static int clean_files(struct rewriting *job)
+{
+    struct export *export = &job->job->export;
+    AUTO(strings) struct strings paths = { 0 };
+    AUTO(strings) struct strings links = { 0 };
+    AUTO(strings) struct strings entangled = { 0 };
+    TRY(given_committed_paths(job->part->ground, &paths));
+    TRY(view_names(export->base.stored, LINK_GIVEN, &links));
+    for (size_t i = links.count; i-- > 0;)
+        TRY(load_earlier(job, links.items[i], &paths));
+    TRY(export_changed_paths(export, job->part->pair, &paths));
+    TRY(load_layer(job, export->base.inherited.scan, &paths, &job->present));
+    TRY(strip(job, &job->present, &job->files, &entangled));
+    if (entangled.count)
+        branch_add_conflicts(job->job, job->part, &entangled,
+                             "the agent's change builds on what you have not committed; commit "
+                             "that and run 'wsfs update', or leave the file out with -- ':!PATH'");
+    return !entangled.count;
+}
+
+/* Lists the workspace's own commits, and finds the commit that its files build on. */
+static int find_own(struct rewriting *job, const struct oid *asked, struct oid *base,
+                    struct oid *onto)
+{
+    const struct ground *ground = job->part->ground;
+    const struct repo_pair *pair = job->part->pair;
+    AUTO(vec) struct oids shared = { 0 };
+    AUTO(buf) struct buf revs = { 0 };
+    if (job->job->request->pathspec) {
+        *base = pair->start;
+        *onto = oid_set(asked) ? *asked : *base;
+        return 0;
+    }
+    TRY(commits_bases(job->q, &ground->heads, OIDS_OF(&pair->start), &shared));
+    bool has_start = oids_has(&shared, &pair->start);
+    ground_starts(ground, &shared);
+    oids_add(&shared, asked);
+    if (!ground->hostless)
+        oids_add(&shared, &ground->host);
+    TRY(commits_bases(job->q, &ground->heads, &shared, &shared));
+    revs_add(&revs, &pair->head, false);
+    revs_add(&revs, &pair->dir.merging, false);
+    revs_add_all(&revs, &shared, true);
+    TRY(commits_list(job->q, &revs, EXCEPT_NONE, &job->commits));
+
+    /* An update has taken what the repository dropped out of the files already. */
+    AUTO(vec) struct oids bases = { 0 };
+    VEC_EACH (id, &shared)
+        if (!has_start || !oids_has(&ground->footing->former, id))
+            oids_add(&bases, id);
+    if (has_start && !bases.count)
+        oids_add(&bases, &pair->start);
+    *onto = oid_set(asked) ? *asked : bases.count == 1 ? *bases.items : pair->start;
+    return commits_virtual(job->q, &bases, base);
+}
+
+/* The message of the only commit, or the subjects of all. */
+static int describe_all(struct rewriting *job, struct buf *out)
+{
+    AUTO(vec) VEC(const struct ref *) own = { 0 };
+    AUTO(commit_text) struct commit_text first = { 0 };
+    VEC_EACH (commit, &job->commits)
+        if (!text_starts(commit->name, BRANCH_MERGE_SUBJECT))
+            VEC_PUSH(&own, commit);
+    if (!own.count || job->job->request->message) {
+        AUTO(mem) char *message = branch_message(job->job->request);
+        buf_puts(out, message);
+        return 0;
+    }
+    TRY(commit_text_read(job->q, &own.items[0]->id, &first));
+    buf_puts(out, first.message);
+    buf_chomp(out);
+    for (size_t i = 1; i < own.count; i++)
+        buf_printf(out, "%s\n* %s", i == 1 ? "\n" : "", own.items[i]->name);
+    return 0;
+}
+
+int branch_rewrite(struct branch_job *branch, struct branch_part *part, const struct oid *tree,
+                   struct oid *onto, struct oid *tip)
+{
+    const struct branch_request *request = branch->request;
+    AUTO(rewriting) struct rewriting job = { branch, part, &part->pair->q, .files = *tree };
+    AUTO(strings) struct strings conflicts = { 0 };
+    struct oid base, target;
+    TRY(find_own(&job, part == branch->parts ? &branch->onto : &(struct oid){ 0 }, &base, onto));
+    int clean = request->clean ? clean_files(&job) : 1;
+    if (clean <= 0)
+        return clean;
+    clean = commits_merge_from(job.q, &base, onto, &job.files, &target, &conflicts);
+    if (clean <= 0) {
+        AUTO(mem)
+        char *reason = xformat("%s has other changes to it", request->onto ?: "the repository");
+        branch_add_conflicts(branch, part, &conflicts, reason);
+        return clean;
+    }
+
+    AUTO(buf) struct buf message = { 0 };
+    AUTO(vec) struct oids rewritten = { 0 };
+    struct oid last = *onto;
+    if (!request->squash) {
+        TRY(replay_commits(&(struct replay){ job.q, &job.commits, *onto, target,
+                                             request->clean ? filter : NULL, &job },
+                           &last, &rewritten));
+        refs_drop(&job.commits);
+    }
+    TRY(describe_all(&job, &message));
+    return commits_extend(job.q, &last, &target, buf_text(&message), tip);
+}

@@ -1,0 +1,294 @@
+/* The commit that holds the workspace's files, and how it joins what earlier runs put on the
+ * branch. */
+#include "sync/exchange/branch_job.h"
+#include "sync/exchange/exported.h"
+#include "sync/git/commits.h"
+#include "util/text.h"
+
+/* The last run for this branch. Each is zero if it is not known. */
+enum memory {
+    EARLIER_WORK, /* also if the branch no longer has it */
+    EARLIER_HEAD,
+    EARLIER_START,
+    EARLIER_CLEAN, /* the same as the first, if that was cleaned */
+    MEMORIES,
+};
+
+static char *memory_name(const struct branch_job *job, const struct branch_part *part,
+                         enum memory which)
+{
+    static const char *const kinds[MEMORIES] = { "branch", "branch-head", "branch-start",
+                                                 "branch-clean" };
+    return xformat("%s/%s:%s", kinds[which], job->request->branch, part->pair->checkout->prefix);
+}
+
+static int recall(struct branch_job *job, struct branch_part *part, struct oid earlier[MEMORIES])
+{
+    for (int i = 0; i < MEMORIES; i++) {
+        AUTO(mem) char *name = memory_name(job, part, i);
+        TRY(exported_recall(view_client(job->export.now), job->request->workspace, name,
+                            &earlier[i]));
+    }
+    int kept = commits_contain(&part->pair->q, &part->old, &earlier[EARLIER_WORK]);
+    if (kept <= 0)
+        earlier[EARLIER_WORK] = (struct oid){ 0 };
+    return MIN(kept, 0);
+}
+
+int branch_remember(struct branch_job *job, struct branch_part *part)
+{
+    const struct oid none = { 0 };
+    const struct oid *now[MEMORIES] = { &part->work, &part->pair->head, &part->pair->start,
+                                        job->request->clean ? &part->work : &none };
+    for (int i = 0; i < MEMORIES; i++) {
+        AUTO(mem) char *name = memory_name(job, part, i);
+        TRY(exported_remember(view_client(job->export.now), job->request->workspace, name, now[i]));
+    }
+    return 0;
+}
+
+void branch_add_conflicts(struct branch_job *job, struct branch_part *part,
+                          const struct strings *paths, const char *reason)
+{
+    for (size_t i = 0; i < MAX(paths->count, 1); i++) {
+        AUTO(mem) char *path = repo_pair_path(part->pair, paths->count ? paths->items[i] : ".");
+        findings_add(job->export.gate.findings, FINDING_CONFLICT, path, "%s", reason);
+    }
+}
+
+char *branch_message(const struct branch_request *request)
+{
+    return request->message ? xstrdup(request->message)
+                            : xformat("Take the changes of workspace %s", request->workspace->name);
+}
+
+bool branch_is_moved_child(const struct branch_job *job, const struct branch_part *part,
+                           const struct branch_part *child)
+{
+    return child->wanted && child != part && oid_set(&child->work) &&
+           layout_owner(&job->export.base.inherited.layout, child->pair->checkout->prefix) ==
+               part->pair->checkout;
+}
+
+static void add_submodules(struct branch_job *job, struct branch_part *part,
+                           struct tree_edits *edits)
+{
+    for (const struct branch_part *child = part; child < job->parts + job->count; child++) {
+        if (!branch_is_moved_child(job, part, child))
+            continue;
+        const char *path = path_under(child->pair->checkout->prefix, part->pair->checkout->prefix);
+        tree_edits_add(edits, path, GITLINK_MODE, &child->work);
+    }
+}
+
+static int full_tree(struct branch_job *job, struct branch_part *part, struct oid *out)
+{
+    struct repo_pair *pair = part->pair;
+    AUTO(strings) struct strings paths = { 0 };
+    AUTO(tree_edits) struct tree_edits edits = { 0 };
+    TRY(export_changed_paths(&job->export, pair, &paths));
+    TRY(export_capture(&job->export, pair, job->export.base.files, &pair->head, &paths, &edits));
+    add_submodules(job, part, &edits);
+    return tree_edit(&pair->q, &pair->head, &edits, out);
+}
+
+/* The tree of `onto` with the files that the pathspec chooses. */
+static int chosen_tree(struct branch_job *job, struct branch_part *part, const struct oid *onto,
+                       struct oid *out)
+{
+    struct repo_pair *pair = part->pair;
+    AUTO(strings) struct strings paths = { 0 };
+    AUTO(strings) struct strings chosen = { 0 };
+    AUTO(tree_edits) struct tree_edits edits = { 0 };
+    TRY(export_changed_paths(&job->export, pair, &paths));
+    VEC_EACH (inner, &paths) {
+        AUTO(mem) char *path = repo_pair_path(pair, *inner);
+        if (changeset_find(&job->export.changes, path) &&
+            pathspec_matches(job->request->pathspec, path))
+            strings_add(&chosen, *inner);
+        else
+            export_leave(&job->export, path, NULL);
+    }
+    TRY(export_capture(&job->export, pair, job->export.base.files, onto, &chosen, &edits));
+    add_submodules(job, part, &edits);
+    return tree_edit(&pair->q, onto, &edits, out);
+}
+
+/* What an earlier run put there cannot stay. Only a branch that has nothing else is written anew.
+ */
+static void replace(struct branch_job *job, struct branch_part *part, const struct oid *earlier,
+                    const char *why)
+{
+    struct findings *findings = job->export.gate.findings;
+    const char *branch = job->request->branch, *prefix = part->pair->checkout->prefix;
+    part->replaces = oid_equal(&part->old, earlier);
+    if (part->replaces)
+        findings_add(findings, FINDING_NOTE, prefix,
+                     "the branch %s is written anew, since %s; it was at %.12s, and a remote that "
+                     "has that needs a forced push",
+                     branch, why, earlier->hex);
+    else
+        findings_add(findings, FINDING_CONFLICT, prefix,
+                     "the branch %s would have to be written anew, since %s, but others have "
+                     "committed to it; name another",
+                     branch, why);
+}
+
+#define STALE "it has a commit that the repository has dropped"
+
+/* 1 if the earlier run built on a commit that the workspace no longer follows, else 0. */
+static int is_stale(struct branch_part *part, const struct oid earlier[MEMORIES])
+{
+    struct quarantine *q = &part->pair->q;
+    int followed = commits_contain(q, &part->pair->start, &earlier[EARLIER_START]);
+    return followed ? MIN(followed, 0)
+                    : commits_contain(q, &earlier[EARLIER_WORK], &earlier[EARLIER_START]);
+}
+
+/* 1 if the repository has merged the earlier run, and the agent has gone on to other commits: what
+ * its files now lack of that work only left with HEAD. */
+static int has_moved_on(struct branch_part *part, const struct oid earlier[MEMORIES])
+{
+    struct ground *ground = part->ground;
+    AUTO(vec) struct oids shared = { 0 };
+    oids_add(&shared, &earlier[EARLIER_HEAD]);
+    TRY(commits_keep_present(&part->pair->q, &shared));
+    if (!shared.count)
+        return 0;
+    TRY(commits_bases(&part->pair->q, &ground->heads, &shared, &shared));
+    return oids_has(&shared, &earlier[EARLIER_HEAD])
+               ? 0
+               : commits_contain(&part->pair->q, &ground->host, &earlier[EARLIER_WORK]);
+}
+
+/* Besides HEAD: a merge under way, and each commit of the repository's whose changes the files have
+ * although HEAD has left it. Without those the branch would not merge into what it follows. */
+static int find_parents(struct branch_job *job, struct branch_part *part, struct oids *out)
+{
+    struct ground *ground = part->ground;
+    struct repo_pair *pair = part->pair;
+    AUTO(vec) struct oids given = { 0 };
+    oids_add(out, job->request->pathspec ? &pair->start : &pair->head);
+    if (job->request->pathspec)
+        return 0;
+    oids_add(out, &pair->dir.merging);
+    if (oids_equal(&ground->anchor, &ground->doubted))
+        TRY(commits_bases(&pair->q, &ground->heads, OIDS_OF(&pair->start), &given));
+    oids_add_all(out, &given);
+    return 0;
+}
+
+/* Keeps their order, and drops each that another one reaches. */
+static int reduce_parents(struct quarantine *q, struct oids *parents)
+{
+    AUTO(vec) struct oids needed = { 0 };
+    oids_assign(&needed, parents);
+    TRY(commits_reduce(q, &needed));
+    size_t kept = 0;
+    VEC_EACH (id, parents)
+        if (oids_has(&needed, id))
+            parents->items[kept++] = *id;
+    parents->count = kept;
+    return 0;
+}
+
+static int commit_on(struct branch_job *job, struct branch_part *part, const struct oids *parents,
+                     const struct oid *tree)
+{
+    AUTO(mem) char *message = branch_message(job->request);
+    if (parents->count > 1)
+        return commits_make(&part->pair->q, tree, parents->items, parents->count, message,
+                            &part->work);
+    return commits_extend(&part->pair->q, parents->count ? parents->items : &(struct oid){ 0 },
+                          tree, message, &part->work);
+}
+
+/* The commit descends from an earlier run's, so that the branch can move forward although the agent
+ * has since committed, or changed, what was uncommitted then. */
+static int extend(struct branch_job *job, struct branch_part *part,
+                  const struct oid earlier[MEMORIES])
+{
+    struct repo_pair *pair = part->pair;
+    AUTO(vec) struct oids parents = { 0 };
+    int stale = oid_set(&earlier[EARLIER_WORK]) ? is_stale(part, earlier) : 0;
+    int apart = stale || !oid_set(&earlier[EARLIER_WORK]) ? stale : has_moved_on(part, earlier);
+    TRY(apart);
+    if (stale)
+        replace(job, part, &earlier[EARLIER_WORK], STALE);
+    oids_add(&parents, apart ? &(struct oid){ 0 } : &earlier[EARLIER_WORK]);
+    TRY(find_parents(job, part, &parents));
+    TRY(reduce_parents(&pair->q, &parents));
+
+    struct oid tree;
+    if (!job->request->pathspec) {
+        TRY(full_tree(job, part, &tree));
+        return commit_on(job, part, &parents, &tree);
+    }
+    /* With two, an update came between, and they are merged later. */
+    const struct oid *parent = parents.count == 1 ? parents.items : &pair->start;
+    TRY(chosen_tree(job, part, parent, &tree));
+    return commit_on(job, part, OIDS_OF(parent), &tree);
+}
+
+static int count_since(struct quarantine *q, const struct oid *tip, const struct oid *onto)
+{
+    AUTO(buf) struct buf revs = { 0 };
+    AUTO(refs) struct refs commits = { 0 };
+    revs_add(&revs, tip, false);
+    revs_add(&revs, onto, true);
+    TRY(commits_list(q, &revs, EXCEPT_NONE, &commits));
+    return (int)commits.count;
+}
+
+/* 1 if the two differ only as signatures and dates make them, else 0. */
+static int is_same_work(struct quarantine *q, const struct oid *one, const struct oid *other,
+                        const struct oid *onto)
+{
+    struct oid trees[2];
+    TRY(commits_tree(q, one, &trees[0]));
+    TRY(commits_tree(q, other, &trees[1]));
+    int based = oid_equal(&trees[0], &trees[1]) ? commits_contain(q, one, onto) : 0;
+    int count = based > 0 ? count_since(q, one, onto) : based;
+    if (count <= 0)
+        return count;
+    int other_count = count_since(q, other, onto);
+    return other_count < 0 ? other_count : count == other_count;
+}
+
+static int rewrite(struct branch_job *job, struct branch_part *part,
+                   const struct oid earlier[MEMORIES])
+{
+    struct quarantine *q = &part->pair->q;
+    const struct oid *before = &earlier[EARLIER_WORK];
+    struct oid tree, onto;
+    TRY(job->request->pathspec ? chosen_tree(job, part, &part->pair->start, &tree)
+                               : full_tree(job, part, &tree));
+    TRY(branch_rewrite(job, part, &tree, &onto, &part->work));
+    int forward = oid_set(&part->work) ? commits_contain(q, &part->work, before) : 1;
+    if (forward)
+        return MIN(forward, 0);
+
+    int stale = is_stale(part, earlier);
+    bool unclean = job->request->clean && !oid_equal(&earlier[EARLIER_CLEAN], before);
+    int same = stale || unclean ? MIN(stale, 0) : is_same_work(q, before, &part->work, &onto);
+    TRY(same);
+    if (same) {
+        part->work = *before;
+    } else if (stale || unclean || oid_equal(&part->old, before)) {
+        replace(job, part, before, stale ? STALE : "its commits are rewritten");
+    } else {
+        TRY(commits_tree(q, &part->work, &tree));
+        return commit_on(job, part, &(struct oids){ (struct oid[]){ *before, part->work }, 2 },
+                         &tree);
+    }
+    return 0;
+}
+
+int branch_make_work(struct branch_job *job, struct branch_part *part)
+{
+    struct oid earlier[MEMORIES];
+    TRY(recall(job, part, earlier));
+    bool has_dropped = part->ground->footing->former.count && !job->request->pathspec;
+    return job->request->clean || has_dropped ? rewrite(job, part, earlier)
+                                              : extend(job, part, earlier);
+}

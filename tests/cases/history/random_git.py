@@ -1,0 +1,453 @@
+"""usage: random_git.py FOLDER SEED ROUNDS
+
+Each round makes a repository and a workspace, and plays random git in both between updates, merges
+and branches. Every line of every file is unique, so a line shows whose change went where.
+
+1. A merge takes out no line that the agent's own edit or commit did not, and brings all its new ones.
+2. Where real git, in a plain repository, merges or rebases cleanly, wsfs does, to the same tree.
+3. A branch merges into what the workspace follows, and its diff from there is `wsfs diff`.
+4. rm deletes the only copy of no tracked line, and an update leaves a merged workspace merged.
+"""
+import collections
+import json
+import os
+import random
+import re
+import shutil
+import subprocess
+import sys
+
+NAMES = ["a", "b", "src/c", "src/d", "src/deep/e", "lib/f", "doc/g"]
+OUTPUTS = ["one.out", "two.out", "src/three.out"]  # what the ignore rules are about
+LINE = re.compile(r"(?:user|agent) \d+")
+MARKER = re.compile(r"^(<{7}|={7}|>{7}).*\n", re.M)
+TALLY = collections.Counter()
+
+
+def read_files(top):
+    files = {}
+    for folder, folders, names in os.walk(top):
+        folders[:] = [name for name in folders if name != ".git"]
+        for name in names:
+            with open(os.path.join(folder, name)) as file:
+                files[os.path.relpath(file.name, top)] = file.read()
+    return files
+
+
+def lines_of(files):
+    return {line for text in files.values() for line in LINE.findall(text)}
+
+
+def sources(files):
+    return {path: text for path, text in files.items() if ".out" not in path}
+
+
+class Side:
+    """One working tree, and the git that a person or an agent runs in it."""
+
+    def __init__(self, game, who, top):
+        self.game, self.rng, self.who, self.top = game, game.rng, who, top
+        self.removed = set()  # by its own edits and commits
+
+    def run(self, *args, statuses=(0,), env=None, **options):
+        # Without a session of its own, every command of a round falls into one step.
+        done = subprocess.run(args, capture_output=True, text=True, cwd=self.top, timeout=120,
+                              env={**os.environ, "GIT_EDITOR": "true", **(env or {})},
+                              start_new_session=self.game.own_sessions, **options)
+        assert statuses is None or done.returncode in statuses, (args, done.returncode, done.stderr)
+        assert "Sanitizer" not in done.stderr and "runtime error" not in done.stderr, done.stderr
+        return done
+
+    def git(self, *args, **options):
+        return self.run("git", *args, **options).stdout.strip()
+
+    def tries(self, *args):
+        done = self.run("git", *args, statuses=None).returncode == 0
+        self.game.say(self.who, "git", *args, "" if done else "(fails)")
+        return done
+
+    def files(self):
+        return read_files(self.top)
+
+    def head(self):
+        return self.git("rev-parse", "HEAD")
+
+    def write(self, path, text):
+        os.makedirs(os.path.dirname(os.path.join(self.top, path)), exist_ok=True)
+        with open(os.path.join(self.top, path), "w") as file:
+            file.write(text)
+
+    def new_lines(self, count):
+        return [f"{self.who} {next(self.game.serials)}\n" for _ in range(count)]
+
+    def own(self, action):
+        before = lines_of(self.files())
+        result = action()
+        self.removed |= before - lines_of(self.files())
+        return result
+
+    def other_branch(self):
+        current = self.git("branch", "--show-current")
+        names = self.git("for-each-ref", "--format=%(refname:short)", "refs/heads").split()
+        return self.rng.choice([name for name in names if name != current and name != "pr"] or ["HEAD"])
+
+    def edit(self):
+        files = self.files()
+        texts = sorted(set(sources(files)) - {".gitignore"})
+        roll = self.rng.random()
+        if roll < 0.2 or not texts:
+            folder = os.path.dirname(self.rng.choice(texts or NAMES))
+            path = os.path.join(folder, f"new{next(self.game.serials)}")
+            self.write(path, "".join(self.new_lines(12)))
+        elif roll < 0.26:
+            path = self.rng.choice(texts)
+            self.own(lambda: os.unlink(os.path.join(self.top, path)))
+        else:
+            path = self.rng.choice(texts)
+            lines = files[path].splitlines(keepends=True)
+            at = self.rng.randint(0, len(lines))
+            lines[at:at + self.rng.randint(0, 1)] = self.new_lines(self.rng.randint(0, 2))
+            self.own(lambda: self.write(path, "".join(lines)))
+        self.game.say(self.who, "edits", path)
+
+    def commit_all(self, *options):
+        self.git("add", "-A")
+        return self.tries("commit", "-qm", f"{self.who}-{next(self.game.serials)}", *options)
+
+    def commit(self):
+        self.edit()
+        self.commit_all()
+
+    def amend(self):
+        self.edit()
+        self.game.rewrites(self, "HEAD")
+        self.commit_all("--amend")
+
+    def reset(self):
+        mode = self.rng.choice(["--soft", "--mixed", "--hard"])
+        if mode == "--hard":
+            self.game.moves(self)
+        else:
+            self.game.rewrites(self, "HEAD")
+        self.tries("reset", "-q", mode, "HEAD~1")
+
+    def switch(self):
+        start = self.other_branch()
+        fresh = ("-c", f"{self.who}{next(self.game.serials)}") if self.rng.random() < 0.6 else ()
+        self.commit_all()
+        self.game.moves(self)
+        self.tries("switch", "-q", *fresh, start)
+
+    def resolve(self):
+        """Keeps both sides of each conflict."""
+        for path, text in self.files().items():
+            if "~" in path:
+                os.unlink(os.path.join(self.top, path))
+            elif MARKER.search(text):
+                self.write(path, MARKER.sub("", text))
+
+    def merge(self):
+        self.commit_all()
+        if not self.tries("merge", "-q", "--no-edit", self.other_branch()):
+            if self.rng.random() < 0.5:
+                self.tries("merge", "--abort")
+            else:
+                self.own(self.resolve)
+                self.commit_all()
+
+    def rebase(self):
+        self.commit_all()
+        self.game.moves(self)
+        if not self.tries("rebase", "-q", self.other_branch()):
+            self.tries("rebase", "--abort")
+
+    def revert(self):
+        self.commit_all()
+        if not self.own(lambda: self.tries("revert", "--no-edit", self.rng.choice(["HEAD", "HEAD~1"]))):
+            self.tries("revert", "--abort")
+
+    def stash(self):
+        self.game.moves(self)
+        if self.git("stash", "list"):
+            self.commit_all()
+            if not self.own(lambda: self.tries("stash", "pop", "-q")):
+                self.own(self.resolve)
+                self.tries("reset", "-q")
+                self.tries("stash", "drop", "-q")
+        else:
+            self.tries("stash", "-q", *self.rng.choice([(), ("-u",)]))
+
+    def rename(self):
+        tracked = [path for path in self.git("ls-files").split() if path != ".gitignore"]
+        path = self.rng.choice(sorted(sources(dict.fromkeys(tracked))) or ["a"])
+        if "/" in path and self.rng.random() < 0.4:
+            path = path.split("/")[0]
+        self.tries("mv", path, f"moved{next(self.game.serials)}")
+
+    def ignore(self):
+        rules = self.files().get(".gitignore", "").splitlines(keepends=True)
+        rule = os.path.basename(self.rng.choice(OUTPUTS)) + "\n"
+        rules = [other for other in rules if other != rule] if rule in rules else rules + [rule]
+        self.write(".gitignore", "".join(rules))
+        self.game.say(self.who, "toggles the rule", rule.strip())
+
+    def output(self):
+        path = self.rng.choice(OUTPUTS)
+        self.write(path, self.files().get(path, "") + "".join(self.new_lines(3)))
+        self.game.say(self.who, "writes", path)
+        if self.rng.random() < 0.6:
+            self.tries("add", "-f", path)
+
+    def play(self):
+        moves = [self.commit] * 6 + [self.edit] * 2 + [
+            self.amend, self.reset, self.switch, self.switch, self.merge, self.rebase, self.revert,
+            self.stash, self.rename, self.ignore, self.output, self.commit_all]
+        self.rng.choice(moves)()
+
+
+class Game:
+    def __init__(self, folder, seed):
+        self.rng = random.Random(seed)
+        self.serials = iter(range(10 ** 6))
+        self.own_sessions = seed % 2 == 0
+        self.log = []
+        self.user = Side(self, "user", os.path.join(folder, "repo"))
+        self.plain = Side(self, "plain", os.path.join(folder, "plain"))
+        self.agent = None
+        self.start = None  # the commit last taken from the checkout
+        self.taken = []  # as parents of the user's side, for the commits that merges took
+        self.common = None  # a commit of what both sides had, and had not committed
+        self.exact = True  # whether a plain repository can stand for the two
+        self.merged = set()  # lines that a merge or a branch has carried
+        self.inherited = set()  # lines that the user had not committed
+        self.untouched = True  # by inherited and merged work
+
+    def say(self, *words):
+        self.log.append(" ".join(words))
+
+    def wsfs(self, *args, statuses=(0,)):
+        done = self.user.run("wsfs", *args, statuses=statuses)
+        if args[0] != "list":
+            self.say("wsfs", *args, f"({done.returncode})", done.stderr.strip().replace("\n", "\n    "))
+        return done
+
+    def report(self, *args):
+        done = self.wsfs(*args, "--json", statuses=(0, 1))
+        report = json.loads(done.stdout)
+        for finding in report["findings"]:
+            self.say("    ", *finding.values())
+            assert "no kept step" not in finding["reason"], "the journal has every step"
+        return done.returncode, {finding["kind"] for finding in report["findings"]}
+
+    def is_ancestor(self, older, newer):
+        return self.plain.run("git", "merge-base", "--is-ancestor", older, newer, statuses=(0, 1)).returncode == 0
+
+    def moves(self, side):
+        """git has no history for uncommitted work, so the oracle cannot follow that around."""
+        if side is self.agent and self.common or side is self.user and self.taken:
+            self.exact = False
+
+    def rewrites(self, side, commit):
+        if side is self.agent:
+            commit = side.git("rev-parse", commit)
+            if any(self.is_ancestor(commit, seen) for seen in [self.start, self.user.head(), *self.taken]):
+                self.exact = False
+            self.amended.append(commit)
+        else:
+            self.moves(side)
+
+    def snapshot(self, side, *parents):
+        """A commit of the side's files, in the plain repository."""
+        index = os.path.join(self.plain.top, ".git", "side-index")
+        env = {"GIT_INDEX_FILE": index, "GIT_WORK_TREE": side.top}
+        paths = sources(side.files())
+        if os.path.exists(index):
+            os.unlink(index)
+        self.plain.git("update-index", "--add", "--stdin", input="".join(path + "\n" for path in paths), env=env)
+        tree = self.plain.git("write-tree", env=env)
+        options = [word for parent in dict.fromkeys([side.head(), *parents]) if parent for word in ("-p", parent)]
+        return self.plain.git("commit-tree", tree, "-m", side.who, *options)
+
+    def ask_git(self):
+        """The sources that git merges to; None for a conflict, or where git is no measure."""
+        if not self.exact or any(self.is_ancestor(commit, self.user.head()) for commit in self.amended):
+            return None
+        if not self.is_ancestor(self.start, self.agent.head()) and (self.common or self.updated):
+            return None
+        theirs = self.snapshot(self.agent, self.common)
+        if self.is_ancestor(self.start, self.user.head()):
+            self.plain.git("checkout", "-qf", "--detach", self.snapshot(self.user, self.common, *self.taken))
+            command = ("merge", "-q", "--no-edit", theirs)
+        elif self.untouched and not self.taken and self.is_ancestor(self.start, self.agent.head()) and not self.plain.git("rev-list", "--merges", f"{self.start}..{theirs}"):
+            command = ("rebase", "-q", "--onto", self.snapshot(self.user), self.start, theirs)
+        else:
+            return None
+        if self.plain.run("git", *command, statuses=None).returncode == 0:
+            TALLY["like git " + command[0]] += 1
+            return sources(self.plain.files())
+        self.plain.run("git", command[0], "--abort", statuses=None)
+        return None
+
+    def note_inherited(self):
+        self.start = self.user.head()
+        committed = set(LINE.findall(self.user.git("grep", "-h", "", "HEAD", statuses=(0, 1))))
+        dirty = bool(self.user.git("status", "--porcelain"))
+        self.inherited |= {line for line in lines_of(sources(self.user.files())) - committed if line.startswith("user")}
+        self.common = self.snapshot(self.user, self.common, *self.taken) if dirty or self.taken else None
+        self.untouched &= not dirty
+
+    def fork(self):
+        self.user.top, top = os.path.dirname(self.user.top), self.user.top
+        self.user.git("init", "-q", top)
+        self.user.git("init", "-q", self.plain.top)
+        self.user.top = top
+        for name in NAMES:
+            self.user.write(name, "".join(self.user.new_lines(24)))
+        self.user.write(".gitignore", "one.out\n")
+        self.user.commit_all()
+        self.user.git("branch", "old")
+        self.user.commit()
+        self.user.git("switch", "-qc", "side")
+        self.user.commit()
+        self.user.git("switch", "-q", "main")
+        for _ in range(self.rng.randint(0, 2)):
+            self.user.commit()
+        if self.rng.random() < 0.3:
+            self.user.edit()
+        self.agent = Side(self, "agent", self.wsfs("fork", "a").stdout.strip())
+        self.plain.write(".git/objects/info/alternates", f"{top}/.git/objects\n{self.agent.top}/.git/objects\n")
+        self.amended, self.updated = [], False
+        self.note_inherited()
+
+    def merge(self):
+        expected, before, work = self.ask_git(), self.user.files(), self.agent.files()
+        status, kinds = self.report("merge", "a")
+        after = self.user.files()
+        assert self.agent.files() == work, "a merge changed the workspace"
+        assert expected is None or "conflict" not in kinds or self.outputs_differ(before, work), "git merges this cleanly"
+        if status:
+            assert after == before, "a merge that stopped changed the checkout"
+            TALLY["stopped by " + ("a conflict" if "conflict" in kinds else "a hold")] += 1
+            return
+        assert expected is None or sources(after) == expected, f"the tree is not git's: {sorted(set(sources(after).items()) ^ set(expected.items()))}"
+        lost = lines_of(before) - lines_of(after) - self.agent.removed - self.user.removed
+        assert not lost, f"the merge took out {lost}"
+        ignored = self.user.git("check-ignore", "--no-index", *OUTPUTS, statuses=(0, 1)).split()
+        tracked = self.agent.git("ls-files").split()
+        counted = {path: text for path, text in work.items() if ".out" not in path or path in tracked or (path in OUTPUTS and path not in ignored)}
+        new = {line for line in lines_of(counted) if line.startswith("agent")}
+        missing = new - self.merged - lines_of(after) - self.user.removed
+        assert not missing, f"the merge left out {missing}"
+        self.merged |= new
+        TALLY["merged"] += 1
+
+        if after != before:
+            self.untouched = False
+            self.taken.append(self.agent.head())
+            if self.agent.git("status", "--porcelain") or self.common:
+                self.common = self.snapshot(self.agent, self.common)
+        else:
+            self.exact = False
+        if self.rng.random() < 0.7:
+            self.user.commit_all()
+
+    @staticmethod
+    def outputs_differ(one, other):
+        """The oracle has no ignored files, so it cannot judge a conflict between those."""
+        return any(one.get(path) != other.get(path) for path in {*one, *other} if ".out" in path)
+
+    def is_merged(self):
+        return json.loads(self.wsfs("list", "--json").stdout)[0]["merged"]
+
+    def update(self):
+        expected, was_merged, before = self.ask_git(), self.is_merged(), self.agent.files()
+        status, _ = self.report("update", "a")
+        if status:
+            assert expected is None or self.outputs_differ(before, self.user.files()), "git merges this cleanly"
+            assert self.agent.files() == before, "an update that stopped changed the workspace"
+            self.wsfs("update", "a", "--markers", statuses=(1,))
+            if any(MARKER.search(text) for text in self.agent.files().values()):
+                self.wsfs("merge", "a", statuses=(1,))
+            self.agent.own(self.agent.resolve)
+            # Either side's lines may be in the file that the conflict left alone.
+            self.agent.removed |= lines_of(self.user.files()) - lines_of(self.agent.files())
+            self.agent.commit_all()
+            TALLY["updated with markers"] += 1
+        else:
+            after = self.agent.files()
+            assert expected is None or sources(after) == expected, f"the updated tree is not git's: {sorted(set(sources(after).items()) ^ set(expected.items()))}"
+            unmerged = {line for line in lines_of(sources(before)) if line.startswith("agent")} - self.merged
+            assert unmerged <= lines_of(after), f"the update took out {unmerged - lines_of(after)}"
+            assert self.is_merged() or not was_merged, "the update made the workspace unmerged"
+            TALLY["updated"] += 1
+        self.agent.git("fsck", "--connectivity-only")
+        self.updated = True
+        self.note_inherited()
+
+    def branch(self):
+        options = self.rng.choice([(), (), ("--clean",), ("--squash",)])
+        if self.rng.random() < 0.5:
+            self.user.git("update-ref", "-d", "refs/heads/pr")
+        status, _ = self.report("merge", "a", "--branch", "pr", *options)
+        if status:
+            return
+        TALLY["branched"] += 1
+        tip, head = self.user.git("rev-parse", "pr"), self.user.head()
+        in_branch = set(LINE.findall(self.user.git("grep", "-h", "", tip, statuses=(0, 1))))
+        new = {line for line in lines_of(sources(self.agent.files())) if line.startswith("agent")}
+        assert new - self.merged <= in_branch, f"the branch lacks {new - self.merged - in_branch}"
+        if self.is_ancestor(self.start, self.agent.head()):
+            assert self.is_ancestor(self.start, tip), "the branch does not merge into its start"
+        bases = self.user.git("merge-base", "--all", head, tip, statuses=(0, 1)).split()
+        if self.untouched and not self.taken and len(bases) == 1 and self.is_ancestor(self.start, head):
+            self.plain.git("checkout", "-qf", "--detach", bases[0])
+            self.plain.git("apply", "--index", "--allow-empty", input=self.wsfs("diff", "a", "--", ":!*.out").stdout)
+            differing = self.plain.git("diff", "--cached", "--name-only", tip, "--", ":!*.out")
+            assert not differing, f"the branch's diff is not the workspace's: {differing}"
+            TALLY["branched as the diff"] += 1
+        if options:
+            added = self.user.git("log", "-p", "--format=", tip, "--not", "--exclude=pr", "--branches", "--reflog", self.start)
+            leaked = self.inherited & set(re.findall(r"^\+(user \d+)$", added, re.M))
+            assert not leaked, f"a clean branch has {leaked}"
+
+    def remove(self):
+        tips = self.agent.git("for-each-ref", "--format=%(objectname)", "refs/heads", "refs/stash").split()
+        texts = [self.agent.git("grep", "-h", "", *where, statuses=(0, 1)) for where in ((), ("--cached",), tips)]
+        tracked = {line for line in LINE.findall("\n".join(texts)) if line.startswith("agent")}
+        if self.wsfs("rm", "a", statuses=(0, 1)).returncode == 0:
+            kept = set(LINE.findall(self.user.git("log", "-p", "-m", "--format=", "--all")))
+            lost = tracked - kept - self.merged - lines_of(self.user.files()) - self.agent.removed
+            assert not lost, f"rm deleted the only copy of {lost}"
+            TALLY["removed"] += 1
+
+    def play(self):
+        self.fork()
+        crossings = [self.merge] * 3 + [self.update] * 2 + [self.branch]
+        for _ in range(self.rng.randint(1, 4)):
+            for _ in range(self.rng.randint(1, 5)):
+                (self.agent if self.rng.random() < 0.6 else self.user).play()
+            self.rng.choice(crossings)()
+        self.remove()
+
+
+def main():
+    first, rounds = int(sys.argv[2]), int(sys.argv[3])
+    failed = 0
+    for seed in range(first, first + rounds):
+        folder = os.path.join(sys.argv[1], f"round-{seed}")
+        os.mkdir(folder)
+        game = Game(folder, seed)
+        try:
+            game.play()
+        except AssertionError as error:
+            print("\n".join(game.log), f"\nFAIL: SEED={seed} ROUNDS=1: {error}\n", flush=True)
+            failed += 1
+        finally:
+            game.wsfs("stop")
+        shutil.rmtree(folder)
+    print(dict(sorted(TALLY.items())))
+    assert not failed, f"{failed} of {rounds} rounds failed"
+    assert rounds < 10 or TALLY["like git merge"], "git was never the measure"
+
+
+main()
