@@ -22,10 +22,19 @@ static int say(struct checkout *checkout, enum finding_kind kind, const char *su
  */
 static size_t cut_at(const char *path, size_t depth)
 {
-    const char *end = path;
-    while (depth-- && *end)
-        end += strcspn(end, "/"), end += *end == '/';
-    return end - path;
+    size_t len = 0;
+    while (depth && path[len])
+        depth -= path[len++] == '/';
+    return len;
+}
+
+/* Of the directories that both paths begin with. */
+static size_t shared_length(const char *one, const char *other)
+{
+    size_t len = 0;
+    for (size_t i = 0; one[i] && one[i] == other[i]; i++)
+        len = one[i] == '/' ? i + 1 : len;
+    return len;
 }
 
 /* Names sorted paths by their directories at this depth, and counts them. Returns how many names
@@ -44,7 +53,8 @@ static size_t sum_up(const struct strings *paths, size_t depth, struct buf *out)
         else if (count == 1)
             buf_printf(out, "%s%s", names ? ", " : "", path);
         else
-            buf_printf(out, "%s%.*s (%zu paths)", names ? ", " : "", (int)len, path, count);
+            buf_printf(out, "%s%.*s (%zu paths)", names ? ", " : "",
+                       (int)shared_length(path, paths->items[i + count - 1]), path, count);
     }
     if (rest)
         buf_printf(out, " and %zu more", rest);

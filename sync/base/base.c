@@ -65,6 +65,7 @@ static int choose_host(const struct base_request *request, const struct scan_lay
     const struct scan_layout_checkout *scanned = layout_find(hosts, ground->pair.checkout->prefix);
     ground->backward = request->reach == BASE_BACKWARD;
     ground->host_given = request->host;
+    ground->forgets_discarded = request->forgets_discarded;
     if (scanned)
         oid_parse(scanned->head, &ground->host);
     if (request->reach != BASE_FOLLOWED || *ground->pair.checkout->prefix)
@@ -146,7 +147,7 @@ int base_open(const struct base_request *request, struct base *out)
         if (!has_footing && strings_has(&roots, checkout->prefix))
             footings_add(&out->footings, checkout->prefix, &start);
     }
-    int wary = changes_merged_work(out);
+    int wary = request->forgets_discarded ? 1 : changes_merged_work(out);
     TRY(wary);
     VEC_EACH (checkout, layout)
         if (strings_has(&roots, checkout->prefix))

@@ -19,6 +19,9 @@ struct base_request {
     struct view *stored; /* NULL for the workspace's own */
     struct view *host;   /* a scan whose commits stand for the checkout's HEAD, or NULL */
     enum base_reach reach;
+    /* What git has stashed or discarded of the base's uncommitted work leaves the base, so that an
+     * update brings it again. A merge holds such a loss instead. */
+    bool forgets_discarded;
     bool every_checkout; /* gets a ground, also one whose .git is as it was given */
 };
 

@@ -59,23 +59,43 @@ int ground_open(struct ground *ground)
     return forget_pruned(ground);
 }
 
+int ground_shared(struct ground *ground, const struct oids *heads, const struct oids *more,
+                  struct oids *out, struct oids *with_former)
+{
+    struct repo_pair *pair = &ground->pair;
+    AUTO(vec) struct oids seen = { 0 };
+    AUTO(vec) struct oids starts = { 0 };
+    oids_assign(&seen, more);
+    ground_starts(ground, &seen);
+    TRY(commits_bases(&pair->q, heads, &seen, out));
+    if (with_former)
+        oids_assign(with_former, out);
+    if (!ground->footing->former.count)
+        return 0;
+    TRY(commits_bases(&pair->q, heads, OIDS_OF(&pair->start), &starts));
+    oids_assign(&seen, more);
+    oids_add(&seen, &pair->start);
+    return oids_has(&starts, &pair->start) ? commits_bases(&pair->q, heads, &seen, out) : 0;
+}
+
 /* Sets *floor from what the host is known to have, and *anchor with the checkout's HEAD too. */
 static int meet(struct ground *ground, const struct oids *heads, struct oids *floor,
                 struct oids *anchor)
 {
     AUTO(vec) struct oids seen = { 0 };
     oids_assign(&seen, &ground->footing->anchor);
-    if (!ground->backward) {
-        ground_starts(ground, &seen);
+    if (ground->backward) {
+        TRY(commits_bases(&ground->pair.q, heads, &seen, floor));
+    } else {
         oids_add_all(&seen, &ground->footing->taken);
+        TRY(ground_shared(ground, heads, &seen, floor, NULL));
     }
-    TRY(commits_bases(&ground->pair.q, heads, &seen, floor));
     oids_assign(anchor, floor);
     if (ground->hostless || ground->backward || !oid_set(&ground->host) ||
-        oids_has(&seen, &ground->host))
+        oid_equal(&ground->host, &ground->pair.start))
         return 0;
     oids_add(&seen, &ground->host);
-    return commits_bases(&ground->pair.q, heads, &seen, anchor);
+    return ground_shared(ground, heads, &seen, anchor, NULL);
 }
 
 static void add_heads(const struct ground *ground, struct oids *out)

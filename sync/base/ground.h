@@ -15,7 +15,8 @@ struct ground {
     /* The checkout's HEAD counts unless `hostless`. With `backward`, nothing does but the anchor.
      */
     bool hostless, backward;
-    bool host_given; /* `host` is a scan's, and not to be asked for */
+    bool forgets_discarded; /* as in struct base_request */
+    bool host_given;        /* `host` is a scan's, and not to be asked for */
     struct oid host;
 
     struct oids anchor;   /* the best common ancestors of the workspace and the host */
@@ -42,3 +43,9 @@ int ground_host_branch(struct ground *ground, struct buf *out);
 
 /* Adds the commits that the workspace was given, now or earlier, as its start. */
 void ground_starts(const struct ground *ground, struct oids *out);
+
+/* Replaces *out with the best ancestors that `heads` share with those starts and with `more`. A
+ * former start counts only until they have the present one, since the update that brought that took
+ * the former's changes out of the files. `with_former`, if given, gets them all. */
+int ground_shared(struct ground *ground, const struct oids *heads, const struct oids *more,
+                  struct oids *out, struct oids *with_former);

@@ -191,6 +191,7 @@ static int read_move(const struct repo_pair *pair, const struct run *run, struct
         if (!same)
             map_put(&out->paths, change->path, NULL);
     }
+    out->wrote_index = run->wrote & WROTE_INDEX;
     out->from = before.head;
     out->to = after.head;
     out->merging = before.merging;
@@ -348,6 +349,8 @@ void moves_carried(const struct moves *moves, const struct oids *anchor, bool un
         } else if (kind <= MOVE_RESET && !move->keeps_line) {
             oids_assign(&left, map_get(&successors, move->to.hex));
             on_anchor = kind == MOVE_RESTORE && move->keeps_anchor;
+        } else if (kind == MOVE_CARRYING && map_has(&successors, move->to.hex)) {
+            oids_add_all(&left, map_get(&successors, move->to.hex));
         }
         /* What a merge brought stays in the files when only its state is cleared. */
         if (kind == MOVE_IN_PLACE || (kind == MOVE_RESET && move->keeps_line))
@@ -357,7 +360,7 @@ void moves_carried(const struct moves *moves, const struct oids *anchor, bool un
             oids_assign(own, &left);
             map_put(&successors, move->to.hex, own);
         }
-        if (!move->keeps_line || kind != MOVE_CARRYING)
+        if (!move->keeps_line || kind != MOVE_CARRYING || map_has(&successors, move->to.hex))
             oids_assign(replaced, map_get(&successors, move->to.hex));
     }
     oids_assign(carried, &left);

@@ -32,6 +32,7 @@ struct move {
 
     /* Only the journal gives these. */
     struct view *before, *after;
+    bool wrote_index;
     struct map paths; /* the files that it changed, from the top of the workspace */
 };
 

@@ -138,7 +138,7 @@ static int settle_checkout(struct ground *ground, const struct scan_layout_check
     TRY(find_former(ground, heads.count ? heads.items : &ground->pair.head, &footing->former));
     oids_add(&heads, &ground->host);
     oids_assign(&seen, &footing->taken);
-    oids_add_all(&seen, &footing->former);
+
     oids_add(&seen, &ground->host);
     return commits_bases(&ground->pair.q, &heads, &seen, &footing->anchor);
 }

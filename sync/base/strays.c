@@ -64,10 +64,13 @@ static int is_no_edit(const struct stray *stray, const struct move *move,
     }
     if (move->kind == MOVE_CARRYING || move->kind == MOVE_UNSURE)
         return 1;
-    if (move->kind < MOVE_STASH || move->kind > MOVE_FILES)
+    bool is_git_rm = move->kind == MOVE_FILES && move->wrote_index && !after->mode;
+    if (move->kind < MOVE_STASH || move->kind > MOVE_FILES || is_git_rm)
         return 0;
     /* The gate speaks for the work that the user had not committed. */
-    int inherited = view_same_at(pair->inherited.view, stray->stored_view, stray->path);
+    int inherited = stray->shift->ground->forgets_discarded
+                        ? 0
+                        : view_same_at(pair->inherited.view, stray->stored_view, stray->path);
     if (inherited)
         return MIN(inherited, 0);
     return move->kind == MOVE_STASH ? 1 : is_as_committed(stray, &move->to, after);
@@ -116,12 +119,13 @@ static int settle_uncommitted(struct stray *stray, const struct oid *old_anchor,
     int present = git_file_keeps(&stray->committed, &stray->stored, &stray->work);
     if (present)
         return present;
-    if (stray->taker->kind == MOVE_CARRYING || stray->taker->kind == MOVE_STASH)
+    enum move_kind kind = stray->taker->kind;
+    if (kind == MOVE_CARRYING || kind == MOVE_STASH ||
+        (kind != MOVE_UNSURE && ground->forgets_discarded))
         return shift_take(stray->shift, anchor, stray->inner);
     map_put(stray->shift->doubts, stray->path,
-            stray->taker->kind == MOVE_UNSURE
-                ? (char *)unsure
-                : "git discarded a change to it that you had merged already");
+            kind == MOVE_UNSURE ? (char *)unsure
+                                : "git discarded a change to it that you had merged already");
     return 0;
 }
 

@@ -13,9 +13,10 @@ struct delta {
     char *path;
     char *from; /* the path on the `before` side of a rename; else NULL */
     struct attr before, after;
-    char status;               /* as in git: A, D, M, T (file against link) or R */
-    unsigned similarity;       /* of a rename, in percent */
-    bool ignored;              /* it is no work, or else a masked file that the host ignores */
+    char status;         /* as in git: A, D, M, T (file against link) or R */
+    unsigned similarity; /* of a rename, in percent */
+    bool faint;   /* it is one only by a last line that has no end, which older gits do not count */
+    bool ignored; /* it is no work, or else a masked file that the host ignores */
     enum work_verdict verdict; /* WORK_PLAIN for what the base tracks */
     bool masked;               /* the base holds a masked credential file at this path */
 };

@@ -28,6 +28,7 @@ struct candidate {
     bool has_digest;
     uint64_t digest;
     VEC(struct piece) pieces; /* by hash */
+    struct piece tail;        /* the last of them, if nothing but the end of the file ended it */
 };
 
 struct candidates {
@@ -71,6 +72,8 @@ static void cut_into_pieces(struct candidate *file, const struct buf *bytes)
         piece[len++] = byte;
         if (len == PIECE_MAX || byte == '\n' || at + 1 == bytes->len) {
             VEC_PUSH(&file->pieces, (struct piece){ XXH3_64bits(piece, len), len });
+            if (len < PIECE_MAX && byte != '\n')
+                file->tail = file->pieces.items[file->pieces.count - 1];
             len = 0;
         }
     }
@@ -112,6 +115,9 @@ static void pair(struct candidate *source, struct candidate *target, unsigned sc
     delta->before = source->attr;
     delta->status = 'R';
     delta->similarity = score * 100 / SCORE_FULL;
+    if (score < SCORE_FULL && source->tail.hash == target->tail.hash)
+        delta->faint = score < SCORE_LEAST + source->tail.bytes * (uint64_t)SCORE_FULL /
+                                                 MAX(source->attr.size, target->attr.size);
 }
 
 static int pair_if_equal(struct candidate *source, struct candidate *target)

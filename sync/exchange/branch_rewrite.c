@@ -114,7 +114,7 @@ static int clean_files(struct rewriting *job)
 static int find_own(struct rewriting *job, const struct oid *asked, struct oid *base,
                     struct oid *onto)
 {
-    const struct ground *ground = job->part->ground;
+    struct ground *ground = job->part->ground;
     const struct repo_pair *pair = job->part->pair;
     AUTO(vec) struct oids shared = { 0 };
     AUTO(buf) struct buf revs = { 0 };
@@ -123,25 +123,17 @@ static int find_own(struct rewriting *job, const struct oid *asked, struct oid *
         *onto = oid_set(asked) ? *asked : *base;
         return 0;
     }
-    TRY(commits_bases(job->q, &ground->heads, OIDS_OF(&pair->start), &shared));
-    bool has_start = oids_has(&shared, &pair->start);
-    ground_starts(ground, &shared);
-    oids_add(&shared, asked);
+    AUTO(vec) struct oids hosts = { 0 };
+    AUTO(vec) struct oids bases = { 0 };
+    oids_add(&hosts, asked);
     if (!ground->hostless)
-        oids_add(&shared, &ground->host);
-    TRY(commits_bases(job->q, &ground->heads, &shared, &shared));
+        oids_add(&hosts, &ground->host);
+    TRY(ground_shared(ground, &ground->heads, &hosts, &bases, &shared));
     revs_add(&revs, &pair->head, false);
     revs_add(&revs, &pair->dir.merging, false);
     revs_add_all(&revs, &shared, true);
     TRY(commits_list(job->q, &revs, EXCEPT_NONE, &job->commits));
 
-    /* An update has taken what the repository dropped out of the files already. */
-    AUTO(vec) struct oids bases = { 0 };
-    VEC_EACH (id, &shared)
-        if (!has_start || !oids_has(&ground->footing->former, id))
-            oids_add(&bases, id);
-    if (has_start && !bases.count)
-        oids_add(&bases, &pair->start);
     *onto = oid_set(asked) ? *asked : bases.count == 1 ? *bases.items : pair->start;
     return commits_virtual(job->q, &bases, base);
 }

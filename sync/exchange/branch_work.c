@@ -81,15 +81,29 @@ static void add_submodules(struct branch_job *job, struct branch_part *part,
     }
 }
 
+/* The agent's commits speak for themselves. What it has not committed may have been no edit. */
+static int edit_tree(struct branch_job *job, struct branch_part *part, const struct oid *onto,
+                     const struct strings *paths, struct oid *out)
+{
+    struct export *export = &job->export;
+    AUTO(tree_edits) struct tree_edits edits = { 0 };
+    TRY(export_capture(export, part->pair, export->base.files, onto, paths, &edits));
+    VEC_EACH (edit, &edits) {
+        AUTO(mem) char *path = repo_pair_path(part->pair, edit->path);
+        const char *doubt = base_doubt(&export->base, path);
+        if (doubt)
+            gate_hold(&export->gate, path, doubt);
+    }
+    add_submodules(job, part, &edits);
+    return tree_edit(&part->pair->q, onto, &edits, out);
+}
+
 static int full_tree(struct branch_job *job, struct branch_part *part, struct oid *out)
 {
     struct repo_pair *pair = part->pair;
     AUTO(strings) struct strings paths = { 0 };
-    AUTO(tree_edits) struct tree_edits edits = { 0 };
     TRY(export_changed_paths(&job->export, pair, &paths));
-    TRY(export_capture(&job->export, pair, job->export.base.files, &pair->head, &paths, &edits));
-    add_submodules(job, part, &edits);
-    return tree_edit(&pair->q, &pair->head, &edits, out);
+    return edit_tree(job, part, &pair->head, &paths, out);
 }
 
 /* The tree of `onto` with the files that the pathspec chooses. */
@@ -99,7 +113,6 @@ static int chosen_tree(struct branch_job *job, struct branch_part *part, const s
     struct repo_pair *pair = part->pair;
     AUTO(strings) struct strings paths = { 0 };
     AUTO(strings) struct strings chosen = { 0 };
-    AUTO(tree_edits) struct tree_edits edits = { 0 };
     TRY(export_changed_paths(&job->export, pair, &paths));
     VEC_EACH (inner, &paths) {
         AUTO(mem) char *path = repo_pair_path(pair, *inner);
@@ -109,9 +122,7 @@ static int chosen_tree(struct branch_job *job, struct branch_part *part, const s
         else
             export_leave(&job->export, path, NULL);
     }
-    TRY(export_capture(&job->export, pair, job->export.base.files, onto, &chosen, &edits));
-    add_submodules(job, part, &edits);
-    return tree_edit(&pair->q, onto, &edits, out);
+    return edit_tree(job, part, onto, &chosen, out);
 }
 
 /* What an earlier run put there cannot stay. Only a branch that has nothing else is written anew.
@@ -134,15 +145,26 @@ static void replace(struct branch_job *job, struct branch_part *part, const stru
                      branch, why);
 }
 
-#define STALE "it has a commit that the repository has dropped"
+#define STALE "it has a commit of the repository's that the workspace has left"
 
-/* 1 if the earlier run built on a commit that the workspace no longer follows, else 0. */
-static int is_stale(struct branch_part *part, const struct oid earlier[MEMORIES])
+/* 1 if the earlier run has a commit of the repository's that these parents lack, else 0. A commit
+ * that joined them would take that one's changes out again. */
+static int is_stale(struct branch_part *part, const struct oid earlier[MEMORIES],
+                    const struct oids *parents)
 {
     struct quarantine *q = &part->pair->q;
-    int followed = commits_contain(q, &part->pair->start, &earlier[EARLIER_START]);
-    return followed ? MIN(followed, 0)
-                    : commits_contain(q, &earlier[EARLIER_WORK], &earlier[EARLIER_START]);
+    AUTO(vec) struct oids given = { 0 };
+    AUTO(vec) struct oids kept = { 0 };
+    int landed = commits_contain(q, &part->ground->host, &earlier[EARLIER_WORK]);
+    if (landed)
+        return MIN(landed, 0);
+    oids_add(&given, &part->ground->host);
+    oids_add(&given, &part->pair->start);
+    oids_add(&given, &earlier[EARLIER_START]);
+    TRY(commits_keep_present(q, &given));
+    TRY(commits_bases(q, OIDS_OF(&earlier[EARLIER_WORK]), &given, &given));
+    TRY(commits_bases(q, &given, parents, &kept));
+    return !oids_equal(&given, &kept);
 }
 
 /* 1 if the repository has merged the earlier run, and the agent has gone on to other commits: what
@@ -210,13 +232,17 @@ static int extend(struct branch_job *job, struct branch_part *part,
 {
     struct repo_pair *pair = part->pair;
     AUTO(vec) struct oids parents = { 0 };
-    int stale = oid_set(&earlier[EARLIER_WORK]) ? is_stale(part, earlier) : 0;
+    AUTO(vec) struct oids own = { 0 };
+    TRY(find_parents(job, part, &own));
+    int stale = oid_set(&earlier[EARLIER_WORK]) && !job->request->pathspec
+                    ? is_stale(part, earlier, &own)
+                    : 0;
     int apart = stale || !oid_set(&earlier[EARLIER_WORK]) ? stale : has_moved_on(part, earlier);
     TRY(apart);
     if (stale)
         replace(job, part, &earlier[EARLIER_WORK], STALE);
     oids_add(&parents, apart ? &(struct oid){ 0 } : &earlier[EARLIER_WORK]);
-    TRY(find_parents(job, part, &parents));
+    oids_add_all(&parents, &own);
     TRY(reduce_parents(&pair->q, &parents));
 
     struct oid tree;
@@ -268,7 +294,7 @@ static int rewrite(struct branch_job *job, struct branch_part *part,
     if (forward)
         return MIN(forward, 0);
 
-    int stale = is_stale(part, earlier);
+    int stale = is_stale(part, earlier, OIDS_OF(&part->work));
     bool unclean = job->request->clean && !oid_equal(&earlier[EARLIER_CLEAN], before);
     int same = stale || unclean ? MIN(stale, 0) : is_same_work(q, before, &part->work, &onto);
     TRY(same);

@@ -163,8 +163,9 @@ int commits_ancestor(struct quarantine *q, const struct oid *a, const struct oid
 int commits_holder(struct quarantine *q, const struct oid *commit, struct buf *out)
 {
     TRY(repo_git(&q->git,
-                 ARGV("for-each-ref", "--count=1", "--format=%(refname:short)", "--contains",
-                      commit->hex, "refs/heads", "refs/remotes", "refs/tags"),
+                 ARGV("for-each-ref", "--count=1", "--sort=committerdate",
+                      "--format=%(refname:short)", "--contains", commit->hex, "refs/heads",
+                      "refs/remotes", "refs/tags"),
                  NULL, out));
     buf_chomp(out);
     return 0;

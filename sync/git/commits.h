@@ -26,7 +26,7 @@ int commits_objects(struct quarantine *q, const struct buf *revs, enum commits_e
  * One that does not exist is neither. */
 int commits_contain(struct quarantine *q, const struct oid *tip, const struct oid *commit);
 int commits_on_host(struct quarantine *q, const struct oid *commit);
-/* Appends the short name of one of the host's refs that reaches it, if there is any. */
+/* Appends the short name of the oldest of the host's refs that reaches it, if there is any. */
 int commits_holder(struct quarantine *q, const struct oid *commit, struct buf *out);
 /* Both take ids out of the set: those of no commit here, and those that another one reaches. */
 int commits_keep_present(struct quarantine *q, struct oids *commits);

@@ -61,15 +61,14 @@ static int check_commits(const struct course *course, const struct buf *revs, st
 /* What merges took does not count here: the user may not have committed it. */
 static int find_base(struct course *course, struct oid *out)
 {
-    const struct ground *ground = course->follow->ground;
+    struct ground *ground = course->follow->ground;
     AUTO(vec) struct oids heads = { 0 };
     AUTO(strings) struct strings conflicts = { 0 };
     oids_assign(&heads, &ground->replaced);
     oids_add(&heads, &course->head);
-    ground_starts(ground, &course->shared);
-    oids_add(&course->shared, &course->host);
-    TRY(commits_bases(course->q, &heads, &course->shared, &course->shared));
-    TRY(commits_virtual(course->q, &course->shared, out));
+    AUTO(vec) struct oids bases = { 0 };
+    TRY(ground_shared(ground, &heads, OIDS_OF(&course->host), &bases, &course->shared));
+    TRY(commits_virtual(course->q, &bases, out));
     if (oids_equal(&ground->lent, &ground->repaid))
         return 0;
     struct oid lent, repaid, base = *out;

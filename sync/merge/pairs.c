@@ -79,6 +79,13 @@ static int find_renames(const struct plan *plan, enum side side, struct pairs *p
         /* As in git's merges: that two files are empty says nothing of where one went. */
         if (!delta->from || !delta->before.size)
             continue;
+        /* A rename that not every git sees is not worth a conflict with a deletion. */
+        struct attr other = { .inode = 1 };
+        TRY(delta->faint ? view_probe_file(plan->views[side == SIDE_OURS ? SIDE_THEIRS : SIDE_OURS],
+                                           delta->from, &other)
+                         : 0);
+        if (!other.inode)
+            continue;
         strings_add(&pairs->renamed, delta->path);
         map_put(targets, delta->from, pairs->renamed.items[pairs->renamed.count - 1]);
     }

@@ -132,7 +132,7 @@ int ws_edit_update(const struct ws_edit *edit, const char *rev, struct outcome *
     TRY(view_host(edit->client, rev, &update.host));
     TRY(view_open(edit->client, name, &update.work));
     TRY(base_open(&(struct base_request){ edit->checkout, update.work, .host = update.host,
-                                          .every_checkout = true },
+                                          .forgets_discarded = true, .every_checkout = true },
                   &update.base));
     TRY(check_history(&update));
 

@@ -18,9 +18,8 @@ W=$(wsfs fork edit)
 echo DEBUG=true >>"$W/.env.production"
 echo more >>"$W/README"
 exits 0 wsfs merge edit --branch edit
-grep -q 'left out: .env.production' "$T/out"
-same $'M\tREADME' "$(git diff --name-status main edit)" "the branch"
-exits 1 wsfs rm edit
+same $'M\t.env.production\nM\tREADME' "$(git diff --name-status main edit)" "the branch"
+same "API_KEY=$secret"$'\nDEBUG=true' "$(git show edit:.env.production)" "the masked file there"
 
 W=$(wsfs fork over --from edit)
 git -C "$W" update-index --cacheinfo "100644,$(git -C "$W" hash-object -w .env.production),.env.production"

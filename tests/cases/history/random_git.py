@@ -17,7 +17,7 @@ import shutil
 import subprocess
 import sys
 
-NAMES = ["a", "b", "src/c", "src/d", "src/deep/e", "lib/f", "doc/g"]
+NAMES = ["a", "b", "src/c", "src/d", "src/deep/e", "lib/f"]
 OUTPUTS = ["one.out", "two.out", "src/three.out"]  # what the ignore rules are about
 LINE = re.compile(r"(?:user|agent) \d+")
 MARKER = re.compile(r"^(<{7}|={7}|>{7}).*\n", re.M)
@@ -302,7 +302,7 @@ class Game:
         self.user.git("init", "-q", self.plain.top)
         self.user.top = top
         for name in NAMES:
-            self.user.write(name, "".join(self.user.new_lines(24)))
+            self.user.write(name, "".join(self.user.new_lines(14)))
         self.user.write(".gitignore", "one.out\n")
         self.user.commit_all()
         self.user.git("branch", "old")
@@ -369,8 +369,6 @@ class Game:
             if any(MARKER.search(text) for text in self.agent.files().values()):
                 self.wsfs("merge", "a", statuses=(1,))
             self.agent.own(self.agent.resolve)
-            # Either side's lines may be in the file that the conflict left alone.
-            self.agent.removed |= lines_of(self.user.files()) - lines_of(self.agent.files())
             self.agent.commit_all()
             TALLY["updated with markers"] += 1
         else:
@@ -412,7 +410,7 @@ class Game:
 
     def remove(self):
         tips = self.agent.git("for-each-ref", "--format=%(objectname)", "refs/heads", "refs/stash").split()
-        texts = [self.agent.git("grep", "-h", "", *where, statuses=(0, 1)) for where in ((), ("--cached",), tips)]
+        texts = [self.agent.git("grep", "-h", "-e", "", *where, statuses=(0, 1)) for where in ((), ("--cached",), tips)]
         tracked = {line for line in LINE.findall("\n".join(texts)) if line.startswith("agent")}
         if self.wsfs("rm", "a", statuses=(0, 1)).returncode == 0:
             kept = set(LINE.findall(self.user.git("log", "-p", "-m", "--format=", "--all")))
@@ -423,7 +421,7 @@ class Game:
     def play(self):
         self.fork()
         crossings = [self.merge] * 3 + [self.update] * 2 + [self.branch]
-        for _ in range(self.rng.randint(1, 4)):
+        for _ in range(self.rng.randint(2, 5)):
             for _ in range(self.rng.randint(1, 5)):
                 (self.agent if self.rng.random() < 0.6 else self.user).play()
             self.rng.choice(crossings)()

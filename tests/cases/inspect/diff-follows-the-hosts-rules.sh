@@ -1,5 +1,6 @@
 #!/bin/bash
-# Ignore rules, attributes and filters are the host's; an agent cannot hide a change with its own.
+# Attributes and filters are the host's, and what only the workspace ignores is named: an agent
+# cannot hide a change with rules of its own.
 source "$CASE_LIB"
 new_repo
 git config filter.upper.clean 'tr a-z A-Z'
@@ -21,9 +22,10 @@ for file in hidden.txt src/a.txt build/tracked build/out x.tmp shout.up app.min;
 done
 printf 'two\r\n' >>"$W/run.bat"
 
-same ".gitignore app.min build/tracked hidden.txt run.bat shout.up src/.gitattributes src/a.txt" \
+same ".gitignore app.min build/tracked run.bat shout.up src/.gitattributes src/a.txt" \
 	"$(wsfs diff a --name-only 2>"$T/err" | xargs)" "the changes"
-same "wsfs: 2 ignored files changed; --all shows them" "$(cat "$T/err")" "the note"
+same "wsfs: 3 ignored files changed; --all shows them
+wsfs: left out: hidden.txt: only the workspace's own rules ignore it" "$(cat "$T/err")" "the note"
 same "build/out build/tracked x.tmp" "$(wsfs diff a --all --name-only -- build x.tmp | xargs)" "--all"
 same +two "$(wsfs diff a -- src/a.txt | tail -n1)" "a file that the agent calls binary"
 same +TWO "$(wsfs diff a -- shout.up | tail -n1)" "a filtered file"

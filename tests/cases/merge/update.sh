@@ -38,7 +38,7 @@ exits 1 wsfs update a
 same agent "$(cat "$W/README")" "the workspace after a conflict"
 exits 1 wsfs update a --markers
 same 3 "$(grep -c '^[<=>]\{7\}' "$W/README")" "the markers"
-exits 0 wsfs merge a --dry-run
+exits 1 wsfs merge a --dry-run
 grep -q 'conflict markers' "$T/out" || fail "the unresolved conflict is not mentioned"
 echo both >"$W/README"
 wsfs merge a

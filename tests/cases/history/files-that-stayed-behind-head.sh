@@ -1,0 +1,22 @@
+#!/bin/bash
+# HEAD can reach the user's commits without the files. What those then lack is no deletion.
+source "$(dirname "$CASE_LIB")/history/lib.sh"
+new_repo
+git switch -qc upstream
+add theirs
+git switch -q main
+W=$(wsfs fork squashed)
+inside add mine
+inside git reset -q --soft upstream
+inside git commit -qm squashed
+
+W=$(wsfs fork undone)
+inside add mine
+inside git merge -q --no-edit upstream
+wsfs undo undone
+git merge -q --ff-only upstream
+for name in squashed undone; do
+	same 'A mine' "$(changes $name)" "the changes of $name"
+	exits 0 wsfs merge $name --branch $name
+	same mine "$(git diff --name-only main...$name)" "the branch of $name"
+done

@@ -1,0 +1,13 @@
+#!/bin/bash
+# Commits of another branch come along, as with git, and are named.
+source "$(dirname "$CASE_LIB")/history/lib.sh"
+new_repo
+git switch -qc side
+add colleague
+git switch -q main
+W=$(wsfs fork a)
+inside add mine
+inside git merge -q --no-edit side
+exits 0 wsfs merge a
+said '1 commit of side: .* colleague'
+same $'colleague\nmine' "$(cat colleague mine)" "the files"

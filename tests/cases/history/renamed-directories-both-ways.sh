@@ -1,0 +1,23 @@
+#!/bin/bash
+# A new file follows the other side's rename of its directory, unless git's setting says otherwise.
+source "$(dirname "$CASE_LIB")/history/lib.sh"
+new_repo
+W=$(wsfs fork a)
+echo new >"$W/src/new.txt"
+git mv src lib
+commit move
+git config merge.directoryRenames conflict
+exits 1 wsfs merge a
+git config merge.directoryRenames false
+same $'A\tsrc/new.txt' "$(wsfs merge a --dry-run)" "without following"
+git config --unset merge.directoryRenames
+same $'A\tlib/new.txt' "$(wsfs merge a)" "the merge"
+echo more >>"$W/src/new.txt"
+wsfs merge a
+same $'new\nmore' "$(cat lib/new.txt)" "a later edit"
+
+echo other >"$W/src/other.txt"
+inside commit work
+wsfs update a
+same 'a.txt new.txt other.txt' "$(ls "$W/lib" | xargs)" "the directory after an update"
+[ ! -e "$W/src" ] || fail "the old directory stayed"
