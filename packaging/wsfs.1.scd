@@ -31,7 +31,8 @@ network.
 A workspace's _NAME_ is one path component that git accepts in a branch name,
 without @. _NAME_@_POINT_ is a moment in its life: the number of a step in *wsfs
 log*, the label of a snapshot, or *base*, which is what it is compared with. A
-_step_ is the writes of one command.
+_step_ is the writes of one command. Inside a workspace's mount, a command that
+takes one workspace takes that one if _NAME_ is left out.
 
 # OPTIONS
 
@@ -102,7 +103,8 @@ and applies to later forks.
 	is read at each *fork*, *path* and *gc*.
 
 *wsfs.keep*
-	For how long steps can be undone (7d).
+	For how long steps can be undone, and a removed workspace that had files
+	which only its own rules ignore can be brought back (7d).
 
 *wsfs.keepIgnored*
 	How much of the old versions of ignored files each workspace keeps (1g, and

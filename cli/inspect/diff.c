@@ -219,7 +219,8 @@ const struct cli_command cli_diff = {
                "leads from NAME to OTHER. A POINT is a step from 'wsfs log', a snapshot's label\n"
                "or 'base'. Each PATH is a git pathspec.\n"
                "\n"
-               "The repository's own ignore rules and attributes apply, not the workspace's.\n"
+               "Files count if the workspace's git tracks them, or the ignore rules would let\n"
+               "them in once merged. The repository's attributes apply, not the workspace's.\n"
                "Real secrets are redacted. On a terminal, control characters are escaped and\n"
                "binary files are only named. A file over 256 MiB has no patch: leave it out\n"
                "with ':!PATH', or use --stat.",

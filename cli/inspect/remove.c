@@ -206,7 +206,10 @@ const struct cli_command cli_rm = {
                "One that is in use, or has work that exists nowhere else, is kept, and the exit\n"
                "status is 1. Such work is a changed file, committed or not; a commit on another\n"
                "branch; a stash; or something staged, in a submodule too. Ignored files are not\n"
-               "work, apart from edits to masked ones such as .env.",
+               "work, apart from edits to masked ones such as .env, and those that git tracks.\n"
+               "\n"
+               "One with files that only its own rules ignore can be brought back for wsfs.keep,\n"
+               "by 'wsfs fork NEW --from NAME'.",
     .example = "wsfs rm --merged",
     .options = options,
     .max_args = SIZE_MAX,

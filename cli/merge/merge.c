@@ -228,8 +228,10 @@ const struct cli_command cli_merge = {
     .usage = "NAME[@POINT] [-- PATH...]",
     .summary = "Bring a workspace's changes into the repository",
     .details = "Merges three-way into the working tree, all or nothing. HEAD and the index stay\n"
-               "as they are, and so do ignored files, apart from edits to masked ones. A second\n"
-               "merge brings only what is new. Each PATH is a git pathspec.\n"
+               "as they are, and so do ignored files, apart from edits to masked ones and what\n"
+               "the workspace's git tracks. What left the workspace only because its HEAD moved\n"
+               "is no deletion, and a second merge brings only what is new. Each PATH is a git\n"
+               "pathspec.\n"
                "\n"
                "A conflict or a held file changes nothing, and the exit status is 1. Held are\n"
                "files that this machine would run, changes that discard your uncommitted work\n"

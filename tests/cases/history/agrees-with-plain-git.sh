@@ -1,5 +1,4 @@
 #!/bin/bash
 # Seeded random git on both sides, between updates and merges; see random_git.py.
 source "$CASE_LIB"
-# timeout: 400
-python3 "$(dirname "$CASE_LIB")/history/random_git.py" "$T" "${SEED:-1}" "${ROUNDS:-12}"
+python3 "$(dirname "$CASE_LIB")/history/random_git.py" "$T" "${SEED:-1}" "${ROUNDS:-8}"

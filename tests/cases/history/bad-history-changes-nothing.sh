@@ -16,23 +16,23 @@ stops() {
 	same "$before" "$(wsfs log "$name" --json)" "the steps of $name"
 	same '' "$(git status -s)$(git branch --list pr)" "the repository"
 }
-W=$(wsfs fork head)
+work_in head
 echo garbage >"$W/.git/HEAD"
 stops head '.git/HEAD in the workspace is damaged'
 same 'A work' "$(changes head)" "the diff of a damaged workspace"
 
-W=$(wsfs fork objects)
+work_in objects
 inside add one
 id=$(inside git rev-parse HEAD)
 rm -f "$W/.git/objects/${id:0:2}/${id:2}"
 stops objects 'missing or corrupt'
 
-W=$(wsfs fork orphan)
+work_in orphan
 inside git switch -q --orphan pages
 inside add page
 stops orphan 'no commit in common'
 
-W=$(wsfs fork plain)
+work_in plain
 echo work >"$W/work"
 git switch -q --orphan pages
 add page

@@ -7,13 +7,14 @@ add feature
 git init -q --bare "$T/remote.git"
 git remote add origin "$T/remote.git"
 git push -q origin main release
-W=$(wsfs fork a)
+work_in a
 inside git switch -qc fix release
 inside add fix
 wsfs push a
 git clone -q "$T/remote.git" "$T/other"
 use_repo "$T/other"
-W=$(wsfs pull a)
+wsfs pull a
+work_in a
 same 'A fix' "$(changes)" "the pulled changes"
 inside git merge -q --no-edit main
 same 'A fix' "$(changes)" "the changes after a merge of main there"

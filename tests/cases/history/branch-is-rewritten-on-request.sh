@@ -5,7 +5,7 @@ new_repo
 git branch release
 add feature
 echo private >NOTES
-W=$(wsfs fork a)
+work_in a
 inside set_line 5 agent
 inside commit first
 exits 0 wsfs merge a --branch pr

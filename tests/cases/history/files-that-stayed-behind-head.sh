@@ -5,12 +5,12 @@ new_repo
 git switch -qc upstream
 add theirs
 git switch -q main
-W=$(wsfs fork squashed)
+work_in squashed
 inside add mine
 inside git reset -q --soft upstream
 inside git commit -qm squashed
 
-W=$(wsfs fork undone)
+work_in undone
 inside add mine
 inside git merge -q --no-edit upstream
 wsfs undo undone

@@ -5,7 +5,7 @@ new_repo
 mkdir -p one/deep two
 seq 2 | tee one/deep/{1..200} two/{1..100} >/dev/null
 commit many
-W=$(wsfs fork a)
+work_in a
 echo agent | tee "$W"/one/deep/* "$W"/two/* >/dev/null
 echo user | tee one/deep/* two/* >/dev/null
 exits 1 wsfs merge a

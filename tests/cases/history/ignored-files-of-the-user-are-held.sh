@@ -6,7 +6,7 @@ mkdir -p node_modules/lib build web/cache
 echo user | tee node_modules/lib/{index.js,gone.js} build/app.db web/cache/data >/dev/null
 echo cache/ >web/.gitignore
 commit web
-W=$(wsfs fork a)
+work_in a
 sed -i /node_modules/d "$W/.gitignore"
 echo agent | tee "$W"/node_modules/lib/{index.js,new.js} "$W"/build/{app.db,config.js} >/dev/null
 rm -r "$W/node_modules/lib/gone.js" "$W/web"

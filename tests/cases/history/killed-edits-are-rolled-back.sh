@@ -5,7 +5,7 @@ need strace
 new_repo
 mkdir build
 seq 3 | tee build/{1,2} >/dev/null
-W=$(wsfs fork a)
+work_in a
 inside add mine
 state() { (cd "$W" && find . -path ./.git -prune -o -printf '%p %m\n' | sort && grep -r --exclude-dir=.git . . | sort && git rev-parse HEAD && git status -s) && changes; }
 git rm -q README

@@ -2,7 +2,9 @@
 # What the cases about history share.
 source "$CASE_LIB"
 
-# inside COMMAND...: runs it in the workspace at $W.
+# work_in NAME: forks it if need be, and makes its mount $W.
+work_in() { W=$(wsfs path "$1" 2>/dev/null || wsfs fork "$1"); }
+# inside COMMAND...: runs it there.
 inside() { (cd "$W" && "$@"); }
 # set_line NUMBER TEXT: in src/a.txt of the current directory.
 set_line() { sed -i "$1s/.*/$2/" src/a.txt; }

@@ -2,7 +2,7 @@
 # With the pull request's branch checked out, nothing that is run makes its work count as merged.
 source "$(dirname "$CASE_LIB")/history/lib.sh"
 new_repo
-W=$(wsfs fork a)
+work_in a
 inside add one
 echo draft >"$W/draft"
 wsfs merge a --branch pr
@@ -19,7 +19,7 @@ rm later
 git switch -q main
 same 'A one' "$(changes)" "after a merge of later work"
 
-W=$(wsfs fork b)
+work_in b
 inside add two
 tip=$(inside git rev-parse HEAD)
 wsfs merge b --branch other

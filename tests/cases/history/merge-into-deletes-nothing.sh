@@ -5,7 +5,7 @@ new_repo
 git branch release
 add feature
 B=$(wsfs fork b)
-W=$(wsfs fork a)
+work_in a
 inside add one
 wsfs merge a --into b
 inside git switch -qc two release

@@ -2,7 +2,7 @@
 # What was merged before it was committed is not taken out when it leaves the workspace with git.
 source "$(dirname "$CASE_LIB")/history/lib.sh"
 new_repo
-W=$(wsfs fork a)
+work_in a
 echo one >"$W/one"
 inside set_line 5 one
 wsfs merge a

@@ -3,7 +3,7 @@
 source "$(dirname "$CASE_LIB")/history/lib.sh"
 new_repo
 wsfs fork other >/dev/null
-W=$(wsfs fork a)
+work_in a
 exits 2 wsfs diff
 cd "$W/src"
 echo one >one

@@ -5,7 +5,7 @@ new_repo
 git switch -qc side
 add colleague
 git switch -q main
-W=$(wsfs fork a)
+work_in a
 inside add mine
 inside git merge -q --no-edit side
 exits 0 wsfs merge a

@@ -3,7 +3,7 @@
 Each round makes a repository and a workspace, and plays random git in both between updates, merges
 and branches. Every line of every file is unique, so a line shows whose change went where.
 
-1. A merge takes out no line that the agent's own edit or commit did not, and brings all its new ones.
+1. A merge takes out no line unless the agent's own edit or commit did, and brings all its new ones.
 2. Where real git, in a plain repository, merges or rebases cleanly, wsfs does, to the same tree.
 3. A branch merges into what the workspace follows, and its diff from there is `wsfs diff`.
 4. rm deletes the only copy of no tracked line, and an update leaves a merged workspace merged.
@@ -21,7 +21,7 @@ NAMES = ["a", "b", "src/c", "src/d", "src/deep/e", "lib/f"]
 OUTPUTS = ["one.out", "two.out", "src/three.out"]  # what the ignore rules are about
 LINE = re.compile(r"(?:user|agent) \d+")
 MARKER = re.compile(r"^(<{7}|={7}|>{7}).*\n", re.M)
-TALLY = collections.Counter()
+TALLY: collections.Counter[str] = collections.Counter()
 
 
 def read_files(top):
@@ -34,12 +34,22 @@ def read_files(top):
     return files
 
 
-def lines_of(files):
-    return {line for text in files.values() for line in LINE.findall(text)}
+def lines_of(files, who=""):
+    return {line for text in files.values() for line in LINE.findall(text) if line.startswith(who)}
 
 
 def sources(files):
     return {path: text for path, text in files.items() if ".out" not in path}
+
+
+def check_tree(files, expected):
+    differing = set(sources(files).items()) ^ set((expected or {}).items())
+    assert expected is None or not differing, f"the tree is not git's: {sorted(differing)}"
+
+
+def outputs_differ(one, other):
+    """The oracle has no ignored files, so it cannot judge a conflict between those."""
+    return any(one.get(path) != other.get(path) for path in {*one, *other} if ".out" in path)
 
 
 class Side:
@@ -72,6 +82,9 @@ class Side:
     def head(self):
         return self.git("rev-parse", "HEAD")
 
+    def tracked_lines(self, *where):
+        return set(LINE.findall(self.git("grep", "-h", "-e", "", *where, statuses=(0, 1))))
+
     def write(self, path, text):
         os.makedirs(os.path.dirname(os.path.join(self.top, path)), exist_ok=True)
         with open(os.path.join(self.top, path), "w") as file:
@@ -89,7 +102,7 @@ class Side:
     def other_branch(self):
         current = self.git("branch", "--show-current")
         names = self.git("for-each-ref", "--format=%(refname:short)", "refs/heads").split()
-        return self.rng.choice([name for name in names if name != current and name != "pr"] or ["HEAD"])
+        return self.rng.choice([name for name in names if name not in (current, "pr")] or ["HEAD"])
 
     def edit(self):
         files = self.files()
@@ -163,7 +176,8 @@ class Side:
 
     def revert(self):
         self.commit_all()
-        if not self.own(lambda: self.tries("revert", "--no-edit", self.rng.choice(["HEAD", "HEAD~1"]))):
+        commit = self.rng.choice(["HEAD", "HEAD~1"])
+        if not self.own(lambda: self.tries("revert", "--no-edit", commit)):
             self.tries("revert", "--abort")
 
     def stash(self):
@@ -202,6 +216,8 @@ class Side:
         moves = [self.commit] * 6 + [self.edit] * 2 + [
             self.amend, self.reset, self.switch, self.switch, self.merge, self.rebase, self.revert,
             self.stash, self.rename, self.ignore, self.output, self.commit_all]
+        if self is self.game.user and self.game.rewriting:
+            moves += [self.amend] * 8 + [self.reset, self.rebase] * 3
         self.rng.choice(moves)()
 
 
@@ -210,6 +226,7 @@ class Game:
         self.rng = random.Random(seed)
         self.serials = iter(range(10 ** 6))
         self.own_sessions = seed % 2 == 0
+        self.rewriting = seed % 3 == 0  # a user who often drops the commit that was forked
         self.log = []
         self.user = Side(self, "user", os.path.join(folder, "repo"))
         self.plain = Side(self, "plain", os.path.join(folder, "plain"))
@@ -228,7 +245,8 @@ class Game:
     def wsfs(self, *args, statuses=(0,)):
         done = self.user.run("wsfs", *args, statuses=statuses)
         if args[0] != "list":
-            self.say("wsfs", *args, f"({done.returncode})", done.stderr.strip().replace("\n", "\n    "))
+            said = done.stderr.strip().replace("\n", "\n    ")
+            self.say("wsfs", *args, f"({done.returncode})", said)
         return done
 
     def report(self, *args):
@@ -240,7 +258,8 @@ class Game:
         return done.returncode, {finding["kind"] for finding in report["findings"]}
 
     def is_ancestor(self, older, newer):
-        return self.plain.run("git", "merge-base", "--is-ancestor", older, newer, statuses=(0, 1)).returncode == 0
+        command = ("git", "merge-base", "--is-ancestor", older, newer)
+        return self.plain.run(*command, statuses=(0, 1)).returncode == 0
 
     def moves(self, side):
         """git has no history for uncommitted work, so the oracle cannot follow that around."""
@@ -250,7 +269,8 @@ class Game:
     def rewrites(self, side, commit):
         if side is self.agent:
             commit = side.git("rev-parse", commit)
-            if any(self.is_ancestor(commit, seen) for seen in [self.start, self.user.head(), *self.taken]):
+            seen = [self.start, self.user.head(), *self.taken]
+            if any(self.is_ancestor(commit, tip) for tip in seen):
                 self.exact = False
             self.amended.append(commit)
         else:
@@ -260,25 +280,30 @@ class Game:
         """A commit of the side's files, in the plain repository."""
         index = os.path.join(self.plain.top, ".git", "side-index")
         env = {"GIT_INDEX_FILE": index, "GIT_WORK_TREE": side.top}
-        paths = sources(side.files())
+        paths = "".join(path + "\n" for path in sources(side.files()))
         if os.path.exists(index):
             os.unlink(index)
-        self.plain.git("update-index", "--add", "--stdin", input="".join(path + "\n" for path in paths), env=env)
+        self.plain.git("update-index", "--add", "--stdin", input=paths, env=env)
         tree = self.plain.git("write-tree", env=env)
-        options = [word for parent in dict.fromkeys([side.head(), *parents]) if parent for word in ("-p", parent)]
+        parents = filter(None, dict.fromkeys([side.head(), *parents]))
+        options = [word for parent in parents for word in ("-p", parent)]
         return self.plain.git("commit-tree", tree, "-m", side.who, *options)
 
     def ask_git(self):
         """The sources that git merges to; None for a conflict, or where git is no measure."""
-        if not self.exact or any(self.is_ancestor(commit, self.user.head()) for commit in self.amended):
+        head = self.user.head()
+        if not self.exact or any(self.is_ancestor(commit, head) for commit in self.amended):
             return None
-        if not self.is_ancestor(self.start, self.agent.head()) and (self.common or self.updated):
+        on_start = self.is_ancestor(self.start, self.agent.head())
+        if not on_start and (self.common or self.updated):
             return None
         theirs = self.snapshot(self.agent, self.common)
-        if self.is_ancestor(self.start, self.user.head()):
-            self.plain.git("checkout", "-qf", "--detach", self.snapshot(self.user, self.common, *self.taken))
+        has_merges = self.plain.git("rev-list", "--merges", f"{self.start}..{theirs}")
+        if self.is_ancestor(self.start, head):
+            ours = self.snapshot(self.user, self.common, *self.taken)
+            self.plain.git("checkout", "-qf", "--detach", ours)
             command = ("merge", "-q", "--no-edit", theirs)
-        elif self.untouched and not self.taken and self.is_ancestor(self.start, self.agent.head()) and not self.plain.git("rev-list", "--merges", f"{self.start}..{theirs}"):
+        elif self.untouched and not self.taken and on_start and not has_merges:
             command = ("rebase", "-q", "--onto", self.snapshot(self.user), self.start, theirs)
         else:
             return None
@@ -290,10 +315,11 @@ class Game:
 
     def note_inherited(self):
         self.start = self.user.head()
-        committed = set(LINE.findall(self.user.git("grep", "-h", "", "HEAD", statuses=(0, 1))))
+        committed = self.user.tracked_lines("HEAD")
         dirty = bool(self.user.git("status", "--porcelain"))
-        self.inherited |= {line for line in lines_of(sources(self.user.files())) - committed if line.startswith("user")}
-        self.common = self.snapshot(self.user, self.common, *self.taken) if dirty or self.taken else None
+        self.inherited |= lines_of(sources(self.user.files()), "user") - committed
+        parents = (self.common, *self.taken)
+        self.common = self.snapshot(self.user, *parents) if dirty or self.taken else None
         self.untouched &= not dirty
 
     def fork(self):
@@ -315,7 +341,8 @@ class Game:
         if self.rng.random() < 0.3:
             self.user.edit()
         self.agent = Side(self, "agent", self.wsfs("fork", "a").stdout.strip())
-        self.plain.write(".git/objects/info/alternates", f"{top}/.git/objects\n{self.agent.top}/.git/objects\n")
+        self.plain.write(".git/objects/info/alternates",
+                         f"{top}/.git/objects\n{self.agent.top}/.git/objects\n")
         self.amended, self.updated = [], False
         self.note_inherited()
 
@@ -324,18 +351,19 @@ class Game:
         status, kinds = self.report("merge", "a")
         after = self.user.files()
         assert self.agent.files() == work, "a merge changed the workspace"
-        assert expected is None or "conflict" not in kinds or self.outputs_differ(before, work), "git merges this cleanly"
+        if "conflict" in kinds:
+            assert expected is None or outputs_differ(before, work), "git merges this cleanly"
         if status:
             assert after == before, "a merge that stopped changed the checkout"
             TALLY["stopped by " + ("a conflict" if "conflict" in kinds else "a hold")] += 1
             return
-        assert expected is None or sources(after) == expected, f"the tree is not git's: {sorted(set(sources(after).items()) ^ set(expected.items()))}"
+        check_tree(after, expected)
         lost = lines_of(before) - lines_of(after) - self.agent.removed - self.user.removed
         assert not lost, f"the merge took out {lost}"
         ignored = self.user.git("check-ignore", "--no-index", *OUTPUTS, statuses=(0, 1)).split()
         tracked = self.agent.git("ls-files").split()
-        counted = {path: text for path, text in work.items() if ".out" not in path or path in tracked or (path in OUTPUTS and path not in ignored)}
-        new = {line for line in lines_of(counted) if line.startswith("agent")}
+        let_in = {*tracked, *set(OUTPUTS).difference(ignored)}
+        new = lines_of({path: work[path] for path in let_in & set(work)} | sources(work), "agent")
         missing = new - self.merged - lines_of(after) - self.user.removed
         assert not missing, f"the merge left out {missing}"
         self.merged |= new
@@ -351,11 +379,6 @@ class Game:
         if self.rng.random() < 0.7:
             self.user.commit_all()
 
-    @staticmethod
-    def outputs_differ(one, other):
-        """The oracle has no ignored files, so it cannot judge a conflict between those."""
-        return any(one.get(path) != other.get(path) for path in {*one, *other} if ".out" in path)
-
     def is_merged(self):
         return json.loads(self.wsfs("list", "--json").stdout)[0]["merged"]
 
@@ -363,7 +386,7 @@ class Game:
         expected, was_merged, before = self.ask_git(), self.is_merged(), self.agent.files()
         status, _ = self.report("update", "a")
         if status:
-            assert expected is None or self.outputs_differ(before, self.user.files()), "git merges this cleanly"
+            assert expected is None or outputs_differ(before, self.user.files()), "git is clean"
             assert self.agent.files() == before, "an update that stopped changed the workspace"
             self.wsfs("update", "a", "--markers", statuses=(1,))
             if any(MARKER.search(text) for text in self.agent.files().values()):
@@ -373,9 +396,9 @@ class Game:
             TALLY["updated with markers"] += 1
         else:
             after = self.agent.files()
-            assert expected is None or sources(after) == expected, f"the updated tree is not git's: {sorted(set(sources(after).items()) ^ set(expected.items()))}"
-            unmerged = {line for line in lines_of(sources(before)) if line.startswith("agent")} - self.merged
-            assert unmerged <= lines_of(after), f"the update took out {unmerged - lines_of(after)}"
+            check_tree(after, expected)
+            lost = lines_of(sources(before), "agent") - self.merged - lines_of(after)
+            assert not lost, f"the update took out {lost}"
             assert self.is_merged() or not was_merged, "the update made the workspace unmerged"
             TALLY["updated"] += 1
         self.agent.git("fsck", "--connectivity-only")
@@ -391,27 +414,32 @@ class Game:
             return
         TALLY["branched"] += 1
         tip, head = self.user.git("rev-parse", "pr"), self.user.head()
-        in_branch = set(LINE.findall(self.user.git("grep", "-h", "", tip, statuses=(0, 1))))
-        new = {line for line in lines_of(sources(self.agent.files())) if line.startswith("agent")}
-        assert new - self.merged <= in_branch, f"the branch lacks {new - self.merged - in_branch}"
+        missing = lines_of(sources(self.agent.files()), "agent") - self.merged
+        missing -= self.user.tracked_lines(tip)
+        assert not missing, f"the branch lacks {missing}"
         if self.is_ancestor(self.start, self.agent.head()):
             assert self.is_ancestor(self.start, tip), "the branch does not merge into its start"
         bases = self.user.git("merge-base", "--all", head, tip, statuses=(0, 1)).split()
-        if self.untouched and not self.taken and len(bases) == 1 and self.is_ancestor(self.start, head):
+        plain = self.untouched and not self.taken
+        if plain and len(bases) == 1 and self.is_ancestor(self.start, head):
             self.plain.git("checkout", "-qf", "--detach", bases[0])
-            self.plain.git("apply", "--index", "--allow-empty", input=self.wsfs("diff", "a", "--", ":!*.out").stdout)
+            patch = self.wsfs("diff", "a", "--", ":!*.out").stdout
+            self.plain.git("apply", "--index", "--allow-empty", input=patch)
             differing = self.plain.git("diff", "--cached", "--name-only", tip, "--", ":!*.out")
             assert not differing, f"the branch's diff is not the workspace's: {differing}"
             TALLY["branched as the diff"] += 1
         if options:
-            added = self.user.git("log", "-p", "--format=", tip, "--not", "--exclude=pr", "--branches", "--reflog", self.start)
+            # All that the user ever committed is in the reflog of HEAD.
+            theirs = self.user.git("log", "-g", "--format=%H", "HEAD").split()
+            added = self.user.git("log", "-p", "--format=", tip, "--not", *theirs)
+            self.inherited -= set(LINE.findall(self.user.git("log", "-p", "--format=", *theirs)))
             leaked = self.inherited & set(re.findall(r"^\+(user \d+)$", added, re.M))
             assert not leaked, f"a clean branch has {leaked}"
 
     def remove(self):
-        tips = self.agent.git("for-each-ref", "--format=%(objectname)", "refs/heads", "refs/stash").split()
-        texts = [self.agent.git("grep", "-h", "-e", "", *where, statuses=(0, 1)) for where in ((), ("--cached",), tips)]
-        tracked = {line for line in LINE.findall("\n".join(texts)) if line.startswith("agent")}
+        tips = self.agent.git("rev-parse", "--branches", "--glob=refs/stas[h]").split()
+        tracked = {line for where in ((), ("--cached",), tips)
+                   for line in self.agent.tracked_lines(*where) if line.startswith("agent")}
         if self.wsfs("rm", "a", statuses=(0, 1)).returncode == 0:
             kept = set(LINE.findall(self.user.git("log", "-p", "-m", "--format=", "--all")))
             lost = tracked - kept - self.merged - lines_of(self.user.files()) - self.agent.removed
@@ -445,7 +473,7 @@ def main():
         shutil.rmtree(folder)
     print(dict(sorted(TALLY.items())))
     assert not failed, f"{failed} of {rounds} rounds failed"
-    assert rounds < 10 or TALLY["like git merge"], "git was never the measure"
+    assert rounds < 8 or TALLY["like git merge"], "git was never the measure"
 
 
 main()

@@ -2,7 +2,7 @@
 # What only the workspace ignores is named, and survives its removal for wsfs.keep.
 source "$(dirname "$CASE_LIB")/history/lib.sh"
 new_repo
-W=$(wsfs fork a)
+work_in a
 mkdir -p "$W/target/debug" "$W/.venv/bin"
 echo '*' >"$W/.venv/.gitignore"
 echo target/ >>"$W/.gitignore"

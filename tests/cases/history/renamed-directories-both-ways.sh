@@ -2,7 +2,7 @@
 # A new file follows the other side's rename of its directory, unless git's setting says otherwise.
 source "$(dirname "$CASE_LIB")/history/lib.sh"
 new_repo
-W=$(wsfs fork a)
+work_in a
 echo new >"$W/src/new.txt"
 git mv src lib
 commit move
@@ -19,5 +19,5 @@ same $'new\nmore' "$(cat lib/new.txt)" "a later edit"
 echo other >"$W/src/other.txt"
 inside commit work
 wsfs update a
-same 'a.txt new.txt other.txt' "$(ls "$W/lib" | xargs)" "the directory after an update"
+same 'a.txt new.txt other.txt' "$(cd "$W/lib" && echo *)" "the directory after an update"
 [ ! -e "$W/src" ] || fail "the old directory stayed"

@@ -2,7 +2,7 @@
 # rm keeps a workspace for a committed file that is now ignored, and for the work of a worktree in it.
 source "$(dirname "$CASE_LIB")/history/lib.sh"
 new_repo
-W=$(wsfs fork a)
+work_in a
 mkdir "$W/build"
 echo only >"$W/build/config.js"
 inside git add -f build
@@ -11,7 +11,7 @@ inside git rm -q --cached build/config.js
 exits 1 wsfs rm a
 said build/config.js
 
-W=$(wsfs fork b)
+work_in b
 inside git worktree add -q trees/sub -b sub
 mkdir "$W/trees/sub/build"
 touch "$W/trees/sub/build/output"

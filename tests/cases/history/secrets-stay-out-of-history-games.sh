@@ -9,7 +9,7 @@ git branch release
 echo "API_KEY=$committed" >.env.production
 commit rotated
 
-W=$(wsfs fork moved)
+work_in moved
 inside git update-index --add --cacheinfo "100644,$(inside git rev-parse release:.env.production),notes"
 inside git commit -qm notes
 echo harmless >"$W/notes"
@@ -25,7 +25,7 @@ absent_from_git "$old" "$W"
 absent_from_git "$committed" "$W"
 
 echo "OTHER_KEY=$fresh" >>.env.production
-W=$(wsfs fork needy)
+work_in needy
 echo DEBUG=true >>"$W/.env.production"
 echo more >>"$W/README"
 exits 0 wsfs merge needy --branch pr

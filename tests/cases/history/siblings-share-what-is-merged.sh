@@ -2,7 +2,7 @@
 # Once one fork has brought what both inherited, the other neither brings it back nor conflicts on it.
 source "$(dirname "$CASE_LIB")/history/lib.sh"
 new_repo
-W=$(wsfs fork a)
+work_in a
 echo shared | tee "$W/kept" "$W/dropped" >/dev/null
 echo own >"$(wsfs fork b --from a)/own"
 wsfs fork c --from a >/dev/null

@@ -4,7 +4,7 @@ source "$(dirname "$CASE_LIB")/history/lib.sh"
 need ssh-keygen
 new_repo
 echo private >NOTES
-W=$(wsfs fork a)
+work_in a
 echo one >"$W/one"
 inside commit one
 echo two >"$W/two"

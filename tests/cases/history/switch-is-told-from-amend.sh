@@ -3,24 +3,24 @@
 source "$(dirname "$CASE_LIB")/history/lib.sh"
 new_repo
 add feature
-W=$(wsfs fork amended)
+work_in amended
 inside git rm -q feature
 inside git commit -q --amend --allow-empty -m none
 same 'D feature' "$(changes amended)" "after the amend"
-W=$(wsfs fork switched)
+work_in switched
 inside git switch -qc fix HEAD~1
 inside git commit -q --allow-empty -m none
 same '' "$(changes switched)" "after the switch"
-W=$(wsfs fork softly)
+work_in softly
 inside git reset -q --soft HEAD~1
 inside git rm -qf feature
 same 'D feature' "$(changes softly)" "after the soft reset"
-W=$(wsfs fork hard)
+work_in hard
 inside git reset -q --hard HEAD~1
 same '' "$(changes hard)" "after the hard reset"
 
 # The amend still counts after a look at another commit.
-W=$(wsfs path amended)
+work_in amended
 inside git switch -q --detach HEAD~1
 same '' "$(changes amended)" "while away"
 inside git switch -q -

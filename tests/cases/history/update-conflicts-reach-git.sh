@@ -3,9 +3,9 @@
 source "$(dirname "$CASE_LIB")/history/lib.sh"
 new_repo
 add draft
-W=$(wsfs fork uncommitted)
+work_in uncommitted
 inside set_line 5 agent
-W=$(wsfs fork committed)
+work_in committed
 inside set_line 5 agent
 inside commit agent
 tip=$(inside git rev-parse HEAD)
@@ -27,7 +27,7 @@ exits 0 wsfs merge committed --branch pr
 same 'agent final start' "$(subjects pr)" "the branch, without the commit that was amended"
 same both "$(git show pr:src/a.txt | sed -n 5p)" "the resolution"
 
-W=$(wsfs path uncommitted)
+work_in uncommitted
 exits 1 wsfs update uncommitted --markers
 same "$(git rev-parse HEAD)UU src/a.txt" "$(inside git rev-parse HEAD)$(inside git status -s)" "an uncommitted conflict"
 same $'agent\nuser' "$(inside git show :2:src/a.txt :3:src/a.txt | grep '[a-z]')" "its two sides"

@@ -6,7 +6,7 @@ git switch -qc next
 add upstream
 git switch -q main
 echo mine >notes
-W=$(wsfs fork a)
+work_in a
 inside add one
 exits 2 wsfs update a --rev nowhere
 said nowhere

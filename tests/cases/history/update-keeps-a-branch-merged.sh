@@ -2,7 +2,7 @@
 # Work that is only on a branch stays merged when an update changes the same file.
 source "$(dirname "$CASE_LIB")/history/lib.sh"
 new_repo
-W=$(wsfs fork a)
+work_in a
 inside set_line 5 agent
 inside git add src
 wsfs merge a --branch pr

@@ -2,7 +2,7 @@
 # After a forced push the agent's commits are replayed, without wsfs's merges but with what they resolved.
 source "$(dirname "$CASE_LIB")/history/lib.sh"
 new_repo
-W=$(wsfs fork a)
+work_in a
 inside set_line 5 agent
 inside commit first
 set_line 5 user
