@@ -79,28 +79,29 @@ int cli_connect_to(struct cli *cli, const char *spec, struct workspace *out)
     return text_equal(out->worktree, cli->repo.worktree) ? 0 : move_to_worktree(cli, out->worktree);
 }
 
-/* No word at all, "@POINT", or the first of several steps' numbers. */
+/* No word at all, "@POINT", or a first word that names no workspace and could be a second. */
 static int lacks_name(struct cli *cli)
 {
     const char *first = cli->args.count ? cli->args.items[0] : "@";
-    uint64_t number;
-    if (*first == '@')
-        return 1;
-    if (cli->command->max_args != SIZE_MAX || text_parse_number(first, &number) < 0)
-        return 0;
+    if (*first == '@' || cli->args.count >= cli->command->max_args)
+        return *first == '@';
+    AUTO(mem) char *name = xmemdup(first, strcspn(first, "@"));
     AUTO(workspace) struct workspace named = { 0 };
-    TRY(cli_connect(cli));
-    int r = workspace_get(cli->client, first, &named);
-    return r == -ENOENT ? 1 : r;
+    int r = workspace_get(cli->client, name, &named);
+    return r == -ENOENT || r == -EINVAL ? 1 : r;
 }
 
 int cli_default_name(struct cli *cli)
 {
-    int lacks = lacks_name(cli);
-    if (lacks <= 0 || cli_find_repo(cli) < 0 || !cli->repo.mount)
-        return MIN(lacks, 0);
-    AUTO(workspaces) struct workspaces all = { 0 };
+    bool has_name = cli->args.count >= cli->command->max_args && *cli->args.items[0] != '@';
+    /* Outside a repository the command says so itself, once its words have been checked. */
+    if (has_name || cli_find_repo(cli) < 0 || !cli->repo.mount)
+        return 0;
     TRY(cli_connect(cli));
+    int lacks = lacks_name(cli);
+    if (lacks <= 0)
+        return lacks;
+    AUTO(workspaces) struct workspaces all = { 0 };
     TRY(workspace_list(cli->client, &all));
     VEC_EACH (workspace, &all) {
         if (!text_equal(workspace->path, cli->repo.mount))

@@ -66,7 +66,7 @@ static int open_base(struct view *view, const char *spec, struct view **out)
 static int follow_history(const struct cli *cli, struct checkout *checkout, struct sides *sides)
 {
     AUTO(base) struct base base = { 0 };
-    TRY(base_open(&(struct base_request){ checkout, sides->after }, &base));
+    TRY(base_open(&(struct base_request){ checkout, sides->after, .trusts_reflog = true }, &base));
     VEC_EACH (fault, &base.faults)
         findings_add(&sides->findings, FINDING_NOTE, fault->path, "%s", fault->reason);
     MAP_EACH (slot, &base.doubts) {

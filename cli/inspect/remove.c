@@ -75,9 +75,11 @@ static int judge_and_remove(const struct cli *cli, struct checkout *checkout,
         return 0;
     }
     out->ignored = work.ignored;
-    if (work.ignored_here.count) {
+    AUTO(strings) struct strings hidden = { 0 };
+    TRY(work.ignored ? removed_find_hidden(checkout, view, &hidden) : 0);
+    if (hidden.count) {
         free(out->kept);
-        out->kept = text_name_some(&work.ignored_here, UNMERGED_NAMED);
+        out->kept = text_name_some(&hidden, UNMERGED_NAMED);
         TRY(removed_keep(view, name));
     }
     return workspace_remove(cli->client, name, false, view);

@@ -276,6 +276,24 @@ static int set_dir_mode(const struct writer *writer, const char *path)
     return dir < 0 ? dir : checked(fchmod(dir, planned.mode & ALLPERMS));
 }
 
+/* Opens, from the top down, each directory on the way that its owner may not enter. */
+static int open_way(struct writer *writer, const char *path, struct map *seen)
+{
+    for (const char *slash = path; (slash = strchr(slash + 1, '/'));) {
+        if (map_find(seen, path, slash - path))
+            continue;
+        const char *name, *dir = map_insert(seen, path, slash - path)->key;
+        struct attr attr;
+        TRY(view_probe(writer->job->before, dir, &attr));
+        if (!S_ISDIR(attr.mode) || (attr.mode & S_IRUSR && attr.mode & S_IXUSR))
+            continue;
+        AUTO(fd) int parent = io_open_parent(writer->top, dir, &name);
+        TRY(parent < 0 ? parent : io_chmod(parent, name, (attr.mode & ALLPERMS) | S_IRWXU));
+        strings_add(&writer->opened, dir);
+    }
+    return 0;
+}
+
 static int writer_open(struct writer *writer)
 {
     const struct mount_change *job = writer->job;
@@ -286,8 +304,11 @@ static int writer_open(struct writer *writer)
     writer->top = open(job->workspace->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (writer->top < 0)
         return fail_cause(errno, "cannot open %s", job->workspace->path);
-    VEC_EACH (change, &writer->changes)
+    AUTO(map) struct map seen = { 0 };
+    VEC_EACH (change, &writer->changes) {
+        TRY(open_way(writer, change->path, &seen));
         TRY(check_unchanged(writer, change));
+    }
     return 0;
 }
 
@@ -305,6 +326,7 @@ static int write_all(struct writer *writer)
         TRY(write_new(writer, change));
     }
     TRY(writer->lent < 0 ? 0 : io_remove_tree(writer->top, writer->lent_name.text));
+    strings_sort(&writer->opened);
     for (size_t i = writer->opened.count; i-- > 0;) {
         writer->path = writer->opened.items[i];
         TRY(set_dir_mode(writer, writer->path));

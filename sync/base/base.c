@@ -1,8 +1,11 @@
 #include "sync/base/base.h"
 
+#include <sys/stat.h>
+
 #include "client/view_ops.h"
 #include "client/workspace.h"
 #include "sync/base/strays.h"
+#include "sync/git/commits.h"
 #include "util/error.h"
 #include "util/text.h"
 
@@ -20,6 +23,7 @@ void base_drop(struct base *base)
     strings_drop(&base->old_doubts);
     view_drop(&base->files);
     footings_drop(&base->footings);
+    parked_drop(&base->parked);
     inherited_scan_drop(&base->inherited);
     view_drop(&base->stored);
     view_drop(&base->view);
@@ -43,20 +47,12 @@ static int move_files(struct base *base, struct ground *ground)
 {
     AUTO(view) struct view *moved = NULL;
     TRY(view_copy(base->view, &moved));
-    AUTO(shift) struct shift shift = { ground, moved, &base->doubts };
+    AUTO(shift) struct shift shift = { ground, moved, &base->doubts, &base->parked };
     TRY(shift_apply(&shift, &ground->footing->anchor, &ground->anchor));
     TRY(strays_settle(&shift, base->stored, base->files));
     TRY(shift_apply(&shift, &ground->lent, &ground->repaid));
     view_replace(&base->view, TAKE(moved));
     return 0;
-}
-
-static bool has_only_commits(const struct moves *moves)
-{
-    VEC_EACH (move, moves)
-        if (move->kind != MOVE_COMMIT)
-            return false;
-    return true;
 }
 
 static int choose_host(const struct base_request *request, const struct scan_layout *hosts,
@@ -65,6 +61,7 @@ static int choose_host(const struct base_request *request, const struct scan_lay
     const struct scan_layout_checkout *scanned = layout_find(hosts, ground->pair.checkout->prefix);
     ground->backward = request->reach == BASE_BACKWARD;
     ground->host_given = request->host;
+    ground->trusts_reflog = request->trusts_reflog;
     ground->forgets_discarded = request->forgets_discarded;
     if (scanned)
         oid_parse(scanned->head, &ground->host);
@@ -79,12 +76,35 @@ static int choose_host(const struct base_request *request, const struct scan_lay
 static int follow(struct base *base, struct ground *ground, bool wary)
 {
     TRY(ground_find(ground, wary));
-    if (oids_equal(&ground->anchor, &ground->footing->anchor) && has_only_commits(&ground->moves) &&
-        oids_equal(&ground->lent, &ground->repaid))
+    if (oids_equal(&ground->anchor, &ground->footing->anchor) &&
+        moves_only_commit(&ground->moves) && oids_equal(&ground->lent, &ground->repaid))
         return 0;
     TRY(repo_pair_confine(&ground->pair));
     TRY(move_files(base, ground));
     return quarantine_show_host(&ground->pair.q, true);
+}
+
+/* Where the parent's index has another commit for a submodule than the parent's anchor, the agent
+ * has recorded that move, and it is a change like any other. */
+static int find_pin(struct base *base, struct ground *ground)
+{
+    const struct scan_layout_checkout *checkout = ground->pair.checkout;
+    struct ground *parent =
+        checkout->submodule && !oids_has(&ground->footing->anchor, &ground->pair.dir.head)
+            ? base_ground(base, layout_owner(&base->inherited.layout, checkout->prefix)->prefix)
+            : NULL;
+    if (!parent || !parent->pair.dir.path || !parent->anchor.count)
+        return 0;
+    const char *inner = path_under(checkout->prefix, parent->pair.checkout->prefix);
+    AUTO(dircache) struct dircache index = { 0 };
+    struct oid shared;
+    TRY(gitdir_index(&parent->pair.dir, parent->pair.checkout->id_len, &index));
+    TRY(ground_open(parent));
+    TRY(tree_lookup(&parent->pair.q, parent->anchor.items, inner, &shared));
+    struct oid staged = dircache_find_oid(&index, inner);
+    if (!oid_equal(&staged, &shared))
+        ground->pinned = shared;
+    return 0;
 }
 
 /* The work stays readable where the .git is not, or the disk has no room for a quarantine. */
@@ -98,6 +118,8 @@ static int add_ground(const struct base_request *request, const struct scan_layo
     if (r >= 0)
         r = choose_host(request, hosts, ground);
     if (r >= 0)
+        r = find_pin(base, ground);
+    if (r >= 0)
         r = follow(base, ground, wary);
     if (r >= 0) {
         VEC_PUSH(&base->grounds, ground);
@@ -109,6 +131,57 @@ static int add_ground(const struct base_request *request, const struct scan_layo
         findings_add(&base->faults, FINDING_NOTE, checkout->prefix, "%s", error_text(r));
     ground_free(ground);
     return is_fault || (r == -ENOENT && *checkout->prefix) ? 0 : r;
+}
+
+/* What two workspaces share may be on a commit that this one never had, if it is the other's scan.
+ * That commit is then a loan which nobody backs. */
+static int lend_other_start(struct base *base)
+{
+    AUTO(inherited_scan) struct inherited_scan other = { 0 };
+    TRY(inherited_scan_load(base->stored, &other));
+    VEC_EACH (footing, &base->footings) {
+        const struct scan_layout_checkout *checkout = layout_find(&other.layout, footing->prefix);
+        struct oid start;
+        oid_parse(checkout ? checkout->head : "", &start);
+        if (footing->moment || !oid_set(&footing->head) || oid_equal(&start, &footing->head))
+            continue;
+        oids_add(&footing->loan, &start);
+        oids_add(&footing->floor, &footing->head);
+    }
+    return 0;
+}
+
+/* A sparse index has one entry, which ends in a slash, for a whole directory. */
+static bool is_skipped(const struct dircache *index, const char *inner)
+{
+    for (const char *slash = inner; index->indirect && (slash = strchr(slash + 1, '/'));) {
+        AUTO(mem) char *dir = xmemdup(inner, slash - inner + 1);
+        if (dircache_skips(index, dir))
+            return true;
+    }
+    return dircache_skips(index, inner);
+}
+
+/* A file that the agent's sparse checkout has taken away is not deleted. */
+static int park_sparse(struct base *base, const struct repo_pair *pair)
+{
+    AUTO(mem) char *patterns = repo_pair_path(pair, ".git/info/sparse-checkout");
+    AUTO(dircache) struct dircache index = { 0 };
+    AUTO(changes) struct changes changes = { 0 };
+    int same = pair->dir.path ? view_same_at(base->inherited.scan, base->work, patterns) : 1;
+    int r = same ?: gitdir_index(&pair->dir, pair->checkout->id_len, &index);
+    if (r)
+        return r == -EBADMSG ? 0 : r;
+    TRY(view_changes(base->view, base->work, 0, &changes));
+    VEC_EACH (change, &changes) {
+        const char *inner = path_under(change->path, pair->checkout->prefix);
+        if (change->after.inode || S_ISDIR(change->before.mode) || !inner ||
+            !is_skipped(&index, inner) || change->before.marks & MARK_MASKED)
+            continue;
+        TRY(parked_add(&base->parked, change->path, base->view, base->work));
+        TRY(view_remove(base->view, change->path));
+    }
+    return 0;
 }
 
 static int load_doubts(struct base *base)
@@ -131,6 +204,7 @@ int base_open(const struct base_request *request, struct base *out)
     TRY(view_copy(out->work, &out->files));
     TRY(footings_load(out->stored, &out->footings));
     TRY(load_doubts(out));
+    TRY(parked_load(out->stored, &out->parked));
 
     const struct scan_layout *layout = &out->inherited.layout;
     AUTO(scan_layout) struct scan_layout hosts = { 0 };
@@ -147,12 +221,15 @@ int base_open(const struct base_request *request, struct base *out)
         if (!has_footing && strings_has(&roots, checkout->prefix))
             footings_add(&out->footings, checkout->prefix, &start);
     }
+    TRY(request->reach == BASE_BACKWARD ? lend_other_start(out) : 0);
     int wary = request->forgets_discarded ? 1 : changes_merged_work(out);
     TRY(wary);
     VEC_EACH (checkout, layout)
         if (strings_has(&roots, checkout->prefix))
             TRY(add_ground(request, &hosts, checkout, wary, out));
-    return 0;
+    VEC_EACH (ground, &out->grounds)
+        TRY(request->forgets_discarded ? 0 : park_sparse(out, &(*ground)->pair));
+    return parked_return(&out->parked, out->checkout, out->view, out->work);
 }
 
 struct ground *base_ground(const struct base *base, const char *prefix)

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "sync/base/ground.h"
+#include "sync/base/parked.h"
 #include "sync/model/findings.h"
 #include "sync/model/scan_notes.h"
 
@@ -22,6 +23,8 @@ struct base_request {
     /* What git has stashed or discarded of the base's uncommitted work leaves the base, so that an
      * update brings it again. A merge holds such a loss instead. */
     bool forgets_discarded;
+    bool
+        trusts_reflog; /* for speed: ordinary commits are not read, so damage to them goes unseen */
     bool every_checkout; /* gets a ground, also one whose .git is as it was given */
 };
 
@@ -36,6 +39,7 @@ struct base {
     struct checkout *checkout;
     struct inherited_scan inherited;
     struct footings footings;
+    struct parked parked;
     VEC(struct ground *) grounds; /* of the checkouts whose .git may have moved, and can be read */
 
     /* A change at such a path may not be the agent's. From the path to the reason. */

@@ -1,7 +1,9 @@
 #include "sync/base/ground.h"
 
+#include "client/view_ops.h"
 #include "sync/git/commits.h"
 #include "sync/git/run.h"
+#include "sync/model/links.h"
 #include "util/error.h"
 #include "util/text.h"
 
@@ -126,6 +128,7 @@ static int qualify_moves(struct ground *ground)
 static int find_heads(struct ground *ground, bool unsure_carries, struct oids *out)
 {
     moves_carried(&ground->moves, &ground->footing->anchor, unsure_carries, out, &ground->replaced);
+    oids_add(out, &ground->pinned);
     TRY(commits_keep_present(&ground->pair.q, out));
     TRY(commits_keep_present(&ground->pair.q, &ground->replaced));
     add_heads(ground, out);
@@ -150,17 +153,46 @@ static int find_repayment(struct ground *ground)
     struct quarantine *q = &ground->pair.q;
     AUTO(vec) struct oids kept = { 0 };
     oids_assign(&kept, &ground->footing->floor);
-    if (!ground->hostless)
+    if (!ground->hostless && !ground->backward)
         oids_add(&kept, &ground->host);
-    TRY(commits_bases(q, &ground->footing->loan, &ground->anchor, &ground->lent));
+    if (ground->backward)
+        oids_assign(&ground->lent, &ground->footing->loan);
+    else
+        TRY(commits_bases(q, &ground->footing->loan, &ground->anchor, &ground->lent));
     return commits_bases(q, &ground->lent, &kept, &ground->repaid);
+}
+
+/* After nothing but ordinary commits the anchor has moved only if the host has some of them. Asking
+ * that takes one git and no quarantine. 1 if it has not. */
+static int stays_anchored(const struct ground *ground, const struct oid *first)
+{
+    const struct repo_pair *pair = &ground->pair;
+    const struct footing *footing = ground->footing;
+    if (*pair->checkout->prefix || !ground->trusts_reflog || oid_set(&pair->dir.merging))
+        return 0;
+    AUTO(object_reader) struct object_reader objects = { checkout_repo(ground->checkout) };
+    struct object_info info;
+    if (oid_set(first) && oids_equal(OIDS_OF(&footing->head), &footing->anchor)) {
+        int r = object_stat(&objects, first->hex, &info);
+        if (r < 0)
+            return r == -ENOENT ? 1 : r;
+    }
+    int r = object_stat(&objects, "HEAD", &info);
+    return r < 0 && r != -ENOENT ? r : oid_equal(&info.id, &pair->start);
 }
 
 int ground_find(struct ground *ground, bool wary)
 {
     const struct footing *footing = ground->footing;
+    struct oid first;
     add_heads(ground, &ground->heads);
-    if (oids_equal(&ground->heads, &footing->anchor)) {
+    int plain = moves_are_plain(&ground->pair, footing, &first);
+    int anchored = oids_equal(&ground->heads, &footing->anchor) ? 1
+                   : plain > 0                                  ? stays_anchored(ground, &first)
+                                                                : 0;
+    TRY(MIN(plain, anchored));
+    if (anchored) {
+        oids_add_all(&ground->heads, &footing->anchor);
         oids_assign(&ground->floor, &footing->anchor);
         oids_assign(&ground->anchor, &footing->anchor);
     } else {
@@ -170,15 +202,42 @@ int ground_find(struct ground *ground, bool wary)
     oids_assign(&ground->doubted, &ground->anchor);
 
     bool moved = !oids_equal(&ground->anchor, &footing->anchor);
-    int suspected = moved || wary ? 1 : moves_suspected(&ground->pair, footing);
-    TRY(suspected);
-    TRY(suspected ? moves_read(&ground->pair, footing, &ground->moves) : 0);
-    TRY(moved || ground->moves.count ? follow_moves(ground) : 0);
-    if (footing->anchor.count && !ground->anchor.count)
+    TRY(moved || wary || !plain ? moves_read(&ground->pair, footing, &ground->moves) : 0);
+    TRY(moved || (plain ? !moves_only_commit(&ground->moves) : ground->moves.count > 0)
+            ? follow_moves(ground)
+            : 0);
+    /* A submodule that git has taken away has no HEAD, and leaves the base. */
+    bool is_away = *footing->prefix && !ground->pair.dir.path;
+    if (footing->anchor.count && !ground->anchor.count && !is_away)
         return fail(EBADMSG, "the workspace's HEAD has no commit in common with the repository; "
                              "switch it back to a branch that has");
-    if (!footing->loan.count || ground->backward)
+    if (!footing->loan.count)
         return 0;
     TRY(ground_open(ground));
     return find_repayment(ground);
+}
+
+int ground_parents(struct ground *ground, struct oids *out)
+{
+    struct repo_pair *pair = &ground->pair;
+    AUTO(vec) struct oids given = { 0 };
+    oids_add(out, &pair->dir.merging);
+    if (!oids_equal(&ground->anchor, &ground->doubted) || oid_equal(&pair->head, &pair->start) ||
+        oid_set(&ground->pinned))
+        return 0;
+    TRY(ground_open(ground));
+    TRY(commits_bases(&pair->q, &ground->heads, OIDS_OF(&pair->start), &given));
+    oids_add_all(out, &given);
+    return 0;
+}
+
+int ground_delivered(const struct ground *ground, struct oid *out)
+{
+    AUTO(view) struct view *delivered = NULL;
+    AUTO(buf) struct buf note = { 0 };
+    TRY(*ground->footing->prefix ? 0
+                                 : view_probe_link(ground->pair.now, LINK_EXPORTED, &delivered));
+    TRY(delivered ? view_probe_note(delivered, NOTE_EXPORTED, &note) : 0);
+    oid_parse(buf_text(&note), out);
+    return 0;
 }

@@ -15,8 +15,10 @@ struct ground {
     /* The checkout's HEAD counts unless `hostless`. With `backward`, nothing does but the anchor.
      */
     bool hostless, backward;
-    bool forgets_discarded; /* as in struct base_request */
-    bool host_given;        /* `host` is a scan's, and not to be asked for */
+    bool forgets_discarded, trusts_reflog; /* as in struct base_request */
+    struct oid
+        pinned; /* of a submodule: counts as a head, since its parent records the move from it */
+    bool host_given; /* `host` is a scan's, and not to be asked for */
     struct oid host;
 
     struct oids anchor;   /* the best common ancestors of the workspace and the host */
@@ -49,3 +51,11 @@ void ground_starts(const struct ground *ground, struct oids *out);
  * the former's changes out of the files. `with_former`, if given, gets them all. */
 int ground_shared(struct ground *ground, const struct oids *heads, const struct oids *more,
                   struct oids *out, struct oids *with_former);
+
+/* Adds the parents, besides HEAD, of a commit of the workspace's files: a merge under way, and each
+ * commit of the repository's whose changes the files have although HEAD has left it. Without those
+ * the commit would not merge into what the workspace follows. */
+int ground_parents(struct ground *ground, struct oids *out);
+
+/* The commit in which `merge --branch` last carried the work away, or zero. */
+int ground_delivered(const struct ground *ground, struct oid *out);

@@ -5,6 +5,7 @@ sources += files(
   'ground.c',
   'moves.c',
   'notices.c',
+  'parked.c',
   'settle.c',
   'shift.c',
   'strays.c',

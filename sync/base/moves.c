@@ -150,6 +150,8 @@ static enum move_kind kind_with_head(const struct run *run, const struct move *m
 {
     if (is_undoing(run->step))
         return MOVE_RESTORE;
+    if (!after->path && !step_runs_git(run->step))
+        return MOVE_IN_PLACE;
     /* Between two commits of one tree no file shows a switch. */
     bool switched = run->wrote & WROTE_INDEX && oid_set(&move->to) &&
                     !text_equal(before->branch ?: "", after->branch ?: "");
@@ -233,6 +235,7 @@ static int read_reflog(const struct gitdir *dir, const struct footing *footing, 
             VEC_PUSH(out, (struct move){ MOVE_UNSURE, head, move.from });
         const char *tab = strchr(*line, '\t');
         move.kind = kind_of_message(&move, tab ? tab + 1 : "");
+        move.keeps_line = tab && text_starts(tab + 1, "commit: ");
         VEC_PUSH(out, move);
         head = move.to;
     }
@@ -298,18 +301,29 @@ int moves_read(const struct repo_pair *pair, const struct footing *footing, stru
     return 0;
 }
 
-int moves_suspected(const struct repo_pair *pair, const struct footing *footing)
+int moves_are_plain(const struct repo_pair *pair, const struct footing *footing, struct oid *first)
 {
     const struct gitdir *dir = &pair->dir;
+    *first = (struct oid){ 0 };
     if (!dir->path || dir->reftable || gitdir_has(dir, "index.lock") ||
         (!gitdir_has(dir, REFLOG) && gitdir_has(dir, "COMMIT_EDITMSG")))
-        return 1;
+        return 0;
     AUTO(moves) struct moves logged = { 0 };
     TRY(read_reflog(dir, footing, &logged));
     VEC_EACH (move, &logged)
+        if (!move->keeps_line)
+            return 0;
+    if (logged.count)
+        *first = logged.items->to;
+    return 1;
+}
+
+bool moves_only_commit(const struct moves *moves)
+{
+    VEC_EACH (move, moves)
         if (move->kind != MOVE_COMMIT)
-            return 1;
-    return 0;
+            return false;
+    return true;
 }
 
 int moves_mark(const struct gitdir *dir, struct footing *footing)

@@ -44,9 +44,10 @@ struct moves {
 int moves_read(const struct repo_pair *pair, const struct footing *footing, struct moves *out);
 void moves_drop(struct moves *list);
 
-/* 1 if the .git has a sign that HEAD may have done more since then than follow commits, else 0. It
- * does not read the journal. */
-int moves_suspected(const struct repo_pair *pair, const struct footing *footing);
+/* 1 if by the .git's own account nothing has happened since then but ordinary commits, of which
+ * *first is the oldest; else 0. It does not read the journal. */
+int moves_are_plain(const struct repo_pair *pair, const struct footing *footing, struct oid *first);
+bool moves_only_commit(const struct moves *moves);
 
 /* Notes the present of this .git as the point to read from. */
 int moves_mark(const struct gitdir *dir, struct footing *footing);

@@ -1,6 +1,7 @@
 #include "sync/base/notices.h"
 
 #include "sync/git/commits.h"
+#include "sync/gitdir/update_branch.h"
 #include "util/error.h"
 #include "util/text.h"
 
@@ -71,16 +72,29 @@ static int list_foreign(struct ground *ground, struct refs *out)
     VEC_EACH (commit, &own)
         map_put(&is_own, commit->id.hex, NULL);
     VEC_EACH (commit, &all)
-        if (!map_has(&is_own, commit->id.hex) && !quarantine_has_loose(&pair->q, &commit->id))
+        if (!map_has(&is_own, commit->id.hex) && !text_starts(commit->name, BRANCH_MERGE_SUBJECT) &&
+            !quarantine_has_loose(&pair->q, &commit->id))
             refs_add(out, commit->name, &commit->id);
     return 0;
+}
+
+/* 1 if `merge --branch` wrote the branch, else 0. */
+static int is_own_branch(struct ground *ground, const struct buf *branch)
+{
+    struct oid delivered;
+    struct object_info tip;
+    TRY(ground_delivered(ground, &delivered));
+    if (!branch->len || !oid_set(&delivered))
+        return 0;
+    int r = object_stat(&ground->pair.q.objects, branch->data, &tip);
+    return r < 0 ? (r == -ENOENT ? 0 : r) : commits_contain(&ground->pair.q, &tip.id, &delivered);
 }
 
 int base_note_foreign(struct base *base, struct findings *findings)
 {
     struct ground *ground = base_ground(base, "");
     AUTO(refs) struct refs foreign = { 0 };
-    if (ground && oid_set(&ground->pair.dir.head) &&
+    if (ground && ground->pair.q.dir.path && oid_set(&ground->pair.dir.head) &&
         !oids_has(&ground->anchor, &ground->pair.dir.head))
         TRY(list_foreign(ground, &foreign));
     if (!foreign.count)
@@ -89,6 +103,9 @@ int base_note_foreign(struct base *base, struct findings *findings)
     AUTO(buf) struct buf branch = { 0 };
     AUTO(strings) struct strings commits = { 0 };
     TRY(commits_holder(&ground->pair.q, &foreign.items[foreign.count - 1].id, &branch));
+    int own = is_own_branch(ground, &branch);
+    if (own)
+        return MIN(own, 0);
     for (size_t i = foreign.count; i-- > 0;)
         strings_adopt(&commits,
                       xformat("%.12s %s", foreign.items[i].id.hex, foreign.items[i].name));

@@ -42,7 +42,9 @@ static int takes_commits_whole(struct ground *ground, struct view *accepted)
 /* What only the checkout's HEAD has put into the base is a loan, and leaves it with that HEAD. */
 static void renew_loan(const struct ground *ground, struct footing *footing)
 {
-    if (!oids_equal(&ground->lent, &ground->repaid))
+    if (ground->backward)
+        footing->loan.count = 0;
+    else if (!oids_equal(&ground->lent, &ground->repaid))
         oids_assign(&footing->loan,
                     oids_equal(&ground->repaid, &footing->floor) ? NULL : &ground->repaid);
     if (oids_equal(&ground->anchor, &ground->floor))
@@ -85,22 +87,46 @@ int base_settle_merge(struct base *base, struct view *accepted)
         TRY(moves_mark(&ground->pair.dir, footing));
     }
     TRY(keep_doubts(base, base->work, accepted));
+    TRY(parked_store(accepted, &base->parked));
     return footings_store(accepted, &base->footings);
 }
 
-/* Keeps those that the workspace's branch has, and the host's new commit has not. */
+/* Keeps those that the workspace's branch has, and the host's new commit has not. A loan is its
+ * own. */
 static int find_former(struct ground *ground, const struct oid *head, struct oids *former)
 {
     AUTO(vec) struct oids starts = { 0 };
     ground_starts(ground, &starts);
     former->count = 0;
     VEC_EACH (start, &starts) {
-        int kept = commits_contain(&ground->pair.q, &ground->host, start);
+        int kept = oids_has(&ground->lent, start)
+                       ? 1
+                       : commits_contain(&ground->pair.q, &ground->host, start);
         int behind = kept ? 0 : commits_contain(&ground->pair.q, head, start);
         TRY(MIN(kept, behind));
         if (behind)
             oids_add(former, start);
     }
+    return 0;
+}
+
+/* On the branch that `merge --branch` wrote, the checkout has the workspace's own work in commits
+ * that the workspace lacks. They are lent like its own. */
+static int lend_delivered(struct ground *ground)
+{
+    struct footing *footing = ground->footing;
+    struct oid commit;
+    TRY(ground_delivered(ground, &commit));
+    if (!oid_set(&commit))
+        return 0;
+    TRY(ground_open(ground));
+    int given = commits_contain(&ground->pair.q, &ground->pair.start, &commit);
+    int shown = given ? MIN(given, 0) : commits_contain(&ground->pair.q, &ground->host, &commit);
+    if (shown <= 0)
+        return shown;
+    if (!footing->loan.count)
+        oids_assign(&footing->floor, &ground->floor);
+    oids_add(&footing->loan, &commit);
     return 0;
 }
 
@@ -113,6 +139,7 @@ static int settle_checkout(struct ground *ground, const struct scan_layout_check
         footing->loan.count = 0;
     else
         renew_loan(ground, footing);
+    TRY(away ? lend_delivered(ground) : 0);
     footing->away = footing->loan.count;
     char *followed = xstrdup(*scanned->branch ? "" : branch ?: ground_followed(ground));
     free(footing->branch);
@@ -157,11 +184,12 @@ int base_settle_update(struct base *base, struct view *host, struct view *update
         VEC_PUSH(&settled, *ground->footing);
     }
     TRY(keep_doubts(base, updated, next));
+    TRY(parked_store(next, &base->parked));
     TRY(given_keep(base, next));
     return footings_store(next, &settled);
 }
 
-int base_settle_pull(struct repo_pair *pair, const struct oid *head, struct view *files,
+int base_settle_pull(struct repo_pair *pair, const struct oid *work, struct view *files,
                      struct view *next)
 {
     AUTO(footings) struct footings footings = { 0 };
@@ -170,7 +198,7 @@ int base_settle_pull(struct repo_pair *pair, const struct oid *head, struct view
     TRY(footings_load(next, &footings));
     struct footing *footing =
         footings_find(&footings, prefix) ?: footings_add(&footings, prefix, &pair->start);
-    TRY(commits_bases(&pair->q, OIDS_OF(head), OIDS_OF(&pair->start), &footing->anchor));
+    TRY(commits_bases(&pair->q, OIDS_OF(work), OIDS_OF(&pair->start), &footing->anchor));
     footing->taken.count = footing->loan.count = 0;
     footing->moment = view_moment(pair->now);
     int r = gitdir_read(files, prefix, &dir);

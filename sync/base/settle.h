@@ -11,6 +11,7 @@ int base_settle_merge(struct base *base, struct view *accepted);
 int base_settle_update(struct base *base, struct view *host, struct view *updated,
                        const char *branch, struct view *next);
 
-/* For a base that came from another machine, where it had followed `head` already. */
-int base_settle_pull(struct repo_pair *pair, const struct oid *head, struct view *files,
+/* For a base that came from another machine, where it had followed the history of `work` already.
+ */
+int base_settle_pull(struct repo_pair *pair, const struct oid *work, struct view *files,
                      struct view *next);

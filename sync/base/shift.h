@@ -3,11 +3,13 @@
 #pragma once
 
 #include "sync/base/ground.h"
+#include "sync/base/parked.h"
 
 struct shift {
     struct ground *ground;
     struct view *base;  /* a private copy */
     struct map *doubts; /* from a path to the reason, which is static */
+    struct parked *parked;
 
     bool has_indexes;
     struct dircache index, inherited;

@@ -13,6 +13,7 @@ struct stray {
     struct shift *shift;
     const char *path, *inner;
     struct view *stored_view;
+    bool unfirm; /* the files have changes of the anchor that HEAD has not, as after a soft reset */
     struct git_file committed; /* in the old anchor */
     struct git_file stored, work;
 
@@ -68,7 +69,7 @@ static int is_no_edit(const struct stray *stray, const struct move *move,
     if (move->kind < MOVE_STASH || move->kind > MOVE_FILES || is_git_rm)
         return 0;
     /* The gate speaks for the work that the user had not committed. */
-    int inherited = stray->shift->ground->forgets_discarded
+    int inherited = stray->shift->ground->forgets_discarded || stray->unfirm
                         ? 0
                         : view_same_at(pair->inherited.view, stray->stored_view, stray->path);
     if (inherited)
@@ -103,6 +104,16 @@ static bool may_rewrite(const struct move *move, const char *path)
     return move->before ? map_has(&move->paths, path) : move->kind > MOVE_IN_PLACE;
 }
 
+static int take_out(const struct stray *stray, const struct oid *anchor)
+{
+    struct shift *shift = stray->shift;
+    AUTO(view) struct view *with = NULL;
+    TRY(view_copy(shift->base, &with));
+    TRY(shift_take(shift, anchor, stray->inner));
+    int same = view_same_at(with, shift->base, stray->path);
+    return same ?: parked_add(shift->parked, stray->path, with, shift->base);
+}
+
 static int settle_uncommitted(struct stray *stray, const struct oid *old_anchor,
                               const struct oid *anchor)
 {
@@ -122,10 +133,30 @@ static int settle_uncommitted(struct stray *stray, const struct oid *old_anchor,
     enum move_kind kind = stray->taker->kind;
     if (kind == MOVE_CARRYING || kind == MOVE_STASH ||
         (kind != MOVE_UNSURE && ground->forgets_discarded))
-        return shift_take(stray->shift, anchor, stray->inner);
+        return take_out(stray, anchor);
     map_put(stray->shift->doubts, stray->path,
             kind == MOVE_UNSURE ? (char *)unsure
-                                : "git discarded a change to it that you had merged already");
+            : stray->unfirm
+                ? "git discarded a change to it that the repository has, and HEAD has not"
+                : "git discarded a change to it that you had merged already");
+    return 0;
+}
+
+/* 1 if the file is still as a switch to an older commit of the repository's left it, although HEAD
+ * has gone on without it; else 0. */
+static int is_left_from_switch(const struct stray *stray)
+{
+    struct ground *ground = stray->shift->ground;
+    VEC_EACH (move, &ground->moves) {
+        if (move->kind != MOVE_CARRYING || move->keeps_line ||
+            !map_has(&move->paths, stray->path) || oids_has(&ground->anchor, &move->to))
+            continue;
+        int left = view_same_at(move->after, ground->pair.now, stray->path);
+        if (left > 0)
+            left = commits_contain(&ground->pair.q, &ground->pair.start, &move->to);
+        if (left)
+            return left;
+    }
     return 0;
 }
 
@@ -140,10 +171,11 @@ static int settle_unfollowed(const struct stray *stray, struct view *files)
     TRY(git_file_read(checkout, stray->stored_view, stray->path, &stored));
     TRY(git_file_read(checkout, shift->base, stray->path, &moved));
     TRY(git_file_read(checkout, shift->ground->pair.now, stray->path, &work));
-    int followed = git_file_keeps(&stored, &moved, &work);
+    int left = is_left_from_switch(stray);
+    int followed = left ? MIN(left, 0) : git_file_keeps(&stored, &moved, &work);
     if (followed)
         return followed;
-    int stayed = git_file_keeps(&moved, &stored, &work);
+    int stayed = left ? 0 : git_file_keeps(&moved, &stored, &work);
     AUTO(git_file) struct git_file both = { 0 };
     int clean = stayed > 0 ? git_file_merge(&stored, &moved, &work, &both) : stayed;
     TRY(clean);
@@ -205,6 +237,20 @@ static bool has_logged_reset(const struct moves *moves)
     return false;
 }
 
+/* 1 if the anchor has stayed only because the files carry it. What it has beyond *out is then as
+ * good as uncommitted, and git can discard it. */
+static int find_firm(struct ground *ground, struct oids *out)
+{
+    if (!oids_equal(&ground->anchor, &ground->footing->anchor) || !ground->pair.dir.path ||
+        oid_set(&ground->pinned))
+        return 0;
+    oids_assign(out, &ground->replaced);
+    oids_add(out, &ground->pair.dir.head);
+    oids_add(out, &ground->pair.dir.merging);
+    TRY(commits_bases(&ground->pair.q, out, &ground->anchor, out));
+    return out->count && !oids_equal(out, &ground->anchor);
+}
+
 int strays_settle(struct shift *shift, struct view *stored, struct view *files)
 {
     struct ground *ground = shift->ground;
@@ -215,8 +261,11 @@ int strays_settle(struct shift *shift, struct view *stored, struct view *files)
     struct oid old_anchor, anchor;
     TRY(add_edits(ground, &ground->anchor, &ground->doubted, (char *)unsure, shift->doubts));
     TRY(survey(shift, &rewritten, &unfollowed));
-    TRY(commits_virtual(&pair->q, &ground->footing->anchor, &old_anchor));
-    TRY(commits_virtual(&pair->q, &ground->anchor, &anchor));
+    AUTO(vec) struct oids firm = { 0 };
+    int unfirm = find_firm(ground, &firm);
+    TRY(unfirm);
+    TRY(commits_virtual(&pair->q, unfirm ? &firm : &ground->footing->anchor, &old_anchor));
+    TRY(commits_virtual(&pair->q, unfirm ? &firm : &ground->anchor, &anchor));
     TRY(view_changes(shift->base, pair->now, 0, &changes));
 
     bool any_may_be = has_logged_reset(&ground->moves);
@@ -236,7 +285,8 @@ int strays_settle(struct shift *shift, struct view *stored, struct view *files)
     TRY(checkout_expect(ground->checkout, &paths));
     VEC_EACH (path, &paths) {
         AUTO(stray)
-        struct stray stray = { shift, *path, path_under(*path, pair->checkout->prefix), stored };
+        struct stray stray = { shift, *path, path_under(*path, pair->checkout->prefix), stored,
+                               unfirm };
         int r = map_has(&unfollowed, *path) ? settle_unfollowed(&stray, files) : 0;
         if (r >= 0)
             r = settle_uncommitted(&stray, &old_anchor, &anchor);

@@ -18,6 +18,7 @@ struct work_rules {
     bool has_layout;
     struct scan_layout layout;
     struct inner_worktrees worktrees;
+    struct map admitted;
     struct map indexes; /* struct dircache by prefix */
 };
 
@@ -33,6 +34,7 @@ void work_rules_free(struct work_rules *rules)
         free(slot->value);
     }
     map_drop(&rules->indexes);
+    map_drop(&rules->admitted);
     inner_worktrees_drop(&rules->worktrees);
     scan_layout_drop(&rules->layout);
     map_drop(&rules->revised);
@@ -46,6 +48,10 @@ static int load_layout(struct work_rules *rules)
         return 0;
     rules->has_layout = true;
     AUTO(buf) struct buf note = { 0 };
+    AUTO(buf) struct buf admitted = { 0 };
+    TRY(view_probe_note(rules->work, NOTE_ADMITTED, &admitted));
+    for (size_t at = 0; at < admitted.len; at += strlen(admitted.data + at) + 1)
+        map_put(&rules->admitted, admitted.data + at, NULL);
     TRY(view_probe_note(rules->base, NOTE_CHECKOUTS, &note));
     TRY(note.len ? layout_decode(&note, &rules->layout) : 0);
     VEC_EACH (checkout, &rules->layout)
@@ -57,8 +63,8 @@ static int load_layout(struct work_rules *rules)
 static int is_tracked(struct work_rules *rules, const char *path)
 {
     const struct scan_layout_checkout *owner = layout_owner(&rules->layout, path);
-    if (!owner)
-        return 0;
+    if (!owner || map_has(&rules->admitted, path))
+        return owner != NULL;
     struct dircache *index = map_get(&rules->indexes, owner->prefix);
     if (!index) {
         AUTO(mem) char *dir = path_join(owner->prefix, ".git");
@@ -187,4 +193,13 @@ int work_rules_name_ignored(struct work_rules *rules, const char *path, struct s
     }
     strings_add(out, path);
     return 0;
+}
+
+int work_rules_admit(struct view *work, const struct strings *paths)
+{
+    AUTO(buf) struct buf note = { 0 };
+    TRY(view_probe_note(work, NOTE_ADMITTED, &note));
+    VEC_EACH (path, paths)
+        buf_add(&note, *path, strlen(*path) + 1);
+    return paths->count ? view_set_note(work, NOTE_ADMITTED, &note) : 0;
 }

@@ -30,3 +30,8 @@ int work_rules_judge(struct work_rules *rules, const char *path, bool is_dir);
 /* Appends, for a file that is WORK_IGNORED_HERE, the outermost such directory with a slash at its
  * end, or else the file; unless that is the last in the list already. */
 int work_rules_name_ignored(struct work_rules *rules, const char *path, struct strings *out);
+
+/* These files are work in the workspace although they are ignored and its git does not track them:
+ * they came as work from somewhere else. It works on a live view too. */
+#define NOTE_ADMITTED "work/admitted"
+int work_rules_admit(struct view *work, const struct strings *paths);

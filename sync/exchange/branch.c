@@ -291,7 +291,8 @@ int branch_merge(struct client *client, const struct branch_request *request,
     if (unmatched)
         return fail(ENOENT, "'%s' matches no change in %s; see 'wsfs diff %s --stat'", unmatched,
                     request->workspace->name, request->workspace->name);
-    TRY(gate_unresolved(&job.export.gate, &job.export.changes, request->pathspec, job.export.now));
+    TRY(gate_unresolved(&job.export.gate, &job.export.changes, request->pathspec, job.export.now,
+                        !request->pathspec));
     TRY(request->pathspec ? 0 : base_note_foreign(&job.export.base, &out->findings));
     TRY(export_note_git_work(&job.export));
     TRY(describe(&job));

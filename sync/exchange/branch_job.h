@@ -10,10 +10,11 @@ struct branch_part {
     struct repo_pair *pair; /* the ground's */
     bool wanted;
     bool wants_signatures;
-    bool replaces;   /* what an earlier run put there goes */
-    struct oid old;  /* where it is now; zero if it is new */
-    struct oid work; /* the commit with the workspace's files */
-    struct oid tip;  /* that, or its merge with `old` */
+    bool replaces;     /* what an earlier run put there goes */
+    struct oid old;    /* where it is now; zero if it is new */
+    struct oid others; /* its latest commit that no run has put there; or zero */
+    struct oid work;   /* the commit with the workspace's files */
+    struct oid tip;    /* that, or its merge with `old` */
     struct buf pack;
     struct refs lfs;
 };

@@ -48,6 +48,31 @@ static int strip(struct rewriting *job, const struct layer *layer, struct oid *t
     return tree_take(job->q, &whole, &conflicts, tree);
 }
 
+/* A submodule's commits may have been rewritten too, and the branch has only the new ones. */
+static int follow_submodules(struct rewriting *job, struct oid *tree)
+{
+    AUTO(tree_edits) struct tree_edits edits = { 0 };
+    for (struct branch_part *child = job->part; child < job->job->parts + job->job->count;
+         child++) {
+        if (!branch_is_moved_child(job->job, job->part, child))
+            continue;
+        const char *path =
+            path_under(child->pair->checkout->prefix, job->part->pair->checkout->prefix);
+        struct oid id;
+        int mode = tree_lookup(job->q, tree, path, &id);
+        int kept = mode == GITLINK_MODE ? commits_contain(&child->pair->q, &child->work, &id)
+                   : mode < 0           ? mode
+                                        : 1;
+        if (!kept)
+            kept = commits_on_host(&child->pair->q, &id);
+        TRY(kept);
+        if (!kept)
+            tree_edits_add(&edits, path, GITLINK_MODE, &child->work);
+    }
+    struct oid from = *tree;
+    return tree_edit(job->q, &from, &edits, tree);
+}
+
 /* A commit that has the user's lines half reworked gets the file as it is in the end. */
 static int filter(void *context, struct oid *tree)
 {
@@ -57,7 +82,7 @@ static int filter(void *context, struct oid *tree)
     TRY(tree_take(job->q, &job->files, &entangled, tree));
     VEC_EACH (layer, &job->earlier)
         TRY(strip(job, layer, tree, &entangled));
-    return 0;
+    return follow_submodules(job, tree);
 }
 
 static int load_layer(struct rewriting *job, struct view *scan, const struct strings *paths,
@@ -104,9 +129,10 @@ static int clean_files(struct rewriting *job)
     TRY(load_layer(job, export->base.inherited.scan, &paths, &job->present));
     TRY(strip(job, &job->present, &job->files, &entangled));
     if (entangled.count)
-        branch_add_conflicts(job->job, job->part, &entangled,
-                             "the agent's change builds on what you have not committed; commit "
-                             "that and run 'wsfs update', or leave the file out with -- ':!PATH'");
+        branch_add_conflicts(
+            job->job, job->part, &entangled,
+            "the agent's change builds on what you had not committed; once that is committed, run "
+            "'wsfs update'; or leave the file out with -- ':!PATH'");
     return !entangled.count;
 }
 
@@ -136,6 +162,29 @@ static int find_own(struct rewriting *job, const struct oid *asked, struct oid *
 
     *onto = oid_set(asked) ? *asked : bases.count == 1 ? *bases.items : pair->start;
     return commits_virtual(job->q, &bases, base);
+}
+
+/* A secret file has the values of the workspace's commit, and no other version may be merged into
+ * it. */
+static int leave_masked(struct rewriting *job, const struct oid *base, const struct oid *onto)
+{
+    struct export *export = &job->job->export;
+    AUTO(strings) struct strings paths = { 0 };
+    VEC_EACH (delta, &export->changes) {
+        const char *inner = path_under(delta->path, job->part->pair->checkout->prefix);
+        struct oid old, new;
+        if (!delta->masked || !inner || !gate_host_secret(&export->gate, delta->path))
+            continue;
+        TRY(tree_lookup(job->q, base, inner, &old));
+        TRY(tree_lookup(job->q, onto, inner, &new));
+        if (oid_equal(&old, &new))
+            continue;
+        strings_add(&paths, inner);
+        export_leave(export, delta->path,
+                     "it is a secret file, and the commit that the branch starts from has another "
+                     "version of it");
+    }
+    return tree_take(job->q, base, &paths, &job->files);
 }
 
 /* The message of the only commit, or the subjects of all. */
@@ -170,6 +219,7 @@ int branch_rewrite(struct branch_job *branch, struct branch_part *part, const st
     int clean = request->clean ? clean_files(&job) : 1;
     if (clean <= 0)
         return clean;
+    TRY(leave_masked(&job, &base, onto));
     clean = commits_merge_from(job.q, &base, onto, &job.files, &target, &conflicts);
     if (clean <= 0) {
         AUTO(mem)
@@ -182,10 +232,14 @@ int branch_rewrite(struct branch_job *branch, struct branch_part *part, const st
     AUTO(vec) struct oids rewritten = { 0 };
     struct oid last = *onto;
     if (!request->squash) {
-        TRY(replay_commits(&(struct replay){ job.q, &job.commits, *onto, target,
+        TRY(replay_commits(&(struct replay){ job.q, &job.commits, *onto, target, &conflicts,
                                              request->clean ? filter : NULL, &job },
                            &last, &rewritten));
         refs_drop(&job.commits);
+    }
+    VEC_EACH (inner, &conflicts) {
+        AUTO(mem) char *path = repo_pair_path(part->pair, *inner);
+        findings_add(branch->export.gate.findings, FINDING_NOTE, path, REPLAY_RESOLVED);
     }
     TRY(describe_all(&job, &message));
     return commits_extend(job.q, &last, &target, buf_text(&message), tip);

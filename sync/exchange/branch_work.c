@@ -10,15 +10,17 @@ enum memory {
     EARLIER_WORK, /* also if the branch no longer has it */
     EARLIER_HEAD,
     EARLIER_START,
-    EARLIER_CLEAN, /* the same as the first, if that was cleaned */
+    EARLIER_ONTO,
+    EARLIER_CLEAN,  /* the same as the first, if that was cleaned */
+    EARLIER_OTHERS, /* the branch when it last had what no run had put there */
     MEMORIES,
 };
 
 static char *memory_name(const struct branch_job *job, const struct branch_part *part,
                          enum memory which)
 {
-    static const char *const kinds[MEMORIES] = { "branch", "branch-head", "branch-start",
-                                                 "branch-clean" };
+    static const char *const kinds[MEMORIES] = { "branch",      "branch-head",  "branch-start",
+                                                 "branch-onto", "branch-clean", "branch-others" };
     return xformat("%s/%s:%s", kinds[which], job->request->branch, part->pair->checkout->prefix);
 }
 
@@ -32,14 +34,21 @@ static int recall(struct branch_job *job, struct branch_part *part, struct oid e
     int kept = commits_contain(&part->pair->q, &part->old, &earlier[EARLIER_WORK]);
     if (kept <= 0)
         earlier[EARLIER_WORK] = (struct oid){ 0 };
+    part->others = kept > 0 && oid_equal(&part->old, &earlier[EARLIER_WORK])
+                       ? earlier[EARLIER_OTHERS]
+                       : part->old;
     return MIN(kept, 0);
 }
 
 int branch_remember(struct branch_job *job, struct branch_part *part)
 {
     const struct oid none = { 0 };
-    const struct oid *now[MEMORIES] = { &part->work, &part->pair->head, &part->pair->start,
-                                        job->request->clean ? &part->work : &none };
+    const struct oid *now[MEMORIES] = { &part->work,
+                                        &part->pair->head,
+                                        &part->pair->start,
+                                        part == job->parts ? &job->onto : &none,
+                                        job->request->clean ? &part->work : &none,
+                                        &part->others };
     for (int i = 0; i < MEMORIES; i++) {
         AUTO(mem) char *name = memory_name(job, part, i);
         TRY(exported_remember(view_client(job->export.now), job->request->workspace, name, now[i]));
@@ -125,24 +134,26 @@ static int chosen_tree(struct branch_job *job, struct branch_part *part, const s
     return edit_tree(job, part, onto, &chosen, out);
 }
 
-/* What an earlier run put there cannot stay. Only a branch that has nothing else is written anew.
- */
-static void replace(struct branch_job *job, struct branch_part *part, const struct oid *earlier,
-                    const char *why)
+/* What an earlier run put there cannot stay. The branch is written anew, unless it would then lose
+ * a commit of someone else's. */
+static int replace(struct branch_job *job, struct branch_part *part, const char *why)
 {
     struct findings *findings = job->export.gate.findings;
     const char *branch = job->request->branch, *prefix = part->pair->checkout->prefix;
-    part->replaces = oid_equal(&part->old, earlier);
-    if (part->replaces)
+    int keeps_others = commits_contain(&part->pair->q, &part->work, &part->others);
+    TRY(keeps_others);
+    part->replaces = true;
+    if (keeps_others)
         findings_add(findings, FINDING_NOTE, prefix,
                      "the branch %s is written anew, since %s; it was at %.12s, and a remote that "
                      "has that needs a forced push",
-                     branch, why, earlier->hex);
+                     branch, why, part->old.hex);
     else
         findings_add(findings, FINDING_CONFLICT, prefix,
-                     "the branch %s would have to be written anew, since %s, but others have "
-                     "committed to it; name another",
+                     "the branch %s would have to be written anew, since %s, but it has commits of "
+                     "others; name another",
                      branch, why);
+    return 0;
 }
 
 #define STALE "it has a commit of the repository's that the workspace has left"
@@ -161,6 +172,7 @@ static int is_stale(struct branch_part *part, const struct oid earlier[MEMORIES]
     oids_add(&given, &part->ground->host);
     oids_add(&given, &part->pair->start);
     oids_add(&given, &earlier[EARLIER_START]);
+    oids_add(&given, &earlier[EARLIER_ONTO]);
     TRY(commits_keep_present(q, &given));
     TRY(commits_bases(q, OIDS_OF(&earlier[EARLIER_WORK]), &given, &given));
     TRY(commits_bases(q, &given, parents, &kept));
@@ -183,37 +195,6 @@ static int has_moved_on(struct branch_part *part, const struct oid earlier[MEMOR
                : commits_contain(&part->pair->q, &ground->host, &earlier[EARLIER_WORK]);
 }
 
-/* Besides HEAD: a merge under way, and each commit of the repository's whose changes the files have
- * although HEAD has left it. Without those the branch would not merge into what it follows. */
-static int find_parents(struct branch_job *job, struct branch_part *part, struct oids *out)
-{
-    struct ground *ground = part->ground;
-    struct repo_pair *pair = part->pair;
-    AUTO(vec) struct oids given = { 0 };
-    oids_add(out, job->request->pathspec ? &pair->start : &pair->head);
-    if (job->request->pathspec)
-        return 0;
-    oids_add(out, &pair->dir.merging);
-    if (oids_equal(&ground->anchor, &ground->doubted))
-        TRY(commits_bases(&pair->q, &ground->heads, OIDS_OF(&pair->start), &given));
-    oids_add_all(out, &given);
-    return 0;
-}
-
-/* Keeps their order, and drops each that another one reaches. */
-static int reduce_parents(struct quarantine *q, struct oids *parents)
-{
-    AUTO(vec) struct oids needed = { 0 };
-    oids_assign(&needed, parents);
-    TRY(commits_reduce(q, &needed));
-    size_t kept = 0;
-    VEC_EACH (id, parents)
-        if (oids_has(&needed, id))
-            parents->items[kept++] = *id;
-    parents->count = kept;
-    return 0;
-}
-
 static int commit_on(struct branch_job *job, struct branch_part *part, const struct oids *parents,
                      const struct oid *tree)
 {
@@ -233,22 +214,23 @@ static int extend(struct branch_job *job, struct branch_part *part,
     struct repo_pair *pair = part->pair;
     AUTO(vec) struct oids parents = { 0 };
     AUTO(vec) struct oids own = { 0 };
-    TRY(find_parents(job, part, &own));
+    oids_add(&own, job->request->pathspec ? &pair->start : &pair->head);
+    TRY(job->request->pathspec ? 0 : ground_parents(part->ground, &own));
     int stale = oid_set(&earlier[EARLIER_WORK]) && !job->request->pathspec
                     ? is_stale(part, earlier, &own)
                     : 0;
     int apart = stale || !oid_set(&earlier[EARLIER_WORK]) ? stale : has_moved_on(part, earlier);
     TRY(apart);
-    if (stale)
-        replace(job, part, &earlier[EARLIER_WORK], STALE);
+
     oids_add(&parents, apart ? &(struct oid){ 0 } : &earlier[EARLIER_WORK]);
     oids_add_all(&parents, &own);
-    TRY(reduce_parents(&pair->q, &parents));
+    TRY(commits_reduce(&pair->q, &parents));
 
     struct oid tree;
     if (!job->request->pathspec) {
         TRY(full_tree(job, part, &tree));
-        return commit_on(job, part, &parents, &tree);
+        TRY(commit_on(job, part, &parents, &tree));
+        return stale ? replace(job, part, STALE) : 0;
     }
     /* With two, an update came between, and they are merged later. */
     const struct oid *parent = parents.count == 1 ? parents.items : &pair->start;
@@ -281,6 +263,17 @@ static int is_same_work(struct quarantine *q, const struct oid *one, const struc
     return other_count < 0 ? other_count : count == other_count;
 }
 
+/* Chosen files join those that earlier runs chose. */
+static int add_chosen(struct branch_job *job, struct branch_part *part, const struct oid *before,
+                      const struct oid *onto)
+{
+    AUTO(tree_edits) struct tree_edits edits = { 0 };
+    struct oid tree;
+    TRY(commits_tree_diff(&part->pair->q, onto, &part->work, &edits));
+    TRY(tree_edit(&part->pair->q, before, &edits, &tree));
+    return commit_on(job, part, OIDS_OF(before), &tree);
+}
+
 static int rewrite(struct branch_job *job, struct branch_part *part,
                    const struct oid earlier[MEMORIES])
 {
@@ -300,14 +293,17 @@ static int rewrite(struct branch_job *job, struct branch_part *part,
     TRY(same);
     if (same) {
         part->work = *before;
-    } else if (stale || unclean || oid_equal(&part->old, before)) {
-        replace(job, part, before, stale ? STALE : "its commits are rewritten");
-    } else {
-        TRY(commits_tree(q, &part->work, &tree));
-        return commit_on(job, part, &(struct oids){ (struct oid[]){ *before, part->work }, 2 },
-                         &tree);
+        return 0;
     }
-    return 0;
+    if (stale || unclean)
+        return replace(job, part, stale ? STALE : "its commits are rewritten");
+    if (job->request->pathspec)
+        return add_chosen(job, part, before, &onto);
+    int keeps_others = commits_contain(q, &part->work, &part->others);
+    if (keeps_others)
+        return keeps_others < 0 ? keeps_others : replace(job, part, "its commits are rewritten");
+    TRY(commits_tree(q, &part->work, &tree));
+    return commit_on(job, part, &(struct oids){ (struct oid[]){ *before, part->work }, 2 }, &tree);
 }
 
 int branch_make_work(struct branch_job *job, struct branch_part *part)

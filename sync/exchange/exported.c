@@ -5,8 +5,7 @@
 #include "sync/git/commits.h"
 #include "util/error.h"
 
-#define NOTE_EXPORTED "delivered/commit" /* in the tree that the link leads to */
-#define NOTE_SYNCED "synced/parcel"      /* in that of LINK_SYNCED */
+#define NOTE_SYNCED "synced/parcel" /* in the tree that LINK_SYNCED leads to */
 
 static int set_id(struct view *view, const char *name, const struct oid *id)
 {

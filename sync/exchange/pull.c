@@ -1,6 +1,7 @@
 /* A workspace commit is trusted no more than an agent. A new workspace starts from the latest of
  * its commits that the repository's own refs reach, and all the rest goes into the workspace alone,
  * where a merge judges it like any other work. Nothing is made until the whole of it has passed. */
+#include "client/view_ops.h"
 #include "sync/apply/whole_step.h"
 #include "sync/exchange/exported.h"
 #include "sync/exchange/transfer.h"
@@ -210,6 +211,7 @@ static int annotate(void *context, struct view *workspace)
     struct pull *pull = context;
     TRY(view_set_link(pull->job.files, LINK_BASE, pull->job.base));
     TRY(view_set_link(workspace, LINK_BASE, pull->job.base));
+    TRY(view_copy_note(workspace, NOTE_ADMITTED, pull->job.files));
     TRY(view_set_note(workspace, NOTE_REMOTE_STEPS, &pull->steps));
     return synced_record(workspace, pull->job.files, &pull->job.ws_commit);
 }

@@ -3,6 +3,11 @@
 #pragma once
 
 #include "client/view.h"
+#include "sync/git/checkout.h"
+
+/* Appends, redacted, where it has changed files that are ignored now, and that the rules which it
+ * was forked with would not ignore. The host may have merged the new rules since. */
+int removed_find_hidden(struct checkout *checkout, struct view *view, struct strings *out);
 
 /* Call before the removal, with the view that was judged. */
 int removed_keep(struct view *view, const char *name);

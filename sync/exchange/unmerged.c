@@ -100,11 +100,7 @@ int unmerged_find(struct checkout *checkout, const struct workspace *workspace, 
         &(struct changeset_request){ .checkout = checkout, .before = base.view, .after = view },
         &set));
     out->ignored = set.ignored;
-    VEC_EACH (path, &set.ignored_here) {
-        struct buf shown = { 0 };
-        TRY(known_values_redact(checkout, *path, &shown));
-        strings_adopt(&out->ignored_here, buf_take(&shown));
-    }
+
     AUTO(mem) bool *saved = xcalloc(set.count, sizeof *saved);
     if (set.count)
         TRY(find_in_copies(&set, workspace->name, saved));
@@ -124,7 +120,6 @@ void unmerged_drop(struct unmerged *unmerged)
     strings_drop(&unmerged->changed);
     strings_drop(&unmerged->files);
     strings_drop(&unmerged->git);
-    strings_drop(&unmerged->ignored_here);
 }
 
 void unmerged_describe(const struct unmerged *unmerged, struct buf *out)

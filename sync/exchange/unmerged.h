@@ -10,11 +10,10 @@ enum {
 
 /* Known secrets in the paths are redacted. */
 struct unmerged {
-    struct strings changed;      /* files that differ from the base, sorted; ignored ones aside */
-    struct strings files;        /* those of them that exist nowhere else */
-    struct strings git;          /* a phrase for each branch, stash or index that holds more */
-    size_t ignored;              /* ignored files that differ from the base, which no merge takes */
-    struct strings ignored_here; /* where only the workspace's own rules ignore those */
+    struct strings changed; /* files that differ from the base, sorted; ignored ones aside */
+    struct strings files;   /* those of them that exist nowhere else */
+    struct strings git;     /* a phrase for each branch, stash or index that holds more */
+    size_t ignored;         /* ignored files that differ from the base, which no merge takes */
 };
 
 /* `view` is the workspace's present, from view_open or view_peek; give the same one to

@@ -218,6 +218,25 @@ static int move_head(const struct unpacking *job, struct repo_pair *pair, const 
     return put_git_file(job, pair->dir.common, pair->dir.branch, &ref);
 }
 
+/* What was staged there is not staged here, and is work even where it is ignored. */
+static int admit_uncommitted(const struct unpacking *job, struct repo_pair *pair,
+                             const struct checkout_commits *to)
+{
+    AUTO(tree_edits) struct tree_edits edits = { 0 };
+    AUTO(strings) struct strings paths = { 0 };
+    TRY(commits_tree_diff(&pair->q, &to->head, &to->work, &edits));
+    VEC_EACH (edit, &edits) {
+        AUTO(mem) char *path = repo_pair_path(pair, edit->path);
+        int ignored = edit->old_mode || !tree_path_valid(edit->path)
+                          ? 0
+                          : checkout_ignores(job->export->gate.checkout, path, false);
+        TRY(ignored);
+        if (ignored)
+            strings_add(&paths, path);
+    }
+    return work_rules_admit(job->files, &paths);
+}
+
 int unpack_checkout_commits(const struct unpacking *job, struct repo_pair *pair,
                             const struct checkout_commits *from, const struct checkout_commits *to)
 {
@@ -226,8 +245,9 @@ int unpack_checkout_commits(const struct unpacking *job, struct repo_pair *pair,
         return 0;
     TRY(move_files(job, pair, job->base, &from->base, &to->base));
     TRY(move_files(job, pair, job->files, &from->work, &to->work));
+    TRY(admit_uncommitted(job, pair, to));
     bool moves = pair->dir.path && oid_set(&to->head) && !oid_equal(&to->head, &pair->head);
     TRY(moves ? move_head(job, pair, &to->head) : 0);
-    return base_settle_pull(pair, oid_set(&to->head) ? &to->head : &pair->head, job->files,
+    return base_settle_pull(pair, oid_set(&to->work) ? &to->work : &pair->head, job->files,
                             job->base);
 }

@@ -77,7 +77,8 @@ static int own_commits(struct search *search, const struct oid *tip, const struc
         if (is_remote(ref) && !is_given(pair, &ref->id))
             revs_add(&revs, &ref->id, true);
     AUTO(vec) struct oids merged = { 0 };
-    oids_assign(&merged, search->settled);
+    /* The files of the current branch are judged besides, and those of another are not. */
+    oids_assign(&merged, tip == &pair->head ? search->settled : NULL);
     if (search->ground) {
         oids_add_all(&merged, &search->ground->footing->taken);
         ground_starts(search->ground, &merged);

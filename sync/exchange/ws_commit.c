@@ -5,6 +5,7 @@
 
 #define MAGIC "wsfs workspace "
 #define VERSION "1\n"
+#define WORK_MESSAGE "The workspace's files"
 
 void manifest_add(struct manifest *manifest, const char *prefix,
                   const struct checkout_commits *state)
@@ -108,7 +109,16 @@ int checkout_commits_capture(struct export *export, struct repo_pair *pair,
             tree_edits_add(&work, edit->path, edit->mode, &edit->id);
     }
     TRY(commit_edits(&pair->q, &pair->start, &base, "The workspace's base", &out->base));
-    return commit_edits(&pair->q, &pair->head, &work, "The workspace's files", &out->work);
+    struct ground *ground = base_ground(&export->base, pair->checkout->prefix);
+    AUTO(vec) struct oids parents = { 0 };
+    oids_add(&parents, &pair->head);
+    TRY(ground ? ground_parents(ground, &parents) : 0);
+    TRY(commits_reduce(&pair->q, &parents));
+    if (!parents.count || oids_equal(&parents, OIDS_OF(&pair->head)))
+        return commit_edits(&pair->q, &pair->head, &work, WORK_MESSAGE, &out->work);
+    struct oid tree;
+    TRY(tree_edit(&pair->q, &pair->head, &work, &tree));
+    return commits_make(&pair->q, &tree, parents.items, parents.count, WORK_MESSAGE, &out->work);
 }
 
 bool checkout_commits_are_plain(const struct checkout_commits *state)

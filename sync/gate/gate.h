@@ -60,11 +60,13 @@ int gate_files(struct gate *gate, const struct changeset *set);
  * tracks it or has changed the rules. `offered` leads from the base to the workspace. */
 int gate_ignored_on_host(struct gate *gate, const struct changeset *set,
                          const struct changeset *offered);
-/* Holds each file of `offered` that still has a conflict which `update --markers` wrote. */
+/* Holds each file of `offered` that still has a conflict which `update --markers` wrote. What
+ * `concludes` that merge is also held for a deletion that is undecided, and so no change. */
 int gate_unresolved(struct gate *gate, const struct changeset *offered, struct pathspec *pathspec,
-                    struct view *work);
-/* 1 if the file has the markers of such a conflict, else 0. */
-int gate_has_markers(struct view *view, const char *path);
+                    struct view *work, bool concludes);
+/* 1 if the file has the markers of such a conflict, else 0. git can write them anew with other
+ * labels. */
+int gate_has_markers(struct view *view, const char *path, bool any_label);
 /* Holds what discards the work that the user had not committed when the workspace took it over.
  * `taken` is what the merge takes of workspace `name`, whose present is `work`, with renames. */
 int gate_lost_work(struct gate *gate, const struct changeset *set, const struct changeset *taken,

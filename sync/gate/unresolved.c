@@ -10,10 +10,10 @@
 #include <limits.h>
 #include <sys/stat.h>
 
-int gate_has_markers(struct view *view, const char *path)
+int gate_has_markers(struct view *view, const char *path, bool any_label)
 {
     /* An attribute can set the length of a marker. */
-    static const char ending[] = "> " GATE_HOST_LABEL;
+    const char *ending = any_label ? ">>>>>> " : "> " GATE_HOST_LABEL;
     AUTO(buf) struct buf text = { 0 };
     struct attr attr;
     TRY(view_probe(view, path, &attr));
@@ -25,11 +25,15 @@ int gate_has_markers(struct view *view, const char *path)
         const char *line = at;
         while (line > start && line[-1] == '>')
             line--;
-        if (line < at && line > start && line[-1] == '\n' && strchr("\r\n", at[strlen(ending)]))
+        if (line < at && line > start && line[-1] == '\n' &&
+            (any_label || strchr("\r\n", at[strlen(ending)])))
             return 1;
     }
     return 0;
 }
+
+#define UNDECIDED \
+    "one side deleted it, and that conflict has not been resolved with 'git add' or 'git rm'"
 
 /* git has no entry for a side that deleted the file, until someone has decided. */
 static bool awaits_deletion(const struct dircache *index, const char *path)
@@ -38,14 +42,17 @@ static bool awaits_deletion(const struct dircache *index, const char *path)
     unsigned stages = 0;
     for (; entry && entry < index->items + index->count && text_equal(entry->path, path); entry++)
         stages |= 1U << dircache_stage(entry);
-    return stages == (1U << 1 | 1U << 2);
+    return stages == (1U << 1 | 1U << 2) || stages == (1U << 1 | 1U << 3);
 }
 
 static int judge(struct gate *gate, const struct changeset *offered, const struct dircache *index,
                  const struct delta *delta, struct view *work)
 {
-    int marked = gate_has_markers(offered->after, delta->path);
-    int before = marked > 0 ? gate_has_markers(offered->before, delta_old_path(delta)) : 0;
+    const struct dircache_entry *entry = dircache_find(index, delta->path);
+    bool unmerged = entry && dircache_stage(entry);
+    int marked = gate_has_markers(offered->after, delta->path, unmerged);
+    int before =
+        marked > 0 ? gate_has_markers(offered->before, delta_old_path(delta), unmerged) : 0;
     TRY(MIN(marked, before));
     AUTO(mem) char *beside = xformat("%s" GATE_HOST_SUFFIX, delta->path);
     struct attr other = { 0 };
@@ -58,23 +65,36 @@ static int judge(struct gate *gate, const struct changeset *offered, const struc
         gate_hold(gate, delta->path,
                   "an update left both sides of a conflict here, and neither has been chosen");
     else if (delta->after.inode && awaits_deletion(index, delta->path))
-        gate_hold(gate, delta->path,
-                  "one side deleted it, and that conflict has not been resolved with 'git add' or "
-                  "'git rm'");
+        gate_hold(gate, delta->path, UNDECIDED);
     return 0;
 }
 
-int gate_unresolved(struct gate *gate, const struct changeset *offered, struct pathspec *pathspec,
-                    struct view *work)
+/* The index stays empty while the agent is in a merge or a rebase of its own: those conflicts are
+ * its business. */
+static int read_index(struct view *work, struct dircache *out)
 {
-    AUTO(scan_layout) struct scan_layout layout = { 0 };
+    AUTO(inherited_scan) struct inherited_scan inherited = { 0 };
+    AUTO(gitdir) struct gitdir dir = { 0 };
+    TRY(inherited_scan_load(work, &inherited));
+    int r = gitdir_read(work, "", &dir);
+    if (r == 0 &&
+        (!gitdir_busy(&dir) ||
+         (oid_set(&dir.merging) && text_equal(dir.merging.hex, inherited.layout.items->head))))
+        r = gitdir_index(&dir, inherited.layout.items->id_len, out);
+    return r == -EBADMSG || r == -ENOENT ? 0 : r;
+}
+
+int gate_unresolved(struct gate *gate, const struct changeset *offered, struct pathspec *pathspec,
+                    struct view *work, bool concludes)
+{
     AUTO(dircache) struct dircache index = { 0 };
-    TRY(scan_layout_load(offered->before, &layout));
-    int r = gitdir_index(&(struct gitdir){ work, ".git" }, layout.items->id_len, &index);
-    if (r != -EBADMSG)
-        TRY(r);
+    TRY(read_index(work, &index));
     VEC_EACH (delta, offered)
         if (pathspec_matches(pathspec, delta->path))
             TRY(judge(gate, offered, &index, delta, work));
+    VEC_EACH (entry, &index)
+        if (concludes && dircache_stage(entry) && !changeset_find(offered, entry->path) &&
+            awaits_deletion(&index, entry->path))
+            gate_hold(gate, entry->path, UNDECIDED);
     return 0;
 }

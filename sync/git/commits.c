@@ -147,8 +147,16 @@ int commits_bases(struct quarantine *q, const struct oids *tips, const struct oi
 
 int commits_reduce(struct quarantine *q, struct oids *commits)
 {
-    return commits->count > 1 ? merge_base(q, "--independent", commits->items, commits, commits)
-                              : 0;
+    AUTO(vec) struct oids needed = { 0 };
+    if (commits->count < 2)
+        return 0;
+    TRY(merge_base(q, "--independent", commits->items, commits, &needed));
+    size_t kept = 0;
+    VEC_EACH (id, commits)
+        if (oids_has(&needed, id))
+            commits->items[kept++] = *id;
+    commits->count = kept;
+    return 0;
 }
 
 int commits_ancestor(struct quarantine *q, const struct oid *a, const struct oid *b,

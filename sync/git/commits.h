@@ -28,7 +28,8 @@ int commits_contain(struct quarantine *q, const struct oid *tip, const struct oi
 int commits_on_host(struct quarantine *q, const struct oid *commit);
 /* Appends the short name of the oldest of the host's refs that reaches it, if there is any. */
 int commits_holder(struct quarantine *q, const struct oid *commit, struct buf *out);
-/* Both take ids out of the set: those of no commit here, and those that another one reaches. */
+/* Both take ids out of the set: those of no commit here, and those that another one reaches. The
+ * rest keep their order. */
 int commits_keep_present(struct quarantine *q, struct oids *commits);
 int commits_reduce(struct quarantine *q, struct oids *commits);
 /* Replaces *out, which may be either set, with the best ancestors that the two sets share. */

@@ -16,6 +16,7 @@ struct picks {
     struct pick *items;
     size_t count;
     struct map by_id;
+    bool resolved; /* a file has come from the target, so later commits may find their work done */
 };
 
 static void picks_drop(struct picks *picks)
@@ -60,7 +61,7 @@ static struct oid find_start(const struct replay *replay, struct picks *picks)
     return start ? start->id : replay->onto;
 }
 
-static int apply(const struct replay *replay, const struct picks *picks, const struct pick *pick,
+static int apply(const struct replay *replay, struct picks *picks, const struct pick *pick,
                  struct oid *tip)
 {
     struct quarantine *q = replay->q;
@@ -73,7 +74,12 @@ static int apply(const struct replay *replay, const struct picks *picks, const s
     TRY(commits_merge_from(q, earlier ? &earlier->tree : &before, &onto, &pick->tree, &tree,
                            &conflicts));
     TRY(tree_take(q, &replay->target, &conflicts, &tree));
-    if (oid_equal(&tree, &onto) && !oid_equal(&before, &pick->text.tree))
+    picks->resolved |= conflicts.count > 0;
+    VEC_EACH (path, &conflicts)
+        strings_add(replay->resolved, *path);
+    bool filtered_out = oid_equal(earlier ? &earlier->tree : &before, &pick->tree);
+    if (oid_equal(&tree, &onto) && !oid_equal(&before, &pick->text.tree) &&
+        (filtered_out || !picks->resolved))
         return 0;
     parent = *tip;
     return commit_text_copy(q, &pick->text, &tree, &parent, tip);

@@ -1,6 +1,7 @@
 #include "sync/merge/follow.h"
 
 #include "client/view_ops.h"
+#include "sync/diff/git_file.h"
 #include "sync/git/commits.h"
 #include "sync/git/replay.h"
 #include "sync/model/links.h"
@@ -78,6 +79,48 @@ static int find_base(struct course *course, struct oid *out)
     return tree_take(course->q, &repaid, &conflicts, out);
 }
 
+/* Takes the user's uncommitted lines out of a file, where they can be told apart. */
+static int drop_uncommitted(const struct course *course, const char *inner, struct tree_edit *file)
+{
+    const struct follow *follow = course->follow;
+    struct checkout *checkout = follow->ground->checkout;
+    AUTO(mem) char *path = repo_pair_path(&follow->ground->pair, inner);
+    AUTO(git_file) struct git_file scanned = { 0 };
+    AUTO(git_file) struct git_file result = { 0 };
+    AUTO(git_file) struct git_file committed = { 0 };
+    AUTO(git_file) struct git_file merged = { 0 };
+    TRY(git_file_read(checkout, follow->plan->views[SIDE_THEIRS], path, &scanned));
+    TRY(git_file_read(checkout, follow->result, path, &result));
+    TRY(git_file_load(course->q, &course->host, inner, &committed));
+    int clean = git_file_merge(&scanned, &result, &committed, &merged);
+    if (clean <= 0)
+        return clean;
+    *file = (struct tree_edit){ .mode = merged.mode };
+    return merged.mode ? quarantine_put(course->q, "blob", &merged.text, &file->id) : 0;
+}
+
+/* A submodule gets the commit that its own update makes, or else the host's. */
+static int resolve(const struct course *course, const char *inner, struct tree_edits *out)
+{
+    const struct follow *follow = course->follow;
+    AUTO(mem) char *path = repo_pair_path(&follow->ground->pair, inner);
+    struct tree_edit file = { 0 };
+    int mode = tree_lookup(course->q, &course->host, inner, &file.id);
+    TRY(mode);
+    if (mode == GITLINK_MODE) {
+        file.mode = mode;
+        VEC_EACH (move, follow->planned)
+            if (text_equal(move->pair->checkout->prefix, path) && !oid_set(&move->merging))
+                file.id = move->commit;
+    } else {
+        TRY(follow_store_file(follow, follow->result, inner, &file));
+        int r = tree_path_valid(inner) ? drop_uncommitted(course, inner, &file) : 0;
+        TRY(r == -EFBIG ? 0 : r);
+    }
+    tree_edits_add(out, inner, file.mode, &file.id);
+    return 0;
+}
+
 /* Sets follow->tree. Where the commits conflict, the files have the answer: the agent's resolution,
  * or the user's version of what was merged. Returns 1 if there was no conflict. */
 static int merge_trees(struct course *course, const struct oid *base)
@@ -90,16 +133,8 @@ static int merge_trees(struct course *course, const struct oid *base)
     int clean =
         commits_merge_from(course->q, base, &course->head, &course->host, &merged, &conflicts);
     TRY(clean);
-    VEC_EACH (path, &conflicts) {
-        struct tree_edit file;
-        TRY(follow_store_file(follow, follow->result, *path, &file));
-        /* A submodule stays at the commit that git chose. */
-        struct oid id;
-        int mode = tree_lookup(course->q, &merged, *path, &id);
-        TRY(mode);
-        if (mode != GITLINK_MODE)
-            tree_edits_add(&edits, *path, file.mode, &file.id);
-    }
+    VEC_EACH (path, &conflicts)
+        TRY(resolve(course, *path, &edits));
     TRY(tree_edit(course->q, &merged, &edits, &follow->tree));
     TRY(check_difference(course, &course->host, &follow->tree));
     return clean;
@@ -154,6 +189,7 @@ static int replay_branch(struct course *course, struct oid *out)
     AUTO(buf) struct buf own = { 0 };
     AUTO(refs) struct refs commits = { 0 };
     AUTO(vec) struct oids rewritten = { 0 };
+    AUTO(strings) struct strings resolved = { 0 };
     revs_add_all(&lent, &ground->lent, false);
     revs_add_all(&lent, &ground->repaid, true);
     TRY(ground->lent.count ? check_commits(course, &lent, &commits) : 0);
@@ -166,8 +202,13 @@ static int replay_branch(struct course *course, struct oid *out)
     TRY(check_commits(course, &own, &commits));
 
     struct oid tip;
-    TRY(replay_commits(&(struct replay){ course->q, &commits, course->host, course->follow->tree },
-                       &tip, &rewritten));
+    TRY(replay_commits(
+        &(struct replay){ course->q, &commits, course->host, course->follow->tree, &resolved },
+        &tip, &rewritten));
+    VEC_EACH (inner, &resolved) {
+        AUTO(mem) char *path = repo_pair_path(&ground->pair, *inner);
+        findings_add(course->follow->plan->findings, FINDING_NOTE, path, REPLAY_RESOLVED);
+    }
     TRY(commits_extend(course->q, &tip, &course->follow->tree, "Keep what earlier merges resolved",
                        out));
     AUTO(buf) struct buf made = { 0 };
@@ -258,8 +299,9 @@ int follow_plan(struct ground *ground, const struct plan *plan, struct view *res
 {
     struct repo_pair *pair = &ground->pair;
     AUTO(follow)
-    struct follow follow = { ground, plan, result, .tree = pair->head,
-                             .move = { pair, pair->head } };
+    struct follow follow = {
+        ground, plan, result, out, .tree = pair->head, .move = { pair, pair->head }
+    };
     bool is_there = oid_equal(&ground->host, &pair->head);
     if (!pair->dir.path || pair->dir.reftable || !oid_set(&ground->host) ||
         (is_there && !findings_count(plan->findings, FINDING_CONFLICT)))

@@ -9,6 +9,7 @@ struct follow {
     struct ground *ground;   /* whose `host` is the commit to follow */
     const struct plan *plan; /* of the files: the base, the workspace and the host */
     struct view *result;
+    const struct branch_moves *planned; /* has those of its submodules */
 
     /* Paths in this checkout, from its top. */
     struct strings conflicts; /* that the plan wrote out */
@@ -19,7 +20,8 @@ struct follow {
     struct branch_move move;
 };
 
-/* Adds a move unless both stay as they are. -EAGAIN, with the reason, if they have to. */
+/* Adds a move unless both stay as they are; call it for submodules first. -EAGAIN, with the reason,
+ * if they have to. */
 int follow_plan(struct ground *ground, const struct plan *plan, struct view *result,
                 struct branch_moves *out);
 

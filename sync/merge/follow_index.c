@@ -46,7 +46,7 @@ int follow_read_index(struct follow *follow)
     VEC_EACH (entry, &follow->index) {
         AUTO(mem) char *path = dircache_stage(entry) ? repo_pair_path(pair, entry->path) : NULL;
         int marked = path && !strings_has(&follow->conflicts, entry->path)
-                         ? gate_has_markers(follow->result, path)
+                         ? gate_has_markers(follow->result, path, true)
                          : 0;
         TRY(marked);
         if (marked)

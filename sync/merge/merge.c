@@ -115,7 +115,7 @@ static int pass_gate(const struct merge *merge, struct masking *masking,
     TRY(changeset_make(&request, &taken));
     TRY(gate_files(&masking->gate, set));
     TRY(gate_ignored_on_host(&masking->gate, set, &selection->set));
-    TRY(gate_unresolved(&masking->gate, &taken, NULL, selection->work));
+    TRY(gate_unresolved(&masking->gate, &taken, NULL, selection->work, false));
     TRY(hold_doubted(merge, &masking->gate, set->before));
     TRY(masking_restore(masking, set, base));
     TRY(gate_lost_work(&masking->gate, set, &taken, selection->work, merge->workspace->name));
@@ -182,6 +182,7 @@ int merge_to_host(const struct merge *merge, struct outcome *out)
     AUTO(view) struct view *result = NULL;
     TRY(view_copy(plan.views[SIDE_BASE], &base));
     TRY(view_copy(plan.views[SIDE_THEIRS], &theirs));
+    plan.host = host;
     plan.views[SIDE_BASE] = base;
     plan.views[SIDE_THEIRS] = theirs;
     TRY(masking_align(&masking, &plan));
@@ -201,6 +202,7 @@ int merge_to_host(const struct merge *merge, struct outcome *out)
 
 struct gift {
     struct view *source, *accepted;
+    struct strings ignored; /* in the target, though they are work */
     struct buf serial;
 };
 
@@ -208,11 +210,13 @@ static void gift_drop(struct gift *gift)
 {
     view_drop(&gift->source);
     buf_drop(&gift->serial);
+    strings_drop(&gift->ignored);
 }
 
 static int note_gift(void *context, struct view *live)
 {
     struct gift *gift = context;
+    TRY(work_rules_admit(live, &gift->ignored));
     return lineage_took(gift->source, live, gift->accepted, &gift->serial);
 }
 
@@ -238,6 +242,9 @@ int merge_to_workspace(const struct merge *merge, const struct workspace *target
     AUTO(gift) struct gift gift = { .accepted = merge->selection->accepted };
     struct whole_step step = { merge->lock->repo,        "merge",   merge->options.command,
                                { target, ours, result }, note_gift, &gift };
+    VEC_EACH (delta, &set)
+        if (delta->ignored && !delta->masked && delta->after.inode)
+            strings_add(&gift.ignored, delta->path);
     TRY(base_settle_merge(merge->base, gift.accepted));
     TRY(view_live(client, merge->workspace->name, &gift.source));
     TRY(whole_step_write(&step, &out->step));

@@ -170,6 +170,33 @@ static const char *keep(struct pairs *pairs, char *path)
     return path;
 }
 
+/* 1 unless the file holds placeholders, lies in a repository of its own below `dir`, or is the
+ * user's and either untracked or ignored at its new place. */
+static int may_move(const struct following *job, const char *path, const char *dir,
+                    const char *place)
+{
+    struct view *view = job->plan->views[job->adder];
+    struct attr attr;
+    TRY(view_probe(view, path, &attr));
+    if (attr.marks & (MARK_MASKED | MARK_SCRUBBED) ||
+        (view == job->plan->host && !(attr.marks & MARK_TRACKED)))
+        return 0;
+    AUTO(work_rules)
+    struct work_rules *rules = work_rules_new(job->plan->checkout, job->plan->views[SIDE_BASE],
+                                              job->plan->views[job->renamer]);
+    int verdict = view == job->plan->host ? work_rules_judge(rules, place, false) : WORK_PLAIN;
+    if (verdict < 0 || verdict >= WORK_IGNORED)
+        return MIN(verdict, 0);
+    AUTO(mem) char *above = xstrdup(path);
+    while (path_climb(above) && path_within(above, dir)) {
+        AUTO(mem) char *git = path_join(above, ".git");
+        TRY(view_probe(view, git, &attr));
+        if (attr.inode)
+            return 0;
+    }
+    return 1;
+}
+
 static int relocate(struct following *job, const char *path)
 {
     const struct plan *plan = job->plan;
@@ -182,6 +209,13 @@ static int relocate(struct following *job, const char *path)
         return 0;
 
     const char *place = keep(job->pairs, path_join(target, path_under(path, dir)));
+    int moves = may_move(job, path, dir, place);
+    if (!moves)
+        findings_add(plan->findings, FINDING_NOTE, path,
+                     "it stays, although %s renamed its directory to %s/",
+                     plan->labels[job->renamer], *target ? target : ".");
+    if (moves <= 0)
+        return moves;
     findings_add(plan->findings, job->kind, path,
                  "it goes to %s/, which %s renamed its directory to", *target ? target : ".",
                  plan->labels[job->renamer]);

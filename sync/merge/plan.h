@@ -29,6 +29,8 @@ struct plan {
     struct pathspec *pathspec; /* both NULL for every change */
     const struct map *only;    /* exact paths */
     unsigned flags;
+    struct view *host; /* the side that is a scan, if any: of its files only tracked ones follow a
+                          directory */
     struct findings *findings; /* gets the conflicts, and files whose contents are gone */
     struct strings *kept;      /* if not NULL, gets the paths that PLAN_KEEP_IGNORED kept */
 };

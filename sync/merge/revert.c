@@ -47,6 +47,13 @@ static int revive(struct client *client, const struct last_merge *last, struct b
     TRY(footings_copy(base, NULL));
     TRY(footings_copy(tree, NULL));
     TRY(view_set_link(tree, LINK_BASE, base));
+    AUTO(changes) struct changes merged = { 0 };
+    AUTO(strings) struct strings forced = { 0 };
+    TRY(view_changes(base, tree, 0, &merged));
+    VEC_EACH (change, &merged)
+        if (change->after.marks & MARK_TRACKED && !(change->before.marks & MARK_TRACKED))
+            strings_add(&forced, change->path);
+    TRY(work_rules_admit(tree, &forced));
     for (unsigned attempt = 0;; attempt++) {
         buf_resize(name, 0);
         buf_printf(name, "%s%s%.0u", last->workspace, attempt ? "-reverted-" : "", attempt);
@@ -58,14 +65,31 @@ static int revive(struct client *client, const struct last_merge *last, struct b
     }
 }
 
+/* 1 if the workspace has since lost the whole of the merge's change to some file, else 0. */
+static int has_lost_some(struct view *live, const struct last_merge *last)
+{
+    struct view *old = last->views[LAST_MERGE_OLD_BASE];
+    AUTO(changes) struct changes merged = { 0 };
+    TRY(view_changes(last->views[LAST_MERGE_BEFORE], last->views[LAST_MERGE_AFTER], 0, &merged));
+    VEC_EACH (change, &merged) {
+        int untaken = view_same_at(old, last->views[LAST_MERGE_NEW_BASE], change->path);
+        int lost = untaken ? MIN(untaken, 0) : view_same_at(old, live, change->path);
+        if (lost)
+            return lost;
+    }
+    return 0;
+}
+
 /* Sets *base to what the workspace's base becomes; leaves it NULL if the workspace had gone. */
 static int return_changes(const struct merge_lock *lock, struct checkout *checkout,
                           const struct last_merge *last, struct view **base, struct buf *name)
 {
     AUTO(view) struct view *live = NULL;
     TRY(last_merge_workspace(lock->client, last->workspace, last->workspace_id, &live));
+    int lost = live ? has_lost_some(live, last) : 1;
+    TRY(lost > 0 ? revive(lock->client, last, name) : lost);
     if (!live)
-        return revive(lock->client, last, name);
+        return 0;
     TRY(view_link(live, LINK_BASE, base));
     return base_take_back(checkout, NULL, last->views[LAST_MERGE_OLD_BASE],
                           last->views[LAST_MERGE_NEW_BASE], base);

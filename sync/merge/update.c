@@ -112,12 +112,27 @@ static int check_history(struct update *update)
     return 0;
 }
 
+/* What the scan could not read is not known to have changed. */
+static int assume_forbidden(struct update *update)
+{
+    AUTO(buf) struct buf note = { 0 };
+    TRY(view_probe_note(update->host, NOTE_FORBIDDEN, &note));
+    for (const char *path = note.data; path && path < note.data + note.len;
+         path += strlen(path) + 1) {
+        struct attr given;
+        TRY(view_probe(update->base.view, path, &given));
+        TRY(given.inode ? view_graft(update->host, path, update->base.view, path) : 0);
+    }
+    return 0;
+}
+
 static int plan_branches(struct update *update, const struct plan *plan)
 {
-    VEC_EACH (ground, &update->base.grounds) {
-        int r = follow_plan(*ground, plan, update->result, &update->moves);
+    for (size_t i = update->base.grounds.count; i-- > 0;) {
+        struct ground *ground = update->base.grounds.items[i];
+        int r = follow_plan(ground, plan, update->result, &update->moves);
         if (gitdir_is_agents_doing(r))
-            gitdir_note_stay((*ground)->pair.checkout->prefix, r, update->findings);
+            gitdir_note_stay(ground->pair.checkout->prefix, r, update->findings);
         else
             TRY(r);
     }
@@ -135,11 +150,13 @@ int ws_edit_update(const struct ws_edit *edit, const char *rev, struct outcome *
                                           .forgets_discarded = true, .every_checkout = true },
                   &update.base));
     TRY(check_history(&update));
+    TRY(assume_forbidden(&update));
 
     struct plan plan = { .checkout = edit->checkout,
                          .views = { update.base.view, update.work, update.host },
                          .labels = { "base", name, GATE_HOST_LABEL },
                          .flags = PLAN_UPDATE | (edit->options.markers ? PLAN_MARKERS : 0),
+                         .host = update.host,
                          .findings = &out->findings,
                          .kept = &update.kept };
     AUTO(changeset) struct changeset set = { 0 };

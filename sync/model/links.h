@@ -10,3 +10,4 @@
 /* The workspace as it was last pushed or pulled, and as it last left in commits. */
 #define LINK_SYNCED "synced"
 #define LINK_EXPORTED "delivered"
+#define NOTE_EXPORTED "delivered/commit" /* in the tree that the link leads to */

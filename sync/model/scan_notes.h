@@ -8,6 +8,9 @@
 #include "sync/model/report.h"
 #include "sync/model/standins.h"
 
+/* The ignored paths that a full scan was not allowed to read, each with a NUL. */
+#define NOTE_FORBIDDEN "scan/forbidden"
+
 int scan_layout_load(struct view *scan, struct scan_layout *out);
 int scan_report_load(struct view *scan, struct scan_report *out);
 /* Adds those of every checkout, and waits if history is still being packed. */

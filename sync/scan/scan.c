@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <xxhash.h>
 
+#include "sync/model/scan_notes.h"
 #include "util/parallel.h"
 
 enum {
@@ -316,6 +317,10 @@ static int build(struct scan *scan)
     VEC_EACH (path, &scan->mapped)
         strings_add(&scan->state.racy, *path);
     strings_sort(&scan->forbidden);
+    AUTO(buf) struct buf forbidden = { 0 };
+    VEC_EACH (path, &scan->forbidden)
+        buf_add(&forbidden, *path, strlen(*path) + 1);
+    TRY(put_note(scan->tree, NOTE_FORBIDDEN, &forbidden));
     scan_pointers(scan);
     TRY(scan_dirty(scan));
     if (scan->full)

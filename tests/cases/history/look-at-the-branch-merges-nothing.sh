@@ -31,3 +31,12 @@ exits 1 wsfs rm b
 wsfs update b
 same 'A two' "$(changes b)" "after an update from the branch and one back"
 same "$tip" "$(inside git rev-parse HEAD)" "the workspace's commit"
+
+work_in c
+echo unfinished >"$W/wip"
+wsfs merge c --branch third
+git switch -q third
+wsfs update c
+git switch -q main
+wsfs update c
+same 'A wip' "$(changes c)" "uncommitted work after such a round trip"

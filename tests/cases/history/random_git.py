@@ -250,7 +250,12 @@ class Game:
         return done
 
     def report(self, *args):
-        done = self.wsfs(*args, "--json", statuses=(0, 1))
+        done = self.wsfs(*args, "--json", statuses=(0, 1, 2))
+        if done.returncode == 2:
+            # The user has amended the first commit, and is on another branch.
+            assert "unrelated" in done.stderr, done.stderr
+            self.plain.git("merge-base", self.user.head(), self.start, statuses=(1,))
+            return 2, set()
         report = json.loads(done.stdout)
         for finding in report["findings"]:
             self.say("    ", *finding.values())
@@ -385,6 +390,8 @@ class Game:
     def update(self):
         expected, was_merged, before = self.ask_git(), self.is_merged(), self.agent.files()
         status, _ = self.report("update", "a")
+        if status == 2:
+            return
         if status:
             assert expected is None or outputs_differ(before, self.user.files()), "git is clean"
             assert self.agent.files() == before, "an update that stopped changed the workspace"

@@ -13,7 +13,7 @@ for command in diff merge; do
 	said 'left out: .venv/: '
 done
 exits 0 wsfs rm a
-said 'ignored .venv/; .*wsfs fork a --from a'
+said 'ignored .venv/, target/; .*wsfs fork a --from a'
 wsfs gc
 W=$(wsfs fork a --from a)
 same precious "$(cat "$W/.venv/bin/tool")" "the file that came back"

@@ -21,3 +21,12 @@ inside commit work
 wsfs update a
 same 'a.txt new.txt other.txt' "$(cd "$W/lib" && echo *)" "the directory after an update"
 [ ! -e "$W/src" ] || fail "the old directory stayed"
+
+commit lib
+work_in b
+inside git mv lib code
+echo mine >lib/scratch
+echo "API_KEY=$(token key_ 32)" >lib/.env.local
+exits 0 wsfs merge b
+said 'lib/scratch: it stays'
+same 'lib/.env.local lib/scratch' "$(find lib -type f | sort | xargs)" "the user's untracked files"
