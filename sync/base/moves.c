@@ -3,6 +3,7 @@
 #include "client/view_ops.h"
 #include "sync/log/steps.h"
 #include "sync/model/links.h"
+#include "sync/model/scan_notes.h"
 #include "util/idmap.h"
 #include "util/text.h"
 
@@ -99,7 +100,7 @@ static void add_runs(const struct repo_pair *pair, const struct history_step *st
         if (!step_op_writes(op) || op->row <= since || op->row > view_moment(pair->now))
             continue;
         uint64_t *place = idmap_insert(&places, op->pid + 1ULL);
-        if (!*place) {
+        if (!out->count || !*place) {
             VEC_PUSH(out, (struct run){ op->row, .step = step });
             *place = out->count;
         }
@@ -244,17 +245,36 @@ static int read_reflog(const struct gitdir *dir, const struct footing *footing, 
     return 0;
 }
 
-/* A released update left no footing. Its step is where the moves begin. */
-static uint64_t find_start(const struct history *history, const struct footing *footing,
-                           uint64_t present)
+/* 1 if the workspace had the start that it has now after this row, else 0. */
+static int had_start(const struct repo_pair *pair, uint64_t row)
 {
-    uint64_t since = footing->moment;
-    VEC_EACH (step, history)
-        VEC_EACH (op, &step->ops)
-            if (!footing->moment && op->row <= present && text_equal(op->op, "note") &&
-                text_equal(op->path, LINK_INHERITED))
-                since = MAX(since, op->row);
-    return since;
+    AUTO(view) struct view *then = NULL;
+    AUTO(inherited_scan) struct inherited_scan inherited = { 0 };
+    int r = view_rewind(pair->now, row, &then);
+    if (r < 0)
+        return r == -ESTALE ? 0 : r;
+    TRY(inherited_scan_load(then, &inherited));
+    const struct scan_layout_checkout *checkout =
+        layout_find(&inherited.layout, pair->checkout->prefix);
+    return checkout && text_equal(checkout->head, pair->start.hex);
+}
+
+/* An update by an earlier release left no footing, so there the moves begin after its step. */
+static int find_start(const struct repo_pair *pair, const struct history *history, uint64_t *since)
+{
+    AUTO(view) struct view *inherited = NULL;
+    TRY(*since ? 0 : view_probe_link(pair->now, LINK_INHERITED, &inherited));
+    for (size_t i = 0; inherited && !*since && i < history->count; i++) {
+        VEC_EACH (op, &history->items[i].ops) {
+            int found = text_equal(op->op, "note") && text_equal(op->path, LINK_INHERITED) &&
+                                op->row <= view_moment(pair->now)
+                            ? had_start(pair, op->row)
+                            : 0;
+            TRY(found);
+            *since = found ? op->row : *since;
+        }
+    }
+    return 0;
 }
 
 /* git stash notes what it takes, and then has other processes reset the files. */
@@ -274,7 +294,8 @@ int moves_read(const struct repo_pair *pair, const struct footing *footing, stru
     AUTO(history) struct history history = { 0 };
     AUTO(runs) struct runs runs = { 0 };
     TRY(view_history_since(pair->now, footing->moment, &history));
-    uint64_t since = find_start(&history, footing, view_moment(pair->now));
+    uint64_t since = footing->moment;
+    TRY(find_start(pair, &history, &since));
     VEC_EACH (step, &history)
         add_runs(pair, step, since, &runs);
     join_overlapping(&runs);

@@ -1,5 +1,7 @@
 #include "sync/base/notices.h"
 
+#include "client/view_ops.h"
+#include "sync/diff/work_rules.h"
 #include "sync/git/commits.h"
 #include "sync/gitdir/update_branch.h"
 #include "util/error.h"
@@ -113,5 +115,30 @@ int base_note_foreign(struct base *base, struct findings *findings)
     findings_add(findings, FINDING_NOTE, "", "the work includes %zu commit%s of %s: %s",
                  foreign.count, plural(foreign.count), branch.len ? branch.data : "another branch",
                  some);
+    return 0;
+}
+
+int base_note_untracked(struct base *base, struct findings *findings)
+{
+    struct ground *ground = base_ground(base, "");
+    AUTO(tree_edits) struct tree_edits edits = { 0 };
+    AUTO(work_rules)
+    struct work_rules *rules = work_rules_new(base->checkout, base->view, base->work);
+    if (ground && ground->pair.q.dir.path && oid_set(&ground->pair.dir.head) &&
+        ground->anchor.count == 1)
+        TRY(commits_tree_diff(&ground->pair.q, ground->anchor.items, &ground->pair.dir.head,
+                              &edits));
+    VEC_EACH (edit, &edits) {
+        struct attr file = { 0 };
+        TRY(edit->mode || !tree_path_valid(edit->path)
+                ? 0
+                : view_probe_blob(base->work, edit->path, &file));
+        int verdict = file.inode ? work_rules_judge(rules, edit->path, false) : WORK_PLAIN;
+        TRY(verdict);
+        if (verdict >= WORK_IGNORED)
+            findings_add(findings, FINDING_NOTE, edit->path,
+                         "the workspace's git no longer tracks it; yours stays, and 'git rm "
+                         "--cached' does the same");
+    }
     return 0;
 }

@@ -10,5 +10,8 @@ int base_note_branch(struct base *base, struct findings *findings);
 /* Adds a note for the commits of other branches that the workspace has taken in. */
 int base_note_foreign(struct base *base, struct findings *findings);
 
+/* Adds a note for each file that the workspace's commits delete, though it is still there. */
+int base_note_untracked(struct base *base, struct findings *findings);
+
 /* -EINVAL if the commit, which people know as `name`, shares no history with the workspace. */
 int base_check_related(struct ground *ground, const struct oid *commit, const char *name);

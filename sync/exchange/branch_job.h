@@ -45,5 +45,5 @@ char *branch_message(const struct branch_request *request);
 /* branch_rewrite.c */
 /* Makes new commits that lead from *onto, which it chooses, to the workspace's files, which are
  * `tree`. *tip stays zero after a conflict. */
-int branch_rewrite(struct branch_job *job, struct branch_part *part, const struct oid *tree,
+int branch_rewrite(struct branch_job *branch, struct branch_part *part, const struct oid *tree,
                    struct oid *onto, struct oid *tip);

@@ -155,6 +155,7 @@ static int note_history(const struct merge *merge, struct outcome *outcome)
 {
     VEC_EACH (fault, &merge->base->faults)
         findings_add(&outcome->findings, FINDING_NOTE, fault->path, "%s", fault->reason);
+    TRY(base_note_untracked(merge->base, &outcome->findings));
     int elsewhere = base_note_branch(merge->base, &outcome->findings);
     TRY(elsewhere < 0 || !merge->selection->paths.count
             ? elsewhere

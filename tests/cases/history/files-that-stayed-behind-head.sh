@@ -20,3 +20,11 @@ for name in squashed undone; do
 	exits 0 wsfs merge $name --branch $name
 	same mine "$(git diff --name-only main...$name)" "the branch of $name"
 done
+
+# An update that is undone leaves the workspace on the older commit that it had switched to.
+work_in older
+inside git switch -qc fix HEAD~1
+inside add fix
+wsfs update older
+wsfs undo older
+same 'A fix' "$(changes older)" "the changes after that"
