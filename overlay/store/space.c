@@ -7,8 +7,7 @@
 #include "util/thread.h"
 
 enum {
-    RESERVE_MAX = 16 << 20,
-    ALLOWANCE_MAX = 4 << 20,
+    RESERVE_MAX = 16 << 20
 };
 
 int space_open(int store, struct space *space)
@@ -28,7 +27,8 @@ int space_open(int store, struct space *space)
 
 int space_admit(struct space *space, uint64_t bytes, uint64_t owed)
 {
-    if (bytes <= ALLOWANCE_MAX && atomic_fetch_sub(&space->allowance, bytes) >= (int64_t)bytes)
+    if (bytes <= SPACE_ALLOWANCE_MAX &&
+        atomic_fetch_sub(&space->allowance, bytes) >= (int64_t)bytes)
         return 0;
     LOCKED(&space->lock);
     space->allowance = 0;
@@ -46,7 +46,7 @@ int space_admit(struct space *space, uint64_t bytes, uint64_t owed)
         return fail_cause(errno, "cannot reserve room for the journal");
     space->reserved = true;
     /* What is accepted takes more than its own bytes: rows are written twice, and nodes too. */
-    space->allowance = MIN((room - kept - bytes) / 4, ALLOWANCE_MAX);
+    space->allowance = MIN((room - kept - bytes) / 4, SPACE_ALLOWANCE_MAX);
     return 0;
 }
 

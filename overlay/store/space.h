@@ -7,6 +7,11 @@
 
 #include "util/base.h"
 
+/* The most that is accepted between two looks at the disk. */
+enum {
+    SPACE_ALLOWANCE_MAX = 4 << 20
+};
+
 struct space {
     int reserve;                   /* the owner closes it */
     uint64_t size;                 /* of the reserve, and of the margin that is kept besides */

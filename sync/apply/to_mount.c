@@ -85,14 +85,16 @@ static int check_unchanged(struct writer *writer, const struct change *change)
                 change->path, writer->job->workspace->name);
 }
 
-static bool is_removed_first(const struct change *change)
+/* What is put back by reference first frees the quota that its replacement has used up. */
+static bool is_removed_first(const struct writer *writer, const struct change *change)
 {
-    return change->before.inode && (change->before.mode ^ change->after.mode) & S_IFMT;
+    return change->before.inode && ((change->before.mode ^ change->after.mode) & S_IFMT ||
+                                    (writer->job->by_reference && S_ISREG(change->before.mode)));
 }
 
 static int remove_old(struct writer *writer, const struct change *change)
 {
-    if (!is_removed_first(change))
+    if (!is_removed_first(writer, change))
         return 0;
     const char *name;
     AUTO(fd) int dir = open_writable_parent(writer, change->path, &name);
@@ -238,7 +240,7 @@ static int write_new(struct writer *writer, const struct change *change)
         return 0;
     if (map_find(&writer->filled, change->path, MAX(path_name(change->path) - change->path - 1, 0)))
         return freshen(writer, change);
-    int same = S_ISDIR(mode) ? 0 : only_mode(writer, change);
+    int same = S_ISDIR(mode) || is_removed_first(writer, change) ? 0 : only_mode(writer, change);
     if (same < 0 || (same && (mode == change->before.mode || S_ISLNK(mode))))
         return MIN(same, 0);
     const char *name;
@@ -314,15 +316,14 @@ static int writer_open(struct writer *writer)
 
 static int write_all(struct writer *writer)
 {
-    writer->path = "";
-    TRY(lend_files(writer));
     for (size_t i = writer->changes.count; i-- > 0;) {
         writer->path = writer->changes.items[i].path;
         TRY(remove_old(writer, &writer->changes.items[i]));
     }
+    writer->path = "";
+    TRY(lend_files(writer));
     VEC_EACH (change, &writer->changes) {
         writer->path = change->path;
-
         TRY(write_new(writer, change));
     }
     TRY(writer->lent < 0 ? 0 : io_remove_tree(writer->top, writer->lent_name.text));

@@ -1,13 +1,16 @@
 #include "sync/apply/whole_step.h"
 
 #include "client/view_ops.h"
+#include "overlay/store/space.h"
 #include "sync/log/steps.h"
 #include "util/error.h"
 #include "util/signal_block.h"
 #include "util/text.h"
 #include "util/wire.h"
 
+#include <fcntl.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 
 #define NOTE_PREFIX "writing/"
 
@@ -150,6 +153,43 @@ static int roll_back(struct view *live, const struct workspace *workspace,
     return workspace_end_step(client, NULL);
 }
 
+/* A rollback copies nothing, but its rows need room too. So some is set aside, in a file that has
+ * no name, and the store must then still take a write. A step that only deletes needs none. */
+static int set_room_aside(const struct whole_step *step, int *ballast)
+{
+    enum {
+        ROOM_LEAST = SPACE_ALLOWANCE_MAX + (1 << 20),
+        ROOM_EACH = 8 << 10
+    };
+    static const char probe[4096] = "probe";
+    AUTO(changes) struct changes changes = { 0 };
+    AUTO(view) struct view *scratch = NULL;
+    bool adds = false;
+    TRY(view_changes(step->change.before, step->change.after, CHANGES_GIT, &changes));
+    VEC_EACH (change, &changes)
+        adds |= change->after.inode != 0;
+    if (!adds)
+        return 0;
+    /* Where the filesystem has no such files, the rollback may have to wait for room. */
+    *ballast = open(step->repo->store, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0600);
+    int r = *ballast >= 0 &&
+                    fallocate(*ballast, 0, 0, ROOM_LEAST + ROOM_EACH * (off_t)changes.count) < 0 &&
+                    errno == ENOSPC
+                ? fail_bare(errno)
+                : 0;
+    /* The daemon may not have looked at the disk since something else filled it. */
+    struct statvfs disk;
+    if (r == 0 && statvfs(step->change.workspace->path, &disk) == 0 && !disk.f_bavail)
+        r = fail(ENOSPC, "its disk, or its wsfs.quota, is full");
+    if (r == 0)
+        r = view_empty(view_client(step->change.before), &scratch);
+    if (r == 0)
+        r = view_put(scratch, "probe", S_IFREG | 0600, probe, sizeof probe);
+    return r < 0 ? fail(r, "cannot write in '%s': %s; its files are as they were",
+                        step->change.workspace->name, error_text(r))
+                 : 0;
+}
+
 static int write_all(const struct whole_step *step, struct view *live)
 {
     TRY(apply_to_mount(&step->change, live));
@@ -167,7 +207,9 @@ int whole_step_write(const struct whole_step *step, uint64_t *number)
                              .worktree = repo_worktree_name(step->repo) };
     AUTO(view) struct view *live = NULL;
     AUTO(signal_block) struct signal_block signals = { 0 };
+    AUTO(fd) int ballast = -1;
     TRY(whole_step_check(client, workspace));
+    TRY(set_room_aside(step, &ballast));
     TRY(view_live(client, workspace->name, &live));
     signal_block_begin(&signals);
     TRY(workspace_begin_step(client, workspace->name, step->kind, step->command));
@@ -177,6 +219,7 @@ int whole_step_write(const struct whole_step *step, uint64_t *number)
         return workspace_end_step(client, number);
 
     AUTO(mem) char *cause = xstrdup(error_text(r));
+    fd_drop(&(int){ fd_take(&ballast) });
     if (roll_back(live, workspace, &intent) == 0)
         return r == -EAGAIN || r == -EROFS ? fail(r, "%s", cause)
                                            : fail(r, "%s; its files are as they were", cause);

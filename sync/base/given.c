@@ -22,8 +22,7 @@ static int add_edit(struct ground *ground, struct view *scan, const struct oid *
     int mode = tree_lookup(&pair->q, commit, inner, &id);
     TRY(mode);
     TRY(view_probe_blob(scan, path, &attr));
-    if (mode == GITLINK_MODE || attr.marks & (MARK_MASKED | MARK_IGNORED) ||
-        attr.size > QUARANTINE_BLOB_MAX)
+    if (mode == GITLINK_MODE || attr.marks & MARK_IGNORED || attr.size > QUARANTINE_BLOB_MAX)
         return 0;
     TRY(git_file_store(ground->checkout, scan, path, &pair->q, &file));
     if (S_ISDIR(mode) ? file.mode : file.mode != (uint32_t)mode || !oid_equal(&file.id, &id))

@@ -6,7 +6,7 @@
 #include "sync/base/base.h"
 
 /* Appends the edits that take a scan's commit to its files, at these paths of the pair's checkout.
- * Secret and ignored files are passed over. */
+ * Tracked secrets and ignored files are passed over. */
 int given_edits(struct ground *ground, struct view *scan, const struct strings *paths,
                 struct oid *commit, struct tree_edits *out);
 

@@ -5,10 +5,11 @@ new_repo
 git branch release
 add feature
 echo private >NOTES
+echo "API_KEY=$(token key_ 32)" >.env.local
 work_in a
 inside set_line 5 agent
 inside commit first
-exits 0 wsfs merge a --branch pr
+exits 0 wsfs merge a --branch pr --allow .env.local
 said 'inherited: NOTES: .*--clean'
 
 # The notes are gone by the time of the update, but not from the agent's first commit.
