@@ -24,6 +24,7 @@ enum {
     WROTE_REFS = 1 << 1,
     WROTE_ORIG_HEAD = 1 << 2,
     WROTE_COMMIT = 1 << 3,
+    WROTE_STASH = 1 << 4,
 };
 
 /* The rows of one process, or of several that ran within one another. A step is too coarse: under
@@ -52,7 +53,7 @@ static unsigned kind_of_write(const char *inside)
         unsigned wrote;
     } signs[] = {
         { "index", WROTE_INDEX },         { "HEAD", WROTE_REFS },
-        { "refs/heads/", WROTE_REFS },    { "refs/stash", WROTE_REFS },
+        { "refs/heads/", WROTE_REFS },    { "refs/stash", WROTE_REFS | WROTE_STASH },
         { "MERGE_HEAD", WROTE_REFS },     { "reftable/", WROTE_REFS },
         { "ORIG_HEAD", WROTE_ORIG_HEAD }, { "COMMIT_EDITMSG", WROTE_COMMIT },
         { "objects/", WROTE_COMMIT },
@@ -106,8 +107,15 @@ static void add_runs(const struct repo_pair *pair, const struct history_step *st
         }
         add_op(pair, gitdir, op, &out->items[*place - 1]);
     }
+    uint64_t stashed = UINT64_MAX;
     for (size_t i = kept; i < out->count; i++) {
-        if (counts(&out->items[i]))
+        /* Or by its place: git stash -u runs it just before its reset. */
+        bool follows = out->items[i].first > stashed;
+        bool cleans = follows && i + 1 < out->count && out->items[i + 1].wrote & WROTE_ORIG_HEAD;
+        stashed = out->items[i].wrote & WROTE_STASH ? out->items[i].last
+                  : follows                         ? UINT64_MAX
+                                                    : stashed;
+        if (counts(&out->items[i]) || cleans)
             out->items[kept++] = out->items[i];
         else
             map_drop(&out->items[i].paths);

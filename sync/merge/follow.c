@@ -167,7 +167,8 @@ static int find_copy(const struct course *course, const struct oid *commit, stru
     return 0;
 }
 
-static int note_rewritten(const struct course *course, const struct oids *rewritten)
+static int note_rewritten(const struct course *course, const struct oid *onto,
+                          const struct oids *rewritten)
 {
     const struct follow *follow = course->follow;
     AUTO(buf) struct buf copy = { 0 };
@@ -177,12 +178,13 @@ static int note_rewritten(const struct course *course, const struct oids *rewrit
     findings_add(follow->plan->findings, FINDING_NOTE, follow->ground->pair.checkout->prefix,
                  "the repository has left a commit that the workspace was on, so the workspace's "
                  "own commits are replayed on %.12s%s%s",
-                 course->host.hex, copy.len ? "; that rewrites commits which are already " : "",
+                 onto->hex, copy.len ? "; that rewrites commits which are already " : "",
                  buf_text(&copy));
     return 0;
 }
 
-static int replay_branch(struct course *course, struct oid *out)
+static int replay_branch(struct course *course, const struct oid *onto, const struct oid *tree,
+                         struct oid *out)
 {
     const struct ground *ground = course->follow->ground;
     AUTO(buf) struct buf lent = { 0 };
@@ -202,21 +204,19 @@ static int replay_branch(struct course *course, struct oid *out)
     TRY(check_commits(course, &own, &commits));
 
     struct oid tip;
-    TRY(replay_commits(
-        &(struct replay){ course->q, &commits, course->host, course->follow->tree, &resolved },
-        &tip, &rewritten));
+    TRY(replay_commits(&(struct replay){ course->q, &commits, *onto, *tree, &resolved }, &tip,
+                       &rewritten));
     VEC_EACH (inner, &resolved) {
         AUTO(mem) char *path = repo_pair_path(&ground->pair, *inner);
         findings_add(course->follow->plan->findings, FINDING_NOTE, path, REPLAY_RESOLVED);
     }
-    TRY(commits_extend(course->q, &tip, &course->follow->tree, "Keep what earlier merges resolved",
-                       out));
+    TRY(commits_extend(course->q, &tip, tree, "Keep what earlier merges resolved", out));
     AUTO(buf) struct buf made = { 0 };
     AUTO(refs) struct refs copies = { 0 };
     revs_add(&made, out, false);
     revs_add(&made, &course->host, true);
     TRY(check_commits(course, &made, &copies));
-    return note_rewritten(course, &rewritten);
+    return note_rewritten(course, onto, &rewritten);
 }
 
 /* 1 if the branch has a commit of the host's that the new one lacks, else 0. */
@@ -230,6 +230,21 @@ static int has_dropped_commits(const struct course *course)
     return !oids_equal(&course->follow->ground->lent, &course->follow->ground->repaid);
 }
 
+/* A merge that waits must not have the dropped commits behind it: its commit would take their
+ * changes out, as if the agent had. So the branch first goes back to where they began. */
+static int shed_dropped(struct course *course, const struct oid *base, struct oid *out)
+{
+    AUTO(vec) struct oids forks = { 0 };
+    AUTO(strings) struct strings conflicts = { 0 };
+    struct oid tree;
+    TRY(commits_bases(course->q, OIDS_OF(&course->head), OIDS_OF(&course->host), &forks));
+    const struct oid *fork = forks.count ? forks.items : &course->host;
+    TRY(commits_merge_from(course->q, base, &course->head, fork, &tree, &conflicts));
+    TRY(tree_take(course->q, &course->head, &conflicts, &tree));
+    TRY(check_difference(course, fork, &tree));
+    return replay_branch(course, fork, &tree, out);
+}
+
 static int join(struct course *course, bool dropped, const struct oid *base)
 {
     struct follow *follow = course->follow;
@@ -238,10 +253,10 @@ static int join(struct course *course, bool dropped, const struct oid *base)
     TRY(clean);
     if (!clean && follow->conflicts.count + follow->marked.count) {
         move->merging = course->host;
-        return 0;
+        return dropped ? shed_dropped(course, base, &move->commit) : 0;
     }
     if (dropped)
-        return replay_branch(course, &move->commit);
+        return replay_branch(course, &course->host, &follow->tree, &move->commit);
     AUTO(mem) char *message = branch_merge_message(&course->host);
     return commits_make(course->q, &follow->tree, (struct oid[]){ course->head, course->host }, 2,
                         message, &move->commit);
@@ -255,8 +270,8 @@ static int list_objects(struct course *course)
     struct oid tip = move->commit;
     if (oid_set(&move->merging))
         TRY(commits_scaffold(course->q, &course->follow->tree,
-                             &(struct oids){ (struct oid[]){ course->host, course->head },
-                                             1 + oid_set(&course->head) },
+                             &(struct oids){ (struct oid[]){ course->host, move->commit },
+                                             1 + oid_set(&move->commit) },
                              &tip));
     revs_add(&revs, &tip, false);
     revs_add(&revs, &course->host, true);

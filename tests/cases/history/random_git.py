@@ -253,8 +253,9 @@ class Game:
         done = self.wsfs(*args, "--json", statuses=(0, 1, 2))
         if done.returncode == 2:
             # The user has amended the first commit, and is on another branch.
-            assert "unrelated" in done.stderr, done.stderr
-            self.plain.git("merge-base", self.user.head(), self.start, statuses=(1,))
+            assert re.search("unrelated|no commit in common", done.stderr), done.stderr
+            other = self.start if "unrelated" in done.stderr else self.agent.head()
+            self.plain.git("merge-base", self.user.head(), other, statuses=(1,))
             return 2, set()
         report = json.loads(done.stdout)
         for finding in report["findings"]:
@@ -398,6 +399,9 @@ class Game:
             self.wsfs("update", "a", "--markers", statuses=(1,))
             if any(MARKER.search(text) for text in self.agent.files().values()):
                 self.wsfs("merge", "a", statuses=(1,))
+            # What the agent keeps in a resolution is its own from then on.
+            unmerged = self.agent.git("diff", "--name-only", "--diff-filter=U").split()
+            self.inherited -= lines_of({path: before.get(path, "") for path in unmerged})
             self.agent.own(self.agent.resolve)
             self.agent.commit_all()
             TALLY["updated with markers"] += 1
@@ -448,7 +452,8 @@ class Game:
         tracked = {line for where in ((), ("--cached",), tips)
                    for line in self.agent.tracked_lines(*where) if line.startswith("agent")}
         if self.wsfs("rm", "a", statuses=(0, 1)).returncode == 0:
-            kept = set(LINE.findall(self.user.git("log", "-p", "-m", "--format=", "--all")))
+            history = self.user.git("log", "-p", "-m", "--format=", "--all", "--reflog")
+            kept = set(LINE.findall(history))
             lost = tracked - kept - self.merged - lines_of(self.user.files()) - self.agent.removed
             assert not lost, f"rm deleted the only copy of {lost}"
             TALLY["removed"] += 1

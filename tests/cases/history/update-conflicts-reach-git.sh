@@ -17,14 +17,14 @@ exits 1 wsfs update committed
 same "$tip" "$(inside git rev-parse HEAD)$(inside git status -s)" "the workspace after a refusal"
 exits 1 wsfs update committed --markers
 inside git merge --abort
-same "$tip" "$(inside git rev-parse HEAD)$(inside git status -s)" "the workspace after an abort"
+same 'agent start' "$(inside subjects HEAD)$(inside git status -s)" "the workspace after an abort"
 same 'M src/a.txt' "$(changes committed)" "its changes then"
 exits 1 wsfs update committed --markers
 exits 1 wsfs merge committed --branch pr
 said 'held: src/a.txt: it still has the conflict markers'
 seq 40 | sed '5s/.*/both/' >"$W/src/a.txt"
 exits 0 wsfs merge committed --branch pr
-same 'agent final start' "$(subjects pr)" "the branch, without the commit that was amended"
+same 'agent final start' "$(git log --no-merges --format=%s pr | sort | xargs)" "the branch, without the commit that was amended"
 same both "$(git show pr:src/a.txt | sed -n 5p)" "the resolution"
 
 work_in uncommitted
