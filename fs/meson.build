@@ -3,6 +3,7 @@ sources += files(
   'caller.c',
   'changelog.c',
   'device.c',
+  'index_wait.c',
   'listing.c',
   'loop.c',
   'mount.c',

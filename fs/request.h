@@ -4,6 +4,7 @@
 
 #include <stdatomic.h>
 
+#include "fs/index_wait.h"
 #include "fs/libfuse.h"
 #include "fs/loop.h"
 #include "fs/mount.h"
@@ -21,6 +22,7 @@ struct mount {
     struct writers *writers;
     struct write_policy *policy; /* NULL if anything may be written */
     struct changelog *changelog;
+    struct index_wait index_wait;
     struct fuse_session *session;
     struct loop *loop;
     atomic_uint capable; /* FUSE_CAP_* */

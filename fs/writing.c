@@ -42,8 +42,10 @@ static void make(fuse_req_t req, fuse_ino_t dir, const char *name, struct new_fi
     int r = may_name(&edit, dir, name, S_ISDIR(file.mode) ? NAMING_NEW_DIR : NAMING_FILE);
     if (r >= 0)
         r = volume_make(edit.mount->volume, &edit.actor, dir, name, &file, &attr);
-    if (r >= 0 && S_ISREG(file.mode))
+    if (r >= 0 && S_ISREG(file.mode)) {
         writers_made(edit.mount->writers, edit.actor.step, attr.inode);
+        index_wait_made(&edit.mount->index_wait, edit.mount->volume, name, attr.inode);
+    }
     reply_entry(req, r, &attr);
 }
 
@@ -78,6 +80,7 @@ static void remove_name(fuse_req_t req, fuse_ino_t dir, const char *name, bool i
 {
     AUTO(edit) struct edit edit = edit_begin(req, 0, TOUCH_OTHER);
     int r = may_name(&edit, dir, name, is_dir ? NAMING_DIR : NAMING_FILE);
+    index_wait_unnamed(&edit.mount->index_wait, name);
     reply_status(req,
                  r < 0 ? r : volume_remove(edit.mount->volume, &edit.actor, dir, name, is_dir));
 }
@@ -97,6 +100,7 @@ static void fs_rename(fuse_req_t req, fuse_ino_t from_dir, const char *from, fus
 {
     AUTO(edit) struct edit edit = edit_begin(req, 0, TOUCH_OTHER);
     struct mount *mount = edit.mount;
+    index_wait_unnamed(&mount->index_wait, from);
     int r = write_policy_move(mount->policy, &edit.actor, from_dir, from, to_dir, to);
     if (r >= 0 && (flags & RENAME_EXCHANGE))
         r = write_policy_move(mount->policy, &edit.actor, to_dir, to, from_dir, from);
@@ -168,6 +172,7 @@ static void fs_write(fuse_req_t req, fuse_ino_t inode, const char *data, size_t 
 {
     AUTO(edit) struct edit edit = edit_begin(req, inode, TOUCH_OTHER);
     int r = may_write(&edit, inode);
+    index_wait_write(&edit.mount->index_wait, edit.mount->volume, inode);
     if (r >= 0)
         r = volume_write(edit.mount->volume, &edit.actor, inode, offset, data, size);
     if (file->writepage) {

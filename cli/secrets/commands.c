@@ -67,6 +67,15 @@ static void describe_likely(const json_t *item, struct buf *name, struct buf *no
     put_part(note, "\n      ", item, "command");
 }
 
+static void describe_key(const json_t *item, struct buf *name, struct buf *note)
+{
+    buf_printf(name, "%-9s", has(item, "masked") ? "masked" : "visible");
+    put_text(name, item, "path");
+    buf_printf(name, ":%lld", number(item, "line"));
+    put_part(name, " ", item, "key");
+    put_text(note, item, "reason");
+}
+
 static void describe_path(const json_t *path, struct buf *name, UNUSED struct buf *note)
 {
     put_text(name, path, NULL);
@@ -77,6 +86,7 @@ static const struct section {
     void (*describe)(const json_t *item, struct buf *name, struct buf *note);
 } sections[] = {
     { "files", "Files:", describe_file },
+    { "keys", "Keys of the masked files:", describe_key },
     { "history",
       "Withheld from git history (the host's history still holds the values; rotate them):",
       describe_history },
@@ -146,6 +156,7 @@ static int run_secrets(struct cli *cli)
 
 static const struct cli_option options[] = {
     { "all", 'a', NULL, "Search dependency trees, binary and large files too" },
+    { "keys", 0, NULL, "List each key of each masked file: masked or visible, and why" },
     { "exit-code", 0, NULL, "Exit 1 if a likely secret is visible" },
     { 0 },
 };
@@ -154,16 +165,18 @@ static const struct cli_command secrets = {
     .name = "secrets",
     .usage = "[NAME[@POINT]]",
     .summary = "Show what is hidden or masked, and what is not",
-    .details = "Lists each path that is hidden or masked and the rule that decided it, the paths\n"
-               "whose versions are withheld from git history, and likely secrets that are still\n"
-               "visible, each with the command that covers it. It never prints a value. Without\n"
-               "a NAME it describes what a fork would get now.\n"
-               "\n"
-               "Add rules with the git settings wsfs.hide, wsfs.mask and wsfs.reveal, which take\n"
-               "gitignore patterns. They apply to later forks.\n"
-               "\n"
-               "The JSON has workspace, files, git_credentials, history, likely, unread, skipped,\n"
-               "outdated and exposed.",
+    .details =
+        "Lists each path that is hidden or masked and the rule that decided it, the paths\n"
+        "whose versions are withheld from git history, and likely secrets that are still\n"
+        "visible, each with the command that covers it. It never prints a value. Without\n"
+        "a NAME it describes what a fork would get now.\n"
+        "\n"
+        "Add rules with the git settings wsfs.hide, wsfs.mask and wsfs.reveal, which take\n"
+        "gitignore patterns, and wsfs.maskKey and wsfs.revealKey, which take [PATTERN:]KEY.\n"
+        "They apply to later forks.\n"
+        "\n"
+        "The JSON has workspace, files, git_credentials, history, likely, unread, skipped,\n"
+        "outdated and exposed; with --keys, also keys.",
     .example = "wsfs secrets fix-login",
     .options = options,
     .max_args = 1,

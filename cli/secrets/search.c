@@ -1,9 +1,11 @@
 #include "cli/secrets/search.h"
 
-#include "secrets/known/likely.h"
 #include "secrets/known/search.h"
+#include "secrets/mask/document.h"
+#include "secrets/mask/report.h"
 #include "secrets/rules/rules.h"
 #include "secrets/rules/words.h"
+#include "secrets/vendors/vendors.h"
 #include "util/text.h"
 
 enum {
@@ -30,30 +32,30 @@ static uint64_t count_lines(const char *data, size_t len)
 }
 
 static void add_sighting(struct search *search, const struct chunk *chunk, size_t at,
-                         const char *kind)
+                         const char *kind, const char *key)
 {
     for (size_t i = search->sightings.count; i--;) {
         struct sighting *seen = &search->sightings.items[i];
         if (!text_equal(seen->path, chunk->path))
             break;
-        if (text_equal(seen->kind, kind)) {
+        if (text_equal(seen->kind, kind) && text_equal(seen->key, key)) {
             seen->count++;
             return;
         }
     }
     VEC_PUSH(&search->sightings,
-             (struct sighting){ xstrdup(chunk->path), kind,
+             (struct sighting){ xstrdup(chunk->path), kind, xstrdup(key),
                                 chunk->line + count_lines(chunk->data, at), 1 });
 }
 
 /* A placeholder has its token's shape. The pattern may match only the start of it. */
 static bool is_placeholder(const struct search *search, const struct chunk *chunk,
-                           struct secret_likely found)
+                           struct range found)
 {
     while (found.end < chunk->len &&
            (is_base64(chunk->data[found.end]) || is_among(chunk->data[found.end], "_-.=")))
         found.end++;
-    return secret_known_placeholder_found(search->known, chunk->data + found.start,
+    return secret_known_placeholder_found(search->secrets->known, chunk->data + found.start,
                                           found.end - found.start);
 }
 
@@ -67,32 +69,61 @@ static void find_known(struct search *search, const struct chunk *chunk,
     const struct buf *window = &values->window;
     AUTO(buf) struct buf redacted = { 0 };
     buf_add(&redacted, window->data, window->len);
-    secret_known_redact(search->known, &redacted);
+    secret_known_redact(search->secrets->known, &redacted);
     size_t at = 0;
     while (at < MIN(window->len, redacted.len) && window->data[at] == redacted.data[at])
         at++;
     /* The value may have begun in an earlier chunk, so its line is counted back from the end. */
     uint64_t line = chunk->line + count_lines(chunk->data, chunk->fresh) -
                     count_lines(window->data + at, window->len - at);
-    VEC_PUSH(&search->sightings, (struct sighting){ xstrdup(chunk->path), KNOWN_KIND, line, 1 });
+    VEC_PUSH(&search->sightings,
+             (struct sighting){ xstrdup(chunk->path), KNOWN_KIND, xstrdup(""), line, 1 });
 }
 
-static int find_likely(struct search *search, const struct chunk *chunk)
+static void find_tokens(struct search *search, const struct chunk *chunk,
+                        struct vendor_tokens *tokens)
 {
-    struct secret_likely found = { 0 };
-    int r;
-    while ((r = secret_likely_find(chunk->data, chunk->len, found.end, &found)) > 0 &&
-           found.start < chunk->fresh)
-        if (!is_placeholder(search, chunk, found))
-            add_sighting(search, chunk, found.start, found.kind);
-    return MIN(r, 0);
+    vendor_tokens_find(chunk->data, chunk->len, tokens);
+    VEC_EACH (token, tokens)
+        if (token->start < chunk->fresh &&
+            !is_placeholder(search, chunk, (struct range){ token->start, token->end }))
+            add_sighting(search, chunk, token->start, token->kind, "");
+}
+
+/* In a masked file, what is token-like is a placeholder. */
+static void find_signs(struct search *search, const struct chunk *chunk, const struct attr *attr,
+                       const struct vendor_tokens *tokens)
+{
+    AUTO(vec) struct secret_signs signs = { 0 };
+    secret_find_signs(search->secrets->rules, chunk->path,
+                      attr->marks & MARK_TRACKED ? SECRET_TRACKED : 0, chunk->data, chunk->len,
+                      &signs);
+    size_t next = 0;
+    VEC_EACH (sign, &signs) {
+        while (next < tokens->count && tokens->items[next].end <= sign->start)
+            next++;
+        bool is_token = next < tokens->count && tokens->items[next].start < sign->end;
+        if (!is_token && !(attr->marks & MARK_MASKED && sign->is_token_like) &&
+            sign->end <= chunk->len &&
+            !is_placeholder(search, chunk, (struct range){ sign->start, sign->end }))
+            add_sighting(search, chunk, sign->start, sign->kind, sign->key);
+    }
+}
+
+/* Only a tracked file that no rule names can be masked and still show a password. */
+static bool is_wholly_masked(const struct search *search, const char *path, const struct attr *attr)
+{
+    if (!(attr->marks & MARK_MASKED))
+        return false;
+    const struct scan_finding *finding = scan_report_find(search->report, path);
+    return !finding || !scan_finding_is_in_git(finding);
 }
 
 static int search_file(struct search *search, struct view *view, const char *path,
                        const struct attr *attr, char *data)
 {
     struct chunk chunk = { path, data, .line = 1 };
-    AUTO(secret_search) struct secret_search values = { search->known };
+    AUTO(secret_search) struct secret_search values = { search->secrets->known };
     for (uint64_t offset = 0; offset < attr->size; offset += chunk.fresh) {
         ssize_t len = view_pread(view, attr->inode, offset, data, MIN(CHUNK, attr->size - offset));
         if (len <= 0)
@@ -105,7 +136,12 @@ static int search_file(struct search *search, struct view *view, const char *pat
         chunk.fresh = offset + len < attr->size && len > OVERLAP ? len - OVERLAP : len;
         if (!values.real)
             find_known(search, &chunk, &values);
-        TRY(find_likely(search, &chunk));
+        AUTO(vec) struct vendor_tokens tokens = { 0 };
+        data[len] = '\0';
+        if (!(attr->marks & MARK_MASKED))
+            find_tokens(search, &chunk, &tokens);
+        if ((uint64_t)len == attr->size)
+            find_signs(search, &chunk, attr, &tokens);
         chunk.line += count_lines(data, chunk.fresh);
     }
     return 0;
@@ -128,7 +164,7 @@ static int compare_sightings(const void *one, const void *other)
 int search_view(struct search *search, struct view *view)
 {
     AUTO(strings) struct strings queue = { 0 };
-    AUTO(mem) char *data = xmalloc(CHUNK);
+    AUTO(mem) char *data = xmalloc(CHUNK + 1);
     strings_add(&queue, "");
     for (size_t i = 0; i < queue.count; i++) {
         AUTO(entries) struct entries entries = { 0 };
@@ -140,7 +176,7 @@ int search_view(struct search *search, struct view *view)
         VEC_EACH (entry, &entries) {
             const struct attr *attr = &entry->attr;
             AUTO(mem) char *path = path_join(queue.items[i], entry->name);
-            if (text_equal(entry->name, ".git") || attr->marks & MARK_MASKED)
+            if (text_equal(entry->name, ".git") || is_wholly_masked(search, path, attr))
                 continue;
             if (is_skipped(search, entry->name, attr))
                 search->skipped++;
@@ -157,6 +193,6 @@ int search_view(struct search *search, struct view *view)
 
 void search_drop(struct search *search)
 {
-    VEC_FREE(&search->sightings, sighting, free(sighting->path));
+    VEC_FREE(&search->sightings, sighting, free(sighting->path), free(sighting->key));
     strings_drop(&search->unread);
 }

@@ -2,6 +2,7 @@
 
 #include "cli/secrets/search.h"
 #include "secrets/mask/mask.h"
+#include "secrets/mask/report.h"
 #include "sync/model/scan_notes.h"
 #include "sync/model/secret_context.h"
 #include "util/ignore.h"
@@ -123,11 +124,17 @@ static int add_history(const struct survey *survey)
     return 0;
 }
 
-static json_t *covering_command(const struct survey *survey, const char *path)
+static json_t *covering_command(const struct survey *survey, const char *path, const char *key)
 {
     AUTO(buf) struct buf pattern = { 0 }, command = { 0 };
     ignore_quote(&pattern, path);
-    buf_printf(&command, "git config --add wsfs.%s ", secret_is_maskable(path) ? "mask" : "hide");
+    bool by_key = *key && !strchr(path, ':');
+    if (by_key)
+        buf_printf(&pattern, ":%s", key);
+    buf_printf(&command, "git config --add wsfs.%s ",
+               by_key                     ? "maskKey"
+               : secret_is_maskable(path) ? "mask"
+                                          : "hide");
     text_shell_quote(&command, pattern.data);
     return redacted(survey, command.data);
 }
@@ -135,14 +142,14 @@ static json_t *covering_command(const struct survey *survey, const char *path)
 static int add_likely(const struct survey *survey, bool all)
 {
     json_t *likely = add_list(survey, "likely"), *unread = add_list(survey, "unread");
-    AUTO(search) struct search search = { survey->secrets.known, all };
+    AUTO(search) struct search search = { &survey->secrets, &survey->report, all };
     TRY(search_view(&search, survey->tree));
     VEC_EACH (seen, &search.sightings)
         json_array_append_new(likely,
                               json_pack("{so sI ss sI so}", "path", redacted(survey, seen->path),
                                         "line", (json_int_t)seen->line, "kind", seen->kind, "count",
                                         (json_int_t)seen->count, "command",
-                                        covering_command(survey, seen->path)));
+                                        covering_command(survey, seen->path, seen->key)));
     VEC_EACH (path, &search.unread)
         json_array_append_new(unread, redacted(survey, *path));
     json_object_set_new(survey->json, "skipped", json_integer((json_int_t)search.skipped));
@@ -160,7 +167,7 @@ static int add_outdated(const struct survey *survey)
 {
     AUTO(scan_report) struct scan_report first = { 0 };
     TRY(load_report(survey->tree, &first));
-    bool outdated = !buf_equal(&first.rules, &survey->current.rules);
+    bool outdated = !secret_rules_same(&first.rules, &survey->current.rules);
     json_object_set_new(survey->json, "outdated", json_boolean(outdated));
     json_t *exposed = add_list(survey, "exposed");
     VEC_EACH (now, &survey->current) {
@@ -179,11 +186,37 @@ static int add_outdated(const struct survey *survey)
     return 0;
 }
 
+/* Of the host's files as they are now, under the rules of the scan. */
+static int add_keys(const struct survey *survey, const struct repo *repo)
+{
+    json_t *keys = add_list(survey, "keys");
+    AUTO(secret_rules) struct secret_rules *rules = NULL;
+    TRY(secret_rules_decode(survey->report.rules.data, survey->report.rules.len, &rules));
+    VEC_EACH (finding, &survey->report) {
+        AUTO(buf) struct buf real = { 0 };
+        AUTO(secret_key_notes) struct secret_key_notes notes = { 0 };
+        struct stat st;
+        if (finding->treatment != TREATED_MASKED ||
+            secret_context_read(repo->worktree, finding->path, finding->facts, &real, &st) < 0)
+            continue;
+        secret_explain(rules, &survey->secrets.key, survey->secrets.known,
+                       *finding->alias ? finding->alias : finding->path, finding->facts, &real,
+                       &notes);
+        VEC_EACH (note, &notes)
+            json_array_append_new(
+                keys, json_pack("{so sI so sb so}", "path", redacted(survey, finding->path), "line",
+                                (json_int_t)note->line, "key", redacted(survey, note->name ?: ""),
+                                "masked", note->masked, "reason", redacted(survey, note->why)));
+    }
+    return 0;
+}
+
 int survey_make(struct cli *cli, const char *spec, json_t **out)
 {
     AUTO(survey) struct survey survey = { .json = json_pack("{so}", "workspace", json_text(spec)) };
     TRY(open_views(&survey, cli, spec));
     TRY(add_files(&survey, &cli->repo));
+    TRY(cli_flag(cli, "keys") ? add_keys(&survey, &cli->repo) : 0);
     TRY(add_history(&survey));
     TRY(add_likely(&survey, cli_flag(cli, "all")));
     TRY(add_outdated(&survey));

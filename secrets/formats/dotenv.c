@@ -125,7 +125,16 @@ static size_t scan_stray(struct scanner *s, size_t at)
     bool bare = word_only(text, len, UPPER DIGITS "_") && memchr(text, '_', len) &&
                 !word_is_token(text, len);
     bool shell = len == 6 && (memcmp(text, "set -a", 6) == 0 || memcmp(text, "set +a", 6) == 0);
-    if (bare || shell)
+    /* "source other.env" or a heading, unless it could be the rest of a masked value. */
+    bool follows_secret = (doc->spans.count && doc->fields.count &&
+                           doc->spans.items[doc->spans.count - 1].end >
+                               doc->fields.items[doc->fields.count - 1].whole.start);
+    bool remark = !follows_secret && !memchr(text, '=', len) &&
+                  (memchr(text, ' ', len) || *text == '[') && !name_secrecy(text, len) &&
+                  doc->policy == POLICY_EVIDENCE && shape_is_harmless(text, len);
+    if (remark)
+        document_field(doc, FIELD_STRAY, "", line, line);
+    if (bare || shell || remark)
         return end;
     value_stray(doc, line);
     s->after_stray = true;

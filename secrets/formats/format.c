@@ -106,6 +106,9 @@ const struct format secret_formats[FORMAT_COUNT] = {
     [FORMAT_CARGO] = { "TOML", scan_toml, named_profile },
     [FORMAT_HCL] = { "HCL", scan_hcl },
     [FORMAT_PEM] = { "PEM", scan_pem },
+    [FORMAT_XML] = { "XML", scan_xml },
+    [FORMAT_PAIRS] = { "settings", scan_pairs },
+    [FORMAT_CODE] = { "code", scan_code },
 };
 
 enum exposure format_exposure(const struct format *format, const struct document *doc,
@@ -171,7 +174,7 @@ enum format_id format_by_extension(const char *path)
         { "env", FORMAT_DOTENV },      { "sh bash zsh", FORMAT_SHELL },
         { "json jsonc", FORMAT_JSON }, { "ini cnf properties", FORMAT_INI },
         { "yml yaml", FORMAT_YAML },   { "toml", FORMAT_TOML },
-        { "hcl tfvars", FORMAT_HCL },
+        { "hcl tfvars", FORMAT_HCL },  { "xml", FORMAT_XML },
     };
     const char *dot = strrchr(path_name(path), '.');
     for (size_t i = 0; dot && i < COUNT(known); i++)

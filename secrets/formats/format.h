@@ -26,6 +26,9 @@ enum format_id {
     FORMAT_CARGO,
     FORMAT_HCL,
     FORMAT_PEM,
+    FORMAT_XML,
+    FORMAT_PAIRS,
+    FORMAT_CODE,
     FORMAT_COUNT,
 };
 
@@ -68,6 +71,9 @@ void scan_json(struct document *doc, const struct format *format);
 void scan_yaml(struct document *doc, const struct format *format);
 void scan_toml(struct document *doc, const struct format *format);
 void scan_hcl(struct document *doc, const struct format *format);
+void scan_xml(struct document *doc, const struct format *format);
+void scan_pairs(struct document *doc, const struct format *format);
+void scan_code(struct document *doc, const struct format *format);
 /* Leaves a fault unless all is public. */
 void scan_pem(struct document *doc, const struct format *format);
 /* Adds the known values of the private-key blocks in any text. */

@@ -77,7 +77,7 @@ static size_t read_other(struct trail *trail, struct range word)
     if (!time && !based && !document_is(doc, word, "inf +inf -inf nan +nan -nan"))
         return word.start;
     enum exposure exposure = trail_exposure(trail, false);
-    bool secret = exposure == EXPOSE_NOTHING || name_secrecy(key, strlen(key)) == NAME_SECRET;
+    bool secret = exposure == EXPOSE_NOTHING || value_secrecy(doc, key) == NAME_SECRET;
     if (exposure >= EXPOSE_LISTED && (secret || (based && len > SHORT)))
         return document_fail(doc, word.start, "a value cannot be masked unless it has quotes");
     return word.end;

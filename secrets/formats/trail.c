@@ -67,8 +67,12 @@ enum exposure trail_exposure(const struct trail *trail, bool beneath)
 
 static struct field *add_field(struct trail *trail, struct range whole, struct range inner)
 {
-    return document_field(trail->doc, trail_in_list(trail) ? FIELD_ITEM : FIELD_KEYED,
-                          buf_text(&trail->name), whole, inner);
+    struct field *field =
+        document_field(trail->doc, trail_in_list(trail) ? FIELD_ITEM : FIELD_KEYED,
+                       buf_text(&trail->name), whole, inner);
+    if (field)
+        field->is_argument = trail->least == EXPOSE_NOTHING;
+    return field;
 }
 
 void trail_string(struct trail *trail, struct range whole, struct range inner)
@@ -104,7 +108,10 @@ bool trail_literal(struct trail *trail, struct range value)
     if (!number && !document_is(doc, value, "true false null ~"))
         return false;
     doc->escapes = false;
-    if (add_field(trail, value, value) && number)
+    struct field *field = add_field(trail, value, value);
+    if (field)
+        field->is_literal = true;
+    if (field && number)
         value_mask_number(doc, current_key(trail), value, trail_exposure(trail, false));
     trail->least = EXPOSE_TEXT;
     return true;

@@ -175,7 +175,8 @@ void scan_yaml(struct document *doc, const struct format *format)
     AUTO(map) struct map anchors = { 0 };
     if (strchr(ascii, '&')) {
         AUTO(document)
-        struct document trial = { doc->text, doc->len, .everything = doc->everything };
+        struct document trial = { doc->text, doc->len, .policy = doc->policy,
+                                  .everything = doc->everything };
         scan_pass(&trial, format, ascii, &anchors);
     }
     scan_pass(doc, format, ascii, &anchors);

@@ -1,5 +1,6 @@
 #include "secrets/known/known.h"
 
+#include "secrets/judge/settings.h"
 #include "secrets/known/matcher.h"
 #include "secrets/mask/values.h"
 #include "secrets/rules/rules.h"
@@ -12,7 +13,9 @@ enum {
 struct secret_known {
     struct matcher replaced;  /* values to replace in files, in each form */
     VEC(struct buf) standins; /* what each of those patterns becomes */
-    struct matcher sought;    /* all values, in each form */
+    struct matcher quoted;    /* short values, in each kind of quotes */
+    VEC(struct buf) quoted_standins;
+    struct matcher sought; /* all values, in each form */
     struct matcher placeholders;
     struct strings digests;
 };
@@ -70,12 +73,28 @@ void secret_form_write(enum secret_form form, const char *value, size_t len, str
             write_byte(form, value[i], out);
 }
 
+static void add_quoted(struct secret_known *known, const char *value, const char *placeholder)
+{
+    static const char *const quotes[][2] = {
+        { "\"", "\"" }, { "'", "'" }, { "`", "`" }, { "\"", "\\\"" }
+    };
+    for (size_t i = 0; i < COUNT(quotes); i++) {
+        AUTO(mem) char *pattern = xformat("%s%s%s", quotes[i][0], value, quotes[i][1]);
+        struct buf standin = { 0 };
+        buf_printf(&standin, "%s%s%s", quotes[i][0], placeholder, quotes[i][1]);
+        matcher_add(&known->quoted, pattern, strlen(pattern));
+        VEC_PUSH(&known->quoted_standins, standin);
+    }
+}
+
 static void add_value(struct secret_known *known, const struct secret_key *key, const char *value)
 {
     size_t len = strlen(value), first = known->sought.patterns.count;
     AUTO(buf) struct buf placeholder = { 0 }, written = { 0 };
     secret_placeholder(key, value, len, &placeholder);
     matcher_add(&known->placeholders, placeholder.data, len);
+    if (len < SECRET_REPLACE_MIN)
+        add_quoted(known, value, placeholder.data);
     for (enum secret_form form = 0; form < FORM_COUNT; form++) {
         secret_form_write(form, value, len, &written);
         bool repeat = false;
@@ -110,7 +129,8 @@ struct secret_known *secret_known_new(const struct secret_key *key, const struct
 {
     struct secret_known *known = xcalloc(1, sizeof *known);
     known->replaced.shortest = SECRET_REPLACE_MIN;
-    known->sought.shortest = known->placeholders.shortest = SECRET_REDACT_MIN;
+    known->quoted.shortest = known->sought.shortest = known->placeholders.shortest =
+        SECRET_REDACT_MIN;
     AUTO(strings) struct strings distinct = { 0 };
     VEC_EACH (value, values)
         if (strlen(*value) >= SECRET_REDACT_MIN)
@@ -118,11 +138,11 @@ struct secret_known *secret_known_new(const struct secret_key *key, const struct
     strings_sort(&distinct);
     VEC_EACH (value, &distinct) {
         add_value(known, key, *value);
-        if (strlen(*value) >= SECRET_REPLACE_MIN)
-            strings_adopt(&known->digests, digest_of(key, *value));
+        strings_adopt(&known->digests, digest_of(key, *value));
     }
     strings_sort(&known->digests);
     matcher_build(&known->replaced);
+    matcher_build(&known->quoted);
     matcher_build(&known->sought);
     matcher_build(&known->placeholders);
     return known;
@@ -133,6 +153,8 @@ void secret_known_free(struct secret_known *known)
     if (!known)
         return;
     matcher_drop(&known->replaced);
+    matcher_drop(&known->quoted);
+    VEC_FREE(&known->quoted_standins, standin, buf_drop(standin));
     matcher_drop(&known->sought);
     matcher_drop(&known->placeholders);
     VEC_FREE(&known->standins, standin, buf_drop(standin));
@@ -142,7 +164,7 @@ void secret_known_free(struct secret_known *known)
 
 bool secret_known_replaces(const struct secret_known *known)
 {
-    return known && known->standins.count;
+    return known && known->standins.count + known->quoted_standins.count;
 }
 
 void secret_known_digests(const struct secret_known *known, struct strings *out)
@@ -152,14 +174,19 @@ void secret_known_digests(const struct secret_known *known, struct strings *out)
 }
 
 size_t secret_known_replace(const struct secret_known *known, char *data, size_t len, bool last,
-                            size_t *count)
+                            bool own, size_t *count)
 {
     if (!secret_known_replaces(known))
         return len;
     AUTO(vec) struct matches matches = { 0 };
+    if (own)
+        matcher_find(&known->quoted, data, len, &matches);
+    VEC_EACH (match, &matches)
+        match->pattern += known->standins.count;
     matcher_find(&known->replaced, data, len, &matches);
     matches_sort(&matches);
-    size_t final = last ? len : len - MIN(len, known->replaced.longest - 1), done = 0;
+    size_t longest = MAX(known->replaced.longest, known->quoted.longest);
+    size_t final = last ? len : len - MIN(len, longest - 1), done = 0;
     VEC_EACH (match, &matches) {
         /* One that begins in the tail waits, since it may be part of a longer one. */
         if (match->start >= final && match->start >= done)
@@ -167,12 +194,29 @@ size_t secret_known_replace(const struct secret_known *known, char *data, size_t
         if (match->end <= done)
             continue;
         size_t from = MAX(match->start, done);
-        const char *standin = known->standins.items[match->pattern].data;
+        const char *standin =
+            match->pattern < known->standins.count
+                ? known->standins.items[match->pattern].data
+                : known->quoted_standins.items[match->pattern - known->standins.count].data;
         memcpy(data + from, standin + (from - match->start), match->end - from);
         done = match->end;
         ++*count;
     }
     return MAX(final, done);
+}
+
+void secret_known_copies(const struct secret_known *known, const char *data, size_t len,
+                         struct matches *out)
+{
+    if (!known)
+        return;
+    size_t first = out->count;
+    matcher_find(&known->quoted, data, len, out);
+    for (size_t i = first; i < out->count; i++) {
+        out->items[i].start++;
+        out->items[i].end -= 1 + (data[out->items[i].end - 2] == '\\');
+    }
+    matcher_find(&known->replaced, data, len, out);
 }
 
 /* Where a byte of decoded text was. Each mark has the two offsets just after an escape. */
@@ -294,6 +338,7 @@ void secret_redact_command(const struct secret_known *known, struct buf *text)
     struct document doc = { buf_text(text), text->len, .references = REFERENCES_SHELL };
     find_all(known, text->data, text->len, &matches);
     sweep(&doc, (struct range){ 0, doc.len }, SWEEP_TEXT);
+    settings_hide_tokens(&doc);
     VEC_EACH (span, &doc.spans)
         VEC_PUSH(&matches, (struct match){ span->start, span->end });
     if (matches.count)

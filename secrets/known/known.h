@@ -2,11 +2,12 @@
  * never changes once made, and is safe from any thread. NULL is an empty set. */
 #pragma once
 
+#include "secrets/known/matcher.h"
 #include "secrets/known/placeholder.h"
 
 enum {
     SECRET_REDACT_MIN = 8,   /* shorter values are never looked for */
-    SECRET_REPLACE_MIN = 16, /* shorter ones are not replaced in files */
+    SECRET_REPLACE_MIN = 16, /* in files, shorter ones are replaced only between quotes */
 };
 
 #define SECRET_REDACTED "[redacted]"
@@ -48,9 +49,13 @@ void secret_known_digests(const struct secret_known *known, struct strings *out)
 
 /* Overwrites each value in `data` with its placeholder, and adds their number to *count. Returns
  * how many bytes are final: all if `last`. The rest, less than SECRET_SIZE_LIMIT, could begin a
- * value: put it in front of the next chunk. */
+ * value: put it in front of the next chunk. Short values are words in other people's code, so they
+ * count only if the text is the user's `own`. */
 size_t secret_known_replace(const struct secret_known *known, char *data, size_t len, bool last,
-                            size_t *count);
+                            bool own, size_t *count);
+/* Appends where the values stand that it would replace. */
+void secret_known_copies(const struct secret_known *known, const char *data, size_t len,
+                         struct matches *out);
 
 /* Whether the bytes hold a real value: raw, in UTF-16, or in base64, hex, URL or JSON encoding. */
 bool secret_known_found(const struct secret_known *known, const char *data, size_t len);

@@ -6,6 +6,7 @@
 
 #include "secrets/known/encoding.h"
 #include "secrets/rules/words.h"
+#include "secrets/vendors/vendors.h"
 #include "util/error.h"
 #include "util/io.h"
 
@@ -37,6 +38,7 @@ static int make_key(int dir, struct secret_key *out)
 
 int secret_key_load(const char *store, struct secret_key *out)
 {
+    *out = (struct secret_key){ 0 };
     int r = io_make_dirs(AT_FDCWD, store, 0700);
     if (r < 0)
         return fail_cause(r, "cannot make %s", store);
@@ -116,6 +118,8 @@ static void expand(const struct secret_key *key, const char *value, size_t len, 
     struct stream stream = { 0 };
     secret_key_digest(key, value, len, stream.seed.bytes);
     size_t prefix = word_vendor_prefix(value, len);
+    if (!prefix && !key->is_plain)
+        prefix = vendor_token_prefix(value, len);
     size_t padding = padded ? base64_padding(value + prefix, len - prefix) : 0;
     bool uuid = word_is_uuid(value, len), drawn;
     const char *alphabet = choose_alphabet(value + prefix, len - prefix, uuid);
@@ -157,10 +161,33 @@ static bool expand_login(const struct secret_key *key, const char *value, size_t
     return true;
 }
 
+/* A JSON Web Token keeps its header, and gets claims that parse and a signature that fails. */
+static bool expand_jwt(const struct secret_key *key, const char *value, size_t len, struct buf *out)
+{
+    static const char frame[] = "{\"sub\":\"\"}";
+    const char *first = memchr(value, '.', len), *last = memrchr(value, '.', len);
+    size_t size = first != last ? last - first - 1 : 0, claims = size * 3 / 4;
+    if (key->is_plain || claims < sizeof frame || size % 4 == 1 || memcmp(value, "eyJ", 3) != 0 ||
+        memcmp(first, ".eyJ", 4) != 0 || memchr(first + 1, '.', size) ||
+        !word_only(value, len, ALNUM "._-"))
+        return false;
+    AUTO(buf) struct buf noise = { 0 }, json = { 0 }, encoded = { 0 };
+    expand(key, value, len, false, &noise);
+    buf_printf(&json, "{\"sub\":\"%.*s\"}", (int)(claims - strlen(frame)),
+               noise.data + strlen("eyJ"));
+    encode_base64(json.data, json.len, &encoded);
+    memcpy(noise.data, value, first + 1 - value);
+    memcpy(noise.data + (first + 1 - value), encoded.data, size);
+    noise.data[len - 1] = 'A';
+    noise.data[last - value] = '.';
+    buf_add(out, noise.data, len);
+    return true;
+}
+
 void secret_placeholder(const struct secret_key *key, const char *value, size_t len,
                         struct buf *out)
 {
-    if (!expand_login(key, value, len, out))
+    if (!expand_jwt(key, value, len, out) && !expand_login(key, value, len, out))
         expand(key, value, len, true, out);
 }
 

@@ -7,6 +7,7 @@
 
 struct secret_key {
     uint8_t bytes[32];
+    bool is_plain; /* placeholders are as release 0.1 made them: no JWT or key is well-formed */
 };
 
 /* Reads the repository's key from the store's directory, making both if need be. Any number of

@@ -1,18 +1,29 @@
 #include "secrets/mask/document.h"
 
 #include "secrets/known/known.h"
+#include "secrets/known/throwaway.h"
 #include "secrets/rules/rules.h"
+#include "util/text.h"
+
+static void open_within(struct document *doc, const char *data, size_t len, size_t limit)
+{
+    *doc = (struct document){ 0 };
+    const char *fault = encoding_read(data, MIN(len, limit), &doc->encoding, &doc->storage);
+    doc->fault = len > limit ? xformat("it is larger than %zu MiB", limit >> 20)
+                 : fault     ? xstrdup(fault)
+                             : NULL;
+    doc->text = buf_text(&doc->storage);
+    doc->len = strlen(doc->text);
+}
 
 void document_open(struct document *doc, const char *data, size_t len)
 {
-    *doc = (struct document){ 0 };
-    const char *fault =
-        encoding_read(data, MIN(len, SECRET_SIZE_LIMIT), &doc->encoding, &doc->storage);
-    if (len > SECRET_SIZE_LIMIT)
-        fault = "it is larger than 1 MiB";
-    doc->fault = fault ? xstrdup(fault) : NULL;
-    doc->text = buf_text(&doc->storage);
-    doc->len = strlen(doc->text);
+    open_within(doc, data, len, SECRET_SIZE_LIMIT);
+}
+
+void document_open_text(struct document *doc, const char *data, size_t len)
+{
+    open_within(doc, data, len, SECRET_TEXT_LIMIT);
 }
 
 static int compare_spans(const void *one, const void *other)
@@ -30,6 +41,7 @@ void document_finish(struct document *doc)
         if (last && span->start < last->end) {
             last->end = MAX(last->end, span->end);
             last->flags |= span->flags;
+            last->kind = last->kind ?: span->kind;
         } else {
             doc->spans.items[kept++] = *span;
         }
@@ -42,20 +54,25 @@ void document_drop(struct document *doc)
 {
     VEC_FREE(&doc->fields, field, free(field->name), free(field->value));
     free(doc->spans.items);
+    free(doc->doubts.items);
     free(doc->fault);
     strings_drop(&doc->known);
     buf_drop(&doc->storage);
     *doc = (struct document){ 0 };
 }
 
-size_t document_fail(struct document *doc, size_t at, const char *why)
+size_t document_line_number(const struct document *doc, size_t at)
 {
-    if (doc->fault)
-        return doc->len;
     size_t line = 1;
     for (size_t i = 0; i < MIN(at, doc->len); i++)
         line += doc->text[i] == '\n';
-    doc->fault = xformat("line %zu: %s", line, why);
+    return line;
+}
+
+size_t document_fail(struct document *doc, size_t at, const char *why)
+{
+    if (!doc->fault)
+        doc->fault = xformat("line %zu: %s", document_line_number(doc, at), why);
     return doc->len;
 }
 
@@ -75,13 +92,42 @@ struct field *document_field(struct document *doc, enum field_kind kind, const c
         encoding_unescape(doc->text + inner.start, range_len(inner), &value);
     else
         buf_add(&value, doc->text + inner.start, range_len(inner));
-    VEC_PUSH(&doc->fields, (struct field){ xstrdup(name), buf_take(&value), kind, whole, inner });
+    VEC_PUSH(&doc->fields,
+             (struct field){ xstrdup(name), buf_take(&value), kind, whole, inner, doc->escapes });
     return &doc->fields.items[doc->fields.count - 1];
+}
+
+static int compare_to_field(const void *at, const void *field)
+{
+    struct range whole = ((const struct field *)field)->whole;
+    return *(const size_t *)at < whole.start ? -1 : *(const size_t *)at >= whole.end;
+}
+
+struct field *document_field_at(const struct document *doc, size_t at)
+{
+    return doc->fields.count ? bsearch(&at, doc->fields.items, doc->fields.count,
+                                       sizeof *doc->fields.items, compare_to_field)
+                             : NULL;
+}
+
+static int compare_to_span(const void *at, const void *item)
+{
+    const struct span *span = item;
+    return *(const size_t *)at < span->start ? -1 : *(const size_t *)at >= span->end;
+}
+
+bool document_masks(const struct document *doc, struct range range)
+{
+    const struct span *span = doc->spans.count
+                                  ? bsearch(&range.start, doc->spans.items, doc->spans.count,
+                                            sizeof *span, compare_to_span)
+                                  : NULL;
+    return span && span->end >= range.end;
 }
 
 static void add_known(struct document *doc, const char *value, size_t len)
 {
-    if (len >= SECRET_REDACT_MIN && !word_is_plain(value, len))
+    if (doc->policy != POLICY_FIELDS && len >= SECRET_REDACT_MIN && !word_is_plain(value, len))
         strings_adopt(&doc->known, xmemdup(value, len));
 }
 
@@ -99,7 +145,7 @@ void document_know(struct document *doc, const char *value, size_t len)
 
 void document_hide(struct document *doc, size_t start, size_t end, unsigned flags)
 {
-    if (start >= end)
+    if (start >= end || doc->policy == POLICY_FIELDS)
         return;
     if (doc->escapes) {
         start -= document_escaped(doc, start);
@@ -120,9 +166,43 @@ void document_hide(struct document *doc, size_t start, size_t end, unsigned flag
     }
 }
 
+/* Only over bytes that are all masked: a key that a setting reveals stays. */
+static void write_throwaway_keys(const struct document *doc, const struct secret_key *key,
+                                 char *masked)
+{
+    AUTO(vec) struct vendor_tokens tokens = { 0 };
+    if (strstr(doc->text, "PRIVATE KEY"))
+        vendor_tokens_find(doc->text, doc->len, &tokens);
+    VEC_EACH (token, &tokens) {
+        bool covered = token->is_key;
+        for (size_t at = token->start, run;
+             covered && (run = vendor_key_run(doc->text, &at, token->end)); at += run)
+            covered = document_masks(doc, (struct range){ at, at + run });
+        if (covered)
+            throwaway_write(key, doc->text, doc->len, token, masked);
+    }
+}
+
+/* A key is often written in base64 once more, to get it onto one line. */
+static void write_wrapped_key(const struct secret_key *key, const char *value, size_t len,
+                              char *masked)
+{
+    AUTO(buf) struct buf text = { 0 }, made = { 0 };
+    AUTO(vec) struct vendor_tokens tokens = { 0 };
+    if (!text_starts(value, "LS0tLS1CRUdJTi") || !decode_base64(value, len, &text))
+        return;
+    vendor_tokens_find(text.data, text.len, &tokens);
+    AUTO(mem) char *inner = memset(xmalloc(text.len), '\n', text.len);
+    if (tokens.count && tokens.items->is_key &&
+        throwaway_write(key, text.data, text.len, tokens.items, inner))
+        encode_base64(inner, text.len, &made);
+    if (made.data && made.len == len)
+        memcpy(masked, made.data, len);
+}
+
 void document_mask(const struct document *doc, const struct secret_key *key, struct buf *out)
 {
-    size_t at = 0;
+    size_t at = 0, base = out->len;
     VEC_EACH (span, &doc->spans) {
         buf_add(out, doc->text + at, span->start - at);
         if (span->flags & SPAN_UNPADDED)
@@ -132,6 +212,12 @@ void document_mask(const struct document *doc, const struct secret_key *key, str
         at = span->end;
     }
     buf_add(out, doc->text + at, doc->len - at);
+    if (key->is_plain || !doc->spans.count)
+        return;
+    write_throwaway_keys(doc, key, out->data + base);
+    VEC_EACH (span, &doc->spans)
+        write_wrapped_key(key, doc->text + span->start, span->end - span->start,
+                          out->data + base + span->start);
 }
 
 size_t document_skip(const struct document *doc, size_t at, bool (*test)(char))

@@ -3,6 +3,7 @@
  */
 #pragma once
 
+#include "secrets/judge/shapes.h"
 #include "secrets/known/encoding.h"
 #include "secrets/known/placeholder.h"
 #include "secrets/rules/words.h"
@@ -29,6 +30,11 @@ struct field {
     char *value; /* without quotes and escapes */
     enum field_kind kind;
     struct range whole, inner; /* with and without its quotes */
+    bool has_escapes;
+    bool is_literal;     /* a number or a flag, which must stay one */
+    bool is_argument;    /* of an option such as --token, or an alias under such a key */
+    const char *setting; /* the rule for its key, or NULL */
+    const char *spared;  /* why it is visible after all, or NULL */
 };
 
 /* What is known of a span, as bits. */
@@ -36,11 +42,26 @@ enum {
     SPAN_KNOWN = 1, /* worth looking for in other files */
     SPAN_IN_URL = 2,
     SPAN_UNPADDED = 4,
+    SPAN_VENDORS = 8, /* a vendor's token, or a private key */
 };
 
 struct span {
     size_t start, end;
     unsigned flags;
+    const char *kind; /* static: what it was taken for; or NULL */
+    enum look look;   /* of a doubt */
+};
+
+struct spans {
+    struct span *items;
+    size_t count, room;
+};
+
+/* What scanners do with a value. */
+enum policy {
+    POLICY_LISTED,   /* mask it unless it is on a short list: wsfs.mask, and release 0.1 */
+    POLICY_EVIDENCE, /* mask it unless its key and its shape are harmless */
+    POLICY_FIELDS,   /* nothing: it is judged afterwards */
 };
 
 enum references {
@@ -54,6 +75,7 @@ struct document {
     size_t len;
     struct buf storage;
     enum encoding encoding;
+    enum policy policy;
     bool everything; /* mask every value, not only those that the format names */
 
     /* How the text being scanned is written. Scanners set these as they go. */
@@ -61,7 +83,8 @@ struct document {
     enum references references;
 
     VEC(struct field) fields; /* in order, and apart */
-    VEC(struct span) spans;   /* likewise, after document_finish */
+    struct spans spans;       /* likewise, after document_finish */
+    struct spans doubts;      /* likely secrets that stay visible */
     struct strings known;
     bool recognised; /* its contents mark it as a credential file */
     char *fault;     /* why it cannot be masked; never quotes the text */
@@ -69,6 +92,8 @@ struct document {
 
 /* Starts a document from a file's bytes. It has a fault if they are no text, or too many. */
 void document_open(struct document *doc, const char *data, size_t len);
+/* The same for a file that is searched, which may be larger. */
+void document_open_text(struct document *doc, const char *data, size_t len);
 void document_finish(struct document *doc);
 void document_drop(struct document *doc);
 
@@ -77,6 +102,10 @@ size_t document_fail(struct document *doc, size_t at, const char *why);
 /* Returns the new field, which is good until the next, or NULL past a limit. */
 struct field *document_field(struct document *doc, enum field_kind kind, const char *name,
                              struct range whole, struct range inner);
+/* The field that has this byte, or NULL. */
+struct field *document_field_at(const struct document *doc, size_t at);
+/* Whether one span of a finished document covers the range. */
+bool document_masks(const struct document *doc, struct range range);
 /* Marks bytes as secret. The span grows where it would cut an escape in two. */
 void document_hide(struct document *doc, size_t start, size_t end, unsigned flags);
 /* Adds a known value, unless it is short or plain. */
@@ -87,6 +116,7 @@ void document_mask(const struct document *doc, const struct secret_key *key, str
 /* Moving about. None passes the end of the text. */
 size_t document_skip(const struct document *doc, size_t at, bool (*test)(char));
 size_t document_span(const struct document *doc, size_t at, const char *set);
+size_t document_line_number(const struct document *doc, size_t at);
 size_t document_line_end(const struct document *doc, size_t at);
 /* The end of the line, or of the last one that backslashes join to it. */
 size_t document_joined_end(const struct document *doc, size_t at);

@@ -1,5 +1,7 @@
 #include "secrets/mask/mask.h"
 
+#include "secrets/judge/exceptions.h"
+#include "secrets/judge/settings.h"
 #include "secrets/mask/reading.h"
 #include "util/error.h"
 #include "util/text.h"
@@ -17,21 +19,39 @@ static bool is_suspect(const struct format *format, const char *data, size_t len
 }
 
 /* The masked text is scanned too: one that no longer parses is of no use to the app. */
-static void make_view(struct reading *reading, const struct secret_key *key)
+void reading_make_view(struct reading *reading, const struct secret_key *key)
 {
-    document_mask(&reading->doc, key, &reading->masked);
-    reading->view = (struct document){ .text = reading->masked.data,
-                                       .len = reading->masked.len,
-                                       .everything = reading->doc.everything };
-    format_scan(reading->decision.format, &reading->view);
-    if (reading->view.fault)
+    if (reading->decision.wants_no_view)
+        return;
+    struct secret_key own = *key;
+    own.is_plain = reading->decision.released;
+    document_mask(&reading->doc, &own, &reading->masked);
+    reading->view =
+        (struct document){ .text = reading->masked.data,
+                           .len = reading->masked.len,
+                           .policy = reading->by_contents ? POLICY_FIELDS : reading->doc.policy,
+                           .everything = reading->doc.everything };
+    if (reading->decision.format)
+        format_scan(reading->decision.format, &reading->view);
+    if (reading->view.fault && reading->decision.format < FORMAT_PAIRS)
         reading->doc.fault = xformat("it would not parse once masked (%s)", reading->view.fault);
 }
 
-void reading_open(struct reading *reading, struct decision decision, const struct secret_key *key,
-                  const char *path, const char *data, size_t len)
+static void judge_further(struct reading *reading, const char *path)
 {
-    *reading = (struct reading){ .decision = decision, .action = SECRET_PASS };
+    const struct decision *decision = &reading->decision;
+    struct document *doc = &reading->doc;
+    settings_hide_tokens(doc);
+    if (!decision->everything)
+        exceptions_spare(doc, decision->rules);
+    exceptions_repeat(doc, decision->facts & SECRET_TRACKED ? NULL : decision->known, true);
+    exceptions_by_key(doc, decision->rules, path);
+}
+
+static void read_named(struct reading *reading, const struct secret_key *key, const char *path,
+                       const char *data, size_t len)
+{
+    const struct decision decision = reading->decision;
     struct document *doc = &reading->doc;
     bool hidden = decision.match.action == SECRET_HIDE;
     bool sniff = !hidden && !decision.everything && secret_formats[decision.format].suspect;
@@ -40,7 +60,9 @@ void reading_open(struct reading *reading, struct decision decision, const struc
         (sniff && !is_suspect(&secret_formats[decision.format], data, len)))
         return;
     document_open(doc, data, len);
+    bool is_text = !doc->fault;
     doc->everything = decision.everything;
+    doc->policy = decision.everything || decision.released ? POLICY_LISTED : POLICY_EVIDENCE;
     if (decision.guess_format)
         reading->decision.format = format_guess(path, doc);
     format_scan(reading->decision.format, doc);
@@ -49,9 +71,26 @@ void reading_open(struct reading *reading, struct decision decision, const struc
     if (!hidden && !doc->fault && (public || (sniff && !doc->recognised)))
         return;
     hidden |= decision.backup || decision.format == FORMAT_PEM;
+    if (!hidden && doc->fault && is_text && doc->policy == POLICY_EVIDENCE &&
+        !secret_formats[decision.format].profile && decision.format != FORMAT_NETRC &&
+        !rules_have_keys(decision.rules) && contents_are_harmless(doc))
+        return;
+    if (!hidden && !doc->fault && !decision.released)
+        judge_further(reading, path);
     if (!hidden && !doc->fault)
-        make_view(reading, key);
+        reading_make_view(reading, key);
     reading->action = hidden || doc->fault ? SECRET_HIDE : SECRET_MASK;
+}
+
+void reading_open(struct reading *reading, struct decision decision, const struct secret_key *key,
+                  const char *path, const char *data, size_t len)
+{
+    *reading = (struct reading){ .decision = decision, .action = SECRET_PASS };
+    read_named(reading, key, path, data, len);
+    if (reading->action == SECRET_PASS && decision.kind.depth) {
+        document_drop(&reading->doc);
+        contents_read(reading, key, path, data, len);
+    }
 }
 
 void reading_drop(struct reading *reading)
@@ -64,15 +103,30 @@ void reading_drop(struct reading *reading)
 void secret_judge(const struct secret_rules *rules, const struct secret_key *key, const char *path,
                   unsigned facts, const char *data, size_t len, struct secret_verdict *out)
 {
+    secret_judge_knowing(rules, key, NULL, path, facts, data, len, out);
+}
+
+void secret_judge_knowing(const struct secret_rules *rules, const struct secret_key *key,
+                          const struct secret_known *known, const char *path, unsigned facts,
+                          const char *data, size_t len, struct secret_verdict *out)
+{
     AUTO(reading) struct reading reading = { 0 };
     struct decision decision = rules_decide(rules, path, facts);
+    decision.known = known;
     reading_open(&reading, decision, key, path, data ? data : "", len);
-    *out = (struct secret_verdict){ .action = reading.action, .rule = decision.match.rule };
+    *out = (struct secret_verdict){ .action = reading.action,
+                                    .rule = decision.match.rule,
+                                    .by_contents = reading.by_contents,
+                                    .doubts = reading.doc.doubts.count };
     if (reading.action == SECRET_PASS) {
         out->rule = decision.match.action == SECRET_PASS ? out->rule : NULL;
         return;
     }
     out->format = secret_formats[reading.decision.format].name;
+    if (reading.by_contents) {
+        out->rule = reading.doc.spans.items->kind ?: "wsfs.maskKey";
+        out->format = out->format ?: "text";
+    }
     out->known = reading.doc.known;
     reading.doc.known = (struct strings){ 0 };
     if (reading.action == SECRET_MASK) {
@@ -88,12 +142,46 @@ void secret_judge(const struct secret_rules *rules, const struct secret_key *key
     }
 }
 
+void secret_read_values(const struct secret_rules *rules, const char *path, unsigned facts,
+                        const struct buf *real, struct strings *out)
+{
+    AUTO(reading) struct reading reading = { 0 };
+    struct decision decision = rules_decide(rules, path, facts);
+    decision.wants_no_view = true;
+    reading_open(&reading, decision, NULL, path, buf_text(real), real->len);
+    if (reading.action != SECRET_PASS)
+        strings_add_all(out, (const char *const *)reading.doc.known.items);
+}
+
 void secret_verdict_drop(struct secret_verdict *verdict)
 {
     free(verdict->reason);
     buf_drop(&verdict->masked);
     strings_drop(&verdict->known);
     *verdict = (struct secret_verdict){ 0 };
+}
+
+void secret_template_read(const char *path, const char *data, size_t len,
+                          struct secret_digests *out)
+{
+    AUTO(mem) char *copy = xstrdup(path_name(path));
+    if (!file_kind_syntax(copy) && strrchr(copy, '.'))
+        *strrchr(copy, '.') = '\0';
+    enum format_id syntax = file_kind_syntax(copy);
+    bool is_env = !syntax && strcasestr(path_name(path), "env");
+    AUTO(document) struct document doc = { 0 };
+    document_open(&doc, data, len);
+    if (doc.fault)
+        return;
+    doc.policy = POLICY_EVIDENCE;
+    if (is_env)
+        format_scan(FORMAT_DOTENV, &doc);
+    else
+        contents_read_fields(&doc, syntax ?: FORMAT_PAIRS);
+    if (!is_env)
+        settings_judge(&doc, LOOK_WORDS);
+    VEC_EACH (span, &doc.spans)
+        VEC_PUSH(out, rules_stand_in_digest(doc.text + span->start, span->end - span->start));
 }
 
 bool secret_is_maskable(const char *path)
@@ -125,8 +213,9 @@ int secret_file_value(const struct secret_key *key, const char *path, const stru
         parent--;
     struct decision decision = rules_decide(rules, *parent == '.' ? parent : path_name(path), 0);
     if (decision.match.action != SECRET_INSPECT || secret_formats[decision.format].suspect)
-        decision =
-            (struct decision){ { SECRET_INSPECT }, .guess_format = true, .everything = true };
+        decision = (struct decision){
+            { SECRET_INSPECT }, .guess_format = true, .everything = true, .rules = rules
+        };
     reading_open(&reading, decision, key, path, buf_text(contents), contents->len);
     if (reading.action != SECRET_MASK)
         return fail(EINVAL, "cannot read values from %s: %s", path,
@@ -154,7 +243,7 @@ bool secret_mask_setting(const struct secret_key *key, const char *name, const c
         value_mask(&doc, last, all, EXPOSE_NOTHING);
     else if (!url_mask(&doc, all))
         sweep(&doc, all, SWEEP_TEXT);
-    document_finish(&doc);
+    settings_hide_tokens(&doc);
     document_mask(&doc, key, out);
     for (size_t i = 0; known && i < doc.known.count; i++)
         strings_add(known, doc.known.items[i]);

@@ -1,6 +1,7 @@
 /* Credential files: what is served in their place, and what they hold. Safe from any thread. */
 #pragma once
 
+#include "secrets/known/known.h"
 #include "secrets/known/placeholder.h"
 #include "secrets/rules/rules.h"
 
@@ -12,14 +13,39 @@ struct secret_verdict {
     struct buf masked;         /* with MASK: what to serve */
     size_t count;              /* with MASK: values replaced; if 0, `masked` equals the file */
     struct strings known;      /* its known values, for secret_known_new. Real: never store them. */
+    bool by_contents;          /* no rule names the file */
+    size_t doubts;             /* likely secrets that stay visible */
 };
 
 /* Judges any file by path and contents; it cannot fail, since doubt hides. `data` need hold no more
- * than the first SECRET_SIZE_LIMIT + 1 bytes. A file that is hidden still gives what known values
- * can be read from it. */
+ * than the first secret_read_limit(facts) + 1 bytes. A file that is hidden still gives what known
+ * values can be read from it. */
 void secret_judge(const struct secret_rules *rules, const struct secret_key *key, const char *path,
                   unsigned facts, const char *data, size_t len, struct secret_verdict *out);
+/* The same, and in an untracked file that is masked anyway, copies of known values are masked too.
+ */
+void secret_judge_knowing(const struct secret_rules *rules, const struct secret_key *key,
+                          const struct secret_known *known, const char *path, unsigned facts,
+                          const char *data, size_t len, struct secret_verdict *out);
 void secret_verdict_drop(struct secret_verdict *verdict);
+
+/* Appends only the known values, which is quicker. */
+void secret_read_values(const struct secret_rules *rules, const char *path, unsigned facts,
+                        const struct buf *real, struct strings *out);
+
+static inline size_t secret_read_limit(unsigned facts)
+{
+    return facts & SECRET_SEARCH ? SECRET_TEXT_LIMIT : SECRET_SIZE_LIMIT;
+}
+
+struct secret_digests {
+    uint64_t *items;
+    size_t count, room;
+};
+
+/* Appends a digest for each value of a template that would be masked in a copy of it. */
+void secret_template_read(const char *path, const char *data, size_t len,
+                          struct secret_digests *out);
 
 /* Whether the name's extension is that of a format that wsfs.mask can mask. */
 bool secret_is_maskable(const char *path);

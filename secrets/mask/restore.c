@@ -4,15 +4,12 @@
 #include "secrets/mask/restore.h"
 
 #include "secrets/mask/holds.h"
+#include "secrets/mask/in_place.h"
+#include "secrets/mask/mask.h"
 #include "secrets/mask/reading.h"
 #include "util/error.h"
 #include "util/map.h"
 #include "util/text.h"
-
-/* Shorter placeholders turn up by chance. */
-enum {
-    DISTINCT_MIN = 8
-};
 
 /* A field of the host's masked view, and the spans inside it. */
 struct secret {
@@ -28,6 +25,7 @@ struct merger {
     VEC(struct secret) secrets;
     struct buf *filled; /* for each merged field: what takes its place, if its data is set */
     struct secret_restored *out;
+    bool translates; /* the host's text has been masked in its turn */
 };
 
 static void merger_drop(struct merger *m)
@@ -66,6 +64,7 @@ static int open_host(struct merger *m, const struct secret_rules *rules,
 {
     const struct buf *real = edit->real ? edit->real : &(struct buf){ 0 };
     struct decision decision = rules_decide(rules, edit->path, edit->facts);
+    decision.known = edit->known;
     m->host.decision = decision;
     if (edit->real)
         reading_open(&m->host, decision, key, edit->path, buf_text(real), real->len);
@@ -74,9 +73,10 @@ static int open_host(struct merger *m, const struct secret_rules *rules,
         return fail(EINVAL, "%s is hidden from workspaces%s%s; edit it on the host", path,
                     m->host.doc.fault ? ": " : "", m->host.doc.fault ? m->host.doc.fault : "");
     }
-    if (m->host.action == SECRET_MASK && edit->base) {
+    if (m->host.action == SECRET_MASK && edit->base && !m->host.by_contents) {
         document_open(&m->base, buf_text(edit->base), edit->base->len);
         m->base.everything = decision.everything;
+        m->base.policy = m->host.doc.policy;
         format_scan(m->host.decision.format, &m->base);
     }
     return 0;
@@ -126,7 +126,7 @@ static const char *find_placeholder(const char *text, struct range in, const cha
 {
     const char *start = text + in.start, *end = text + in.end;
     for (const char *at = start; (at = memmem(at, end - at, placeholder, len)); at++)
-        if (len >= DISTINCT_MIN ||
+        if (len >= RESTORE_DISTINCT_MIN ||
             ((at == start || !is_alnum(at[-1])) && (at + len == end || !is_alnum(at[len]))))
             return at;
     return NULL;
@@ -243,7 +243,7 @@ static bool holds_placeholder(const struct merger *m, const struct field *field,
 {
     VEC_EACH (span, &spans_of->spans) {
         size_t len = span->end - span->start;
-        if (len >= DISTINCT_MIN &&
+        if (len >= RESTORE_DISTINCT_MIN &&
             find_placeholder(m->merged.text, field->whole, masked + span->start, len))
             return true;
     }
@@ -350,8 +350,11 @@ static int restore(struct merger *m, const struct secret_edit *edit)
 {
     AUTO(mem) char *path = text_safe(edit->path);
     bool has_secrets = m->host.doc.spans.count > 0;
+    if (m->host.by_contents)
+        return in_place_restore(&m->host, edit, path, m->out);
     document_open(&m->merged, buf_text(edit->merged), edit->merged->len);
     m->merged.everything = m->host.decision.everything;
+    m->merged.policy = m->host.doc.policy;
     if (m->host.action != SECRET_MASK && m->host.decision.guess_format)
         m->host.decision.format = format_guess(edit->path, &m->merged);
     format_scan(m->host.decision.format, &m->merged);
@@ -363,7 +366,7 @@ static int restore(struct merger *m, const struct secret_edit *edit)
         buf_add(&m->out->text, edit->merged->data, edit->merged->len);
         return 0;
     }
-    if (m->merged.encoding == m->host.doc.encoding && !m->merged.fault &&
+    if (!m->translates && m->merged.encoding == m->host.doc.encoding && !m->merged.fault &&
         buf_equal(&m->merged.storage, &m->host.masked)) {
         buf_add(&m->out->text, edit->real->data, edit->real->len);
         return 0;
@@ -395,7 +398,8 @@ int secret_restore(const struct secret_rules *rules, const struct secret_key *ke
     *out = (struct secret_restored){ 0 };
     AUTO(merger) struct merger m = { .out = out };
     TRY(open_host(&m, rules, key, edit));
-    if (m.host.decision.match.action != SECRET_INSPECT) {
+    if (m.host.by_contents ? m.host.action == SECRET_PASS
+                           : m.host.decision.match.action != SECRET_INSPECT) {
         buf_add(&out->text, edit->merged->data, edit->merged->len);
         return 0;
     }
@@ -405,6 +409,28 @@ int secret_restore(const struct secret_rules *rules, const struct secret_key *ke
     strings_sort(&out->held);
     strings_sort(&out->warnings);
     return r;
+}
+
+int secret_translate(const struct secret_rules *earlier, const struct secret_rules *rules,
+                     const struct secret_key *key, const struct secret_edit *edit, struct buf *out)
+{
+    AUTO(secret_restored) struct secret_restored restored = { 0 };
+    AUTO(merger) struct merger m = { .out = &restored, .translates = true };
+    AUTO(reading) struct reading now = { 0 };
+    struct decision decision = rules_decide(rules, edit->path, edit->facts | SECRET_SEARCH);
+    decision.known = edit->known;
+    reading_open(&now, decision, key, edit->path, buf_text(edit->real), edit->real->len);
+    TRY(open_host(&m, earlier, key, edit));
+    if (now.action == SECRET_HIDE || m.host.action != SECRET_MASK ||
+        buf_equal(&now.masked, &m.host.masked)) {
+        buf_add(out, buf_text(edit->merged), edit->merged->len);
+        return 0;
+    }
+    if (now.action == SECRET_MASK)
+        memcpy(m.host.doc.storage.data, now.masked.data, now.masked.len);
+    TRY(restore(&m, edit));
+    buf_add(out, buf_text(&restored.text), restored.text.len);
+    return 0;
 }
 
 void secret_restored_drop(struct secret_restored *restored)

@@ -130,7 +130,9 @@ static size_t sweep_assignment(const struct sweeper *s, struct range name)
     if (comment) {
         value_mask(doc, key, value, EXPOSE_LISTED);
     } else if (name_ends_secret(key) ||
-               !word_is_listed("", doc->text + value.start, range_len(value))) {
+               (doc->policy == POLICY_LISTED || value_secrecy(doc, key) == NAME_SECRET
+                    ? !word_is_listed("", doc->text + value.start, range_len(value))
+                    : !value_is_ordinary(doc, key, value))) {
         if (first < value.end && doc->text[first] == ' ' &&
             document_is(doc, (struct range){ value.start, first }, "bearer basic token"))
             value.start = first + 1;
@@ -177,7 +179,7 @@ static size_t sweep_token(const struct sweeper *s, struct range word)
     while (word.end > word.start && text[word.end - 1] == '.')
         word.end--;
     if (twice || (s->how != SWEEP_TEXT && word_is_token(text + word.start, range_len(word)) &&
-                  !(assigned && padded > word.end))) {
+                  !value_is_ordinary(s->doc, "", word) && !(assigned && padded > word.end))) {
         document_hide(s->doc, word.start, word.end, 0);
         return word.end;
     }
@@ -211,7 +213,7 @@ static size_t sweep_word(const struct sweeper *s, size_t at)
 
 void sweep(struct document *doc, struct range text, enum sweep how)
 {
-    for (size_t at = text.start; at < text.end; at++) {
+    for (size_t at = text.start; doc->policy != POLICY_FIELDS && at < text.end; at++) {
         struct sweeper s = { doc, { at, at }, how };
         while (s.line.end < text.end && !is_break(doc->text[s.line.end]))
             s.line.end++;
@@ -248,6 +250,14 @@ void sweep_label(struct document *doc, struct range text)
     if (colon && strncmp(start, "//", 2) == 0 && sign[-1] != '/')
         document_hide(doc, colon + 1 - doc->text, sign - doc->text, SPAN_KNOWN | SPAN_IN_URL);
     sweep(doc, text, SWEEP_TEXT);
+    if (doc->spans.count > spans)
+        document_field(doc, FIELD_STRAY, "", text, text);
+}
+
+void sweep_between(struct document *doc, struct range text)
+{
+    size_t spans = doc->spans.count;
+    sweep(doc, text, SWEEP_WORDS);
     if (doc->spans.count > spans)
         document_field(doc, FIELD_STRAY, "", text, text);
 }

@@ -78,6 +78,16 @@ static size_t userinfo_end(const struct url *url, size_t start, size_t end)
     return end;
 }
 
+struct range url_password(struct document *doc, struct range rest)
+{
+    struct url url = { doc, doc->text + rest.start, rest.start };
+    size_t end = range_len(rest), sign = userinfo_end(&url, 0, end),
+           colon = find(&url, 0, sign, ":");
+    if (sign == end || colon == sign || find(&url, 0, colon, "/'") < colon)
+        return (struct range){ rest.end, rest.end };
+    return (struct range){ rest.start + colon + 1, rest.start + sign };
+}
+
 static void mask_userinfo(const struct url *url, size_t start, size_t end)
 {
     size_t colon = find(url, start, end, ":");

@@ -1,5 +1,10 @@
 #include "secrets/mask/values.h"
 
+#include "secrets/formats/format.h"
+#include "secrets/judge/names.h"
+#include "util/encode.h"
+#include "util/text.h"
+
 /* Bounds the search for a closing bracket, which would otherwise be quadratic. */
 enum {
     REFERENCE_MAX = 1024
@@ -93,6 +98,29 @@ static bool continues_reference(const char *piece, size_t len)
     return *piece == '/' && word_only(piece, len, ALNUM "/:.-_") && !word_is_token(piece, len);
 }
 
+enum secrecy value_secrecy(const struct document *doc, const char *key)
+{
+    if (doc->policy == POLICY_LISTED)
+        return name_secrecy(key, strlen(key));
+    enum key_class class = key_classify(key, strlen(key));
+    return class >= KEY_WEAK ? NAME_SECRET : class ? NAME_SUGGESTIVE : NAME_ORDINARY;
+}
+
+bool value_is_ordinary(const struct document *doc, const char *key, struct range value)
+{
+    const char *text = doc->text + value.start;
+    size_t len = range_len(value);
+    if (word_is_listed(key, text, len))
+        return true;
+    if (doc->policy == POLICY_LISTED || !shape_is_harmless(text, len))
+        return false;
+    /* BASIC_AUTH=admin:sesame */
+    return (key_classify(key, strlen(key)) != KEY_SUGGESTS &&
+            !name_ends(key, strlen(key), "login users userinfo")) ||
+           (shape_look(text, len) <= LOOK_WORDS && !memchr(text, ':', len) &&
+            !memchr(text, '=', len));
+}
+
 static void mask_literal(struct document *doc, const struct literals *how, struct range piece,
                          bool after_reference)
 {
@@ -105,9 +133,12 @@ static void mask_literal(struct document *doc, const struct literals *how, struc
         /* A piece has no references, so this goes no deeper. */
         enum references references = doc->references;
         doc->references = REFERENCES_NONE;
-        bool url = url_mask(doc, piece);
+        bool done = url_mask(doc, piece);
+        /* Words can spell out a secret: "user=me password=sesame". */
+        if (!done && (done = value_is_ordinary(doc, how->key, piece)))
+            sweep(doc, piece, SWEEP_TEXT);
         doc->references = references;
-        if (url)
+        if (done)
             return;
     }
     document_hide(doc, piece.start, piece.end, how->flags);
@@ -168,7 +199,9 @@ static void mask_literals(struct document *doc, struct range value, const struct
                 document_fail(doc, at, "references are nested more than 64 deep");
                 return;
             }
-            if (name_secrecy(doc->text + at, fallback - at) == NAME_SECRET)
+            if (doc->policy == POLICY_LISTED
+                    ? name_secrecy(doc->text + at, fallback - at) == NAME_SECRET
+                    : key_classify(doc->text + at, fallback - at) >= KEY_WEAK)
                 how = (struct literals){ how.key, SPAN_KNOWN, true };
             open[depth].end = next - 1;
             open[depth].how = how;
@@ -192,8 +225,7 @@ void value_mask_defaults(struct document *doc, struct range value)
         mask_literals(doc, value, &(struct literals){ "", .fallbacks_only = true });
 }
 
-/* "Bearer " stays, so that the token has the placeholder that it has elsewhere. */
-static struct range without_scheme(const struct document *doc, struct range value)
+struct range value_without_scheme(const struct document *doc, struct range value)
 {
     size_t end = MIN(document_skip(doc, value.start, is_letter), value.end);
     if (end + 1 < value.end && doc->text[end] == ' ' &&
@@ -221,20 +253,54 @@ static void know_inside(struct document *doc, struct range value)
     doc->spans.count = spans;
 }
 
+/* A public key or a certificate alone, also in base64 once more. Programs parse these at start-up.
+ */
+static bool is_public_key(const char *text, size_t len)
+{
+    AUTO(buf) struct buf block = { 0 };
+    if (text_starts(text, "-----BEGIN "))
+        encoding_unescape(text, len, &block);
+    else if (!text_starts(text, "LS0tLS1CRUdJTi") || !decode_base64(text, len, &block))
+        return false;
+    AUTO(document) struct document pem = { buf_text(&block), strlen(buf_text(&block)) };
+    scan_pem(&pem, NULL);
+    return !pem.fault && pem.len == block.len;
+}
+
+/* Under any key. What may have a fallback or a command in it is looked into. */
+static bool is_no_secret(const struct document *doc, struct range value)
+{
+    const char *text = doc->text + value.start;
+    size_t len = range_len(value);
+    if (doc->policy != POLICY_EVIDENCE)
+        return false;
+    return is_public_key(text, len) ||
+           (shape_look(text, len) == LOOK_NOTHING && !memchr(text, '{', len) &&
+            !memchr(text, '(', len) && !memchr(text, '`', len) && !memmem(text, len, "://", 3) &&
+            (*text == '.' || shape_is_harmless(text, len)));
+}
+
 void value_mask(struct document *doc, const char *key, struct range value, enum exposure exposure)
 {
+    if (doc->policy == POLICY_FIELDS || is_no_secret(doc, value))
+        return;
     if (exposure < EXPOSE_LISTED) {
         sweep(doc, value, exposure == EXPOSE_TEXT ? SWEEP_TEXT : SWEEP_WORDS);
         return;
     }
-    enum secrecy secrecy =
-        exposure == EXPOSE_NOTHING ? NAME_SECRET : name_secrecy(key, strlen(key));
+    enum secrecy secrecy = exposure == EXPOSE_NOTHING ? NAME_SECRET : value_secrecy(doc, key);
     if (secrecy != NAME_SECRET && url_mask(doc, value)) {
         value_mask_defaults(doc, value);
         return;
     }
-    value = without_scheme(doc, value);
-    bool known = worth_knowing(key, secrecy, doc->text + value.start, range_len(value));
+    value = value_without_scheme(doc, value);
+    const char *text = doc->text + value.start;
+    bool known =
+        worth_knowing(key, MAX(secrecy, name_secrecy(key, strlen(key))), text, range_len(value));
+    /* SESSION_KEY=shop_session is masked for its key, but is no secret where else it stands. */
+    if (doc->policy == POLICY_EVIDENCE && exposure == EXPOSE_LISTED &&
+        key_classify(key, strlen(key)) < KEY_SECRET)
+        known &= shape_look(text, range_len(value)) > LOOK_WORDS;
     mask_literals(doc, value,
                   &(struct literals){ key, known ? SPAN_KNOWN : 0, secrecy == NAME_SECRET });
     know_inside(doc, value);
@@ -250,12 +316,19 @@ void value_mask_lines(struct document *doc, const char *key, struct range value,
         value_mask(doc, key, text, exposure);
         return;
     }
+    if (is_no_secret(doc, text))
+        return;
+    if (exposure == EXPOSE_LISTED && value_secrecy(doc, key) != NAME_SECRET &&
+        value_is_ordinary(doc, key, text)) {
+        sweep(doc, text, SWEEP_TEXT);
+        return;
+    }
     for (size_t at = text.start; at < text.end; at = document_next_line(doc, at)) {
         size_t end = MIN(document_line_end(doc, at), text.end);
         struct range line = document_trim(doc, at, end);
         value_hide(doc, line, 0);
     }
-    if (exposure == EXPOSE_NOTHING || name_secrecy(key, strlen(key)) == NAME_SECRET)
+    if (exposure == EXPOSE_NOTHING || value_secrecy(doc, key) == NAME_SECRET)
         document_know(doc, start, len);
     know_inside(doc, text);
 }
@@ -281,9 +354,8 @@ void value_stray(struct document *doc, struct range text)
 void value_mask_number(struct document *doc, const char *key, struct range value,
                        enum exposure exposure)
 {
-    bool secret = exposure == EXPOSE_NOTHING || name_secrecy(key, strlen(key)) == NAME_SECRET;
-    if (exposure < EXPOSE_LISTED ||
-        (!secret && word_is_listed("", doc->text + value.start, range_len(value))))
+    bool secret = exposure == EXPOSE_NOTHING || value_secrecy(doc, key) == NAME_SECRET;
+    if (exposure < EXPOSE_LISTED || (!secret && value_is_ordinary(doc, "", value)))
         return;
     for (size_t at = value.start; at < value.end && !is_among(doc->text[at], "eE"); at++) {
         size_t end = MIN(document_skip(doc, at, is_digit), value.end);

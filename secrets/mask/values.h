@@ -23,6 +23,12 @@ void value_mask_number(struct document *doc, const char *key, struct range value
 void value_pair(struct document *doc, const char *key, struct range whole);
 /* Adds a field for text that the format has no place for, and hides it. */
 void value_stray(struct document *doc, struct range text);
+/* What the key says of its value, under the document's policy. */
+enum secrecy value_secrecy(const struct document *doc, const char *key);
+/* Whether the policy lets the value stay, under a key that names no secret. */
+bool value_is_ordinary(const struct document *doc, const char *key, struct range value);
+/* "Bearer " stays, so that the token has the placeholder that it has elsewhere. */
+struct range value_without_scheme(const struct document *doc, struct range value);
 /* Hides all but the references. */
 void value_hide(struct document *doc, struct range value, unsigned flags);
 /* Masks only what references fall back on: the "a" of ${NAME:-a}. */
@@ -34,6 +40,9 @@ size_t value_reference_end(const struct document *doc, size_t at, size_t end);
 size_t url_scheme(const struct document *doc, size_t at, size_t end);
 /* Masks the credentials if the whole range is a URL, or several, and says whether it is. */
 bool url_mask(struct document *doc, struct range url);
+
+/* The password in what follows a "scheme://"; empty if there is none. */
+struct range url_password(struct document *doc, struct range rest);
 
 enum sweep {
     SWEEP_TEXT,    /* as EXPOSE_TEXT */
@@ -47,6 +56,8 @@ void sweep(struct document *doc, struct range text, enum sweep how);
 void sweep_comment(struct document *doc, struct range text);
 /* Masks the credentials in a key or a section's name, which may be a URL. */
 void sweep_label(struct document *doc, struct range text);
+/* Masks the token-like words in the text between two values, and adds a field if there are any. */
+void sweep_between(struct document *doc, struct range text);
 /* Whether the word is an option whose argument is a secret: "--api-key". */
 bool sweep_is_secret_option(const char *word, size_t len);
 

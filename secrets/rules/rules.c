@@ -2,9 +2,12 @@
 
 #include <xxhash.h>
 
+#include "secrets/rules/keys.h"
 #include "secrets/rules/table.h"
 #include "util/error.h"
+#include "util/idmap.h"
 #include "util/ignore.h"
+#include "util/map.h"
 #include "util/text.h"
 
 #define DEPENDENCY "a dependency"
@@ -30,6 +33,16 @@ static const struct {
     [REPOSITORY_MASK] = { "wsfs.mask", SECRET_FROM_REPOSITORY },
 };
 
+/* What a record of an encoding begins with, if not the digit of one of those kinds. */
+enum {
+    TABLE_MARK = '+', /* which the first record of release 0.1 lacks */
+    MASK_KEY = 'm',
+    REPOSITORY_MASK_KEY = 'c',
+    REVEAL_KEY = 'r',
+    STAND_IN = 't',
+    SEARCHED = 's',
+};
+
 struct setting {
     char *label;
     size_t order; /* of two that match, the later wins */
@@ -41,6 +54,11 @@ struct secret_rules {
     struct ignore patterns[SETTING_KINDS];
     VEC(struct setting) settings[SETTING_KINDS];
     struct buf encoded; /* for each setting in order: a digit for its kind, its pattern, a NUL */
+    struct key_rules keys;
+    struct idmap stand_ins;
+    struct buf stand_ins_encoded;
+    struct map searched; /* by path; the value is not NULL for a tracked one */
+    bool released;
 };
 
 struct secret_rules *secret_rules_new(void)
@@ -61,6 +79,10 @@ void secret_rules_free(struct secret_rules *rules)
         free(rules->settings[kind].items);
     }
     buf_drop(&rules->encoded);
+    key_rules_drop(&rules->keys);
+    idmap_drop(&rules->stand_ins);
+    buf_drop(&rules->stand_ins_encoded);
+    map_drop(&rules->searched);
     free(rules);
 }
 
@@ -79,25 +101,113 @@ static int add_setting(struct secret_rules *rules, enum setting_kind kind, const
     return 0;
 }
 
+static int add_key_setting(struct secret_rules *rules, char kind, const char *value)
+{
+    const char *name = kind == REVEAL_KEY ? "wsfs.revealKey" : "wsfs.maskKey";
+    const char *where = kind == REPOSITORY_MASK_KEY ? " in .wsfsconfig" : "";
+    if (!value)
+        return fail(EINVAL, "%s%s has no value; give it a key or remove it", name, where);
+    int r = key_rules_add(&rules->keys, value, kind == REVEAL_KEY,
+                          xformat("%s %s%s", name, value, where));
+    if (r < 0)
+        return fail(r, "%s%s is invalid: %s", name, where, error_text(r));
+    buf_printf(&rules->encoded, "%c%s%c", kind, value, '\0');
+    return 0;
+}
+
 int secret_rules_configure(struct secret_rules *rules, enum secret_origin origin, const char *name,
                            const char *value)
 {
     for (int kind = 0; kind < SETTING_KINDS; kind++)
         if (kinds[kind].origin == origin && text_equal(name, kinds[kind].name))
             return add_setting(rules, kind, value);
+    if (text_equal(name, "wsfs.maskkey"))
+        return add_key_setting(rules, origin == SECRET_FROM_USER ? MASK_KEY : REPOSITORY_MASK_KEY,
+                               value);
+    if (text_equal(name, "wsfs.revealkey") && origin == SECRET_FROM_USER)
+        return add_key_setting(rules, REVEAL_KEY, value);
     /* A slip of the pen would leave visible what the user believes hidden. */
     if (!text_starts(name, "wsfs.hid") && !text_starts(name, "wsfs.mask"))
         return 0;
     AUTO(mem) char *shown = text_safe(name);
-    return fail(EINVAL, "%s is not a setting; write wsfs.hide or wsfs.mask", shown);
+    return fail(EINVAL, "%s is not a setting; write wsfs.hide or wsfs.mask, or wsfs.maskKey",
+                shown);
 }
 
 void secret_rules_encode(const struct secret_rules *rules, struct buf *out)
 {
     AUTO(buf) struct buf table = { 0 };
     table_encode(&table);
-    buf_printf(out, "%016llx%c", (unsigned long long)XXH3_64bits(table.data, table.len), '\0');
+    buf_printf(out, "%c%016llx%c", TABLE_MARK,
+               (unsigned long long)XXH3_64bits(table.data, table.len), '\0');
     buf_add(out, rules->encoded.data, rules->encoded.len);
+    buf_add(out, rules->stand_ins_encoded.data, rules->stand_ins_encoded.len);
+}
+
+static size_t settings_length(const struct buf *encoded)
+{
+    const char *first = memmem(buf_text(encoded), encoded->len, (char[]){ '\0', STAND_IN }, 2);
+    return first ? (size_t)(first + 1 - encoded->data) : encoded->len;
+}
+
+bool secret_rules_same(const struct buf *one, const struct buf *other)
+{
+    return settings_length(one) == settings_length(other) &&
+           memcmp(buf_text(one), buf_text(other), settings_length(one)) == 0;
+}
+
+uint64_t rules_stand_in_digest(const char *value, size_t len)
+{
+    return XXH3_64bits(value, len) | 1;
+}
+
+bool rules_have_stand_in(const struct secret_rules *rules, const char *value, size_t len)
+{
+    return rules->stand_ins.count &&
+           idmap_find(&rules->stand_ins, rules_stand_in_digest(value, len));
+}
+
+void secret_rules_add_stand_in(struct secret_rules *rules, uint64_t digest)
+{
+    if (!digest || idmap_find(&rules->stand_ins, digest))
+        return;
+    idmap_insert(&rules->stand_ins, digest);
+    buf_printf(&rules->stand_ins_encoded, "%c%llx%c", STAND_IN, (unsigned long long)digest, '\0');
+}
+
+void secret_rules_take_stand_ins(struct secret_rules *rules, const struct buf *encoded)
+{
+    for (size_t at = 0; at < encoded->len; at += strlen(encoded->data + at) + 1)
+        if (encoded->data[at] == STAND_IN)
+            secret_rules_add_stand_in(rules, strtoull(encoded->data + at + 1, NULL, 16));
+}
+
+void secret_rules_encode_searched(struct buf *encoded, const char *path, unsigned facts)
+{
+    buf_printf(encoded, "%c%d%s%c", SEARCHED, !!(facts & SECRET_TRACKED), path, '\0');
+}
+
+unsigned secret_rules_searched(const struct secret_rules *rules, const char *path)
+{
+    const struct map_slot *slot =
+        rules->searched.count ? map_find(&rules->searched, path, strlen(path)) : NULL;
+    return slot ? SECRET_SEARCH | (slot->value ? SECRET_TRACKED : 0) : 0;
+}
+
+static int decode_record(struct secret_rules *rules, const char *record)
+{
+    int kind = *record - '0';
+    if (kind >= 0 && kind < SETTING_KINDS)
+        return add_setting(rules, kind, record + 1);
+    if (*record == MASK_KEY || *record == REPOSITORY_MASK_KEY || *record == REVEAL_KEY)
+        return add_key_setting(rules, *record, record + 1);
+    if (*record == STAND_IN)
+        secret_rules_add_stand_in(rules, strtoull(record + 1, NULL, 16));
+    else if (*record == SEARCHED && record[1])
+        map_put(&rules->searched, record + 2, record[1] == '1' ? rules : NULL);
+    else
+        return fail(EBADMSG, "the stored secret rules are damaged; run 'wsfs fsck'");
+    return 0;
 }
 
 int secret_rules_decode(const void *data, size_t len, struct secret_rules **out)
@@ -106,12 +216,9 @@ int secret_rules_decode(const void *data, size_t len, struct secret_rules **out)
     AUTO(strings) struct strings parts = { 0 };
     if (len)
         strings_split(&parts, data, len, '\0');
-    for (size_t i = 1; i < parts.count; i++) {
-        int kind = *parts.items[i] - '0';
-        if (kind < 0 || kind >= SETTING_KINDS)
-            return fail(EBADMSG, "the stored secret rules are damaged; run 'wsfs fsck'");
-        TRY(add_setting(rules, kind, parts.items[i] + 1));
-    }
+    rules->released = parts.count && **parts.items != TABLE_MARK;
+    for (size_t i = 1; i < parts.count; i++)
+        TRY(decode_record(rules, parts.items[i]));
     *out = TAKE(rules);
     return 0;
 }
@@ -206,7 +313,11 @@ static struct decision by_table(const struct secret_rules *rules, const char *pa
         return decide(SECRET_PASS, parents.exemption);
     if (facts & SECRET_DIRECTORY)
         return decide(SECRET_PASS, NULL);
-    struct decision decision = by_row(table_find(&rules->index, path, parents.name, facts));
+    struct decision decision =
+        by_row(table_find(&rules->index, path, parents.name, facts, rules->released));
+    /* .env.json is JSON. */
+    if (decision.format == FORMAT_DOTENV && !rules->released)
+        decision.format = file_kind_syntax(parents.name) ?: FORMAT_DOTENV;
     if (decision.match.action != SECRET_PASS && parents.exemption)
         return decide(SECRET_PASS, decision.match.sniff ? NULL : parents.exemption);
     return decision;
@@ -327,7 +438,7 @@ static struct decision by_original(const struct secret_rules *rules, const char 
     return decision;
 }
 
-struct decision rules_decide(const struct secret_rules *rules, const char *path, unsigned facts)
+static struct decision by_path(const struct secret_rules *rules, const char *path, unsigned facts)
 {
     struct decision own = by_name(rules, path, facts);
     if (own.match.action == SECRET_HIDE || facts & SECRET_DIRECTORY)
@@ -346,14 +457,77 @@ struct decision rules_decide(const struct secret_rules *rules, const char *path,
     return original;
 }
 
+/* Where other people's code and samples lie, besides what the table exempts. */
+static bool is_borrowed_code(const char *path, unsigned facts)
+{
+    for (const char *end; (end = strchr(path, '/')); path = end + 1) {
+        size_t len = end - path;
+        if (len >= 4 &&
+            (word_in(path, len, "third_party bower_components Pods .pnpm-store dist-packages") ||
+             (facts & SECRET_TRACKED &&
+              word_in(path, len, "__fixtures__ __mocks__ __snapshots__ selftests"))))
+            return true;
+    }
+    return false;
+}
+
+static struct file_kind kind_of(const struct secret_rules *rules, const char *path, unsigned facts)
+{
+    if (rules->released || facts & SECRET_DIRECTORY ||
+        find_setting(rules, USER_REVEAL, path, false))
+        return (struct file_kind){ SECRET_DEPTH_NONE };
+    if (key_rules_name_file(&rules->keys, path))
+        return (struct file_kind){ SECRET_DEPTH_SETTINGS,
+                                   file_kind_syntax(path_name(path)) ?: FORMAT_PAIRS };
+    if (read_parents(path, facts).exemption || is_borrowed_code(path, facts))
+        return (struct file_kind){ SECRET_DEPTH_NONE };
+    return file_kind_of(path, facts);
+}
+
+enum secret_depth secret_rules_depth(const struct secret_rules *rules, const char *path,
+                                     unsigned facts)
+{
+    return kind_of(rules, path, facts).depth;
+}
+
+struct decision rules_decide(const struct secret_rules *rules, const char *path, unsigned facts)
+{
+    struct decision decision = by_path(rules, path, facts);
+    decision.rules = rules;
+    decision.released = rules->released;
+    decision.facts = facts;
+    if (facts & SECRET_SEARCH)
+        decision.kind = kind_of(rules, path, facts);
+    return decision;
+}
+
+bool rules_have_keys(const struct secret_rules *rules)
+{
+    return rules->keys.count;
+}
+
+const char *rules_find_key(const struct secret_rules *rules, const char *path, const char *name,
+                           bool *reveals)
+{
+    const struct key_rule *rule = key_rules_find(&rules->keys, path, name);
+    *reveals = rule && rule->reveals;
+    return rule ? rule->label : NULL;
+}
+
 struct secret_match secret_rules_match(const struct secret_rules *rules, const char *path,
                                        unsigned facts)
 {
-    return rules_decide(rules, path, facts).match;
+    return by_path(rules, path, facts).match;
 }
 
 bool secret_is_dependency(const char *name)
 {
     const char *exemption = read_parents(name, SECRET_DIRECTORY).exemption;
+    return exemption && text_equal(exemption, DEPENDENCY);
+}
+
+bool secret_in_dependency(const char *path)
+{
+    const char *exemption = read_parents(path, 0).exemption;
     return exemption && text_equal(exemption, DEPENDENCY);
 }

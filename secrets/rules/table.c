@@ -1,10 +1,11 @@
 #include "secrets/rules/table.h"
 
+#include "secrets/vendors/table.h"
 #include "util/ignore.h"
 
 /* Raise it when a scanner masks more than it did, so that files are masked afresh. */
 enum {
-    SCANNER_VERSION = 3
+    SCANNER_VERSION = 4
 };
 
 static const struct table_row rows[] = {
@@ -15,6 +16,12 @@ static const struct table_row rows[] = {
     { "example.env", SECRET_PASS },
     { "sample.env", SECRET_PASS },
     { "template.env", SECRET_PASS },
+    { "*.example.env", SECRET_PASS, .tracked_only = true, .is_new = true },
+    { "*.sample.env", SECRET_PASS, .tracked_only = true, .is_new = true },
+    { "*.template.env", SECRET_PASS, .tracked_only = true, .is_new = true },
+    { ".env.example.*", SECRET_PASS, .tracked_only = true, .is_new = true },
+    { ".env.sample.*", SECRET_PASS, .tracked_only = true, .is_new = true },
+    { ".env.template.*", SECRET_PASS, .tracked_only = true, .is_new = true },
     { ".env.d.ts", SECRET_PASS },
     { ".env.js", SECRET_PASS, .tracked_only = true },
     { ".env.mjs", SECRET_PASS, .tracked_only = true },
@@ -26,6 +33,7 @@ static const struct table_row rows[] = {
     { ".env.*", SECRET_MASK, FORMAT_DOTENV },
     { "*.env", SECRET_MASK, FORMAT_DOTENV },
     { ".dev.vars*", SECRET_MASK, FORMAT_DOTENV },
+    { ".flaskenv", SECRET_MASK, FORMAT_DOTENV, .is_new = true },
     { ".envrc", SECRET_MASK, FORMAT_SHELL },
     { ".envrc.local", SECRET_MASK, FORMAT_SHELL },
     { ".npmrc", SECRET_MASK, FORMAT_NPMRC },
@@ -41,6 +49,7 @@ static const struct table_row rows[] = {
     { ".docker/config.json", SECRET_MASK, FORMAT_DOCKER },
     { "kubeconfig", SECRET_MASK, FORMAT_KUBE },
     { ".kube/config", SECRET_MASK, FORMAT_KUBE },
+    { "*.kubeconfig", SECRET_MASK, FORMAT_KUBE, .is_new = true },
     { "*.tfvars", SECRET_MASK, FORMAT_HCL },
     { "*.tfvars.json", SECRET_MASK, FORMAT_JSON },
     { "*.tfstate*", SECRET_HIDE },
@@ -64,10 +73,50 @@ static const struct table_row rows[] = {
     { "*.pfx", SECRET_HIDE },
     { "*.jks", SECRET_HIDE },
     { "*.keystore", SECRET_HIDE },
+
+    /* Files that are nothing but a secret. */
+    { ".vault_pass*", SECRET_HIDE, FORMAT_PEM, .is_new = true },
+    { ".vault-pass*", SECRET_HIDE, FORMAT_PEM, .is_new = true },
+    { ".vault-token", SECRET_HIDE, FORMAT_PEM, .is_new = true },
+    { ".erlang.cookie", SECRET_HIDE, FORMAT_PEM, .is_new = true },
+    { "secrets/readme.txt", SECRET_PASS, .is_new = true },
+    { "secrets/requirements*.txt", SECRET_PASS, .is_new = true },
+    { "secrets/cmakelists.txt", SECRET_PASS, .is_new = true },
+    { "secrets/license.txt", SECRET_PASS, .is_new = true },
+    { "secrets/*.txt", SECRET_HIDE, FORMAT_PEM, .is_new = true },
+    { ".secrets/*.txt", SECRET_HIDE, FORMAT_PEM, .is_new = true },
+    { "*.ppk", SECRET_HIDE, .is_new = true },
+    { "*.kdbx", SECRET_HIDE, .is_new = true },
+    { "*.keytab", SECRET_HIDE, .is_new = true },
+    { "*.pkcs12", SECRET_HIDE, .is_new = true },
+    { "*.keychain", SECRET_HIDE, .is_new = true },
+    { "*.keychain-db", SECRET_HIDE, .is_new = true },
+    { "secring.gpg", SECRET_HIDE, .is_new = true },
+    { ".*sh_history", SECRET_HIDE, .is_new = true },
+    { "fish_history", SECRET_HIDE, .is_new = true },
+    { ".*sql_history", SECRET_HIDE, .is_new = true },
+    { ".python_history", SECRET_HIDE, .is_new = true },
+    { ".node_repl_history", SECRET_HIDE, .is_new = true },
+    { ".irb_history", SECRET_HIDE, .is_new = true },
+    { ".rediscli_history", SECRET_HIDE, .is_new = true },
+    { ".sqlite_history", SECRET_HIDE, .is_new = true },
+    { "ConsoleHost_history.txt", SECRET_HIDE, .is_new = true },
+    { "firefox/logins.json", SECRET_HIDE, .is_new = true },
+    { "firefox/*/logins.json", SECRET_HIDE, .is_new = true },
+    { "*.default*/logins.json", SECRET_HIDE, .is_new = true },
+    { "key3.db", SECRET_HIDE, .is_new = true },
+    { "key4.db", SECRET_HIDE, .is_new = true },
+    { "signons.sqlite", SECRET_HIDE, .is_new = true },
+    { "cookies.sqlite", SECRET_HIDE, .is_new = true },
+    { "Login Data", SECRET_HIDE, .is_new = true },
+    { "Login Data-journal", SECRET_HIDE, .is_new = true },
+    { "Default/Cookies", SECRET_HIDE, .is_new = true },
+    { "Network/Cookies", SECRET_HIDE, .is_new = true },
+
     { "*.json", SECRET_MASK, FORMAT_GOOGLE },
 };
 
-_Static_assert(COUNT(rows) <= 64, "the index has one bit for each row");
+_Static_assert(COUNT(rows) <= 8 * sizeof(table_rows), "the index has one bit for each row");
 
 static const char *name_pattern(const struct table_row *row)
 {
@@ -75,11 +124,11 @@ static const char *name_pattern(const struct table_row *row)
     return slash ? slash + 1 : row->pattern;
 }
 
-static void index_byte(uint64_t rows_of[256], char byte, size_t row)
+static void index_byte(table_rows rows_of[256], char byte, size_t row)
 {
     for (int i = 0; i < 256; i++)
-        if (byte == '*' || byte == i || (is_lower(byte) && byte - 'a' + 'A' == i))
-            rows_of[i] |= 1ULL << row;
+        if (byte == '*' || byte == i || (is_letter(byte) && (byte ^ ('a' ^ 'A')) == i))
+            rows_of[i] |= (table_rows)1 << row;
 }
 
 void table_index_build(struct table_index *index)
@@ -94,7 +143,7 @@ void table_index_build(struct table_index *index)
 /* Most names are tried against a "*.extension" or two, so those are turned down quickly. */
 static bool could_match(const char *glob, const char *name)
 {
-    if (*glob != '*')
+    if (*glob != '*' || strchr(glob, '/'))
         return true;
     for (const char *dot = name; (dot = strchr(dot, '.')); dot++)
         if ((dot[1] | 0x20) == glob[2] && (dot[2] | 0x20) == glob[3])
@@ -117,15 +166,17 @@ static bool row_matches(const struct table_row *row, const char *path, const cha
 }
 
 const struct table_row *table_find(const struct table_index *index, const char *path,
-                                   const char *name, unsigned facts)
+                                   const char *name, unsigned facts, bool released)
 {
     const char *end = name + strlen(name);
     if (end == name)
         return NULL;
-    uint64_t left = index->first[(uint8_t)*name] & index->last[(uint8_t)end[-1]];
+    table_rows left = index->first[(uint8_t)*name] & index->last[(uint8_t)end[-1]];
     for (; left; left &= left - 1) {
-        const struct table_row *row = &rows[__builtin_ctzll(left)];
-        if ((!row->tracked_only || facts & SECRET_TRACKED) && row_matches(row, path, name, end))
+        const struct table_row *row =
+            &rows[(uint64_t)left ? __builtin_ctzll(left) : 64 + __builtin_ctzll(left >> 64)];
+        if (!(released && row->is_new) && (!row->tracked_only || facts & SECRET_TRACKED) &&
+            row_matches(row, path, name, end))
             return row;
     }
     return NULL;
@@ -136,4 +187,9 @@ void table_encode(struct buf *out)
     buf_printf(out, "%d", SCANNER_VERSION);
     for (size_t i = 0; i < COUNT(rows); i++)
         buf_printf(out, " %s:%d:%d", rows[i].pattern, rows[i].action, rows[i].format);
+    for (const struct vendor_shape *shape = vendor_shapes;
+         shape < vendor_shapes + vendor_shape_count; shape++) {
+        buf_puts(out, shape->prefix);
+        buf_puts(out, shape->rest);
+    }
 }

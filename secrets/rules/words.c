@@ -2,7 +2,8 @@
 
 #include <strings.h>
 
-/* Where one begins with another, the longer comes first. */
+/* What marks a value in a credential file as a token, whatever follows. Placeholders depend on it,
+ * so new vendors go into secrets/vendors/table.c. The longer of two comes first. */
 static const char *const vendor_prefixes[] = {
     "sk-ant-api03-", "sk-ant-oat01-", "sk-ant-",
     "sk-proj-",      "sk-svcacct-",   "sk-or-v1-",
@@ -215,8 +216,7 @@ bool word_is_listed(const char *name, const char *word, size_t len)
     return name_ends(name, strlen(name), host_names) && is_host_list(word, len);
 }
 
-/* Finds the last word before *end, moves *end to its end, and returns its start. */
-static size_t previous_word(const char *name, size_t *end)
+size_t name_previous_word(const char *name, size_t *end)
 {
     while (*end && !is_letter(name[*end - 1]))
         --*end;
@@ -244,13 +244,13 @@ static enum secrecy word_secrecy(const char *word, size_t len)
 
 bool name_ends(const char *name, size_t len, const char *list)
 {
-    size_t start = previous_word(name, &len);
+    size_t start = name_previous_word(name, &len);
     return word_in(name + start, len - start, list);
 }
 
 bool name_ends_secret(const char *name)
 {
-    size_t end = strlen(name), start = previous_word(name, &end);
+    size_t end = strlen(name), start = name_previous_word(name, &end);
     return word_secrecy(name + start, end - start) == NAME_SECRET;
 }
 
@@ -260,7 +260,7 @@ enum secrecy name_secrecy(const char *name, size_t len)
     if (name_ends(name, len, "enabled ttl url uri"))
         return most;
     while (len && most != NAME_SECRET) {
-        size_t start = previous_word(name, &len);
+        size_t start = name_previous_word(name, &len);
         enum secrecy secrecy = word_secrecy(name + start, len - start);
         most = MAX(most, secrecy);
         len = start;

@@ -106,3 +106,6 @@ enum secrecy name_secrecy(const char *name, size_t len);
 bool name_ends(const char *name, size_t len, const char *list);
 /* Whether its last word is a secret one: "apiKey", but not "apiKeyHelper". */
 bool name_ends_secret(const char *name);
+
+/* Finds the last word before *end, moves *end to its end, and returns its start. */
+size_t name_previous_word(const char *name, size_t *end);

@@ -2,6 +2,7 @@
 
 #include "client/view_ops.h"
 #include "overlay/store/space.h"
+#include "sync/gitdir/vouch.h"
 #include "sync/log/steps.h"
 #include "util/error.h"
 #include "util/signal_block.h"
@@ -194,6 +195,7 @@ static int write_all(const struct whole_step *step, struct view *live)
 {
     TRY(apply_to_mount(&step->change, live));
     TRY(step->finish(step->context, live));
+    TRY(gitdir_vouch(step->change.workspace->path, live));
     return intent_write(view_client(live), step->change.workspace->name, NULL);
 }
 

@@ -11,8 +11,8 @@ enum {
     GIVEN_MAX = 16
 };
 
-static int add_edit(struct ground *ground, struct view *scan, const struct oid *commit,
-                    const char *inner, struct tree_edits *out)
+static int add_edit(struct ground *ground, struct view *scan, const struct dircache *index,
+                    const struct oid *commit, const char *inner, struct tree_edits *out)
 {
     struct repo_pair *pair = &ground->pair;
     AUTO(mem) char *path = repo_pair_path(pair, inner);
@@ -22,6 +22,9 @@ static int add_edit(struct ground *ground, struct view *scan, const struct oid *
     int mode = tree_lookup(&pair->q, commit, inner, &id);
     TRY(mode);
     TRY(view_probe_blob(scan, path, &attr));
+    struct oid staged = dircache_find_oid(index, inner);
+    if (attr.marks & MARK_MASKED && !(attr.marks & MARK_DIRTY) && mode && oid_equal(&staged, &id))
+        return 0;
     if (mode == GITLINK_MODE || attr.marks & MARK_IGNORED || attr.size > QUARANTINE_BLOB_MAX)
         return 0;
     TRY(git_file_store(ground->checkout, scan, path, &pair->q, &file));
@@ -51,7 +54,7 @@ int given_edits(struct ground *ground, struct view *scan, const struct strings *
     VEC_EACH (path, &whole) {
         const char *inner = path_under(*path, checkout->prefix);
         if (!dircache_skips(&index, inner) && layout_owner(&layout, *path) == checkout)
-            TRY(add_edit(ground, scan, commit, inner, out));
+            TRY(add_edit(ground, scan, &index, commit, inner, out));
     }
     return 0;
 }

@@ -41,7 +41,7 @@ struct search {
     uint64_t bytes_read;
 };
 
-struct match {
+struct rename_match {
     struct candidate *source, *target;
     unsigned score;
     bool same_name;
@@ -246,7 +246,7 @@ static int pair_namesakes(struct search *search)
 
 static int best_first(const void *a, const void *b)
 {
-    const struct match *one = a, *other = b;
+    const struct rename_match *one = a, *other = b;
     if (one->score != other->score)
         return one->score > other->score ? -1 : 1;
     if (one->same_name != other->same_name)
@@ -257,16 +257,16 @@ static int best_first(const void *a, const void *b)
 }
 
 static int best_sources(struct search *search, struct candidate *target,
-                        struct match best[BEST_KEPT])
+                        struct rename_match best[BEST_KEPT])
 {
     VEC_EACH (source, &search->sources) {
         int score = likeness(search, source, target);
         TRY(score);
         if (score < SCORE_LEAST)
             continue;
-        struct match match = { source, target, score,
-                               text_equal(path_name(source->delta->path),
-                                          path_name(target->delta->path)) };
+        struct rename_match match = { source, target, score,
+                                      text_equal(path_name(source->delta->path),
+                                                 path_name(target->delta->path)) };
         if (best_first(&match, &best[BEST_KEPT - 1]) < 0) {
             best[BEST_KEPT - 1] = match;
             qsort(best, BEST_KEPT, sizeof *best, best_first);
@@ -295,11 +295,11 @@ static int pair_similar(struct search *search)
     if (!pairs || pairs > RENAME_PAIRS_MAX)
         return 0;
     size_t count = search->targets.count * BEST_KEPT;
-    AUTO(mem) struct match *matches = xcalloc(count, sizeof *matches);
+    AUTO(mem) struct rename_match *matches = xcalloc(count, sizeof *matches);
     for (size_t i = 0; i < search->targets.count; i++)
         TRY(best_sources(search, &search->targets.items[i], &matches[i * BEST_KEPT]));
     qsort(matches, count, sizeof *matches, best_first);
-    for (struct match *match = matches; match < matches + count && match->score; match++)
+    for (struct rename_match *match = matches; match < matches + count && match->score; match++)
         if (!match->source->paired && !match->target->paired)
             pair(match->source, match->target, match->score);
     return 0;

@@ -173,7 +173,8 @@ static int leave_masked(struct rewriting *job, const struct oid *base, const str
     VEC_EACH (delta, &export->changes) {
         const char *inner = path_under(delta->path, job->part->pair->checkout->prefix);
         struct oid old, new;
-        if (!delta->masked || !inner || !gate_host_secret(&export->gate, delta->path))
+        if (!delta->masked || !inner || !gate_host_secret(&export->gate, delta->path) ||
+            map_has(&export->gate.in_git, delta->path))
             continue;
         TRY(tree_lookup(job->q, base, inner, &old));
         TRY(tree_lookup(job->q, onto, inner, &new));

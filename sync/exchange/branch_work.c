@@ -2,6 +2,7 @@
  * branch. */
 #include "sync/exchange/branch_job.h"
 #include "sync/exchange/exported.h"
+#include "sync/exchange/unmask.h"
 #include "sync/git/commits.h"
 #include "util/text.h"
 
@@ -311,6 +312,23 @@ int branch_make_work(struct branch_job *job, struct branch_part *part)
     struct oid earlier[MEMORIES];
     TRY(recall(job, part, earlier));
     bool has_dropped = part->ground->footing->former.count && !job->request->pathspec;
-    return job->request->clean || has_dropped ? rewrite(job, part, earlier)
-                                              : extend(job, part, earlier);
+
+    /* The work is made from the commits with their real values, as if those were the workspace's.
+     */
+    struct repo_pair *pair = part->pair;
+    struct oids *heads = &part->ground->heads;
+    struct oid own[] = { pair->head, pair->dir.merging }, real[] = { own[0], own[1] };
+    size_t head_count = heads->count;
+    TRY(job->request->pathspec ? 0 : unmask_commits(&job->export, pair, real, COUNT(real)));
+    pair->head = real[0];
+    pair->dir.merging = real[1];
+    oids_add(heads, oid_equal(own, real) ? &(struct oid){ 0 } : real);
+    /* A signed copy has another id each time. */
+    bool signed_anew = pair->q.signs && !oid_equal(own, real);
+    int r = job->request->clean || has_dropped || signed_anew ? rewrite(job, part, earlier)
+                                                              : extend(job, part, earlier);
+    pair->head = own[0];
+    pair->dir.merging = own[1];
+    heads->count = head_count;
+    return r;
 }

@@ -1,5 +1,6 @@
 /* From a workspace's files to git's blobs. */
 #include "sync/exchange/export.h"
+#include "sync/exchange/unmask.h"
 #include "sync/gitdir/lfs.h"
 #include "util/error.h"
 #include "util/text.h"
@@ -59,6 +60,17 @@ static int capture_absent(struct capture *c, const char *inner, const char *path
     return 0;
 }
 
+/* 1 if the file is masked by its contents, and is still what the commit's blob stands for. */
+static int is_as_committed(struct capture *c, const struct tree_edit *old, const char *path)
+{
+    struct attr given;
+    struct oid staged = dircache_find_oid(&c->inherited, old->path);
+    TRY(view_probe_blob(c->export->base.inherited.scan, path, &given));
+    return given.marks & MARK_DIRTY || !oid_equal(&staged, &old->id)
+               ? 0
+               : view_same_at(c->export->base.inherited.scan, c->files, path);
+}
+
 static int capture_file(struct capture *c, const struct tree_edit *old, const char *path,
                         const struct attr *attr)
 {
@@ -84,9 +96,12 @@ static int capture_file(struct capture *c, const struct tree_edit *old, const ch
     if (!c->file_modes && S_ISREG(mode))
         mode = S_ISREG(old->mode) ? old->mode : S_IFREG | 0644;
     struct oid id = oid_of(c->pair->q.id_len, "blob", &bytes);
+    bool unmasks = !export->leaves_machine && S_ISREG(mode) && S_ISREG(old->mode) &&
+                   map_has(&export->gate.in_git, path);
+    TRY(unmasks ? unmask_blob(export, c->pair, path, OIDS_OF(&old->id), &bytes, &id) : 0);
     if (mode == old->mode && oid_equal(&id, &old->id))
         return 0;
-    TRY(quarantine_put(&c->pair->q, "blob", &bytes, &id));
+    TRY(unmasks ? 0 : quarantine_put(&c->pair->q, "blob", &bytes, &id));
     if (filtered)
         map_put(&export->gate.filtered, id.hex, NULL);
     tree_edits_add(c->out, old->path, mode, &id);
@@ -99,6 +114,15 @@ static int is_ignored(struct capture *c, const char *inner, const char *path)
         return 0;
     int verdict = work_rules_judge(c->export->rules, path, false);
     return verdict < 0 ? verdict : verdict >= WORK_IGNORED;
+}
+
+/* No filter may see placeholders, so a filtered file counts as any other secret one. */
+static int is_in_git(struct capture *c, const struct tree_edit *old, const char *path)
+{
+    if (!old->mode || !map_has(&c->export->gate.in_git, path))
+        return 0;
+    int filtered = checkout_is_filtered(c->export->gate.checkout, path);
+    return filtered < 0 ? filtered : !filtered;
 }
 
 static int capture_path(struct capture *c, char *inner)
@@ -118,7 +142,12 @@ static int capture_path(struct capture *c, char *inner)
     old.mode = S_ISDIR(mode) ? 0 : mode;
     if (!attr.inode && (!old.mode || old.mode == GITLINK_MODE))
         return 0;
-    if (gate_host_secret(&export->gate, path) || gate_withholds(&export->gate, c->pair, &old.id))
+    int in_git = is_in_git(c, &old, path);
+    int same = in_git > 0 ? is_as_committed(c, &old, path) : in_git;
+    if (same)
+        return MIN(same, 0);
+    if (!in_git &&
+        (gate_host_secret(&export->gate, path) || gate_withholds(&export->gate, c->pair, &old.id)))
         return export_capture_masked(export, c->pair, c->files, &old, c->out);
     if (!attr.inode)
         return capture_absent(c, inner, path);

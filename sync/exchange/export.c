@@ -26,6 +26,7 @@ int export_begin(struct export *export, struct client *client)
 void export_drop(struct export *export)
 {
     map_drop(&export->left);
+    secret_rules_free(export->given_rules);
     changeset_drop(&export->changes);
     work_rules_drop(&export->rules);
     base_drop(&export->base);

@@ -15,8 +15,9 @@ struct export
     struct base base;
     struct work_rules *rules;
 
-    struct changeset changes; /* since the inherited scan */
-    struct map left;          /* the paths among those that stay behind */
+    struct changeset changes;         /* since the inherited scan */
+    struct secret_rules *given_rules; /* of the inherited scan, once they are needed */
+    struct map left;                  /* the paths among those that stay behind */
 };
 
 int export_begin(struct export *export, struct client *client);

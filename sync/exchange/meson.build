@@ -9,6 +9,7 @@ sources += files(
   'pull.c',
   'push.c',
   'removed.c',
+  'unmask.c',
   'unmerged.c',
   'unpack.c',
   'unsaved.c',

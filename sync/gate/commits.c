@@ -128,6 +128,8 @@ static int judge_host_secret(const struct committed *c)
     TRY(ignored);
     if (!c->edit->mode && replaces)
         gate_hold(c->gate, c->path, "a commit deletes this secret file");
+    else if (map_has(&c->gate->in_git, c->path))
+        return 0; /* it has got its values back, or is judged for their lack */
     else if (c->edit->mode && (replaces || ignored || (hosts && hosts->facts & SECRET_TRACKED)))
         findings_add(c->gate->findings, FINDING_REFUSED, c->path,
                      "commit %.12s writes over this secret file, whose real values it lacks; take "

@@ -48,12 +48,24 @@ int gate_open(struct gate *gate, struct view *host)
     return secret_context_load(checkout_repo(gate->checkout), &gate->report, &gate->secrets);
 }
 
+static int learn_in_git(struct gate *gate, struct view *scan)
+{
+    AUTO(scan_report) struct scan_report report = { 0 };
+    TRY(scan_report_load(scan, &report));
+    VEC_EACH (finding, &report)
+        if (scan_finding_is_in_git(finding))
+            map_put(&gate->in_git, finding->path, NULL);
+    return 0;
+}
+
 int gate_open_for_commits(struct gate *gate, struct view *inherited)
 {
     AUTO(view) struct view *host = NULL;
     TRY(view_host(view_client(inherited), NULL, &host));
     TRY(standins_load(host, &gate->standins));
     TRY(standins_load(inherited, &gate->standins));
+    TRY(learn_in_git(gate, host));
+    TRY(learn_in_git(gate, inherited));
     return gate_open(gate, host);
 }
 
@@ -63,6 +75,7 @@ void gate_drop(struct gate *gate)
     secret_context_drop(&gate->secrets);
     standins_drop(&gate->standins);
     gate_executables_free(gate->executables);
+    map_drop(&gate->in_git);
     map_drop(&gate->filtered);
     map_drop(&gate->restored);
     strings_drop(&gate->leaked);

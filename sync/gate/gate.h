@@ -14,6 +14,8 @@
 
 #define GATE_REAL_VALUE "it holds the real value of a secret, which you should rotate"
 
+#define GATE_PLACEHOLDER "it has a placeholder where your own file has the real value"
+
 /* What --allow approved: paths as findings name them, and from the current directory. */
 struct gate_approvals {
     struct map exact;     /* single paths */
@@ -38,6 +40,8 @@ struct gate {
     struct scan_report report; /* of the host as it is now */
     struct secret_context secrets;
     struct standins standins;
+    struct map
+        in_git; /* for commits: the paths of either scan that scan_finding_is_in_git is true of */
     struct gate_executables *executables;
     struct map filtered;   /* the ids of blobs that the host's own filters have just made */
     bool is_cleaned;       /* the commits have been rid of the user's uncommitted work */

@@ -128,7 +128,7 @@ int gate_judge_secrets(struct gate *gate, const struct gate_change *change)
     secret_search_end(&found);
     /* A merge puts such a file's values back, and a commit cannot. */
     if (change->committed && found.placeholder && hosts && hosts->treatment == TREATED_SCRUBBED)
-        gate_hold(gate, path, "it has a placeholder where your own file has the real value");
+        gate_hold(gate, path, GATE_PLACEHOLDER);
     if (change->old_mode && (found.real || found.placeholder))
         TRY(keep_new_finds(change, &found));
 
@@ -136,6 +136,8 @@ int gate_judge_secrets(struct gate *gate, const struct gate_change *change)
         gate_hold(gate, path, GATE_REAL_VALUE);
         strings_add(&gate->leaked, path);
     }
+    if (found.placeholder && change->committed && map_has(&gate->in_git, path))
+        gate_hold(gate, path, GATE_PLACEHOLDER);
     if (found.placeholder && !(hosts && hosts->treatment == TREATED_MASKED))
         findings_add(gate->findings, FINDING_NOTE, path,
                      "it holds the placeholder of a secret, which stays a placeholder");

@@ -49,7 +49,7 @@ void commit_text_drop(struct commit_text *commit)
 
 /* An author is "NAME <ADDRESS> SECONDS ZONE". */
 static int copy_signed(struct quarantine *q, const struct commit_text *commit,
-                       const struct oid *tree, const struct oid *parent, struct oid *out)
+                       const struct oid *tree, const struct oids *parents, struct oid *out)
 {
     AUTO(mem) char *author = header_value(commit, "author ");
     AUTO(mem) char *encoding = header_value(commit, "encoding ");
@@ -61,9 +61,13 @@ static int copy_signed(struct quarantine *q, const struct commit_text *commit,
 
     AUTO(mem) char *setting = xformat("i18n.commitEncoding=%s", encoding ?: "UTF-8");
     AUTO(buf) struct buf id = { 0 };
+    AUTO(strings) struct strings args = { 0 };
+    strings_add_all(&args, ARGV("-c", setting, "commit-tree", "-S", tree->hex));
+    VEC_EACH (parent, parents)
+        if (oid_set(parent))
+            strings_add_all(&args, ARGV("-p", parent->hex));
     struct git_call call = {
-        ARGV("-c", setting, "commit-tree", "-S", tree->hex, oid_set(parent) ? "-p" : NULL,
-             parent->hex),
+        (const char *const *)args.items,
         .env = (const char *const *)env.items,
         .input = &(struct buf){ (char *)commit->message, strlen(commit->message) },
         .out = &id,
@@ -75,14 +79,15 @@ static int copy_signed(struct quarantine *q, const struct commit_text *commit,
 }
 
 int commit_text_copy(struct quarantine *q, const struct commit_text *commit, const struct oid *tree,
-                     const struct oid *parent, struct oid *out)
+                     const struct oids *parents, struct oid *out)
 {
     if (q->signs)
-        return copy_signed(q, commit, tree, parent, out);
+        return copy_signed(q, commit, tree, parents, out);
     AUTO(buf) struct buf text = { 0 };
     buf_printf(&text, "tree %s\n", tree->hex);
-    if (oid_set(parent))
-        buf_printf(&text, "parent %s\n", parent->hex);
+    VEC_EACH (parent, parents)
+        if (oid_set(parent))
+            buf_printf(&text, "parent %s\n", parent->hex);
     for (const char *const *start = ARGV("author ", "committer ", "encoding "); *start; start++) {
         AUTO(mem) char *value = header_value(commit, *start);
         if (value)

@@ -17,4 +17,4 @@ void commit_text_drop(struct commit_text *commit);
 /* A commit with the same author and message. Unless the quarantine signs, it has the same committer
  * too, so that a copy which is put back in its first place has its first id. */
 int commit_text_copy(struct quarantine *q, const struct commit_text *commit, const struct oid *tree,
-                     const struct oid *parent, struct oid *out);
+                     const struct oids *parents, struct oid *out);

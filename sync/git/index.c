@@ -4,6 +4,7 @@
 
 #include "util/error.h"
 #include "util/map.h"
+#include "util/stand_in_names.h"
 #include "util/text.h"
 
 /* An entry starts with these, each of 32 bits, followed by its id. */
@@ -308,6 +309,24 @@ void dircache_set_stat(struct dircache_entry *entry, const struct attr *attr)
     memcpy(entry->fields, now, sizeof now);
 }
 
+void dircache_forget_racy(struct dircache *index)
+{
+    VEC_EACH (entry, index)
+        if (field(entry, MTIME) >= index->written.tv_sec)
+            dircache_set_stat(entry, NULL);
+}
+
+time_t dircache_vouch(const struct dircache_vouchers *vouchers)
+{
+    time_t latest = 0;
+    VEC_EACH (voucher, vouchers) {
+        dircache_set_stat(voucher->entry, &voucher->attr);
+        latest = MAX(latest, voucher->attr.mtime.tv_sec);
+    }
+    second_await_end(latest);
+    return latest + 1;
+}
+
 static int compare_entries(const void *a, const void *b)
 {
     const struct dircache_entry *one = a, *other = b;
@@ -347,13 +366,11 @@ int dircache_apply(struct dircache *index, const struct tree_edits *edits,
     AUTO(map) struct map edited = { 0 };
     VEC_EACH (edit, edits)
         map_put(&edited, edit->path, NULL);
+    dircache_forget_racy(index);
     size_t kept = 0;
-    VEC_EACH (entry, index) {
-        if (field(entry, MTIME) >= index->written.tv_sec)
-            dircache_set_stat(entry, NULL);
+    VEC_EACH (entry, index)
         if (!map_has(&edited, entry->path))
             index->items[kept++] = *entry;
-    }
     index->count = kept;
     VEC_EACH (edit, edits)
         if (edit->mode)

@@ -59,6 +59,24 @@ bool dircache_matches(const struct dircache *index, const struct dircache_entry 
 /* NULL clears it, so that git compares contents. */
 void dircache_set_stat(struct dircache_entry *entry, const struct attr *attr);
 
+/* Clears the stat of the entries that are too new to trust: call it before the index is written
+ * anew. */
+void dircache_forget_racy(struct dircache *index);
+
+struct dircache_voucher {
+    struct dircache_entry *entry;
+    struct attr attr;
+};
+
+struct dircache_vouchers {
+    struct dircache_voucher *items;
+    size_t count, room;
+};
+
+/* Gives the entries their files' stat, and waits until an index that is written now would be later
+ * than all of them. Returns the first second of which that is true. */
+time_t dircache_vouch(const struct dircache_vouchers *vouchers);
+
 /* The edited paths get new entries, which git will compare with their files by contents, as it will
  * those that were too new to trust. They are meant to be absent where `skip` says so. -EBADMSG for
  * an indirect index. */

@@ -82,7 +82,7 @@ static int apply(const struct replay *replay, struct picks *picks, const struct 
         (filtered_out || !picks->resolved))
         return 0;
     parent = *tip;
-    return commit_text_copy(q, &pick->text, &tree, &parent, tip);
+    return commit_text_copy(q, &pick->text, &tree, OIDS_OF(&parent), tip);
 }
 
 int replay_commits(const struct replay *replay, struct oid *tip, struct oids *rewritten)

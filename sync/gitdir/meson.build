@@ -5,6 +5,7 @@ sources += files(
   'repo_pair.c',
   'update_branch.c',
   'update_gitdir.c',
+  'vouch.c',
   'worktrees.c',
   'write.c',
 )

@@ -12,6 +12,7 @@
 struct suspect {
     char *id, *path;
     struct secret_match match;
+    unsigned searched; /* the facts of a path that holds a secret now, or 0 */
 };
 
 struct search {
@@ -23,6 +24,7 @@ struct search {
     VEC(struct suspect) suspects;
     struct buf ids; /* of the suspects, one a line */
     struct strings *visible;
+    size_t limit; /* of the blobs that are read */
 };
 
 static void search_drop(struct search *search)
@@ -65,8 +67,10 @@ static void suspect(struct search *search, const char *id, const char *path, boo
     struct secret_match match = secret_rules_match(search->rules, full, SECRET_TRACKED);
     if (is_alias(search, path))
         match = (struct secret_match){ SECRET_HIDE, "another name for a secret file" };
-    if (match.action == SECRET_PASS)
+    unsigned searched = secret_rules_searched(search->rules, full);
+    if (match.action == SECRET_PASS && !searched)
         return;
+    search->limit = MAX(search->limit, secret_read_limit(searched));
     AUTO(mem) char *pair = xformat("%s %s", id, path);
     if (map_has(&search->seen, pair))
         return;
@@ -74,7 +78,8 @@ static void suspect(struct search *search, const char *id, const char *path, boo
     if (match.action == SECRET_HIDE) {
         withhold(search, id, path, match.rule, NULL);
     } else {
-        VEC_PUSH(&search->suspects, (struct suspect){ xstrdup(id), xstrdup(path), match });
+        VEC_PUSH(&search->suspects,
+                 (struct suspect){ xstrdup(id), xstrdup(path), match, searched });
         buf_printf(&search->ids, "%s\n", id);
     }
 }
@@ -88,11 +93,10 @@ static int judge(void *context, size_t index, int64_t size, const char *data)
     bool pointer = data && lfs_parse(data, size, &oid);
     if (pointer) {
         AUTO(mem) char *path = lfs_path(search->build->lfs, &oid);
-        data =
-            io_read_file(AT_FDCWD, path, SECRET_SIZE_LIMIT, &large) < 0 ? NULL : buf_text(&large);
+        data = io_read_file(AT_FDCWD, path, search->limit, &large) < 0 ? NULL : buf_text(&large);
         size = (int64_t)large.len;
     }
-    if (blob->match.sniff && (!data || size > SECRET_SNIFF_LIMIT))
+    if (!blob->searched && blob->match.sniff && (!data || size > SECRET_SNIFF_LIMIT))
         return 0;
     if (!data) {
         withhold(search, blob->id, blob->path, blob->match.rule, NULL);
@@ -100,7 +104,8 @@ static int judge(void *context, size_t index, int64_t size, const char *data)
     }
     AUTO(mem) char *full = path_join(search->build->set->spec.prefix, blob->path);
     AUTO(secret_verdict) struct secret_verdict verdict = { 0 };
-    secret_judge(search->rules, &search->key, full, SECRET_TRACKED, data, size, &verdict);
+    secret_judge(search->rules, &search->key, full, blob->searched ?: SECRET_TRACKED, data, size,
+                 &verdict);
     if (verdict.action == SECRET_HIDE)
         withhold(search, blob->id, blob->path, verdict.rule, NULL);
     else if (verdict.action == SECRET_MASK && verdict.count)
@@ -199,7 +204,7 @@ int pack_build_withhold(struct pack_build *build, struct strings *visible)
         map_put(&search.aliases, *alias, NULL);
     TRY(each_in_history(&search, suspect));
     TRY(each_in_index(&search, suspect));
-    TRY(objects_each(&build->pack_repo->repo, &search.ids, SECRET_SIZE_LIMIT, judge, &search));
+    TRY(objects_each(&build->pack_repo->repo, &search.ids, search.limit, judge, &search));
     standins_sort(&set->standins);
     return set->standins.count ? each_in_index(&search, note_visible) : 0;
 }

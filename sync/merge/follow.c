@@ -4,6 +4,7 @@
 #include "sync/diff/git_file.h"
 #include "sync/git/commits.h"
 #include "sync/git/replay.h"
+#include "sync/merge/follow_masked.h"
 #include "sync/model/links.h"
 #include "sync/model/scan_notes.h"
 #include "util/error.h"
@@ -24,6 +25,7 @@ struct course {
     struct oid head, host;
     struct oids shared; /* where the branch's own changes begin */
     struct standins standins;
+    struct oid masked_host; /* see follow_masked.h */
 };
 
 static void course_drop(struct course *course)
@@ -91,7 +93,7 @@ static int drop_uncommitted(const struct course *course, const char *inner, stru
     AUTO(git_file) struct git_file merged = { 0 };
     TRY(git_file_read(checkout, follow->plan->views[SIDE_THEIRS], path, &scanned));
     TRY(git_file_read(checkout, follow->result, path, &result));
-    TRY(git_file_load(course->q, &course->host, inner, &committed));
+    TRY(git_file_load(course->q, &course->masked_host, inner, &committed));
     int clean = git_file_merge(&scanned, &result, &committed, &merged);
     if (clean <= 0)
         return clean;
@@ -128,15 +130,21 @@ static int merge_trees(struct course *course, const struct oid *base)
     struct follow *follow = course->follow;
     AUTO(strings) struct strings conflicts = { 0 };
     AUTO(tree_edits) struct tree_edits edits = { 0 };
-    struct oid merged;
-    TRY(check_difference(course, base, &course->head));
+    AUTO(masked_trees) struct masked_trees masked = { &follow->ground->pair, &course->standins };
+    struct oid from, head, merged;
+    TRY(masked_trees_open(&masked, follow->plan->views[SIDE_THEIRS], base, &course->head));
+    TRY(masked_trees_mask(&masked, base, &from));
+    TRY(masked_trees_mask(&masked, &course->head, &head));
+    TRY(masked_trees_mask(&masked, &course->host, &course->masked_host));
+    TRY(check_difference(course, &from, &head));
     int clean =
-        commits_merge_from(course->q, base, &course->head, &course->host, &merged, &conflicts);
+        commits_merge_from(course->q, &from, &head, &course->masked_host, &merged, &conflicts);
     TRY(clean);
     VEC_EACH (path, &conflicts)
         TRY(resolve(course, *path, &edits));
     TRY(tree_edit(course->q, &merged, &edits, &follow->tree));
-    TRY(check_difference(course, &course->host, &follow->tree));
+    TRY(check_difference(course, &course->masked_host, &follow->tree));
+    TRY(masked_trees_keep_ids(&masked, &course->host, &course->masked_host, &follow->tree));
     return clean;
 }
 

@@ -20,7 +20,7 @@ int follow_store_file(const struct follow *follow, struct view *view, const char
     return 0;
 }
 
-/* A masked file is kept from git, so its conflict has no place in the index. */
+/* A credential file is kept from git, so its conflict has no place in the index. */
 static int add_conflict(struct follow *follow, const char *path)
 {
     const struct ground *ground = follow->ground;
@@ -30,9 +30,11 @@ static int add_conflict(struct follow *follow, const char *path)
         TRY(view_probe_blob(follow->plan->views[side], path, &attr));
         marks |= attr.marks;
     }
-    if (layout_owner(ground->layout, path) == ground->pair.checkout && !(marks & MARK_MASKED) &&
-        tree_path_valid(path))
-        strings_add(&follow->conflicts, path_under(path, ground->pair.checkout->prefix));
+    const char *inner = path_under(path, ground->pair.checkout->prefix);
+    if (layout_owner(ground->layout, path) == ground->pair.checkout && tree_path_valid(path) &&
+        (!(marks & MARK_MASKED) ||
+         (dircache_find(&follow->index, inner) && !dircache_skips(&follow->index, inner))))
+        strings_add(&follow->conflicts, inner);
     return 0;
 }
 

@@ -25,12 +25,12 @@ static int swap_lines(struct view *view, const char *path, const struct map *swa
 {
     struct attr attr;
     TRY(view_probe_file(view, path, &attr));
-    if (!S_ISREG(attr.mode) || attr.size > SECRET_SIZE_LIMIT)
+    if (!S_ISREG(attr.mode) || attr.size > SECRET_TEXT_LIMIT)
         return 0;
     AUTO(buf) struct buf text = { 0 };
     AUTO(buf) struct buf swapped = { 0 };
     AUTO(vec) struct lines lines = { 0 };
-    TRY(view_read(view, path, SECRET_SIZE_LIMIT, &text));
+    TRY(view_read(view, path, SECRET_TEXT_LIMIT, &text));
     lines_split(&text, &lines);
     VEC_EACH (line, &lines) {
         struct map_slot *slot = map_find(swaps, line->text, line->len);
@@ -45,15 +45,16 @@ static int align(const struct masking *masking, const struct plan *plan,
 {
     struct attr attr;
     TRY(view_probe_file(plan->views[SIDE_BASE], finding->path, &attr));
-    if (!S_ISREG(attr.mode) || attr.size > SECRET_SIZE_LIMIT)
+    if (!S_ISREG(attr.mode) || attr.size > SECRET_TEXT_LIMIT)
         return 0;
     AUTO(buf) struct buf base = { 0 };
     AUTO(buf) struct buf ours = { 0 };
-    TRY(view_read(plan->views[SIDE_BASE], finding->path, SECRET_SIZE_LIMIT, &base));
+    TRY(view_read(plan->views[SIDE_BASE], finding->path, SECRET_TEXT_LIMIT, &base));
     TRY(view_read(plan->views[SIDE_OURS], finding->path, CONTENT_MERGE_MAX, &ours));
     AUTO(secret_verdict) struct secret_verdict verdict = { 0 };
-    secret_judge(masking->gate.secrets.rules, &masking->gate.secrets.key, ruling_path(finding),
-                 finding->facts, buf_text(&base), base.len, &verdict);
+    secret_judge_knowing(masking->gate.secrets.rules, &masking->gate.secrets.key,
+                         masking->gate.secrets.known, ruling_path(finding), finding->facts,
+                         buf_text(&base), base.len, &verdict);
     AUTO(vec) struct lines plain = { 0 };
     AUTO(vec) struct lines masked = { 0 };
     lines_split(&base, &plain);
@@ -139,7 +140,8 @@ static int restore_by_key(struct restoration *job, struct view *base)
                                 .facts = job->finding->facts,
                                 .real = &job->file->old,
                                 .base = S_ISREG(attr.mode) ? &began : NULL,
-                                .merged = &job->merged };
+                                .merged = &job->merged,
+                                .known = job->masking->gate.secrets.known };
     AUTO(secret_restored) struct secret_restored restored = { 0 };
     const struct secret_context *secrets = &job->masking->gate.secrets;
     int r = secret_restore(secrets->rules, &secrets->key, &edit, &restored);

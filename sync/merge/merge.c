@@ -5,6 +5,7 @@
 #include "sync/base/settle.h"
 #include "sync/merge/lineage.h"
 #include "sync/merge/masked.h"
+#include "sync/merge/remask.h"
 #include "sync/merge/siblings.h"
 #include "util/text.h"
 
@@ -186,6 +187,7 @@ int merge_to_host(const struct merge *merge, struct outcome *out)
     plan.host = host;
     plan.views[SIDE_BASE] = base;
     plan.views[SIDE_THEIRS] = theirs;
+    TRY(remask(&plan, base, theirs));
     TRY(masking_align(&masking, &plan));
     TRY(plan_make(&plan, &result));
 

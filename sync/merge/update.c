@@ -7,8 +7,10 @@
 #include "sync/git/run.h"
 #include "sync/gitdir/update_gitdir.h"
 #include "sync/merge/follow.h"
+#include "sync/merge/remask.h"
 #include "sync/merge/ws_edit.h"
 #include "util/error.h"
+#include "util/stand_in_names.h"
 #include "util/text.h"
 
 #include <fcntl.h>
@@ -69,6 +71,18 @@ static int next_base(const struct update *update, struct view **out)
     return keep_admitted(update, *out);
 }
 
+/* The workspace's history still has the earlier ones. */
+static int add_stand_in_names(struct view *live, struct view *host)
+{
+    AUTO(buf) struct buf names = { 0 }, more = { 0 };
+    TRY(view_probe_note(live, NOTE_STAND_IN_NAMES, &names));
+    TRY(view_probe_note(host, NOTE_STAND_IN_NAMES, &more));
+    if (!more.len || memmem(buf_text(&names), names.len, more.data, more.len))
+        return 0;
+    buf_add(&names, more.data, more.len);
+    return view_set_note(live, NOTE_STAND_IN_NAMES, &names);
+}
+
 static int finish(void *context, struct view *live)
 {
     struct update *update = context;
@@ -79,6 +93,7 @@ static int finish(void *context, struct view *live)
     TRY(gitdir_update(&(struct gitdir_writer){ mount, update->work, live }, update->host,
                       &update->moves, update->findings));
 
+    TRY(add_stand_in_names(live, update->host));
     AUTO(view) struct view *next = NULL;
 
     TRY(next_base(update, &next));
@@ -152,14 +167,17 @@ int ws_edit_update(const struct ws_edit *edit, const char *rev, struct outcome *
     TRY(check_history(&update));
     TRY(assume_forbidden(&update));
 
+    AUTO(view) struct view *ours = NULL;
+    TRY(view_copy(update.work, &ours));
     struct plan plan = { .checkout = edit->checkout,
-                         .views = { update.base.view, update.work, update.host },
+                         .views = { update.base.view, ours, update.host },
                          .labels = { "base", name, GATE_HOST_LABEL },
                          .flags = PLAN_UPDATE | (edit->options.markers ? PLAN_MARKERS : 0),
                          .host = update.host,
                          .findings = &out->findings,
                          .kept = &update.kept };
     AUTO(changeset) struct changeset set = { 0 };
+    TRY(remask(&plan, update.base.view, ours));
     TRY(plan_make(&plan, &update.result));
     TRY(outcome_list(out, edit->checkout, update.work, update.result, &set));
     out->ignored = update.kept.count;

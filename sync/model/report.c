@@ -1,5 +1,6 @@
 #include "sync/model/report.h"
 
+#include "secrets/rules/rules.h"
 #include "util/error.h"
 #include "util/text.h"
 #include "util/wire.h"
@@ -106,6 +107,12 @@ const struct scan_finding *scan_report_find(const struct scan_report *report, co
             return found;
     }
     return NULL;
+}
+
+bool scan_finding_is_in_git(const struct scan_finding *finding)
+{
+    return finding->treatment == TREATED_MASKED && finding->facts & SECRET_SEARCH &&
+           finding->facts & SECRET_TRACKED;
 }
 
 void scan_report_summary(const struct scan_report *report, struct buf *out)

@@ -44,5 +44,8 @@ void scan_report_drop(struct scan_report *report);
 
 /* The finding for this path, or for a hidden directory above it, or NULL. */
 const struct scan_finding *scan_report_find(const struct scan_report *report, const char *path);
+/* Whether it is a tracked file that is masked by its contents. The agent's git works on those, and
+ * leaves all other secret files alone. */
+bool scan_finding_is_in_git(const struct scan_finding *finding);
 /* Appends one line, such as "2 files masked, 1 hidden", or nothing if all is visible. */
 void scan_report_summary(const struct scan_report *report, struct buf *out);

@@ -71,7 +71,8 @@ void secret_context_setting_values(const struct secret_context *secrets,
     }
 }
 
-int secret_context_read(const char *worktree, const char *path, struct buf *out, struct stat *st)
+int secret_context_read(const char *worktree, const char *path, unsigned facts, struct buf *out,
+                        struct stat *st)
 {
     AUTO(mem) char *full = path_join(worktree, path);
     if (mount_is_behind_link(full))
@@ -84,7 +85,7 @@ int secret_context_read(const char *worktree, const char *path, struct buf *out,
     AUTO(fd) int fd = open(full, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
     if (fd < 0)
         return fail_bare(errno);
-    size_t most = MIN((size_t)st->st_size, SECRET_SIZE_LIMIT) + 1;
+    size_t most = MIN((size_t)st->st_size, secret_read_limit(facts)) + 1;
     ssize_t len = io_read(fd, buf_reserve(out, most), most);
     buf_resize(out, out->len + MAX(len, 0));
     return len < 0 ? (int)len : 0;
@@ -98,7 +99,7 @@ void secret_context_path_values(const struct secret_context *secrets, const char
     for (size_t i = 0; i < queue.count && i < FILES_PER_DIRECTORY; i++) {
         AUTO(buf) struct buf data = { 0 };
         struct stat st;
-        int r = secret_context_read(worktree, queue.items[i], &data, &st);
+        int r = secret_context_read(worktree, queue.items[i], facts, &data, &st);
         if (r == -EISDIR) {
             AUTO(mem) char *full = path_join(worktree, queue.items[i]);
             AUTO(strings) struct strings names = { 0 };
@@ -108,11 +109,8 @@ void secret_context_path_values(const struct secret_context *secrets, const char
             VEC_EACH (name, &names)
                 strings_adopt(&queue, path_join(queue.items[i], *name));
         } else if (r == 0) {
-            AUTO(secret_verdict) struct secret_verdict verdict = { 0 };
-            secret_judge(secrets->rules, &secrets->key, queue.items[i], facts & ~SECRET_DIRECTORY,
-                         buf_text(&data), data.len, &verdict);
-            VEC_EACH (value, &verdict.known)
-                strings_add(out, *value);
+            secret_read_values(secrets->rules, queue.items[i], facts & ~SECRET_DIRECTORY, &data,
+                               out);
         }
     }
 }
@@ -132,6 +130,8 @@ int secret_context_load_with(const struct repo *repo, const struct config *confi
 {
     TRY(secret_key_load(repo->store, &out->key));
     TRY(secret_context_rules(repo, config, &out->rules));
+    if (report)
+        secret_rules_take_stand_ins(out->rules, &report->rules);
     AUTO(strings) struct strings values = { 0 };
     secret_context_values(out, repo->worktree, config, report ?: &(struct scan_report){ 0 },
                           &values);

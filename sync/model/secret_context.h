@@ -43,4 +43,5 @@ void secret_context_path_values(const struct secret_context *secrets, const char
 
 /* Appends as much of a file as secret_judge needs, through symbolic links. -EISDIR or -EINVAL, with
  * *st filled in, for what is not a regular file, and -EXDEV for a link into a workspace. */
-int secret_context_read(const char *worktree, const char *path, struct buf *out, struct stat *st);
+int secret_context_read(const char *worktree, const char *path, unsigned facts, struct buf *out,
+                        struct stat *st);

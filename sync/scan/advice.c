@@ -1,5 +1,6 @@
 /* What a person should know of a new workspace. */
 #include "sync/scan/scan.h"
+#include "util/wire.h"
 
 enum {
     /* Such a path comes early in the files that have one. */
@@ -74,6 +75,23 @@ static bool has_long_history(const struct scan *scan)
     return bytes > LONG_HISTORY;
 }
 
+/* Once for each such list. */
+static void advise_unsearched(const struct scan *scan, const struct scan_state *state)
+{
+    struct volume *catalog = store_catalog(scan->store);
+    AUTO(mem) char *name = xformat("unsearched/%08x", scan->host);
+    AUTO(mem) char *some = text_name_some(&state->unsearched, NAMES_SHOWN);
+    AUTO(buf) struct buf said = { 0 }, list = { 0 };
+    wire_put_strings(&list, &state->unsearched);
+    if (!*some || (volume_note(catalog, name, &said) == 0 && buf_equal(&said, &list)) ||
+        put_note(catalog, name, &list) < 0)
+        return;
+    scan_notice(scan,
+                "not searched for tokens, since they are past wsfs.scanLimit (%s) or over %s each: "
+                "text files in %s. 'wsfs secrets --all' searches them",
+                text_size(state->scan_limit).text, text_size(SECRET_TEXT_LIMIT).text, some);
+}
+
 void scan_advise(const struct scan *scan, const struct scan_report *report,
                  const struct scan_state *state)
 {
@@ -83,8 +101,12 @@ void scan_advise(const struct scan *scan, const struct scan_report *report,
     AUTO(mem) char *unsteady = text_name_some(&scan->unsteady, NAMES_SHOWN);
     AUTO(mem) char *forbidden = text_name_some(&scan->forbidden, NAMES_SHOWN);
     scan_report_summary(report, &summary);
+    if (state->readable.count)
+        buf_printf(&summary, "%slikely secrets are still readable in %zu file%s",
+                   summary.len ? "; " : "", state->readable.count, plural(state->readable.count));
     if (summary.len)
         scan_notice(scan, "%s; see 'wsfs secrets'", summary.data);
+    advise_unsearched(scan, state);
     if (*borrowed)
         scan_notice(scan,
                     "borrowed, not copied, since ignored files exceed wsfs.captureLimit (%s): %s. "

@@ -1,6 +1,7 @@
 /* Secrets stop here: what is hidden leaves the tree, and what is masked enters it masked. */
 #include <limits.h>
 
+#include "sync/scan/copy.h"
 #include "sync/scan/scan.h"
 #include "util/parallel.h"
 
@@ -61,18 +62,22 @@ static void hide(struct judgement *judgement, const char *rule, const char *reas
 static void judge_as(const struct scan *scan, struct judgement *judgement, const char *name,
                      struct secret_match match)
 {
-    if (match.action == SECRET_PASS)
+    if (match.action == SECRET_PASS && !(judgement->facts & SECRET_SEARCH))
         return;
     AUTO(buf) struct buf data = { 0 };
     struct stat st = { 0 };
-    int r = secret_context_read(scan->top->repo.worktree, judged_path(judgement), &data, &st);
+    int r = secret_context_read(scan->top->repo.worktree, judged_path(judgement), judgement->facts,
+                                &data, &st);
     if (st.st_mode)
         stamp_attr(&st, scan->device, &judgement->file);
     if (r == 0) {
-        secret_judge(scan->secrets.rules, &scan->secrets.key, name, judgement->facts,
-                     buf_text(&data), data.len, &judgement->verdict);
+        secret_judge_knowing(scan->secrets.rules, &scan->secrets.key, scan->secrets.known, name,
+                             judgement->facts, buf_text(&data), data.len, &judgement->verdict);
         explicit_bzero(data.data, data.len);
-    } else if (r != -EISDIR && !match.sniff) {
+        /* One that has outgrown the search cannot be shown to have lost its secret. */
+        if (judgement->facts & SECRET_SEARCH && data.len > SECRET_TEXT_LIMIT)
+            hide(judgement, "it held a secret", "it has grown too large to be searched");
+    } else if (r != -EISDIR && (!match.sniff || judgement->facts & SECRET_SEARCH)) {
         hide(judgement, match.rule,
              r == -EXDEV                   ? "it leads into a workspace"
              : match.action == SECRET_HIDE ? NULL
@@ -188,10 +193,11 @@ static int judge(void *context, size_t index)
 
 static bool is_suspect(const struct scan_item *item)
 {
-    if (S_ISLNK(item->attr.mode))
+    if (S_ISLNK(item->attr.mode) || item->holds_secret)
         return true;
     if (item->match.sniff)
-        return !item->same && !item_borrowed(item) && item->attr.size <= SECRET_SNIFF_LIMIT;
+        return !item->same && !item->is_cleared && !item_borrowed(item) &&
+               item->attr.size <= SECRET_SNIFF_LIMIT;
     return item->match.action != SECRET_PASS;
 }
 
@@ -257,9 +263,54 @@ static void find_values(struct trial *trial)
     VEC_EACH (judgement, &trial->cases)
         VEC_EACH (value, &judgement->verdict.known)
             strings_add(&scan->values, *value);
-    secret_known_free(scan->secrets.known);
     scan->secrets.known = secret_known_new(&scan->secrets.key, &scan->values);
     secret_known_digests(scan->secrets.known, &scan->state.digests);
+}
+
+/* A bundle or a log that has only copies of the credential files' values is left to be scrubbed. It
+ * holds no secret of its own, so neither its history nor its values need a look. */
+static void leave_to_scrubbing(struct trial *trial)
+{
+    const struct scan *scan = trial->scan;
+    AUTO(strings) struct strings values = { 0 };
+    AUTO(secret_known) struct secret_known *known = NULL;
+    VEC_EACH (judgement, &trial->cases)
+        if (!judgement->verdict.by_contents)
+            strings_add_all(&values, (const char *const *)judgement->verdict.known.items);
+    VEC_EACH (judgement, &trial->cases) {
+        struct secret_verdict *verdict = &judgement->verdict;
+        AUTO(buf) struct buf text = { 0 };
+        struct stat st;
+        size_t count = 0;
+        if (!verdict->by_contents || verdict->action != SECRET_MASK || judgement->item->entry ||
+            !values.count || judgement->item->depth == SECRET_DEPTH_SETTINGS ||
+            secret_context_read(scan->top->repo.worktree, judgement->item->path, judgement->facts,
+                                &text, &st) < 0)
+            continue;
+        known = known ?: secret_known_new(&scan->secrets.key, &values);
+        secret_known_replace(known, text.data, text.len, true, true, &count);
+        if (buf_equal(&text, &verdict->masked)) {
+            secret_verdict_drop(verdict);
+            judgement->item->holds_secret = judgement->item->is_searched = false;
+        }
+        explicit_bzero(text.data, text.len);
+    }
+}
+
+/* A file that is masked is not scrubbed, so it loses the other files' values here. */
+static void mask_copies(struct trial *trial)
+{
+    const struct scan *scan = trial->scan;
+    VEC_EACH (judgement, &trial->cases) {
+        const struct buf *masked = &judgement->verdict.masked;
+        AUTO(vec) struct matches copies = { 0 };
+        if (!(judgement->facts & SECRET_TRACKED) && !judgement->beyond)
+            secret_known_copies(scan->secrets.known, buf_text(masked), masked->len, &copies);
+        if (copies.count) {
+            secret_verdict_drop(&judgement->verdict);
+            judge(trial, judgement - trial->cases.items);
+        }
+    }
 }
 
 static bool has_new_values(const struct scan *scan)
@@ -294,14 +345,29 @@ static void report(struct scan *scan, const char *path, unsigned facts,
     scan_report_add(&scan->report, &finding);
 }
 
+/* git cannot tell by reading that a masked file is unchanged, so that is settled here. */
+static int verify(struct scan *scan, struct scan_item *item)
+{
+    bool same_mode = !((dircache_mode(item->entry) ^ item->attr.mode) & (S_IFMT | S_IXUSR));
+    int is_blob =
+        same_mode && !(item->entry->flags & DIRCACHE_STAGE) ? copy_is_blob(scan, item) : 0;
+    if (is_blob > 0) {
+        item->entry->verified = true;
+        item->attr.marks &= ~MARK_DIRTY;
+    }
+    return MIN(is_blob, 0);
+}
+
 static int carry_out(struct scan *scan, struct scan_item *item, const struct judgement *judgement)
 {
     const struct secret_verdict *verdict = &judgement->verdict;
     item->done = true;
+    item->holds_secret = verdict->by_contents;
     report(scan, item->path, S_ISDIR(item->attr.mode) ? SECRET_DIRECTORY : item_facts(item),
            judgement);
     if (verdict->action != SECRET_MASK)
         return volume_prune(scan->tree, item->folder->inode, path_name(item->path));
+    TRY(item->holds_secret && item->entry && !item->entry->verified ? verify(scan, item) : 0);
     struct attr attr = judgement->file;
     attr.number = item->attr.number;
     attr.marks = (item->attr.marks & ~(MARK_SCRUBBED | MARK_BORROWED)) | MARK_MASKED;
@@ -358,12 +424,14 @@ int scan_conceal(struct scan *scan)
     VEC_EACH (item, &scan->items)
         if (is_suspect(*item))
             VEC_PUSH(&trial.cases, (struct judgement){ *item, .facts = item_facts(*item) });
+    secret_known_free(TAKE(scan->secrets.known));
     TRY(parallel_each(trial.cases.count, FILES_PER_THREAD, judge, &trial));
     if (scan->full)
         map_drop(&scan->cache->dir_links);
     for (size_t i = 0; i < trial.cases.count; i++)
         if (trial.cases.items[i].end)
             judge_beyond(&trial, i);
+    leave_to_scrubbing(&trial);
     find_aliases(&trial);
     find_values(&trial);
 
@@ -377,6 +445,7 @@ int scan_conceal(struct scan *scan)
         scan->afresh |= new_values;
         return 1;
     }
+    mask_copies(&trial);
     VEC_EACH (judgement, &trial.cases) {
         if (judgement->verdict.action != SECRET_PASS && judgement->beyond)
             report(scan, judgement->beyond, 0, judgement);

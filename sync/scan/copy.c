@@ -74,6 +74,7 @@ static int copy_range(struct scan *scan, struct source *source, uint64_t at, uin
 {
     const struct scan_item *item = source->item;
     const struct secret_known *known = item->entry ? NULL : scan->secrets.known;
+    bool own = secret_known_replaces(known) && !secret_in_dependency(item->path);
     size_t room = MIN(end - at, READ_LEN), held = 0, final = 0;
     AUTO(mem) char *data = xmalloc(room + 1);
     while (at < end) {
@@ -86,7 +87,7 @@ static int copy_range(struct scan *scan, struct source *source, uint64_t at, uin
             end = at + held;
         bool last = at + held == end;
         final += secret_known_replaces(known)
-                     ? secret_known_replace(known, data + final, held - final, last, &count)
+                     ? secret_known_replace(known, data + final, held - final, last, own, &count)
                      : held - final;
         source->count += count;
         size_t ready = last ? held : final / BLOCK * BLOCK;
@@ -122,16 +123,17 @@ static int copy_contents(struct scan *scan, struct source *source, bool share)
 /* Whether a file that passed by its contents, and has changed since, is now a secret. */
 static bool turned_secret(const struct scan *scan, const struct scan_item *item)
 {
-    if (item->match.action == SECRET_PASS ||
-        (item->match.sniff && item->attr.size > SECRET_SNIFF_LIMIT))
+    unsigned facts = item_facts(item) | (item->is_searched ? SECRET_SEARCH : 0);
+    if (!item->is_searched && (item->match.action == SECRET_PASS ||
+                               (item->match.sniff && item->attr.size > SECRET_SNIFF_LIMIT)))
         return false;
     AUTO(buf) struct buf data = { 0 };
     AUTO(secret_verdict) struct secret_verdict verdict = { 0 };
     struct stat st;
-    if (secret_context_read(scan->top->repo.worktree, item->path, &data, &st) < 0)
+    if (secret_context_read(scan->top->repo.worktree, item->path, facts, &data, &st) < 0)
         return true;
-    secret_judge(scan->secrets.rules, &scan->secrets.key, item->path, item_facts(item),
-                 buf_text(&data), data.len, &verdict);
+    secret_judge(scan->secrets.rules, &scan->secrets.key, item->path, facts, buf_text(&data),
+                 data.len, &verdict);
     return verdict.action != SECRET_PASS;
 }
 

@@ -21,6 +21,8 @@ struct dotgit {
     char *dir;
     struct buf excluded; /* patterns for the tracked secrets */
     struct buf skipped;  /* and for what the user has set skip-worktree on */
+    struct buf searched; /* the paths at which history is searched, as the rules encode them */
+    struct dircache_vouchers vouchers;
     struct pack_set_spec spec;
 };
 
@@ -29,6 +31,8 @@ static void dotgit_drop(struct dotgit *dotgit)
     free(dotgit->dir);
     buf_drop(&dotgit->excluded);
     buf_drop(&dotgit->skipped);
+    buf_drop(&dotgit->searched);
+    free(dotgit->vouchers.items);
     pack_set_spec_drop(&dotgit->spec);
 }
 
@@ -61,6 +65,15 @@ static void exclude_under(struct dotgit *dotgit, const char *dir)
         add_pattern(&dotgit->excluded, dir, "/**");
 }
 
+/* The stand-in of such a file's blob is the file itself, so git may work on it. */
+static void include(struct dotgit *dotgit, struct dircache_entry *entry, const char *path)
+{
+    struct dircache_voucher voucher = { entry };
+    if (volume_resolve(dotgit->scan->tree, path, &voucher.attr) == 0 &&
+        (voucher.attr.marks & (MARK_MASKED | MARK_DIRTY)) == MARK_MASKED)
+        VEC_PUSH(&dotgit->vouchers, voucher);
+}
+
 /* git must neither see a change in a tracked secret nor write its stand-in out. */
 static void exclude_secrets(struct dotgit *dotgit)
 {
@@ -74,11 +87,15 @@ static void exclude_secrets(struct dotgit *dotgit)
             continue;
         const char *path = path_under(finding->path, dotgit->git->prefix);
         struct dircache_entry *entry = dircache_find(index, path);
-        if (entry && (finding->treatment == TREATED_HIDDEN || finding->count ||
-                      S_ISLNK(dircache_mode(entry))))
+        if (finding->facts & SECRET_SEARCH)
+            secret_rules_encode_searched(&dotgit->searched, finding->path, finding->facts);
+        if (entry && scan_finding_is_in_git(finding))
+            include(dotgit, entry, finding->path);
+        else if (entry && (finding->treatment == TREATED_HIDDEN || finding->count ||
+                           S_ISLNK(dircache_mode(entry))))
             exclude(dotgit, entry, true);
         exclude_under(dotgit, path);
-        if (*finding->alias)
+        if (*finding->alias && !(finding->facts & SECRET_SEARCH))
             strings_add(&dotgit->spec.aliases, path);
     }
 }
@@ -99,11 +116,12 @@ static int write_sparse(struct dotgit *dotgit)
     return put_text(dotgit->scan->tree, dotgit->dir, "info/sparse-checkout", &patterns);
 }
 
-/* It keeps the host's mtime, by which git tells which entries' stat is too new to trust. */
+/* It keeps the host's mtime, by which git tells which entries' stat is too new to trust, unless
+ * that would doubt a masked file. */
 static int write_index(struct dotgit *dotgit, bool fsmonitor)
 {
     struct volume *tree = dotgit->scan->tree;
-    const struct dircache *index = dotgit->index;
+    struct dircache *index = dotgit->index;
     struct attr dir;
     TRY(volume_put_dir(tree, dotgit->dir, &dir));
     AUTO(buf) struct buf token = { 0 };
@@ -115,9 +133,16 @@ static int write_index(struct dotgit *dotgit, bool fsmonitor)
         TRY(put_note(tree, NOTE_TOKEN, &token));
     if (!index->data.len)
         return volume_prune(tree, dir.inode, "index");
+    struct timespec written = { dircache_vouch(&dotgit->vouchers) };
+    if (written.tv_sec > index->written.tv_sec && dotgit->vouchers.count) {
+        dircache_forget_racy(index);
+        dircache_vouch(&dotgit->vouchers);
+    } else {
+        written = index->written;
+    }
     TRY(dircache_encode(index, token.data, &file));
     struct attr old, attr = { .mode = S_IFREG | 0644, .uid = dir.uid, .gid = dir.gid };
-    attr.atime = attr.mtime = attr.ctime = index->written;
+    attr.atime = attr.mtime = attr.ctime = written;
     if (volume_lookup(tree, dir.inode, "index", &old) == 0)
         attr.number = old.number;
     return put_bytes(tree, dir.inode, "index", &attr, file.data, file.len);
@@ -248,6 +273,7 @@ static int write_objects(struct dotgit *dotgit)
     dotgit->spec.lfs = lfs_stamp(git->lfs);
     dotgit->spec.prefix = xstrdup(git->prefix);
     buf_add(&dotgit->spec.rules, scan->report.rules.data, scan->report.rules.len);
+    buf_add(&dotgit->spec.rules, buf_text(&dotgit->searched), dotgit->searched.len);
     dircache_cover(dotgit->index, add_indexed, dotgit);
     TRY(pack_builder_request(scan->builder, git->repo.common_dir, &git->config, &dotgit->spec,
                              &git->set));
@@ -293,6 +319,9 @@ static uint64_t digest_inputs(const struct dotgit *dotgit)
 {
     AUTO(buf) struct buf all = { 0 };
     wire_put_bytes(&all, buf_text(&dotgit->excluded), dotgit->excluded.len);
+    wire_put_bytes(&all, buf_text(&dotgit->searched), dotgit->searched.len);
+    VEC_EACH (voucher, &dotgit->vouchers)
+        wire_put(&all, stamp_digest(&voucher->attr));
     wire_put_strings(&all, &dotgit->spec.aliases);
     wire_put_strings(&all, &dotgit->scan->state.digests);
     wire_put_bytes(&all, dotgit->scan->report.rules.data, dotgit->scan->report.rules.len);

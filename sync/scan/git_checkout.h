@@ -28,6 +28,7 @@ struct git_checkout {
 
     /* Loaded only during a scan. */
     struct dircache index;
+    bool has_templates; /* the scan's cache has read them from this index */
     bool has_index;
 
     /* What the scan has found and done. */

@@ -1,6 +1,7 @@
 /* The notes of a scanned tree. */
 #include "sync/model/layout.h"
 #include "sync/scan/scan.h"
+#include "util/stand_in_names.h"
 
 #define NOTE_SCAN_STATE "scan/legacy"
 
@@ -17,6 +18,11 @@ int scan_state_read(struct volume *volume, struct scan_state *out, struct scan_r
     wire_get_strings(&in, &out->pointers);
     wire_get_strings(&in, &out->borrowed);
     out->captured = wire_get(&in);
+    if (in.left) {
+        wire_get_strings(&in, &out->readable);
+        wire_get_strings(&in, &out->unsearched);
+        out->scan_limit = wire_get(&in);
+    }
     return in.bad ? fail_bare(EIO) : 0;
 }
 
@@ -26,6 +32,8 @@ void scan_state_drop(struct scan_state *state)
     strings_drop(&state->racy);
     strings_drop(&state->pointers);
     strings_drop(&state->borrowed);
+    strings_drop(&state->readable);
+    strings_drop(&state->unsearched);
     state->captured = 0;
 }
 
@@ -39,6 +47,11 @@ static int write_state(struct scan *scan)
         wire_put_strings(&note, lists[i]);
     }
     wire_put(&note, scan->state.captured);
+    strings_sort(&scan->state.readable);
+    strings_sort(&scan->state.unsearched);
+    wire_put_strings(&note, &scan->state.readable);
+    wire_put_strings(&note, &scan->state.unsearched);
+    wire_put(&note, scan->state.scan_limit);
     return put_note(scan->tree, NOTE_SCAN_STATE, &note);
 }
 
@@ -47,7 +60,12 @@ static int write_report(struct scan *scan)
     AUTO(buf) struct buf note = { 0 };
     scan_report_sort(&scan->report);
     scan_report_encode(&scan->report, &note);
-    return put_note(scan->tree, NOTE_REPORT, &note);
+    TRY(put_note(scan->tree, NOTE_REPORT, &note));
+    buf_resize(&note, 0);
+    VEC_EACH (finding, &scan->report)
+        if (scan_finding_is_in_git(finding))
+            buf_printf(&note, "%c%s%c", '\0', path_name(finding->path), '\0');
+    return put_note(scan->tree, NOTE_STAND_IN_NAMES, &note);
 }
 
 static int write_checkouts(struct scan *scan)

@@ -181,7 +181,8 @@ static int conceal(struct revision *rev, struct dircache_entry *entry,
                                             .format = (char *)verdict->format,
                                             .reason = verdict->reason,
                                             .treatment = masked ? TREATED_MASKED : TREATED_HIDDEN,
-                                            .facts = SECRET_TRACKED,
+                                            .facts = SECRET_TRACKED |
+                                                     (verdict->by_contents ? SECRET_SEARCH : 0),
                                             .count = verdict->count });
     if (!masked)
         return volume_prune_path(rev->scan->tree, path);
@@ -195,16 +196,17 @@ static int conceal(struct revision *rev, struct dircache_entry *entry,
 }
 
 /* 1 if the contents make it a secret, which has then been dealt with. */
-static int judge(struct revision *rev, struct dircache_entry *entry, const char *data, size_t len)
+static int judge(struct revision *rev, struct dircache_entry *entry, unsigned facts,
+                 const char *data, size_t len)
 {
     const struct secret_context *secrets = &rev->scan->secrets;
     AUTO(mem) char *path = path_join(rev->git->prefix, entry->path);
     struct secret_match match = secret_rules_match(secrets->rules, path, SECRET_TRACKED);
     AUTO(secret_verdict) struct secret_verdict verdict = { SECRET_HIDE, match.rule };
-    if (match.action == SECRET_PASS || (match.sniff && (!data || len > SECRET_SNIFF_LIMIT)))
+    if (!data && (match.action == SECRET_PASS || match.sniff))
         return 0;
     if (data)
-        secret_judge(secrets->rules, &secrets->key, path, SECRET_TRACKED, data, len, &verdict);
+        secret_judge(secrets->rules, &secrets->key, path, facts, data, len, &verdict);
     if (verdict.action == SECRET_PASS)
         return 0;
     TRY(conceal(rev, entry, &verdict));
@@ -214,7 +216,7 @@ static int judge(struct revision *rev, struct dircache_entry *entry, const char 
 static int judge_blob(void *context, size_t index, int64_t size, const char *data)
 {
     struct revision *rev = context;
-    int secret = judge(rev, rev->suspects.items[index], data, size);
+    int secret = judge(rev, rev->suspects.items[index], SECRET_TRACKED, data, size);
     if (secret == 0)
         VEC_PUSH(&rev->wanted, rev->suspects.items[index]);
     return secret;
@@ -268,6 +270,17 @@ static int choose(struct revision *rev)
     return objects_each(&rev->repo, &ids, SECRET_SIZE_LIMIT, judge_blob, rev);
 }
 
+/* A filter may have made something else of the blob. */
+static int judge_file(struct revision *rev, int files, struct dircache_entry *entry)
+{
+    AUTO(buf) struct buf text = { 0 };
+    int r = io_read_file(files, entry->path, SECRET_TEXT_LIMIT, &text);
+    if (r < 0 && r != -EFBIG)
+        return fail_cause(r, "cannot read %s of the commit", entry->path);
+    return judge(rev, entry, SECRET_TRACKED | SECRET_SEARCH, r < 0 ? NULL : buf_text(&text),
+                 text.len);
+}
+
 /* `data` has room for COPY_LEN bytes. */
 static int take_file(struct revision *rev, int files, struct dircache_entry *entry, char *data)
 {
@@ -283,11 +296,10 @@ static int take_file(struct revision *rev, int files, struct dircache_entry *ent
     /* With core.symlinks off, a link is a plain file. */
     attr.mode = S_ISLNK(attr.mode) ? S_IFREG | 0644 : attr.mode;
     AUTO(fd) int fd = io_open(files, entry->path, O_RDONLY, 0);
-    len = fd < 0 ? fd : io_read(fd, data, COPY_LEN);
-    /* A filter may have made something else of the blob. */
-    int secret = len < 0 ? 0 : judge(rev, entry, len < COPY_LEN ? data : NULL, len);
+    int secret = fd < 0 ? 0 : judge_file(rev, files, entry);
     if (secret)
         return MIN(secret, 0);
+    len = fd < 0 ? fd : io_read(fd, data, COPY_LEN);
     TRY(put_file(tree, dir, path_name(entry->path), &attr, NULL));
     for (uint64_t at = 0; len > 0; len = io_read(fd, data, COPY_LEN)) {
         TRY(volume_fill(tree, attr.inode, at, data, len, -1));

@@ -15,6 +15,7 @@ enum {
 };
 
 #define CAPTURE_LIMIT (4ULL << 30)
+#define SCAN_LIMIT (128ULL << 20)
 
 static bool is_heard(const struct scan *scan, void (*hear)(void *, const char *))
 {
@@ -76,6 +77,7 @@ void scan_cache_drop(struct scan_cache *cache)
     stamps_drop(&cache->linked);
     idmap_drop(&cache->aliases);
     map_drop(&cache->dir_links);
+    free(cache->stand_ins.items);
     *cache = (struct scan_cache){ .unwatchable = cache->unwatchable };
 }
 
@@ -201,6 +203,8 @@ static int survey(struct scan *scan)
     TRY(refresh_top(scan));
     scan->capture_limit = CAPTURE_LIMIT;
     TRY(config_get_size(&scan->top->config, "wsfs.capturelimit", &scan->capture_limit));
+    scan->scan_limit = SCAN_LIMIT;
+    TRY(config_get_size(&scan->top->config, "wsfs.scanlimit", &scan->scan_limit));
     TRY(mount_table_read(&scan->mounts));
     TRY(consult_watch(scan));
     forget_nested(scan, false);
@@ -226,10 +230,12 @@ static int load_rules(struct scan *scan)
     stamps_add(&scan->cache->secrets, repo->worktree, SECRET_SETTINGS_FILE);
     TRY(secret_key_load(repo->store, &scan->secrets.key));
     TRY(secret_context_rules(repo, &scan->top->config, &scan->secrets.rules));
+    TRY(scan_templates(scan));
     AUTO(buf) struct buf rules = { 0 };
     secret_rules_encode(scan->secrets.rules, &rules);
-    if (!buf_equal(&rules, &scan->last_report.rules))
-        scan->full = scan->afresh = true;
+    if (!buf_equal(&rules, &scan->last_report.rules) ||
+        (scan->scan_limit > scan->last_state.scan_limit && scan->last_state.unsearched.count))
+        scan->full = scan->afresh = scan->searches_anew = true;
     /* Secrets are judged every time: the report and the known values are made from them anew. */
     VEC_EACH (finding, &scan->last_report)
         touched_dirs_add_parent(&scan->touched, finding->path);
@@ -287,6 +293,7 @@ static int attempt(struct scan *scan)
     if (again)
         return again;
     TRY(scan_filters(scan));
+    TRY(scan_search(scan));
     return scan_conceal(scan);
 }
 

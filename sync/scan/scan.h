@@ -32,17 +32,22 @@ struct scan_cache {
     struct idmap aliases;  /* by number: secret files that have another name */
     uint64_t mounts;       /* a digest of those in the working tree */
     size_t entries;        /* seen by the last full walk */
+    uint64_t templates;    /* a digest of their ids */
+    struct secret_digests stand_ins;
 };
 
 void scan_cache_drop(struct scan_cache *cache);
 
 /* What a scan leaves in its tree for the next. The lists are sorted. */
 struct scan_state {
-    struct strings digests;  /* of the known values */
-    struct strings racy;     /* files whose stat does not vouch for the copy */
-    struct strings pointers; /* files that name the working tree's own path */
-    struct strings borrowed; /* ignored trees */
-    uint64_t captured;       /* bytes in the other ignored trees, or more */
+    struct strings digests;    /* of the known values */
+    struct strings racy;       /* files whose stat does not vouch for the copy */
+    struct strings pointers;   /* files that name the working tree's own path */
+    struct strings borrowed;   /* ignored trees */
+    uint64_t captured;         /* bytes in the other ignored trees, or more */
+    struct strings readable;   /* files with a likely secret that is not masked */
+    struct strings unsearched; /* where text was not searched: names at the top */
+    uint64_t scan_limit;
 };
 
 /* An ignored directory or file whose parent is not ignored. */
@@ -79,6 +84,9 @@ struct scan_item {
     bool is_log;
     bool has_blob; /* of the file's size */
     bool done;
+    /* What scan_search found. */
+    enum secret_depth depth;
+    bool is_searched, holds_secret, is_cleared, has_doubts;
 };
 
 struct scan {
@@ -95,7 +103,7 @@ struct scan {
     struct touched_dirs touched;
     struct strings mapped; /* files that a process can write to through memory */
     struct map racy;
-    uint64_t capture_limit;
+    uint64_t capture_limit, scan_limit;
 
     struct volume *last; /* or NULL */
     struct scan_report last_report;
@@ -105,6 +113,7 @@ struct scan {
     struct strings values; /* the known ones */
     bool full;             /* every directory is listed */
     bool afresh;           /* nothing that was copied is taken on trust */
+    bool searches_anew;    /* nor anything that was searched */
 
     /* Of one attempt. */
     struct volume *tree;
@@ -135,6 +144,8 @@ int scan_unreadable(const struct scan *scan, const char *path, int code);
 int scan_pass_over(struct scan *scan, const struct scan_folder *parent, const char *path);
 
 /* The stages, in order. */
+/* Gives the rules the stand-ins of the tracked templates. */
+int scan_templates(struct scan *scan);
 
 int scan_walk(struct scan *scan);
 void scan_walk_drop(struct scan *scan);
@@ -142,6 +153,8 @@ void scan_walk_drop(struct scan *scan);
 int scan_filters(struct scan *scan);
 /* Decides which ignored trees are borrowed. 1 if that takes a full walk. */
 int scan_borrow(struct scan *scan);
+/* Finds the items that no rule names, and that hold a secret. */
+int scan_search(struct scan *scan);
 /* Hides and masks, and finds the known values. 1 if files that the walk passed over are affected:
  * scan->full and scan->afresh then say how to start again. */
 int scan_conceal(struct scan *scan);
@@ -189,7 +202,8 @@ void settings_write(const struct scan *scan, const struct git_checkout *git, boo
 
 static inline unsigned item_facts(const struct scan_item *item)
 {
-    return (item->entry ? SECRET_TRACKED : 0) | (item->encrypted ? SECRET_GIT_CRYPT : 0);
+    return (item->entry ? SECRET_TRACKED : 0) | (item->encrypted ? SECRET_GIT_CRYPT : 0) |
+           (item->holds_secret ? SECRET_SEARCH : 0);
 }
 
 static inline bool item_borrowed(const struct scan_item *item)

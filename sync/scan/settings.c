@@ -84,7 +84,7 @@ static void add_quoted(const struct scan *scan, const char *key, const char *tex
     size_t count = 0;
     secret_mask_setting(&scan->secrets.key, key, text, &masked, NULL);
     if (masked.len)
-        secret_known_replace(scan->secrets.known, masked.data, masked.len, true, &count);
+        secret_known_replace(scan->secrets.known, masked.data, masked.len, true, true, &count);
     buf_putc(out, '"');
     for (const char *at = buf_text(&masked); *at; at++) {
         if (strchr("\"\\\n", *at))

@@ -246,7 +246,8 @@ static int compare_file(struct listing *listing, const char *name, struct scan_i
     const struct attr *old = old_attr(listing, name);
     file->same = old && stamp_same(old, &file->attr) && !file->racy &&
                  !((old->marks ^ file->attr.marks) & (MARK_TRACKED | MARK_IGNORED | MARK_MASKED)) &&
-                 (!scan->afresh || (file->entry && file->match.action == SECRET_PASS));
+                 (!scan->afresh ||
+                  (file->entry && file->match.action == SECRET_PASS && !scan->searches_anew));
     if (!file->same)
         return 0;
     if (file->attr.marks & MARK_DIRTY && !((dircache_mode(file->entry) ^ old->mode) & S_IXUSR) &&

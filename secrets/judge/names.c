@@ -1,0 +1,161 @@
+#include "secrets/judge/names.h"
+
+#include <strings.h>
+
+#include "secrets/rules/words.h"
+#include "util/base.h"
+
+/* What may follow the word that names a secret: DB_PASSWORD_PROD. */
+static const char suffixes[] =
+    "prod production dev development test staging stage local live sandbox old new next prev "
+    "previous current primary secondary backup b base hex value val plain plaintext raw str";
+static const char password_words[] = "pass pwd pw psw pswd passcode";
+static const char other_passes[] = "bypass compass surpass overpass subpass multipass renderpass "
+                                   "lowpass highpass bandpass askpass";
+static const char secret_words[] =
+    "apikey apikeys accesskey secretkey privatekey privkey appkey "
+    "authkey masterkey accountkey licensekey authorization pepper pat";
+/* Words that make "key" a credential, and those that make it mean something else. */
+static const char key_owners[] =
+    "api secret private access auth master encryption encrypt crypt app application license "
+    "licence account shared subscription admin service jwt hmac aes consumer webhook";
+static const char disclaimers[] =
+    "public pub publishable site cache sort foreign partition idempotency row object project "
+    "translation lookup unique hash group storage gpg host range topology label routing record "
+    "hot short shortcut index field column config setting meta query route message map name "
+    "existing max min start stop end color page";
+
+struct word {
+    const char *text;
+    size_t len;
+};
+
+static struct word previous(const char *name, size_t *end)
+{
+    size_t stop = *end;
+    *end = name_previous_word(name, &stop);
+    return (struct word){ name + *end, stop - *end };
+}
+
+static bool is(struct word word, const char *list)
+{
+    return word_in(word.text, word.len, list);
+}
+
+static bool ends(struct word word, const char *ending)
+{
+    size_t len = strlen(ending);
+    return word.len >= len && strncasecmp(word.text + word.len - len, ending, len) == 0;
+}
+
+static enum key_class classify_word(struct word word, struct word before)
+{
+    if (ends(word, "password") || ends(word, "passwd") || ends(word, "passphrase"))
+        return KEY_PASSWORD;
+    if (is(word, password_words) || ends(word, "pwd") ||
+        (ends(word, "pass") && !is(word, other_passes)))
+        return is(before, "fastcgi uwsgi grpc render first second single two per") ? KEY_ORDINARY
+                                                                                   : KEY_PASSWORD;
+    enum key_class class = KEY_ORDINARY;
+    if (ends(word, "secret") || ends(word, "token") || ends(word, "apikey") ||
+        is(word, secret_words))
+        class = KEY_SECRET;
+    else if (is(word, "key keys"))
+        class = is(before, key_owners) ? KEY_SECRET : KEY_WEAK;
+    else if (is(word, "salt pin passwords secrets credential credentials creds"))
+        class = KEY_WEAK;
+    else if (is(word, "auth bearer cookie jwt otp dockerconfigjson dockercfg"))
+        class = KEY_SUGGESTS;
+    /* A dot parts a key from its parent, whose name disclaims nothing: proxy.token. */
+    bool joined = before.len && !memchr(before.text, '.', word.text - before.text);
+    if (class == KEY_WEAK ? is(before, disclaimers)
+                          : joined && is(before, "existing max min per bos eos pad unk sep cls "
+                                                 "mask cancellation design page continuation"))
+        return KEY_ORDINARY;
+    return class;
+}
+
+enum key_class key_classify(const char *name, size_t len)
+{
+    size_t at = len;
+    struct word word = previous(name, &at), before = previous(name, &at);
+    for (int i = 0; i < 2 && before.len && is(word, suffixes); i++) {
+        word = before;
+        before = previous(name, &at);
+    }
+    if (is(before, "key") && is(previous(name, &(size_t){ at }), "public"))
+        return KEY_ORDINARY; /* .NET's PublicKeyToken */
+    enum key_class class = classify_word(word, before);
+    if (class || is(word, "id ids name url uri path file address type version sha checksum ref"))
+        return class;
+    const char *dot = memrchr(name, '.', word.text - name), *own = dot ? dot + 1 : name;
+    while (before.len && before.text >= own) {
+        word = before;
+        before = previous(name, &at);
+        if (classify_word(word, before) >= KEY_SECRET ||
+            (is(word, "key") && is(before, "client")) || is(word, "tokens"))
+            return KEY_MENTIONS;
+    }
+    return KEY_ORDINARY;
+}
+
+#define THREE(a, b, c) ((a) << 16 | (b) << 8 | (c))
+
+/* The rest of each word above that begins with these letters, or NULL. */
+static inline const char *rest_after(uint32_t three)
+{
+    switch (three) {
+    case THREE('p', 'a', 's'):
+        return "s";
+    case THREE('s', 'e', 'c'):
+        return "ret";
+    case THREE('t', 'o', 'k'):
+        return "en";
+    case THREE('a', 'u', 't'):
+        return "h";
+    case THREE('c', 'r', 'e'):
+        return "d";
+    case THREE('s', 'a', 'l'):
+        return "t";
+    case THREE('p', 'e', 'p'):
+        return "per";
+    case THREE('b', 'e', 'a'):
+        return "rer";
+    case THREE('c', 'o', 'o'):
+        return "kie";
+    case THREE('d', 'o', 'c'):
+        return "kerc";
+    case THREE('k', 'e', 'y'):
+    case THREE('p', 'w', 'd'):
+    case THREE('p', 's', 'w'):
+    case THREE('j', 'w', 't'):
+    case THREE('o', 't', 'p'):
+        return "";
+    default:
+        return NULL;
+    }
+}
+
+/* Prose goes on with another word, and a key does not. */
+static bool ends_like_key(const char *text, size_t at, size_t len)
+{
+    while (at < len && (is_identifier(text[at]) || text[at] == '-'))
+        at++;
+    return at + 1 >= len || text[at] != ' ' || !is_letter(text[at + 1]);
+}
+
+bool key_may_occur(const char *text, size_t len)
+{
+    uint32_t three = 0;
+    for (size_t at = 1; at <= len; at++) {
+        three = (three << 8 | (uint8_t)(text[at - 1] | 0x20)) & 0xffffff;
+        const char *rest = rest_after(three);
+        bool brief = (three & 0xffff) == THREE(0, 'p', 'w') || three == THREE('p', 'a', 't');
+        if (brief ? at == len || !is_alnum(text[at])
+                  : rest && len - at >= strlen(rest) &&
+                        strncasecmp(text + at, rest, strlen(rest)) == 0)
+            if (ends_like_key(text, at, len))
+                return true;
+    }
+    return false;
+}
