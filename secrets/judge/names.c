@@ -1,5 +1,6 @@
 #include "secrets/judge/names.h"
 
+#include <pthread.h>
 #include <strings.h>
 
 #include "secrets/rules/words.h"
@@ -99,63 +100,63 @@ enum key_class key_classify(const char *name, size_t len)
     return KEY_ORDINARY;
 }
 
-#define THREE(a, b, c) ((a) << 16 | (b) << 8 | (c))
+/* The stems of all the words above, sought at once: a bit of the state for each of their letters.
+ */
+static struct {
+    uint64_t of_byte[256], firsts, lasts;
+} stems;
 
-/* The rest of each word above that begins with these letters, or NULL. */
-static inline const char *rest_after(uint32_t three)
+static void build_stems(void)
 {
-    switch (three) {
-    case THREE('p', 'a', 's'):
-        return "s";
-    case THREE('s', 'e', 'c'):
-        return "ret";
-    case THREE('t', 'o', 'k'):
-        return "en";
-    case THREE('a', 'u', 't'):
-        return "h";
-    case THREE('c', 'r', 'e'):
-        return "d";
-    case THREE('s', 'a', 'l'):
-        return "t";
-    case THREE('p', 'e', 'p'):
-        return "per";
-    case THREE('b', 'e', 'a'):
-        return "rer";
-    case THREE('c', 'o', 'o'):
-        return "kie";
-    case THREE('d', 'o', 'c'):
-        return "kerc";
-    case THREE('k', 'e', 'y'):
-    case THREE('p', 'w', 'd'):
-    case THREE('p', 's', 'w'):
-    case THREE('j', 'w', 't'):
-    case THREE('o', 't', 'p'):
-        return "";
-    default:
-        return NULL;
+    static const char all[] =
+        "pass secre token auth cred salt pepp bear cook kerc key pw psw jwt otp pat";
+    uint64_t bit = 1;
+    for (const char *at = all; *at; at++) {
+        if (*at == ' ')
+            continue;
+        stems.of_byte[(uint8_t)*at] |= bit;
+        stems.of_byte[*at - 'a' + 'A'] |= bit;
+        stems.firsts |= at == all || at[-1] == ' ' ? bit : 0;
+        stems.lasts |= !at[1] || at[1] == ' ' ? bit : 0;
+        bit <<= 1;
     }
 }
 
-/* Prose goes on with another word, and a key does not. */
-static bool ends_like_key(const char *text, size_t at, size_t len)
+static bool is_name_byte(char c)
 {
-    while (at < len && (is_identifier(text[at]) || text[at] == '-'))
-        at++;
-    return at + 1 >= len || text[at] != ' ' || !is_letter(text[at + 1]);
+    return is_identifier(c) || c == '-';
+}
+
+/* Prose goes on with another word. A key does so only where it begins a line, or is an option. */
+static bool stands_as_key(const char *text, size_t start, size_t end, size_t len)
+{
+    if (end + 1 >= len || text[end] != ' ' || !is_letter(text[end + 1]) || text[start] == '-' ||
+        is_upper(text[end - 1]))
+        return true;
+    while (start && is_blank(text[start - 1]))
+        start--;
+    return !start || is_break(text[start - 1]);
 }
 
 bool key_may_occur(const char *text, size_t len)
 {
-    uint32_t three = 0;
-    for (size_t at = 1; at <= len; at++) {
-        three = (three << 8 | (uint8_t)(text[at - 1] | 0x20)) & 0xffffff;
-        const char *rest = rest_after(three);
-        bool brief = (three & 0xffff) == THREE(0, 'p', 'w') || three == THREE('p', 'a', 't');
-        if (brief ? at == len || !is_alnum(text[at])
-                  : rest && len - at >= strlen(rest) &&
-                        strncasecmp(text + at, rest, strlen(rest)) == 0)
-            if (ends_like_key(text, at, len))
-                return true;
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, build_stems);
+    uint64_t state = 0, firsts = stems.firsts, lasts = stems.lasts;
+    for (size_t at = 0; at < len; at++) {
+        state = (state << 1 | firsts) & stems.of_byte[(uint8_t)text[at]];
+        /* "pat" is a word by itself, and a part of many more. */
+        if (!(state & lasts) ||
+            (at + 1 < len && is_lower(text[at + 1]) && memcmp(text + at - 1, "at", 2) == 0))
+            continue;
+        size_t start = at;
+        while (start && is_name_byte(text[start - 1]))
+            start--;
+        while (at < len && is_name_byte(text[at]))
+            at++;
+        if (stands_as_key(text, start, at, len) && key_classify(text + start, at - start))
+            return true;
+        state = 0;
     }
     return false;
 }

@@ -30,7 +30,7 @@ static bool is_setting(const char *line, size_t len)
 }
 
 /* Whether most of its first lines are `key = value`, or it begins as JSON or XML does. */
-static bool looks_like_settings(const struct document *doc)
+static bool looks_like_settings(const struct document *doc, bool or_comments)
 {
     size_t settings = 0, others = 0, at = document_skip(doc, 0, is_space);
     if (doc->text[at] == '{' || text_starts(doc->text + at, "<?xml"))
@@ -43,7 +43,7 @@ static bool looks_like_settings(const struct document *doc)
         settings += setting;
         others += !setting;
     }
-    return settings > 2 * others;
+    return settings > 2 * others || (or_comments && !others);
 }
 
 /* A file such as "db_password" or "token.txt", with one word in it. */
@@ -67,9 +67,21 @@ static bool has_keys(const struct decision *decision, size_t len)
            (decision->kind.depth == SECRET_DEPTH_SETTINGS || len <= SECRET_SNIFF_LIMIT);
 }
 
+/* A long comment at its start says nothing either way. */
+static bool may_be_settings(const char *path, const char *data, size_t len)
+{
+    enum {
+        START = 2048
+    };
+    size_t mark = len >= 3 && memcmp(data, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+    AUTO(mem) char *start = xmemdup(data + mark, MIN(len - mark, START));
+    return looks_like_settings(&(struct document){ start, strlen(start) }, len > START) ||
+           is_lone_secret(path, data, len);
+}
+
 /* Most files have nothing: tell without copying them. */
-bool contents_are_suspect(const struct decision *decision, const char *path, const char *data,
-                          size_t len)
+static bool is_suspect(const struct decision *decision, const char *path, const char *data,
+                       size_t len)
 {
     if (is_wide(data, len))
         return true;
@@ -78,6 +90,7 @@ bool contents_are_suspect(const struct decision *decision, const char *path, con
     AUTO(vec) struct vendor_tokens tokens = { 0 };
     vendor_tokens_find(data, len, &tokens);
     return tokens.count || (has_keys(decision, len) &&
+                            (!decision->kind.is_doubtful || may_be_settings(path, data, len)) &&
                             (rules_have_keys(decision->rules) || key_may_occur(data, len) ||
                              settings_may_embed(data, len) || is_lone_secret(path, data, len)));
 }
@@ -113,7 +126,7 @@ bool contents_parse(struct reading *reading, char **why)
     enum format_id format = has_keys(decision, doc->len) ? decision->kind.format : FORMAT_NONE;
     char first = doc->text[document_skip(doc, 0, is_space)];
     bool is_guess = format == FORMAT_PAIRS;
-    if (decision->kind.is_doubtful && !looks_like_settings(doc))
+    if (decision->kind.is_doubtful && !looks_like_settings(doc, false))
         format = FORMAT_NONE;
     else if (is_guess && is_among(first, "<{"))
         format = first == '<' ? FORMAT_XML : FORMAT_JSON;
@@ -142,7 +155,7 @@ static void judge(struct reading *reading, const char *path)
             xmemdup(path_name(path), strlen(path_name(path)) - (text_ends(path, ".txt") ? 4 : 0));
         document_field(doc, FIELD_KEYED, name, all, all);
     }
-    if (has_keys(decision, doc->len))
+    if (decision->format || doc->fields.count)
         settings_judge(doc, least_masked(decision));
     settings_hide_tokens(doc);
     exceptions_spare(doc, decision->rules);
@@ -170,7 +183,7 @@ void contents_read(struct reading *reading, const struct secret_key *key, const 
 {
     struct document *doc = &reading->doc;
     reading->by_contents = true;
-    if (len > SECRET_TEXT_LIMIT || !contents_are_suspect(&reading->decision, path, data, len))
+    if (len > SECRET_TEXT_LIMIT || !is_suspect(&reading->decision, path, data, len))
         return;
     document_open_text(doc, data, len);
     AUTO(mem) char *binary = TAKE(doc->fault);

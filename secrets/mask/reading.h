@@ -24,9 +24,6 @@ void reading_make_view(struct reading *reading, const struct secret_key *key);
 /* Goes on with a reading that the rules pass. */
 void contents_read(struct reading *reading, const struct secret_key *key, const char *path,
                    const char *data, size_t len);
-/* False only if that would find nothing. */
-bool contents_are_suspect(const struct decision *decision, const char *path, const char *data,
-                          size_t len);
 /* Gives an open document its fields, and returns whether it is a configuration file. If it does not
  * parse as what it is called, and may be hidden for that, the caller owns *why. */
 bool contents_parse(struct reading *reading, char **why);

@@ -73,7 +73,7 @@ bool secret_is_template(const char *path)
 static bool is_test(const char *name)
 {
     size_t stem = extension(name) - name - 1;
-    return *extension(name) &&
+    return (strstr(name, "est") || strstr(name, "pec")) && *extension(name) &&
            (text_starts(name, "test_") ||
             (name_ends(name, stem, "test tests spec") && stem > 5 &&
              (!file_kind_syntax(name) || file_kind_syntax(name) == FORMAT_CODE) &&

@@ -242,6 +242,7 @@ struct parents {
     const char *exemption; /* why the table does not apply, or NULL */
     bool ssh;              /* one is .ssh */
     bool ssh_exempt;       /* and it lies inside the exempt one */
+    bool unsearched;       /* the table applies, but no search of contents */
 };
 
 static struct parents read_parents(const char *path, unsigned facts)
@@ -255,6 +256,7 @@ static struct parents read_parents(const char *path, unsigned facts)
         size_t len;
         const char *exemption;
         bool tracked_only;
+        bool from_search_only;
     } special[] = {
         DIRECTORY(".ssh", NULL),
         DIRECTORY("node_modules", DEPENDENCY),
@@ -268,6 +270,14 @@ static struct parents read_parents(const char *path, unsigned facts)
         DIRECTORY("testing", FIXTURE, true),
         DIRECTORY("__tests__", FIXTURE, true),
         DIRECTORY("spec", FIXTURE, true),
+        DIRECTORY("third_party", DEPENDENCY, false, true),
+        DIRECTORY("bower_components", DEPENDENCY, false, true),
+        DIRECTORY("dist-packages", DEPENDENCY, false, true),
+        DIRECTORY("Pods", DEPENDENCY, false, true),
+        DIRECTORY(".pnpm-store", DEPENDENCY, false, true),
+        DIRECTORY("__fixtures__", FIXTURE, true, true),
+        DIRECTORY("__mocks__", FIXTURE, true, true),
+        DIRECTORY("__snapshots__", FIXTURE, true, true),
     };
 #undef DIRECTORY
     struct parents parents = { path };
@@ -279,7 +289,9 @@ static struct parents read_parents(const char *path, unsigned facts)
             if (special[i].len != (size_t)(end - part) || *special[i].name != *part ||
                 memcmp(special[i].name, part, special[i].len) != 0)
                 continue;
-            if (!special[i].exemption && !parents.ssh) {
+            if (special[i].from_search_only) {
+                parents.unsearched |= !special[i].tracked_only || facts & SECRET_TRACKED;
+            } else if (!special[i].exemption && !parents.ssh) {
                 parents.ssh = true;
                 parents.ssh_exempt = parents.exemption != NULL;
             } else if (!parents.exemption && (!special[i].tracked_only || facts & SECRET_TRACKED)) {
@@ -457,20 +469,6 @@ static struct decision by_path(const struct secret_rules *rules, const char *pat
     return original;
 }
 
-/* Where other people's code and samples lie, besides what the table exempts. */
-static bool is_borrowed_code(const char *path, unsigned facts)
-{
-    for (const char *end; (end = strchr(path, '/')); path = end + 1) {
-        size_t len = end - path;
-        if (len >= 4 &&
-            (word_in(path, len, "third_party bower_components Pods .pnpm-store dist-packages") ||
-             (facts & SECRET_TRACKED &&
-              word_in(path, len, "__fixtures__ __mocks__ __snapshots__ selftests"))))
-            return true;
-    }
-    return false;
-}
-
 static struct file_kind kind_of(const struct secret_rules *rules, const char *path, unsigned facts)
 {
     if (rules->released || facts & SECRET_DIRECTORY ||
@@ -479,7 +477,8 @@ static struct file_kind kind_of(const struct secret_rules *rules, const char *pa
     if (key_rules_name_file(&rules->keys, path))
         return (struct file_kind){ SECRET_DEPTH_SETTINGS,
                                    file_kind_syntax(path_name(path)) ?: FORMAT_PAIRS };
-    if (read_parents(path, facts).exemption || is_borrowed_code(path, facts))
+    struct parents parents = read_parents(path, facts);
+    if (parents.exemption || parents.unsearched)
         return (struct file_kind){ SECRET_DEPTH_NONE };
     return file_kind_of(path, facts);
 }

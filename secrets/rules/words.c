@@ -65,15 +65,20 @@ bool word_only(const char *word, size_t len, const char *set)
     return !len;
 }
 
+static bool is_listed_under(char first, const char *word, size_t len, const char *list)
+{
+    for (const char *at = list; (at = strchr(at, first)); at++)
+        if ((at == list || at[-1] == ' ') && strncasecmp(at, word, len) == 0 &&
+            strcspn(at, " ") == len)
+            return true;
+    return false;
+}
+
 bool word_in(const char *word, size_t len, const char *list)
 {
-    while (*list) {
-        const char *end = strchrnul(list, ' ');
-        if ((size_t)(end - list) == len && strncasecmp(word, list, len) == 0)
-            return true;
-        list = end + (*end == ' ');
-    }
-    return false;
+    return len && *word &&
+           (is_listed_under(*word, word, len, list) ||
+            (is_letter(*word) && is_listed_under((char)(*word ^ ('a' ^ 'A')), word, len, list)));
 }
 
 size_t word_vendor_prefix(const char *word, size_t len)
