@@ -80,6 +80,15 @@ static void find_known(struct search *search, const struct chunk *chunk,
              (struct sighting){ xstrdup(chunk->path), KNOWN_KIND, xstrdup(""), line, 1 });
 }
 
+/* A private key is reported at its first line. */
+static size_t first_byte(const struct chunk *chunk, const struct vendor_token *token)
+{
+    size_t at = token->start;
+    while (token->is_key && at && !text_starts(chunk->data + at, "-----BEGIN "))
+        at--;
+    return at;
+}
+
 static void find_tokens(struct search *search, const struct chunk *chunk,
                         struct vendor_tokens *tokens)
 {
@@ -87,7 +96,7 @@ static void find_tokens(struct search *search, const struct chunk *chunk,
     VEC_EACH (token, tokens)
         if (token->start < chunk->fresh &&
             !is_placeholder(search, chunk, (struct range){ token->start, token->end }))
-            add_sighting(search, chunk, token->start, token->kind, "");
+            add_sighting(search, chunk, first_byte(chunk, token), token->kind, "");
 }
 
 /* In a masked file, what is token-like is a placeholder. */

@@ -157,7 +157,7 @@ static void reveal(struct document *doc, struct spans *spans, struct map *spared
     size_t kept = 0;
     VEC_EACH (span, spans) {
         const struct field *field = document_field_at(doc, span->start);
-        if (field && field->setting && field->spared)
+        if (field && field->setting && (field->spared || spans == &doc->doubts))
             note_spared(doc, span, spared);
         else
             spans->items[kept++] = *span;

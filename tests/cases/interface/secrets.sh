@@ -10,7 +10,7 @@ commit oops
 echo "KEY=$key" >.env
 ln .env linked
 echo 'OPEN="' >.env.broken
-mkdir -p build node_modules/a .ssh
+mkdir -p build fixtures node_modules/a .ssh
 echo "$key" | tee build/bundle.js >src/copy.js
 echo "KEY=$(token '' 20)" >node_modules/a/.env
 touch .ssh/config
@@ -26,16 +26,18 @@ echo "password = \"$(token '' 20)\"" | tee conf.toml >conf.hcl
 for prefix in ghp_ glpat- sk-ant- sk-proj- sk_live_ xoxb- GOCSPX- npm_ pypi-AgE hf_ \
 	dckr_pat_ hvs.; do
 	token $prefix 52
-done >tokens.txt
+done >fixtures/tokens.txt
 hex() { token '' 64 | sha256sum | cut -c "1-$1"; }
 printf '%s\n' "$(token AKIA 16 | tr '[:lower:]' '[:upper:]')" "shpat_$(hex 32)" "dop_v1_$(hex 64)" \
 	"$(token SG. 22)$(token . 43)" "$(token AGE-SECRET-KEY-1 58 | tr '[:lower:]' '[:upper:]')" \
-	"$(token hooks.slack.com/services/T0/B0/ 24)" >>tokens.txt
-printf -- '-----%s PRIVATE KEY-----\n%s\n' BEGIN "$(token '' 64)" END '' >key.txt
+	"$(token hooks.slack.com/services/T0/B0/ 24)" >>fixtures/tokens.txt
+printf -- '-----%s PRIVATE KEY-----\n%s\n' BEGIN "$(token '' 64)" END '' >fixtures/key.txt
 printf -- '-----%s PRIVATE KEY-----\n%s\n' BEGIN "$(token '' 64)" END '' >server.pem
+token ghp_ 36 >notes.txt
 git add src/copy.js
 wsfs fork a >/dev/null
 both "secrets" secrets a
+wsfs secrets a --keys --json | jq "{keys}" | shape "secrets --keys"
 status "secrets --exit-code with likely ones" secrets a --exit-code
 
 git config wsfs.hide tokens.txt

@@ -23,6 +23,9 @@ done <<'END'
 hide *.db [open
 mask *.conf [open
 reveal .env.test [open
+maskKey CUSTOMER *.yml:
+revealKey *.yml:password *.yml:
+scanLimit 64m nonsense
 captureLimit 4g nonsense
 history 5 nonsense
 fsmonitor true nonsense

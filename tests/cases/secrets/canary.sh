@@ -39,6 +39,26 @@ plant_formats() {
 	plant "$1/.claude/settings.json" '{"env": {"A": "%s"}}'
 	plant "$1/conf/app.toml" 'a = "%s"'
 }
+
+# Each that is known by its contents alone.
+plant_settings() {
+	plant "$1/database.yml" 'production:\n  password: %s'
+	plant "$1/pod.yaml" 'env:\n- name: API_TOKEN\n  value: %s'
+	plant "$1/compose.yml" 'environment:\n- SECRET_KEY=%s'
+	plant "$1/appsettings.json" '{"Shop": "Server=db;Password=%s;"}'
+	plant "$1/app.toml" '[db]\nurl = "pg://me:%s@db.example.com/app"'
+	plant "$1/app.properties" 'spring.datasource.password=%s'
+	plant "$1/nuget.config" '<a><add key="ClearTextPassword" value="%s"/></a>'
+	plant "$1/settings.xml" '<server><password>%s</password></server>'
+	plant "$1/orders.http" 'GET /\nAuthorization: Bearer %s'
+	plant "$1/settings.py" 'SECRET_KEY = "%s"'
+	plant "$1/wp-config.php" "<?php define('DB_PASSWORD', '%s');"
+	plant "$1/config/prod.exs" 'config :app, secret_key_base: "%s"'
+	plant "$1/variables" 'api_key = %s'
+	plant "$1/.htpasswd" "me:\$6\$salt\$%s"
+	plant "$1/client.go" 'client := New("ghp_%s")'
+	plant "$1/deploy" "$key"
+}
 git config wsfs.mask '**/conf/*.toml'
 printf '[wsfs]\n\thide = private/\n' >.wsfsconfig
 
@@ -70,6 +90,9 @@ git init -q "$T/lib"
 	commit second
 )
 git submodule -q add "$T/lib" lib
+plant_settings tracked
+git add -f . && commit earlier
+plant_settings tracked
 plant_formats tracked
 git add -f . && commit tracked
 plant .env.stashed 'A=%s'
@@ -81,6 +104,7 @@ plant .env.staged 'A=%s'
 # The working tree, in each saved form.
 for form in clean bom utf16 crlf unended; do
 	plant_formats "$form"
+	plant_settings "$form"
 	while IFS= read -r file; do
 		case $form in
 		bom) sed -i '1s/^/\xef\xbb\xbf/' "$file" ;;
@@ -93,10 +117,11 @@ done
 masked=$(find clean -type f -printf '%P\n')
 for path in id_ed25519 .ssh/key a.pem a.key; do plant "$path" "$key"; done
 for path in a.tfstate a.tfplan config/master.key a.p12 a.jks private/notes .env.swp .env~ '#.env#' \
-	.npmrc.bak; do
+	.npmrc.bak .vault_pass a.ppk secrets/db.txt .bash_history firefox/a/logins.json; do
 	plant "$path" '%s'
 done
 plant .env.broken 'A="%s'
+plant broken.json '{"password": "%s"'
 plant .env.large 'A=%s'
 truncate -s 2M .env.large
 echo 'crypt.yml filter=git-crypt' >.gitattributes
@@ -117,6 +142,8 @@ ln -s dots/kube .kube
 mkdir build
 echo "var key = '$known';" | tee build/bundle.js >debug.log
 cp .env copy-of-env
+plant build/settings.yml "password: %s\ncopy: $known"
+ln clean/database.yml hard-settings
 
 # git's configuration.
 plant "$T/value" %s
@@ -138,8 +165,8 @@ echo FEATURE=on >>"$W/.env"
 
 mkdir "$T/seen"
 cp "$T/said" "$T/seen"
-for command in 'secrets' 'secrets a --all' 'diff a --all' 'log a -p --all' 'list' 'merge a --dry-run' \
-	'fsck' 'fork b --rev HEAD~3' 'fork c --from a'; do
+for command in 'secrets' 'secrets a --all' 'secrets a --keys' 'diff a --all' 'log a -p --all' 'list' 'merge a --dry-run' \
+	'fsck' 'fork b --rev HEAD~4' 'fork d --rev HEAD~1' 'fork c --from a'; do
 	for json in '' --json; do
 		[[ $json && $command == fork* ]] && continue
 		# shellcheck disable=SC2086
@@ -147,7 +174,7 @@ for command in 'secrets' 'secrets a --all' 'diff a --all' 'log a -p --all' 'list
 		cat "$T/out" >>"$T/seen/output"
 	done
 done
-for dir in "$W" "$W/lib" "$(wsfs path b)"; do
+for dir in "$W" "$W/lib" "$(wsfs path b)" "$(wsfs path d)"; do
 	git -C "$dir" cat-file --batch-all-objects --batch
 	git -C "$dir" log --all -p
 	git -C "$dir" config --list
@@ -165,7 +192,7 @@ none_in() {
 	fi
 }
 none_in "$T/seen"
-none_in "$W" "$(wsfs path b)" "$(wsfs path c)"
+none_in "$W" "$(wsfs path b)" "$(wsfs path c)" "$(wsfs path d)"
 none_in .git/wsfs
 wsfs stop
 none_in .git/wsfs
