@@ -10,6 +10,8 @@ enum {
     LEAD_MAX = 200,
 };
 
+#define XML_QUOTE "&quot;"
+
 static char byte_at(const struct pair_reader *r, size_t at)
 {
     return at >= r->text.start && at < r->text.end ? r->doc->text[at] : '\0';
@@ -69,7 +71,8 @@ static bool begins_line(const struct pair_reader *r, size_t at)
 static bool read_string(const struct pair_reader *r, size_t open, struct pair *out)
 {
     const char *text = r->doc->text;
-    size_t size = has(r, open, "\"\"\"") || has(r, open, "'''")       ? 3
+    size_t size = has(r, open, XML_QUOTE)                             ? strlen(XML_QUOTE)
+                  : has(r, open, "\"\"\"") || has(r, open, "'''")     ? 3
                   : r->syntax == PAIRS_INLINE && has(r, open, "\\\"") ? 2
                                                                       : 1;
     if (size == 1 && !is_quote(byte_at(r, open)))
@@ -80,7 +83,7 @@ static bool read_string(const struct pair_reader *r, size_t open, struct pair *o
             out->inner = (struct range){ open + size, at };
             return true;
         }
-        if (is_break(text[at]) && size < 3)
+        if (is_break(text[at]) && size != 3)
             break;
         at += text[at] == '\\';
     }
@@ -124,16 +127,36 @@ static size_t read_sign(const struct pair_reader *r, struct range key, bool quot
     return byte_at(r, type) == '=' ? type + 1 : at + 1;
 }
 
+/* In XML, the ';' that ends an entity ends no value. */
+static size_t until_past_entities(const struct pair_reader *r, size_t at, const char *set)
+{
+    for (size_t start = at; (at = until(r, at, set)) > start && byte_at(r, at) == ';';
+         start = ++at) {
+        struct range name = word_before(r, at);
+        size_t sign = name.start - 1 - (byte_at(r, name.start - 1) == '#');
+        if (sign < start || has(r, sign, XML_QUOTE))
+            return sign < start ? at : sign;
+        if (!has(r, sign, "&#") &&
+            !(has(r, sign, "&") && document_is(r->doc, name, "amp lt gt apos")))
+            break;
+    }
+    return at;
+}
+
 static size_t bare_end(const struct pair_reader *r, struct range key, size_t at)
 {
-    char before = byte_at(r, back(r, key.start) - 1);
-    bool variable = word_only(r->doc->text + key.start, range_len(key), UPPER DIGITS "_");
+    bool in_query = key.start >= strlen("&amp;") && has(r, key.start - strlen("&amp;"), "&amp;");
+    char before = in_query ? '&' : byte_at(r, back(r, key.start) - 1);
+    bool variable = word_only(r->doc->text + key.start, range_len(key), UPPER DIGITS "_") ||
+                    (key.start == r->text.start && byte_at(r, key.start) != '-' &&
+                     until(r, at, "=;") == r->text.end);
     if (is_quote(byte_at(r, key.start)) || is_quote(byte_at(r, key.end)))
         return until(r, at, ",;}] \t\"'\\");
     if (begins_line(r, key.start) && (r->syntax == PAIRS_LINES || variable)) {
         size_t end = at;
         while ((end = until(r, end, "#\\")) < r->text.end && !is_break(byte_at(r, end)) &&
-               !(byte_at(r, end) == '#' && is_blank(byte_at(r, end - 1))))
+               !(byte_at(r, end) == '#' && is_blank(byte_at(r, end - 1)) &&
+                 is_blank(byte_at(r, end + 1))))
             end += has(r, end, "\\\r\n") ? 3 : byte_at(r, end) == '\\' ? 2 : 1;
         end = back(r, MIN(end, r->text.end));
         /* What ends a statement, or an entry, is no part of a flag or a number. */
@@ -142,11 +165,11 @@ static size_t bare_end(const struct pair_reader *r, struct range key, size_t at)
                           word_all(r->doc->text + at, range_len(word), is_digit);
         return MAX(at, end - (is_literal && is_among(byte_at(r, end - 1), ",;")));
     }
-    return until(r, at,
-                 before == ';'            ? ";\"'"
-                 : is_among(before, "?&") ? "& \t\"'<"
-                 : is_among(before, ",{") ? ",} \t\"'"
-                                          : "; \t\"'<");
+    return until_past_entities(r, at,
+                               before == ';'            ? ";\"'"
+                               : is_among(before, "?&") ? "& \t\"'<"
+                               : is_among(before, ",{") ? ",} \t\"'"
+                                                        : "; \t\"'<");
 }
 
 static bool read_value(struct pair_reader *r, struct range key, size_t at, struct pair *out)
@@ -160,7 +183,7 @@ static bool read_value(struct pair_reader *r, struct range key, size_t at, struc
     bool opens_list = byte_at(r, at) == '[' && (code || is_quote(byte_at(r, at + 1)));
     if (opens_list)
         r->list_key = out->key;
-    if (read_string(r, at, out))
+    if (read_string(r, at, out) && (code || !is_alnum(byte_at(r, out->whole.end))))
         return true;
     if (code || opens_list)
         return false;

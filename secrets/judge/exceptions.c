@@ -13,40 +13,54 @@
 /* In a URL's authority, or in a setting such as "localhost:5432". */
 static bool is_local(const char *text)
 {
-    const char *scheme = strstr(text, "://");
-    if (scheme && scheme < text + strcspn(text, "@/ \"'\r\n"))
-        text = scheme + 3;
+    size_t word = strspn(text, ALNUM "+:");
+    if (word && text_starts(text + word - 1, "://")) {
+        text += word + strlen("//");
+        const char *sign = memrchr(text, '@', strcspn(text, "/ \"'\r\n"));
+        text = sign ? sign + 1 : text;
+    }
     text += text_starts(text, "tcp(") ? 4 : 0;
     size_t len = *text == '[' ? strcspn(text, "]") + 1 : strcspn(text, ":/?,;)<\\ \"'\r\n");
     return shape_is_local_host(text, strnlen(text, len));
 }
 
-/* Whether the host that goes with this password is local. With none named, a service's is. */
+static bool names_service(const char *name, size_t len)
+{
+    for (size_t start; len; len = start) {
+        start = name_previous_word(name, &len);
+        if (word_in(name + start, len - start,
+                    "db database postgres postgresql pg mysql mariadb mongo mongodb redis rabbitmq "
+                    "minio"))
+            return true;
+    }
+    return false;
+}
+
+/* Whether the host that goes with this password is local. If it has none of its own, a service's is
+ * local unless another service's is not. */
 static bool serves_locally(const struct document *doc, const struct field *field)
 {
     enum {
-        NEAR = 12
+        NEAR = 24
     };
     size_t end = strlen(field->name), stem = name_previous_word(field->name, &end);
     size_t own = field - doc->fields.items;
-    bool local = false;
+    bool local = false, remote_service = false;
     for (size_t i = own - MIN(own, NEAR); i < MIN(own + NEAR, doc->fields.count); i++) {
         const struct field *other = &doc->fields.items[i];
-        if (strncasecmp(other->name, field->name, stem) != 0 || !*other->value ||
-            !name_ends(other->name, strlen(other->name),
+        size_t len = strlen(other->name);
+        if (!*other->value ||
+            !name_ends(other->name, len,
                        "host hostname dbhost pghost server addr address url uri endpoint"))
             continue;
-        if (!is_local(other->value))
+        bool is_own = strncasecmp(other->name, field->name, stem) == 0,
+             near = is_local(other->value);
+        if (is_own && !near)
             return false;
-        local = true;
+        local |= is_own;
+        remote_service |= !near && *other->value != '$' && names_service(other->name, len);
     }
-    for (size_t start; !local && stem; stem = start) {
-        start = name_previous_word(field->name, &stem);
-        local = word_in(field->name + start, stem - start,
-                        "db database postgres postgresql pg mysql mariadb mongo mongodb redis "
-                        "rabbitmq minio");
-    }
-    return local;
+    return local || (!remote_service && names_service(field->name, stem));
 }
 
 static bool is_stock(const struct document *doc, const struct span *span, const struct field *field)
@@ -144,11 +158,17 @@ void exceptions_repeat(struct document *doc, const struct secret_known *known, b
         bool alone = (!match->start || !is_alnum(doc->text[match->start - 1])) &&
                      !is_alnum(doc->text[match->end]);
         if ((inside || !in_fields) && (alone || match->end - match->start >= SECRET_REPLACE_MIN) &&
-            !document_masks(doc, (struct range){ match->start, match->end }))
+            !document_touches(doc, (struct range){ match->start, match->end }))
             VEC_PUSH(&found, (struct span){ match->start, match->end, .kind = "copy of a secret" });
     }
-    VEC_EACH (span, &found)
-        VEC_PUSH(&doc->spans, *span);
+    /* A value of several lines keeps their indentation. */
+    VEC_EACH (span, &found) {
+        for (size_t at = span->start; at < span->end;
+             at = document_skip(doc, document_line_end(doc, at), is_space))
+            if (!is_break(doc->text[at]))
+                VEC_PUSH(&doc->spans, (struct span){ at, MIN(document_line_end(doc, at), span->end),
+                                                     .kind = span->kind });
+    }
     document_finish(doc);
 }
 

@@ -15,14 +15,14 @@ static const char other_passes[] = "bypass compass surpass overpass subpass mult
                                    "lowpass highpass bandpass askpass";
 static const char secret_words[] =
     "apikey apikeys accesskey secretkey privatekey privkey appkey "
-    "authkey masterkey accountkey licensekey authorization pepper pat";
+    "authkey masterkey accountkey licensekey authorization pepper pat psk mnemonic";
 /* Words that make "key" a credential, and those that make it mean something else. */
 static const char key_owners[] =
     "api secret private access auth master encryption encrypt crypt app application license "
     "licence account shared subscription admin service jwt hmac aes consumer webhook";
 static const char disclaimers[] =
     "public pub publishable site cache sort foreign partition idempotency row object project "
-    "translation lookup unique hash group storage gpg host range topology label routing record "
+    "translation lookup unique group gpg host range topology label routing record "
     "hot short shortcut index field column config setting meta query route message map name "
     "existing max min start stop end color page";
 
@@ -65,13 +65,14 @@ static enum key_class classify_word(struct word word, struct word before)
         class = is(before, key_owners) ? KEY_SECRET : KEY_WEAK;
     else if (is(word, "salt pin passwords secrets credential credentials creds"))
         class = KEY_WEAK;
-    else if (is(word, "auth bearer cookie jwt otp dockerconfigjson dockercfg"))
+    else if (ends(word, "auth") || is(word, "bearer cookie jwt otp dockerconfigjson dockercfg"))
         class = KEY_SUGGESTS;
     /* A dot parts a key from its parent, whose name disclaims nothing: proxy.token. */
     bool joined = before.len && !memchr(before.text, '.', word.text - before.text);
-    if (class == KEY_WEAK ? is(before, disclaimers)
-                          : joined && is(before, "existing max min per bos eos pad unk sep cls "
-                                                 "mask cancellation design page continuation"))
+    if (class == KEY_WEAK
+            ? is(before, disclaimers)
+            : joined && is(before, "existing pull tls max min per bos eos pad unk sep cls "
+                                   "mask cancellation design page continuation"))
         return KEY_ORDINARY;
     return class;
 }
@@ -109,7 +110,7 @@ static struct {
 static void build_stems(void)
 {
     static const char all[] =
-        "pass secre token auth cred salt pepp bear cook kerc key pw psw jwt otp pat";
+        "pass secre token auth cred salt pepp bear cook kerc key pw ps jwt otp pat mnem";
     uint64_t bit = 1;
     for (const char *at = all; *at; at++) {
         if (*at == ' ')
@@ -147,7 +148,9 @@ bool key_may_occur(const char *text, size_t len)
         state = (state << 1 | firsts) & stems.of_byte[(uint8_t)text[at]];
         /* "pat" is a word by itself, and a part of many more. */
         if (!(state & lasts) ||
-            (at + 1 < len && is_lower(text[at + 1]) && memcmp(text + at - 1, "at", 2) == 0))
+            (at + 1 < len && is_lower(text[at + 1]) && memcmp(text + at - 1, "at", 2) == 0) ||
+            ((text[at] | 0x20) == 's' && (text[at - 1] | 0x20) == 'p' && at + 1 < len &&
+             !is_among(text[at + 1], "wWkK")))
             continue;
         size_t start = at;
         while (start && is_name_byte(text[start - 1]))

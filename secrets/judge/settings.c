@@ -59,7 +59,8 @@ static struct range literal_part(const struct document *doc, struct range value)
     value = value_without_scheme(doc, value);
     const char *text = doc->text + value.start;
     size_t len = range_len(value);
-    if (len > 3 && text_starts(text, "${") && text[len - 1] == '}') {
+    if (len > 3 && text_starts(text, "${") && text[len - 1] == '}' &&
+        (is_letter(text[2]) || is_among(text[2], "_{"))) {
         size_t at = 2 + strspn(text + 2, ALNUM "_.");
         bool editor = word_in(text + 2, at - 2, "env input file ssm self opt secret vault var");
         size_t skip =
@@ -80,7 +81,7 @@ static bool is_interpolated(const char *text, size_t len)
         size_t name = strspn(open + 1, ALNUM "_. ");
         if (name && open + 1 + name < text + len && open[1 + name] == '}' &&
             shape_is_harmless(open + 1, name))
-            return shape_is_harmless(text, open - text);
+            return shape_look(text, len) < LOOK_TOKEN;
     }
     return false;
 }
@@ -149,6 +150,9 @@ static bool judge_value(const struct judge *judge, const char *name, size_t name
         speaks_of_secret(text, len) ||
         (look == LOOK_WORDS && word_all(text, len, is_letter) &&
          repeats_key(name, name_len, text, len)) ||
+        (name_ends(name, name_len, "pass") && memchr(name, ' ', name_len)) ||
+        (look == LOOK_WORDS && name_ends(name, name_len, "pass passwd") &&
+         name_len <= strlen("passwd") && memchr(text, ' ', len)) ||
         (class < KEY_PASSWORD && len < 8 && word_all(text, len, is_digit)))
         return false;
     /* Keys have what is public beside them, and their bodies are masked as such. */
@@ -162,9 +166,12 @@ static bool judge_value(const struct judge *judge, const char *name, size_t name
 
 static void judge_inside(const struct judge *judge, const struct field *field)
 {
+    enum {
+        PASSES_MAX = 64 /* without it, a=a=a=... takes quadratic time */
+    };
     const struct document *doc = judge->doc;
     const char *text = doc->text + field->inner.start;
-    size_t len = range_len(field->inner);
+    size_t len = range_len(field->inner), reread = 0;
     if (!key_may_occur(text, len))
         return;
     bool comment = field->kind == FIELD_COMMENT;
@@ -185,7 +192,8 @@ static void judge_inside(const struct judge *judge, const struct field *field)
                             LOOK_NEVER))
                 continue;
         /* A=b;Password=c is one value until it is looked into. */
-        reader.at = MAX(pair.key.end, pair.inner.start);
+        if ((reread += size) / PASSES_MAX <= len)
+            reader.at = MAX(pair.key.end, pair.inner.start);
     }
 }
 
@@ -248,7 +256,8 @@ static enum look least_by_place(const struct field *field, bool in_manifest)
         return strchr(field->value, '\n') && *field->name == 's' ? LOOK_NEVER : LOOK_ODD;
     if (name_ends(field->name, parent, "passwords"))
         return LOOK_ODD;
-    if (is_called(field, "id name url uri path file version email region"))
+    if (is_called(field, "id name url uri path file version email region") ||
+        strcasestr(field->name + parent, "public"))
         return LOOK_NEVER;
     return field->is_argument                                                  ? LOOK_ODD
            : name_ends(field->name, parent, "secrets tokens keys credentials") ? LOOK_TOKEN
@@ -282,6 +291,65 @@ static void judge_fields(const struct judge *judge)
     }
 }
 
+/* Whether a word there has no key of its own that would speak for it. */
+static bool is_unclaimed(const struct document *doc, struct range word)
+{
+    const struct field *field = document_field_at(doc, word.start);
+    size_t sign = field ? field->whole.start : 0;
+    while (sign && is_blank(doc->text[sign - 1]))
+        sign--;
+    return !document_touches(doc, word) &&
+           ((sign && is_among(doc->text[sign - 1], ",|?")) || !field ||
+            field->kind != FIELD_KEYED || range_len(field->inner) > range_len(word) ||
+            is_called(field, "default fallback"));
+}
+
+/* The first token-like word that follows on the line, or an empty range. */
+static struct range token_after(const struct document *doc, size_t at)
+{
+    enum {
+        REACH = 80,
+        TOKEN_MIN = 16
+    };
+    for (size_t last = at + REACH, end; at < MIN(last, doc->len) && !is_break(doc->text[at]);
+         at = MAX(end, at + 1)) {
+        end = document_span(doc, at, ALNUM "_+/-");
+        if (end - at >= TOKEN_MIN && is_among(doc->text[at - 1], "\"' =") &&
+            (!doc->text[end] || is_among(doc->text[end], "\"'= \r\n")) &&
+            shape_look(doc->text + at, end - at) == LOOK_TOKEN)
+            return (struct range){ at, end };
+    }
+    return (struct range){ at, at };
+}
+
+/* Programs have endless ways to give a setting a fallback: fetch("PASSWORD") { "..." }. */
+static void judge_followers(const struct judge *judge)
+{
+    struct document *doc = judge->doc;
+    AUTO(vec) VEC(struct range) found = { 0 };
+    document_finish(doc);
+    for (size_t at = 0, end; at < doc->len; at = end + 1) {
+        end = document_skip(doc, at, is_identifier);
+        if (end - at < strlen("token") || !key_may_occur(doc->text + at, end - at) ||
+            key_classify(doc->text + at, end - at) < KEY_SECRET)
+            continue;
+        struct range word = token_after(doc, end);
+        if (range_len(word) && !document_touches(doc, (struct range){ end, word.start }) &&
+            is_unclaimed(doc, word))
+            VEC_PUSH(&found, word);
+        end = range_len(word) ? word.end : end;
+    }
+    size_t doubted = doc->doubts.count;
+    VEC_EACH (word, &found) {
+        bool is_new = true;
+        for (size_t i = 0; i < MIN(doubted, 1000); i++)
+            is_new &=
+                doc->doubts.items[i].end <= word->start || doc->doubts.items[i].start >= word->end;
+        if (is_new)
+            accuse(judge, (struct span){ word->start, word->end, .kind = UNDER_KEY }, LOOK_TOKEN);
+    }
+}
+
 static void judge_urls(const struct judge *judge)
 {
     enum {
@@ -295,6 +363,12 @@ static void judge_urls(const struct judge *judge)
                doc->text[end] != '"' && !text_starts(doc->text + end, "://"))
             end++;
         struct range password = url_password(doc, (struct range){ start, end });
+        /* A token may be the user. Sentry's is public. */
+        size_t user = document_span(doc, start, ALNUM "_-");
+        if (mark && doc->text[user] == '@' &&
+            shape_look(doc->text + start, user - start) == LOOK_TOKEN &&
+            !memmem(doc->text + user, end - MIN(user, end), "sentry", 6))
+            password = (struct range){ start, user };
         password = literal_part(doc, password);
         const char *text = doc->text + password.start;
         size_t len = range_len(password);
@@ -307,7 +381,7 @@ static void judge_urls(const struct judge *judge)
     }
 }
 
-/* user:password@tcp(host), as Go's MySQL driver has it. */
+/* user:password@tcp(host), as Go's MySQL driver has it, and Oracle's user/password@host. */
 static void judge_sources(const struct judge *judge)
 {
     struct document *doc = judge->doc;
@@ -318,6 +392,13 @@ static void judge_sources(const struct judge *judge)
         enum look look = shape_look(doc->text + start, end - start);
         if (look && !is_interpolated(doc->text + start, end - start) && doc->text[start] != '%')
             accuse(judge, (struct span){ start, end, SPAN_IN_URL, IN_URL }, look);
+    }
+    for (const char *at = doc->text; (at = strstr(at, "oracle:thin:")); at++) {
+        size_t start = document_span(doc, at - doc->text, ALNUM "_:$") + 1;
+        size_t len = doc->text[start - 1] == '/' ? strcspn(doc->text + start, "@\"' \r\n") : 0;
+        if (len && doc->text[start + len] == '@' && shape_look(doc->text + start, len))
+            accuse(judge, (struct span){ start, start + len, SPAN_IN_URL, IN_URL },
+                   shape_look(doc->text + start, len));
     }
 }
 
@@ -373,6 +454,7 @@ void settings_judge(struct document *doc, enum look least)
     judge_sources(&judge);
     judge_hashes(&judge);
     judge_fields(&judge);
+    judge_followers(&judge);
 }
 
 bool settings_may_embed(const char *text, size_t len)
@@ -388,7 +470,7 @@ bool settings_may_embed(const char *text, size_t len)
     for (const char *at = text; (at = memchr(at, '$', end - at)); at++)
         if (hash_mark(at) || (at > text && at[-1] == '6'))
             return true;
-    return memmem(text, len, "SHA}", 4);
+    return memmem(text, len, "SHA}", 4) || memmem(text, len, ":thin:", 6);
 }
 
 static void hide_token(struct document *doc, size_t start, size_t end, unsigned flags,

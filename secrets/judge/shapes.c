@@ -86,7 +86,7 @@ static size_t surprises(const char *run, size_t len)
         DATE = 8
     };
     if (word_all(run, len, is_digit))
-        return len > NUMBER_MAX ? len : 0;
+        return len > NUMBER_MAX && !word_only(run, len, "0") ? len : 0;
     if (len > DATE && word_all(run, len, is_hex))
         return len;
     size_t count = 0;
@@ -139,22 +139,56 @@ static bool has_password_signs(const char *text, size_t len)
     const char *sign = memchr(text, '@', len);
     if (sign && memchr(text, ':', sign - text) && strncasecmp(text, "mailto:", MIN(len, 7)) != 0)
         return true;
-    bool digits = false, signs = false;
+    size_t digits = 0, signs = 0, capitals = 0;
     for (size_t i = 0; i < len; i++) {
-        digits |= is_digit(text[i]);
-        signs |= i && is_among(text[i], "!#%^&$?") && (i + 1 < len || text[i] != '%');
+        digits += is_digit(text[i]);
+        capitals += i && is_upper(text[i]) && !is_upper(text[i - 1]);
+        signs += i && is_among(text[i], "!#%^&$?") && (i + 1 < len || text[i] != '%');
     }
-    return digits && signs && !memchr(text, '/', len);
+    return signs && (digits || (signs > 1 && capitals > 1)) && !memchr(text, '/', len);
+}
+
+static size_t longest_run(const char *text, size_t len)
+{
+    size_t longest = 0;
+    for (size_t i = 0, run = 0; i < len; i++, longest = MAX(longest, run))
+        run = is_word_byte(text[i]) ? run + 1 : 0;
+    return longest;
+}
+
+/* So many different signs in so little text are a generator's. */
+static bool has_many_signs(const char *text, size_t len)
+{
+    enum {
+        VARIETY = 10
+    };
+    bool seen[128] = { 0 };
+    size_t kinds = 0;
+    for (size_t i = 0; i < len; i++) {
+        if (!is_word_byte(text[i]) && !is_space(text[i]) && !seen[(uint8_t)text[i] & 127]) {
+            seen[(uint8_t)text[i] & 127] = true;
+            kinds++;
+        }
+    }
+    return kinds >= VARIETY && len <= 7 * kinds;
 }
 
 bool shape_is_harmless(const char *text, size_t len)
 {
     if (is_colour(text, len))
         return true;
-    if (word_is_uuid(text, len) || has_password_signs(text, len))
+    if (word_is_uuid(text, len) || has_password_signs(text, len) || has_many_signs(text, len))
         return false;
     bool all_words;
-    return all_surprises(text, len, &all_words) <= 3 + len / 4 && all_words;
+    size_t count = all_surprises(text, len, &all_words);
+    /* Options are terse: -Xmx2g -XX:+UseG1GC */
+    if (len > 2 && *text == '-' && is_among(text[1], "XD-") && memchr(text, ' ', len))
+        return count <= len / 2 && (all_words || longest_run(text, len) < 8);
+    /* Signs cut a password into runs that are too short to surprise, so they count themselves. */
+    if (count > 1 && !memchr(text, ' ', len))
+        for (size_t i = 0; i < len; i++)
+            count += is_among(text[i], "!#%^&$?*()+=@") ? 2 : 0;
+    return count <= 3 + len / 4 && all_words;
 }
 
 static bool begins(const char *text, size_t len, const char *start)
@@ -181,7 +215,8 @@ static bool is_reference(const char *text, size_t len)
         "@string/",
     };
     static const char *const brackets[][2] = { { "{{", "}}" }, { "<%", "%>" }, { "${{", "}}" },
-                                               { "$(", ")" },  { "{%", "%}" }, { "#{", "}" } };
+                                               { "$(", ")" },  { "{%", "%}" }, { "#{", "}" },
+                                               { "%{", "}" } };
     for (size_t i = 0; i < COUNT(starts); i++)
         if (begins(text, len, starts[i]))
             return true;
@@ -193,7 +228,9 @@ static bool is_reference(const char *text, size_t len)
     }
     if (len < 3 || !shape_is_harmless(text + 1, len - 2))
         return false;
-    if (*text == '$' && !is_digit(text[1]) && word_only(text + 1, len - 1, UPPER DIGITS "_"))
+    size_t signs = 1 + (text[1] == '$');
+    if (*text == '$' && !is_digit(text[signs]) &&
+        word_only(text + signs, len - signs, UPPER DIGITS "_"))
         return true;
     const char *open = is_among(*text, "<{[%@`") ? strchr("<>{}[]%%@@``", *text) : NULL;
     return (open && text[len - 1] == open[1]) || (begins(text, len, "${") && text[len - 1] == '}');
@@ -204,10 +241,20 @@ static bool is_path(const char *text, size_t len)
     if (begins(text, len, "./") || begins(text, len, "../"))
         return true;
     const char *dot = memrchr(text, '.', len);
-    bool rooted = begins(text, len, "~/") || (*text == '/' && memchr(text + 1, '/', len - 1));
+    /* Base64 has slashes too, but seldom a word between the first two. */
+    const char *slash = *text == '/' ? memchr(text + 1, '/', len - 1) : NULL;
+    bool rooted = begins(text, len, "~/") ||
+                  (slash && slash - text > 2 && word_only(text + 2, slash - text - 2, LOWER "._-"));
     bool file =
         dot && word_in(dot + 1, text + len - dot - 1, "pem key json crt p12 p8 jks txt pub");
     return (rooted || file) && !memchr(text, ' ', len) && shape_is_harmless(text, len);
+}
+
+/* "your-key" and "yourpassword" are, and "yourmom" is not. */
+static bool is_whole_prompt(const char *text, size_t len, size_t first)
+{
+    return first == len || !is_lower(text[first]) ||
+           word_in(text + first, len - first, "me this password secret key token apikey");
 }
 
 /* What asks to be filled in. */
@@ -220,7 +267,7 @@ static bool is_prompt(const char *text, size_t len)
     if (word_only(text, len, "xX*.-_?#") || (len > 8 && memcmp(text, text + 1, len - 1) == 0))
         return true;
     for (size_t i = 0; i < COUNT(starts); i++)
-        if (begins(text, len, starts[i]))
+        if (begins(text, len, starts[i]) && is_whole_prompt(text, len, strlen(starts[i])))
             return word_only(text, len, LOWER UPPER " _-.!") && shape_is_harmless(text, len);
     return false;
 }
@@ -232,7 +279,8 @@ static bool is_random(const char *text, size_t len, size_t signs)
         PLENTY = 16
     };
     bool all_words;
-    size_t count = all_surprises(text, len, &all_words) + signs, end = len;
+    size_t count = all_surprises(text, len, &all_words) + (signs > 1 ? 2 * signs : signs),
+           end = len;
     while (end && !is_letter(text[end - 1]))
         end--;
     /* A word with a year after it is a person's, however long. */
@@ -244,6 +292,9 @@ static bool is_random(const char *text, size_t len, size_t signs)
 
 enum look shape_look(const char *text, size_t len)
 {
+    bool all_words;
+    if (has_many_signs(text, len) && all_surprises(text, len, &all_words) * 10 >= len)
+        return LOOK_TOKEN;
     if (!len || word_in(text, len, "null nil none true false undefined (null) (empty) ~") ||
         is_path(text, len) || is_reference(text, len) || is_prompt(text, len))
         return LOOK_NOTHING;
@@ -253,6 +304,11 @@ enum look shape_look(const char *text, size_t len)
         letters += is_letter(text[i]);
         digits += is_digit(text[i]);
         foreign += (uint8_t)text[i] >= 0x80;
+        if (len - i >= 6 && memcmp(text + i, "\\u", 2) == 0 && word_all(text + i + 2, 4, is_hex)) {
+            foreign++;
+            i += 5;
+            continue;
+        }
         signs += is_among(text[i], "!@#$%^&*+=");
     }
     if ((spaces * 12 > len && signs * 12 < len) || (spaces + foreign && !digits && signs < 2))

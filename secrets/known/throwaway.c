@@ -229,8 +229,12 @@ bool throwaway_write(const struct secret_key *key, const char *real, size_t len,
     while (start && start + ARMOUR_MAX > token->start && !text_starts(real + start, "-----BEGIN "))
         start--;
     const char *opened = memmem(real + start, token->start - start, closing, strlen(closing));
-    const char *closed =
-        memmem(real + token->end, MIN(len - token->end, ARMOUR_MAX), closing, strlen(closing));
+    const char *limit = real + MIN(len, token->end + ARMOUR_MAX);
+    /* All up to the closing line is copied, so that line must be this key's own. */
+    const char *dashes = memmem(real + token->end, limit - real - token->end, "-----", 5);
+    const char *closed = dashes && text_starts(dashes, "-----END ")
+                             ? memmem(dashes, limit - dashes, closing, strlen(closing))
+                             : NULL;
     size_t first = opened ? opened + strlen(closing) - real : 0;
     if (!opened || !closed || !text_starts(real + start, "-----BEGIN ") ||
         !vendor_key_run(real, &first, token->end) || first != token->start)

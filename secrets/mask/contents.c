@@ -85,8 +85,9 @@ static bool is_suspect(const struct decision *decision, const char *path, const 
 {
     if (is_wide(data, len))
         return true;
+    /* A stray NUL does not make a file binary whose name says that it is text. */
     if (memchr(data, 0, MIN(len, BINARY_START)))
-        return decision->kind.depth == SECRET_DEPTH_SETTINGS;
+        return !decision->kind.is_doubtful;
     AUTO(vec) struct vendor_tokens tokens = { 0 };
     vendor_tokens_find(data, len, &tokens);
     return tokens.count || (has_keys(decision, len) &&

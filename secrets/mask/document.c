@@ -116,6 +116,19 @@ static int compare_to_span(const void *at, const void *item)
     return *(const size_t *)at < span->start ? -1 : *(const size_t *)at >= span->end;
 }
 
+static int compare_to_range(const void *range, const void *item)
+{
+    const struct range *sought = range;
+    const struct span *span = item;
+    return sought->end <= span->start ? -1 : sought->start >= span->end;
+}
+
+bool document_touches(const struct document *doc, struct range range)
+{
+    return doc->spans.count && bsearch(&range, doc->spans.items, doc->spans.count,
+                                       sizeof *doc->spans.items, compare_to_range);
+}
+
 bool document_masks(const struct document *doc, struct range range)
 {
     const struct span *span = doc->spans.count

@@ -106,6 +106,8 @@ struct field *document_field(struct document *doc, enum field_kind kind, const c
 struct field *document_field_at(const struct document *doc, size_t at);
 /* Whether one span of a finished document covers the range. */
 bool document_masks(const struct document *doc, struct range range);
+/* Whether any span of a finished document covers a part of it. */
+bool document_touches(const struct document *doc, struct range range);
 /* Marks bytes as secret. The span grows where it would cut an escape in two. */
 void document_hide(struct document *doc, size_t start, size_t end, unsigned flags);
 /* Adds a known value, unless it is short or plain. */

@@ -6,6 +6,7 @@
 
 enum {
     CONTEXT_MAX = 512,
+    SHORT_MIN = 4, /* a shorter placeholder is found only in its very place */
     SIGHTS_MAX = 1 << 20,
 };
 #define SEARCHED_MAX (8ULL << 30)
@@ -14,6 +15,7 @@ enum {
 struct place {
     const char *text;
     size_t len, start, end;
+    const struct field *field; /* NULL where keys are not read */
 };
 
 enum standing {
@@ -104,6 +106,33 @@ static struct range line_after(const struct place *place)
     return (struct range){ start, on_over(place, start, is_in_line) };
 }
 
+/* Whether the lines are the same up to there, but for blanks and quotes. */
+static bool same_start_of_line(const struct place *was, const struct place *is)
+{
+    size_t a = back_over(was, was->start, is_in_line), b = back_over(is, is->start, is_in_line);
+    for (;; a++, b++) {
+        while (a < was->start && (is_blank(was->text[a]) || is_quote(was->text[a])))
+            a++;
+        while (b < is->start && (is_blank(is->text[b]) || is_quote(is->text[b])))
+            b++;
+        /* A formatter may have given it a line of its own. */
+        if (a == was->start || b == is->start || was->text[a] != is->text[b])
+            return b == is->start;
+    }
+}
+
+/* An item's place in its list is no part of its name. */
+static bool same_name(const char *a, const char *b)
+{
+    for (; *a && *a == *b; a++, b++) {
+        if (*a == '[') {
+            a += strspn(a + 1, DIGITS);
+            b += strspn(b + 1, DIGITS);
+        }
+    }
+    return *a == *b;
+}
+
 static enum standing standing_of(const struct place *was, const struct place *is)
 {
     bool (*const gaps[])(char) = { is_between_words, is_between_words_of_line };
@@ -111,11 +140,14 @@ static enum standing standing_of(const struct place *was, const struct place *is
     for (size_t i = 0; i < COUNT(gaps); i++)
         same_word |= same(was, word_before(was, gaps[i]), is, word_before(is, gaps[i]));
     bool same_lead = same(was, lead(was), is, lead(is));
-    if (same_word && same_lead && same(was, trail(was), is, trail(is)))
+    bool same_lines = same(was, line_before(was), is, line_before(is)) ||
+                      same(was, line_after(was), is, line_after(is));
+    bool same_home = was->field && is->field
+                         ? same_name(was->field->name, is->field->name)
+                         : same_word && (same_lines || same_start_of_line(was, is));
+    if (same_home && same_lead && same(was, trail(was), is, trail(is)))
         return IN_PLACE;
-    return same_word || (same_lead && range_len(lead(was))) ||
-                   same(was, line_before(was), is, line_before(is)) ||
-                   same(was, line_after(was), is, line_after(is))
+    return same_home || same_word || same_lines || (same_lead && range_len(lead(was)))
                ? EDITED_AROUND
                : ELSEWHERE;
 }
@@ -137,16 +169,20 @@ static void find_sights(const struct reading *host, size_t index, const struct d
                         struct sights *out)
 {
     const struct span *span = &host->doc.spans.items[index];
-    struct place was = { host->masked.data, host->masked.len, span->start, span->end };
+    struct place was = { host->masked.data, host->masked.len, span->start, span->end,
+                         document_field_at(&host->view, span->start) };
     size_t len = span->end - span->start;
     for (const char *at = merged->text;
          out->count <= SIGHTS_MAX &&
          (at = memmem(at, merged->text + merged->len - at, was.text + was.start, len));
          at++) {
         size_t start = at - merged->text;
-        struct place is = { merged->text, merged->len, start, start + len };
+        struct place is = { merged->text, merged->len, start, start + len,
+                            document_field_at(merged, start) };
+        bool is_word = (!start || !is_alnum(at[-1])) && !is_alnum(at[len]);
         struct sight sight = { index, start, standing_of(&was, &is), likeness_of(&was, &is) };
-        if (len >= RESTORE_DISTINCT_MIN || sight.standing == IN_PLACE)
+        if (len >= RESTORE_DISTINCT_MIN || sight.standing == IN_PLACE ||
+            (is_word && len >= SHORT_MIN && sight.standing == EDITED_AROUND))
             VEC_PUSH(out, sight);
     }
 }
@@ -223,6 +259,14 @@ int in_place_restore(const struct reading *host, const struct secret_edit *edit,
     if (merged.fault)
         return fail(EINVAL, "the secrets of %s cannot be put back: %s; fix it in the workspace",
                     path, merged.fault);
+    enum format_id format = host->decision.format;
+    if (format && format < FORMAT_PAIRS)
+        contents_read_fields(&merged, format);
+    if (merged.fault) {
+        strings_adopt(&out->held,
+                      xformat("it holds a secret, and no longer parses (%s)", merged.fault));
+        contents_read_fields(&merged, FORMAT_NONE);
+    }
     bool feasible = (uint64_t)host->doc.spans.count * merged.len <= SEARCHED_MAX;
     for (size_t i = 0; feasible && i < host->doc.spans.count; i++)
         find_sights(host, i, &merged, &sights);

@@ -412,12 +412,13 @@ int secret_restore(const struct secret_rules *rules, const struct secret_key *ke
 }
 
 int secret_translate(const struct secret_rules *earlier, const struct secret_rules *rules,
-                     const struct secret_key *key, const struct secret_edit *edit, struct buf *out)
+                     const struct secret_key *key, const struct secret_edit *edit, unsigned facts,
+                     struct buf *out)
 {
     AUTO(secret_restored) struct secret_restored restored = { 0 };
     AUTO(merger) struct merger m = { .out = &restored, .translates = true };
     AUTO(reading) struct reading now = { 0 };
-    struct decision decision = rules_decide(rules, edit->path, edit->facts | SECRET_SEARCH);
+    struct decision decision = rules_decide(rules, edit->path, facts | SECRET_SEARCH);
     decision.known = edit->known;
     reading_open(&now, decision, key, edit->path, buf_text(edit->real), edit->real->len);
     TRY(open_host(&m, earlier, key, edit));

@@ -42,6 +42,8 @@ int secret_host_view(const struct secret_rules *rules, const struct secret_key *
                      const struct secret_edit *edit, struct buf *out);
 
 /* For a workspace that got the file under `earlier` rules: appends edit->merged with the
- * placeholders of those exchanged for what today's rules show. It fails as secret_restore does. */
+ * placeholders of those exchanged for what today's rules and `facts` show. It fails as
+ * secret_restore does. */
 int secret_translate(const struct secret_rules *earlier, const struct secret_rules *rules,
-                     const struct secret_key *key, const struct secret_edit *edit, struct buf *out);
+                     const struct secret_key *key, const struct secret_edit *edit, unsigned facts,
+                     struct buf *out);

@@ -83,7 +83,10 @@ struct range url_password(struct document *doc, struct range rest)
     struct url url = { doc, doc->text + rest.start, rest.start };
     size_t end = range_len(rest), sign = userinfo_end(&url, 0, end),
            colon = find(&url, 0, sign, ":");
-    if (sign == end || colon == sign || find(&url, 0, colon, "/'") < colon)
+    size_t port = find(&url, colon, sign, "/");
+    if (sign == end || colon == sign ||
+        (port < sign && port > colon + 1 && is_port(&url, colon + 1, port)) ||
+        find(&url, 0, colon, "/'") < colon)
         return (struct range){ rest.end, rest.end };
     return (struct range){ rest.start + colon + 1, rest.start + sign };
 }
@@ -123,6 +126,11 @@ static size_t mask_part(const struct url *url, size_t at, size_t end, bool in_pa
     if (!name_secrecy(name, stop - start) && !word_in(name, stop - start, "code appid hmac"))
         return stop;
     size_t last = find(url, stop, end, url->shape[at] == ';' ? ";" : "&");
+    /* auth_mode=login */
+    if (url->doc->policy == POLICY_EVIDENCE &&
+        name_ends(name, stop - start, "mode type method source mechanism plugin") &&
+        shape_is_harmless(url->shape + stop + 1, last - stop - 1))
+        return last;
     bool known = name_secrecy(name, stop - start) == NAME_SECRET || is_token(url, stop + 1, last);
     hide(url, stop + 1, last, known ? SPAN_KNOWN : 0);
     return last;

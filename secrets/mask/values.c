@@ -114,6 +114,11 @@ bool value_is_ordinary(const struct document *doc, const char *key, struct range
         return true;
     if (doc->policy == POLICY_LISTED || !shape_is_harmless(text, len))
         return false;
+    /* DB_PASSWORD_READONLY=tigerlily4821, but not PASSWORD_ALGORITHM=argon2id */
+    if (strcasestr(key, "passw") && key_classify(key, strlen(key)) == KEY_MENTIONS &&
+        len > strlen("argon2id") && word_all(text, len, is_alnum) &&
+        shape_look(text, len) == LOOK_ODD)
+        return false;
     /* BASIC_AUTH=admin:sesame */
     return (key_classify(key, strlen(key)) != KEY_SUGGESTS &&
             !name_ends(key, strlen(key), "login users userinfo")) ||

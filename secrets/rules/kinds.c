@@ -14,7 +14,7 @@ static const char prose_and_source[] =
     "c h s cc cpp hpp rs go java kt cs swift scala dart tsx jsx vue svelte html htm css scss svg "
     "md "
     "mdx rst adoc tex po pot csv tsv map lock sum patch diff ipynb dts dtsi log snap resx strings "
-    "arb xlf xliff";
+    "arb xlf xliff hbs ejs twig";
 static const char settings_words[] =
     "config configs conf configuration settings secret secrets credential credentials creds env "
     "environment environments keys initializers";
@@ -73,28 +73,38 @@ bool secret_is_template(const char *path)
 static bool is_test(const char *name)
 {
     size_t stem = extension(name) - name - 1;
-    return (strstr(name, "est") || strstr(name, "pec")) && *extension(name) &&
+    return (strstr(name, "est") || strstr(name, "pec")) &&
+           is_one_of(extension(name), "go py rb js mjs cjs ts jsx tsx php java kt cs rs ex exs c "
+                                      "cc cpp swift dart scala") &&
            (text_starts(name, "test_") ||
-            (name_ends(name, stem, "test tests spec") && stem > 5 &&
-             (!file_kind_syntax(name) || file_kind_syntax(name) == FORMAT_CODE) &&
-             !is_one_of(extension(name), "env properties ini conf cfg")));
+            (stem > strlen("tests") && name_ends(name, stem, "test tests spec")));
+}
+
+static bool lies_in(const char *path, const char *list)
+{
+    for (const char *end; (end = strchr(path, '/')); path = end + 1)
+        if (word_in(path, end - path, list))
+            return true;
+    return false;
 }
 
 /* Its keys are other people's names, or a language's words. */
 static bool lists_names(const char *path, const char *name)
 {
     return is_one_of(name, "package.json package-lock.json npm-shrinkwrap.json pnpm-lock.yaml "
-                           "composer.json packages.lock.json project.assets.json") ||
-           strstr(path, "i18n/") || strstr(path, "l10n/") ||
-           has_word(path, name - path, "locale locales lang langs translations intl");
+                           "composer.json packages.lock.json project.assets.json tokenizer.json "
+                           "vocab.json nsswitch.conf") ||
+           (text_ends(name, ".properties") &&
+            has_word(name, strlen(name), "messages message bundle labels")) ||
+           lies_in(path, "i18n l10n locale locales _locales lang langs translations intl messages");
 }
 
 static struct file_kind by_extension(const char *path, const char *name, unsigned facts)
 {
     const char *ext = extension(name);
     enum format_id syntax = file_kind_syntax(name);
-    bool has_words = text_equal(name, "strings.xml") ||
-                     has_word(path, name - path, "dist next nuxt cache coverage chunks");
+    bool has_words =
+        text_equal(name, "strings.xml") || lies_in(path, "dist .next .nuxt .cache coverage");
     if (syntax == FORMAT_CODE) {
         AUTO(mem) char *parent = path_parent(path);
         if (has_word(name, ext - name, settings_words) ||
@@ -103,9 +113,10 @@ static struct file_kind by_extension(const char *path, const char *name, unsigne
     } else if (syntax) {
         return (struct file_kind){ SECRET_DEPTH_SETTINGS, syntax, .is_program = has_words };
     }
-    if (is_one_of(ext, "ini cnf cfg conf config properties http rest json5 xcconfig ovpn") ||
+    if (is_one_of(ext, "ini cnf cfg conf config properties http rest json5 xcconfig ovpn hcl") ||
         (*name == '.' && !*ext && !text_ends(name, "ignore")) ||
-        is_one_of(name, "shadow passwd htpasswd credentials secrets"))
+        is_one_of(name, "shadow passwd htpasswd credentials secrets Containerfile") ||
+        text_starts(name, "Dockerfile"))
         return (struct file_kind){ SECRET_DEPTH_SETTINGS, FORMAT_PAIRS };
     bool script = is_one_of(ext, "sh bash zsh fish ps1 bat cmd");
     if (syntax || script || is_one_of(ext, "sql gradle tf")) {
@@ -127,7 +138,8 @@ struct file_kind file_kind_of(const char *path, unsigned facts)
     if (is_one_of(ext, binary) || (tracked && is_test(name)))
         return (struct file_kind){ SECRET_DEPTH_NONE };
     struct file_kind kind = by_extension(path, name, facts);
-    if (kind.format && (lists_names(path, name) || (tracked && secret_is_template(path))))
+    if (kind.format &&
+        (lists_names(path, name) || is_test(name) || (tracked && secret_is_template(path))))
         return (struct file_kind){ SECRET_DEPTH_TEXT };
     return kind;
 }

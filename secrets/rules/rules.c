@@ -480,7 +480,11 @@ static struct file_kind kind_of(const struct secret_rules *rules, const char *pa
     struct parents parents = read_parents(path, facts);
     if (parents.exemption || parents.unsearched)
         return (struct file_kind){ SECRET_DEPTH_NONE };
-    return file_kind_of(path, facts);
+    /* A backup is read as what it copies. */
+    const char *name = path_name(path);
+    size_t skip = 0, stem = backup_stem(name, strlen(name), &skip, &(bool){ false });
+    AUTO(mem) char *original = name[stem] ? xmemdup(path, name - path + stem) : NULL;
+    return file_kind_of(original ?: path, facts);
 }
 
 enum secret_depth secret_rules_depth(const struct secret_rules *rules, const char *path,

@@ -38,6 +38,7 @@ static const struct table_row rows[] = {
     { ".envrc.local", SECRET_MASK, FORMAT_SHELL },
     { ".npmrc", SECRET_MASK, FORMAT_NPMRC },
     { ".yarnrc.yml", SECRET_MASK, FORMAT_YARN },
+    { ".bundle/config", SECRET_MASK, FORMAT_YAML, .is_new = true },
     { ".pypirc", SECRET_MASK, FORMAT_INI },
     { ".aws/credentials", SECRET_MASK, FORMAT_INI },
     { ".aws/config", SECRET_MASK, FORMAT_INI },

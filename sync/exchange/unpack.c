@@ -3,6 +3,7 @@
 #include <limits.h>
 
 #include "client/view_ops.h"
+#include "secrets/mask/mask.h"
 #include "sync/base/settle.h"
 #include "sync/gitdir/lfs.h"
 #include "util/error.h"
@@ -70,6 +71,27 @@ static int read_lfs(const struct unpacking *job, const struct oid *id, const cha
     return 0;
 }
 
+/* Such a file is work like any other. A blob of it that has real values is masked on its way. */
+static bool is_masked_here(const struct gate *gate, const struct tree_edit *edit, const char *path)
+{
+    const struct standin *standin = standins_find(&gate->standins, edit->id.hex);
+    return map_has(&gate->in_git, path) &&
+           (!standin || (standin->masked && S_ISREG(edit->mode) &&
+                         standins_stood_at(&gate->standins, edit->id.hex, edit->path)));
+}
+
+static int mask_blob(const struct gate *gate, const char *path, struct buf *text)
+{
+    AUTO(secret_verdict) struct secret_verdict verdict = { 0 };
+    secret_judge(gate->secrets.rules, &gate->secrets.key, path, SECRET_TRACKED | SECRET_SEARCH,
+                 buf_text(text), text->len, &verdict);
+    if (verdict.action != SECRET_MASK)
+        return fail(EBADMSG, "%s holds a secret that cannot be masked", path);
+    buf_resize(text, 0);
+    buf_add(text, verdict.masked.data, verdict.masked.len);
+    return 0;
+}
+
 static int read_contents(const struct unpacking *job, struct repo_pair *pair,
                          const struct tree_edit *edit, const char *path, struct buf *out)
 {
@@ -79,6 +101,8 @@ static int read_contents(const struct unpacking *job, struct repo_pair *pair,
         return out->len && strlen(out->data) == out->len
                    ? 0
                    : fail(EBADMSG, "the link %s has no target that a filesystem can hold", path);
+    if (gate_withholds(&job->export->gate, pair, &edit->id))
+        TRY(mask_blob(&job->export->gate, path, out));
     struct oid id;
     AUTO(buf) struct buf large = { 0 };
     int r = lfs_parse(buf_text(out), out->len, &id) ? read_lfs(job, &id, path, &large)
@@ -120,8 +144,9 @@ static bool stays(const struct unpacking *job, struct repo_pair *pair, const str
     if (!tree_path_valid(edit->path))
         findings_add(job->export->gate.findings, FINDING_REFUSED, path,
                      "this path leads out of the tree or into .git");
-    else if (gate_host_secret(gate, path) || gate_withholds(gate, pair, &edit->id) ||
-             gate_withholds(gate, pair, &edit->old_id))
+    else if (!is_masked_here(gate, edit, path) &&
+             (gate_host_secret(gate, path) || gate_withholds(gate, pair, &edit->id) ||
+              gate_withholds(gate, pair, &edit->old_id)))
         findings_add(job->export->gate.findings, FINDING_LEFT_OUT, path,
                      "it is a secret file here, and stays as this machine has it");
     else

@@ -66,7 +66,16 @@ int gate_open_for_commits(struct gate *gate, struct view *inherited)
     TRY(standins_load(inherited, &gate->standins));
     TRY(learn_in_git(gate, host));
     TRY(learn_in_git(gate, inherited));
-    return gate_open(gate, host);
+    TRY(gate_open(gate, host));
+    /* A file that has lost its secret since it was committed. */
+    VEC_EACH (standin, &gate->standins) {
+        AUTO(mem) char *path = path_join(standin->checkout, standin->path);
+        struct secret_match match = secret_rules_match(gate->secrets.rules, path, SECRET_TRACKED);
+        if (standin->masked && !scan_report_find(&gate->report, path) &&
+            (match.sniff ? !text_equal(match.rule, standin->rule) : !match.rule))
+            map_put(&gate->in_git, path, NULL);
+    }
+    return 0;
 }
 
 void gate_drop(struct gate *gate)

@@ -40,8 +40,8 @@ struct gate {
     struct scan_report report; /* of the host as it is now */
     struct secret_context secrets;
     struct standins standins;
-    struct map
-        in_git; /* for commits: the paths of either scan that scan_finding_is_in_git is true of */
+    struct map in_git; /* for commits: tracked files that are masked by their contents, or whose
+                          blobs are */
     struct gate_executables *executables;
     struct map filtered;   /* the ids of blobs that the host's own filters have just made */
     bool is_cleaned;       /* the commits have been rid of the user's uncommitted work */

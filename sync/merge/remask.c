@@ -12,6 +12,7 @@ struct remasking {
     struct scan_report given, current;
     struct secret_rules *earlier;
     struct secret_context secrets;
+    unsigned facts; /* of the file at hand, as the host has it now */
 };
 
 static void remasking_drop(struct remasking *job)
@@ -46,8 +47,8 @@ static int translate(struct remasking *job, const struct scan_finding *finding, 
                                 began,
                                 &text,
                                 job->secrets.known };
-    if (secret_translate(job->earlier, job->secrets.rules, &job->secrets.key, &edit, &translated) <
-        0) {
+    if (secret_translate(job->earlier, job->secrets.rules, &job->secrets.key, &edit, job->facts,
+                         &translated) < 0) {
         findings_add(job->plan->findings,
                      job->plan->flags & PLAN_UPDATE ? FINDING_NOTE : FINDING_REFUSED, finding->path,
                      "%s", error_text(EINVAL));
@@ -67,6 +68,11 @@ static int remask_file(struct remasking *job, const struct scan_finding *finding
     int same = view_same_at(job->sides[0], job->sides[1], finding->path);
     if (same)
         return MIN(same, 0);
+    TRY(view_probe_file(job->plan->host, finding->path, &attr));
+    job->facts =
+        (finding->facts & ~SECRET_TRACKED) | (attr.marks & MARK_TRACKED ? SECRET_TRACKED : 0);
+    if (job->facts == finding->facts && buf_equal(&job->given.rules, &job->current.rules))
+        return 0;
     TRY(view_probe_file(job->sides[0], finding->path, &attr));
     /* If the host's file has gone, the plan has a conflict. */
     if (!S_ISREG(attr.mode) || attr.size > SECRET_TEXT_LIMIT ||
@@ -85,8 +91,6 @@ int remask(const struct plan *plan, struct view *base, struct view *work)
     AUTO(remasking) struct remasking job = { plan, { base, work } };
     TRY(scan_report_load(base, &job.given));
     TRY(scan_report_load(plan->host, &job.current));
-    if (buf_equal(&job.given.rules, &job.current.rules))
-        return 0;
     VEC_EACH (finding, &job.given)
         if (finding->treatment == TREATED_MASKED && finding->count &&
             (!plan->only || map_has(plan->only, finding->path)))

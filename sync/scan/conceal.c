@@ -457,5 +457,10 @@ int scan_conceal(struct scan *scan)
             TRY(treat_others(&trial, *item));
     stamp_secrets(&trial);
     scan_report_sort(&scan->report);
+    strings_add_all(&scan->state.once_held, (const char *const *)scan->last_state.once_held.items);
+    VEC_EACH (finding, &scan->report)
+        if (scan_finding_is_in_git(finding))
+            strings_add(&scan->state.once_held, finding->path);
+    strings_sort(&scan->state.once_held);
     return 0;
 }

@@ -81,6 +81,11 @@ static void exclude_secrets(struct dotgit *dotgit)
     VEC_EACH (entry, index)
         if (entry->flags & DIRCACHE_SKIP_WORKTREE && !dotgit->git->sparse)
             add_pattern(&dotgit->skipped, entry->path, "");
+    /* The user has taken the secret out, as they should, and history still has it. */
+    VEC_EACH (path, &dotgit->scan->state.once_held)
+        if (path_within(*path, dotgit->git->prefix) &&
+            !scan_report_find(&dotgit->scan->report, *path))
+            secret_rules_encode_searched(&dotgit->searched, *path, SECRET_TRACKED);
     VEC_EACH (finding, &dotgit->scan->report) {
         if ((finding->treatment != TREATED_HIDDEN && finding->treatment != TREATED_MASKED) ||
             !path_within(finding->path, dotgit->git->prefix))

@@ -22,6 +22,7 @@ int scan_state_read(struct volume *volume, struct scan_state *out, struct scan_r
         wire_get_strings(&in, &out->readable);
         wire_get_strings(&in, &out->unsearched);
         out->scan_limit = wire_get(&in);
+        wire_get_strings(&in, &out->once_held);
     }
     return in.bad ? fail_bare(EIO) : 0;
 }
@@ -33,6 +34,7 @@ void scan_state_drop(struct scan_state *state)
     strings_drop(&state->pointers);
     strings_drop(&state->borrowed);
     strings_drop(&state->readable);
+    strings_drop(&state->once_held);
     strings_drop(&state->unsearched);
     state->captured = 0;
 }
@@ -52,6 +54,7 @@ static int write_state(struct scan *scan)
     wire_put_strings(&note, &scan->state.readable);
     wire_put_strings(&note, &scan->state.unsearched);
     wire_put(&note, scan->state.scan_limit);
+    wire_put_strings(&note, &scan->state.once_held);
     return put_note(scan->tree, NOTE_SCAN_STATE, &note);
 }
 
@@ -62,8 +65,10 @@ static int write_report(struct scan *scan)
     scan_report_encode(&scan->report, &note);
     TRY(put_note(scan->tree, NOTE_REPORT, &note));
     buf_resize(&note, 0);
+    VEC_EACH (path, &scan->state.once_held)
+        buf_printf(&note, "%c%s%c", '\0', path_name(*path), '\0');
     VEC_EACH (finding, &scan->report)
-        if (scan_finding_is_in_git(finding))
+        if (scan_finding_is_in_git(finding) && !strings_has(&scan->state.once_held, finding->path))
             buf_printf(&note, "%c%s%c", '\0', path_name(finding->path), '\0');
     return put_note(scan->tree, NOTE_STAND_IN_NAMES, &note);
 }

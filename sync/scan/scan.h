@@ -48,6 +48,8 @@ struct scan_state {
     struct strings readable;   /* files with a likely secret that is not masked */
     struct strings unsearched; /* where text was not searched: names at the top */
     uint64_t scan_limit;
+    struct strings
+        once_held; /* tracked files in which this scan or an earlier one found a secret */
 };
 
 /* An ignored directory or file whose parent is not ignored. */

@@ -36,6 +36,13 @@ static int ascending(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
+/* A file that a rule covers vouches for no value, whatever it is called. */
+static bool is_served(const struct scan *scan, const char *path)
+{
+    struct secret_match match = secret_rules_match(scan->secrets.rules, path, SECRET_TRACKED);
+    return match.action == SECRET_PASS || match.sniff;
+}
+
 static int refresh(struct scan *scan)
 {
     struct scan_cache *cache = scan->cache;
@@ -43,7 +50,7 @@ static int refresh(struct scan *scan)
     AUTO(templates) struct templates templates = { .digests = &cache->stand_ins };
     VEC_EACH (entry, index) {
         if (templates.paths.count < TEMPLATES_MAX && secret_is_template(entry->path) &&
-            S_ISREG(dircache_mode(entry))) {
+            S_ISREG(dircache_mode(entry)) && is_served(scan, entry->path)) {
             VEC_PUSH(&templates.paths, entry->path);
             buf_printf(&templates.ids, "%s\n", dircache_oid(index, entry).hex);
         }
