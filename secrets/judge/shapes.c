@@ -139,13 +139,14 @@ static bool has_password_signs(const char *text, size_t len)
     const char *sign = memchr(text, '@', len);
     if (sign && memchr(text, ':', sign - text) && strncasecmp(text, "mailto:", MIN(len, 7)) != 0)
         return true;
-    size_t digits = 0, signs = 0, capitals = 0;
+    size_t digits = 0, signs = 0, capitals = 0, codes = 0;
     for (size_t i = 0; i < len; i++) {
         digits += is_digit(text[i]);
         capitals += i && is_upper(text[i]) && !is_upper(text[i - 1]);
         signs += i && is_among(text[i], "!#%^&$?") && (i + 1 < len || text[i] != '%');
+        codes += i && i + 1 < len && text[i] == '%' && is_letter(text[i + 1]); /* %H:%M */
     }
-    return signs && (digits || (signs > 1 && capitals > 1)) && !memchr(text, '/', len);
+    return signs && (digits || (signs - codes > 1 && capitals > 1)) && !memchr(text, '/', len);
 }
 
 static size_t longest_run(const char *text, size_t len)
@@ -185,9 +186,11 @@ bool shape_is_harmless(const char *text, size_t len)
     if (len > 2 && *text == '-' && is_among(text[1], "XD-") && memchr(text, ' ', len))
         return count <= len / 2 && (all_words || longest_run(text, len) < 8);
     /* Signs cut a password into runs that are too short to surprise, so they count themselves. */
-    if (count > 1 && !memchr(text, ' ', len))
+    if (count > 1 && !memchr(text, ' ', len)) {
+        const char *signs = memchr(text, ',', len) ? "!#^&$?()+" : "!#^&$?()+*=@";
         for (size_t i = 0; i < len; i++)
-            count += is_among(text[i], "!#%^&$?*()+=@") ? 2 : 0;
+            count += is_among(text[i], signs) ? 2 : 0;
+    }
     return count <= 3 + len / 4 && all_words;
 }
 
@@ -232,6 +235,8 @@ static bool is_reference(const char *text, size_t len)
     if (*text == '$' && !is_digit(text[signs]) &&
         word_only(text + signs, len - signs, UPPER DIGITS "_"))
         return true;
+    if (is_among(*text, "%@") && !word_only(text + 1, len - 2, ALNUM "_.-:"))
+        return false;
     const char *open = is_among(*text, "<{[%@`") ? strchr("<>{}[]%%@@``", *text) : NULL;
     return (open && text[len - 1] == open[1]) || (begins(text, len, "${") && text[len - 1] == '}');
 }
