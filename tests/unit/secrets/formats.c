@@ -1,18 +1,11 @@
 /* Each format masks exactly the marked bytes, however the file was saved. */
-#include <iconv.h>
+#include <regex.h>
 
 #include "secrets/mask/reading.h"
-#include "secrets/mask/restore.h"
-#include "tests/unit/secrets/sample.h"
+#include "tests/unit/secrets/marked.h"
 #include "util/text.h"
 
-#define OPEN "«"
-#define CLOSE "»"
-
-struct sample {
-    const char *path, *text; /* "§" stands for a made-up token */
-};
-
+/* The marks are those of release 0.1, whose workspaces keep its rules. */
 static const struct sample samples[] = {
     { ".env", "K=«a#b»\nL=«a» #«b» #c\nM= #«a»\nexport N = «a b»\nO: «a»\n" },
     { ".env", "K=\"«a\\\"b»\"\nL='«a\\'b»'\nM=\"«a\\\\»\"\nJ=\"«b»\"\nN=\"«a»\"«b»\n" },
@@ -109,109 +102,46 @@ static const struct sample samples[] = {
     { "any", "# c\nA=«b»\n" },
 };
 
-static char *replaced(const char *text, const char *from, const char *to)
-{
-    struct buf out = { 0 };
-    for (const char *at; (at = strstr(text, from)); text = at + strlen(from))
-        buf_printf(&out, "%.*s%s", (int)(at - text), text, to);
-    buf_puts(&out, text);
-    return buf_take(&out);
-}
-
-static void convert(const char *from, const char *to, const struct buf *text, struct buf *out)
-{
-    iconv_t converter = iconv_open(to, from);
-    size_t left = text->len, room = 4 * left + 4, all = room;
-    char *in = text->data, *end = buf_reserve(out, room);
-    assert_int_equal(iconv(converter, &in, &left, &end, &room), 0);
-    buf_resize(out, out->len + all - room);
-    iconv_close(converter);
-}
-
-struct form {
-    const char *encoding, *mark, *line_end;
-    bool no_last_newline;
-};
-
-static char *with_marks(const struct document *doc)
-{
-    struct buf out = { 0 };
-    size_t at = 0;
-    VEC_EACH (span, &doc->spans) {
-        buf_printf(&out, "%.*s\1%.*s\2", (int)(span->start - at), doc->text + at,
-                   (int)(span->end - span->start), doc->text + span->start);
-        at = span->end;
-    }
-    buf_puts(&out, doc->text + at);
-    return buf_take(&out);
-}
-
-/* The served bytes, read without wsfs: the same outside the marks, and different inside. */
-static void check_served(const char *marked, const char *served)
-{
-    for (const char *open; (open = strchr(marked, '\1'));) {
-        size_t before = open - marked, len = strcspn(open + 1, "\2");
-        assert_true(strlen(served) >= before + len);
-        assert_memory_equal(marked, served, before);
-        assert_memory_not_equal(open + 1, served + before, len);
-        served += before + len;
-        marked = open + len + 2;
-    }
-    assert_string_equal(marked, served);
-}
-
-static void check_sample(const struct sample *sample, const struct form *form)
-{
-    AUTO(mem) char *token = made_up("x7", 30), *filled = replaced(sample->text, "§", token);
-    AUTO(mem) char *opened = replaced(filled, OPEN, "\1"), *closed = replaced(opened, CLOSE, "\2");
-    AUTO(buf) struct buf text = { 0 }, narrow = { 0 }, plain = { 0 }, file = { 0 }, served = { 0 };
-    AUTO(mem) char *ended = replaced(closed, "\n", form->line_end);
-    buf_puts(&text, ended);
-    if (form->no_last_newline)
-        buf_chomp(&text);
-    bool wide = text_starts(form->encoding, "UTF-16");
-    convert("UTF-8", wide ? "UTF-8" : form->encoding, &text, &narrow);
-    for (const char *c = text.data; *c; c++)
-        buf_add(&plain, c, *c != '\1' && *c != '\2');
-    buf_puts(&file, form->mark);
-    convert("UTF-8", form->encoding, &plain, &file);
-
-    AUTO(secret_rules) struct secret_rules *rules = RULES("mask=any*");
-    AUTO(reading) struct reading reading = { 0 };
-    reading_open(&reading, rules_decide(rules, sample->path, 0), &test_key, sample->path, file.data,
-                 file.len);
-    if (reading.action != SECRET_MASK)
-        fail_msg("%s is not masked (%s):\n%s", sample->path, reading.doc.fault, sample->text);
-    AUTO(mem) char *found = with_marks(&reading.doc);
-    if (!text_equal(found, narrow.data))
-        fail_msg("%s:\n%s", sample->path, replaced(replaced(found, "\1", OPEN), "\2", CLOSE));
-
-    AUTO(secret_verdict) struct secret_verdict verdict = { 0 };
-    judge(sample->path, file.data, file.len, &verdict);
-    size_t mark = strlen(form->mark);
-    assert_memory_equal(verdict.masked.data, form->mark, mark);
-    convert(form->encoding, wide ? "UTF-8" : form->encoding,
-            &(struct buf){ verdict.masked.data + mark, verdict.masked.len - mark }, &served);
-    check_served(narrow.data, served.data);
-
-    /* An edit that touches no value gives back every real byte. */
-    AUTO(buf) struct buf edited = { 0 }, wanted = { 0 };
-    AUTO(secret_restored) struct secret_restored restored = { 0 };
-    buf_add(&edited, verdict.masked.data, verdict.masked.len);
-    buf_add(&wanted, file.data, file.len);
-    convert("UTF-8", form->encoding, &(struct buf){ (char[]){ "\n" }, 1 }, &edited);
-    convert("UTF-8", form->encoding, &(struct buf){ (char[]){ "\n" }, 1 }, &wanted);
-    struct secret_edit edit = { sample->path, 0, &file, &verdict.masked, &edited };
-    assert_ok(secret_restore(rules, &test_key, &edit, &restored));
-    if (restored.held.count || !buf_equal(&restored.text, &wanted))
-        fail_msg("%s does not merge back (%s):\n%s", sample->path,
-                 restored.held.count ? restored.held.items[0] : "", sample->text);
-}
-
 static void every_format_is_masked(void **state)
 {
+    AUTO(secret_rules) struct secret_rules *rules = released_rules();
     for (size_t i = 0; i < COUNT(samples); i++)
-        check_sample(&samples[i], *state);
+        check_sample(rules, 0, &samples[i], *state);
+}
+
+static void tokens_and_values_under_secret_keys_are_still_masked(UNUSED void **state)
+{
+    AUTO(secret_rules)
+    struct secret_rules *released = released_rules(), *rules = RULES("mask=any*");
+    AUTO(mem) char *token = made_up("x7", 30);
+    regex_t secret_key;
+    size_t checked = 0;
+    assert_int_equal(regcomp(&secret_key,
+                             "(pass|password|token|secret|key|pin|auth|authorization)$",
+                             REG_EXTENDED | REG_ICASE),
+                     0);
+    for (const struct sample *sample = samples; sample < samples + COUNT(samples); sample++) {
+        AUTO(mem) char *text = unmarked(sample->text, token);
+        AUTO(reading) struct reading then = { 0 }, now = { 0 };
+        reading_open(&then, rules_decide(released, sample->path, 0), &test_key, sample->path, text,
+                     strlen(text));
+        reading_open(&now, rules_decide(rules, sample->path, SECRET_SEARCH), &test_key,
+                     sample->path, text, strlen(text));
+        assert_int_equal(now.action, SECRET_MASK);
+        assert_null(strstr(now.masked.data, token));
+        VEC_EACH (span, &then.doc.spans) {
+            const struct field *field = document_field_at(&then.doc, span->start);
+            /* A flag is no secret under any key. */
+            if (!field || text_equal(field->value, "true") ||
+                regexec(&secret_key, field->name, 0, NULL, 0) != 0)
+                continue;
+            checked++;
+            if (!document_masks(&now.doc, (struct range){ span->start, span->end }))
+                fail_msg("%s shows %s:\n%s", sample->path, field->name, now.masked.data);
+        }
+    }
+    assert_true(checked > 40);
+    regfree(&secret_key);
 }
 
 static void expect_hidden(const char *path, const char *text, size_t len, const char *why)
@@ -227,9 +157,9 @@ static void expect_hidden(const char *path, const char *text, size_t len, const 
 static void what_does_not_parse_is_hidden_with_the_reason(UNUSED void **state)
 {
     static const char *const broken[][3] = {
-        { ".env", "A=1\nK=\"hunter", "line 2: a quote is never closed" },
-        { ".envrc", "K='hunter", "never closed" },
-        { ".envrc", "K=$(hunter", "never closed" },
+        { ".env", "A=1\nKEY=\"hunter", "line 2: a quote is never closed" },
+        { ".envrc", "KEY='hunter", "never closed" },
+        { ".envrc", "KEY=$(hunter", "never closed" },
         { ".envrc", "cat <<E\nhunter\n", "heredoc is never closed" },
         { ".pypirc", "[hunter\n", "never closed" },
         { ".mcp.json", "{\n\"a\": hunter}", "line 2: it is not valid JSON" },
@@ -241,9 +171,9 @@ static void what_does_not_parse_is_hidden_with_the_reason(UNUSED void **state)
         { ".cargo/credentials", "token = hunter", "not valid TOML" },
         { ".cargo/credentials", "token = \"a\" hunter = 1", "not valid TOML" },
         { ".cargo/credentials", "token = 0xabc", "unless it has quotes" },
-        { "a.tfvars", "a = upper(\"hunter\")", "only literal values" },
-        { "a.tfvars", "a = [\"hunter\"", "bracket is never closed" },
-        { "a.tfvars", "a = <<E\nhunter\n", "heredoc is never closed" },
+        { "a.tfvars", "key = upper(\"hunter\")", "only literal values" },
+        { "a.tfvars", "key = [\"hunter\"", "bracket is never closed" },
+        { "a.tfvars", "key = <<E\nhunter\n", "heredoc is never closed" },
         { "any", "hunter two", "format" },
         { ".env", "\xff\xfeK", "not valid UTF-16" },
     };
@@ -252,12 +182,24 @@ static void what_does_not_parse_is_hidden_with_the_reason(UNUSED void **state)
     expect_hidden(".env", "K\0=\0a\0", 6, "no byte order mark");
 }
 
+static void
+a_broken_file_with_no_credential_is_hidden_only_under_released_rules(UNUSED void **state)
+{
+    static const char text[] = "A=1\nNAME=\"my app";
+    AUTO(secret_rules) struct secret_rules *released = released_rules();
+    AUTO(secret_verdict) struct secret_verdict then = { 0 }, now = { 0 };
+    secret_judge(released, &test_key, ".env", 0, text, strlen(text), &then);
+    judge(".env", text, strlen(text), &now);
+    assert_int_equal(then.action, SECRET_HIDE);
+    assert_int_equal(now.action, SECRET_PASS);
+}
+
 static void what_passes_a_limit_is_hidden(UNUSED void **state)
 {
     static const char *const nested[][3] = {
-        { ".mcp.json", "", "[" },   { "kubeconfig", "", "[" },
-        { "a.tfvars", "a=", "[" },  { ".cargo/credentials", "a=", "{a=" },
-        { ".envrc", "a=", "\"$(" },
+        { ".mcp.json", "", "[" },     { "kubeconfig", "", "[" },
+        { "a.tfvars", "key=", "[" },  { ".cargo/credentials", "a=", "{a=" },
+        { ".envrc", "key=", "\"$(" },
     };
     for (size_t i = 0; i < COUNT(nested); i++) {
         AUTO(buf) struct buf text = { 0 };
@@ -284,25 +226,13 @@ static void an_empty_file_stays_empty(UNUSED void **state)
     }
 }
 
-#define SAVED_AS(name, ...) \
-    { \
-        name, every_format_is_masked, NULL, NULL, &(struct form) \
-        { \
-            __VA_ARGS__ \
-        } \
-    }
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        SAVED_AS("clean", "UTF-8", "", "\n"),
-        SAVED_AS("no_last_newline", "UTF-8", "", "\n", true),
-        SAVED_AS("crlf", "UTF-8", "", "\r\n"),
-        SAVED_AS("bom", "UTF-8", "\xef\xbb\xbf", "\n"),
-        SAVED_AS("latin_1", "ISO-8859-1", "", "\n"),
-        SAVED_AS("utf_16_le_crlf", "UTF-16LE", "\xff\xfe", "\r\n"),
-        SAVED_AS("utf_16_be", "UTF-16BE", "\xfe\xff", "\n", true),
+        IN_EVERY_FORM(every_format_is_masked),
+        cmocka_unit_test(tokens_and_values_under_secret_keys_are_still_masked),
         cmocka_unit_test(what_does_not_parse_is_hidden_with_the_reason),
+        cmocka_unit_test(a_broken_file_with_no_credential_is_hidden_only_under_released_rules),
         cmocka_unit_test(what_passes_a_limit_is_hidden),
         cmocka_unit_test(an_empty_file_stays_empty),
     };

@@ -13,29 +13,13 @@ struct row {
 
 static char *values[2];
 
-static void fill(const char *text, bool real, struct buf *out)
-{
-    for (buf_puts(out, ""); *text; text++) {
-        if (!strchr("@%", *text) || (text[1] != '1' && text[1] != '2')) {
-            buf_putc(out, *text);
-            continue;
-        }
-        const char *value = values[text[1] - '1'];
-        if (real && *text == '@')
-            buf_puts(out, value);
-        else
-            secret_placeholder(&test_key, value, strlen(value), out);
-        text++;
-    }
-}
-
 static int restore(const struct row *row, struct secret_restored *out)
 {
     AUTO(secret_rules) struct secret_rules *rules = secret_rules_new();
     AUTO(buf) struct buf real = { 0 }, base = { 0 }, merged = { 0 };
-    fill(row->host, true, &real);
-    fill(row->base ? row->base : row->host, false, &base);
-    fill(row->edited, false, &merged);
+    fill_in(row->host, values, true, &real);
+    fill_in(row->base ? row->base : row->host, values, false, &base);
+    fill_in(row->edited, values, false, &merged);
     return secret_restore(rules, &test_key,
                           &(struct secret_edit){ row->path, 0, &real, &base, &merged }, out);
 }
@@ -46,7 +30,7 @@ static void check_rows(const struct row *rows, size_t count)
         AUTO(secret_restored) struct secret_restored out = { 0 };
         AUTO(buf) struct buf wanted = { 0 }, held = { 0 };
         assert_ok(restore(row, &out));
-        fill(row->result ? row->result : row->edited, true, &wanted);
+        fill_in(row->result ? row->result : row->edited, values, true, &wanted);
         assert_string_equal(buf_text(&out.text), wanted.data);
         VEC_EACH (reason, &out.held)
             buf_printf(&held, "%s\n", *reason);
@@ -124,8 +108,8 @@ static void what_the_workspace_wrote_is_no_edit_of_the_host(UNUSED void **state)
 {
     AUTO(secret_rules) struct secret_rules *rules = secret_rules_new();
     AUTO(buf) struct buf real = { 0 }, base = { 0 }, view = { 0 };
-    fill("A=@1\nKEY=mine\n", true, &real);
-    fill("A=@1\nKEY=mine\n", false, &base);
+    fill_in("A=@1\nKEY=mine\n", values, true, &real);
+    fill_in("A=@1\nKEY=mine\n", values, false, &base);
     assert_ok(secret_host_view(rules, &test_key, &(struct secret_edit){ ".env", 0, &real, &base },
                                &view));
     assert_string_equal(view.data, base.data);

@@ -1,8 +1,8 @@
 /* Placeholders, and real values that turn up elsewhere. */
 #include "secrets/known/encoding.h"
 #include "secrets/known/known.h"
-#include "secrets/known/likely.h"
 #include "secrets/rules/words.h"
+#include "secrets/vendors/vendors.h"
 #include "tests/unit/secrets/sample.h"
 #include "util/text.h"
 
@@ -82,13 +82,46 @@ static void a_known_value_is_replaced_across_chunks(UNUSED void **state)
     AUTO(mem) char *wanted = xformat("%100s%s,%s%100s", "", standin, standin, "");
     for (size_t cut = 0; cut <= strlen(wanted); cut++) {
         AUTO(mem) char *text = xformat("%100s%s,%s%100s", "", value, value, "");
-        size_t count = 0, done = secret_known_replace(known, text, cut, false, &count);
-        secret_known_replace(known, text + done, strlen(text) - done, true, &count);
+        size_t count = 0, done = secret_known_replace(known, text, cut, false, true, &count);
+        secret_known_replace(known, text + done, strlen(text) - done, true, true, &count);
         assert_string_equal(text, wanted);
         assert_int_equal(count, 2);
     }
     assert_true(secret_known_placeholder_found(known, wanted, strlen(wanted)));
     assert_false(secret_known_found(known, wanted, strlen(wanted)));
+}
+
+static void a_short_known_value_is_replaced_only_as_a_quoted_word(UNUSED void **state)
+{
+    static const struct {
+        const char *text;
+        bool own, replaced;
+    } rows[] = {
+        { "a = \"%s\";", true, true },
+        { "f('%s')", true, true },
+        { "\"{\\\"a\\\": \\\"%s\\\"}\"", true, true },
+        { "a = \"%s\";", false, false },
+        { "a %s b", true, false },
+        { "\"%ss\"", true, false },
+        { "\"a %s\"", true, false },
+    };
+    for (size_t len = SECRET_REDACT_MIN - 1; len < SECRET_REPLACE_MIN; len++) {
+        AUTO(mem) char *value = made_up("", len), *standin = placeholder(&test_key, value);
+        AUTO(secret_known) struct secret_known *known = know(value);
+        for (size_t i = 0; i < COUNT(rows); i++) {
+            bool replaced = rows[i].replaced && len >= SECRET_REDACT_MIN;
+            AUTO(mem) char *wanted = xformat(rows[i].text, replaced ? standin : value);
+            for (size_t cut = 0; cut <= strlen(wanted); cut++) {
+                AUTO(mem) char *text = xformat(rows[i].text, value);
+                size_t count = 0,
+                       done = secret_known_replace(known, text, cut, false, rows[i].own, &count);
+                secret_known_replace(known, text + done, strlen(text) - done, true, rows[i].own,
+                                     &count);
+                assert_string_equal(text, wanted);
+                assert_int_equal(count, replaced);
+            }
+        }
+    }
 }
 
 static void a_known_value_is_redacted_in_any_encoding(UNUSED void **state)
@@ -178,13 +211,12 @@ static void likely_secrets_are_found_by_their_form(UNUSED void **state)
     AUTO(mem)
     char *text = xformat("\xff ghp_short x%s '%s'\n-----%s PRIVATE KEY-----\\n%s", token, token,
                          "BEGIN", body);
-    struct secret_likely found;
-    assert_int_equal(secret_likely_find(text, strlen(text), 0, &found), 1);
-    assert_string_equal(found.kind, "GitHub token");
-    assert_int_equal(found.start, strchr(text, '\'') + 1 - text);
-    assert_int_equal(secret_likely_find(text, strlen(text), found.end, &found), 1);
-    assert_string_equal(found.kind, "private key");
-    assert_int_equal(secret_likely_find(text, strlen(text), found.end, &found), 0);
+    AUTO(vec) struct vendor_tokens found = { 0 };
+    vendor_tokens_find(text, strlen(text), &found);
+    assert_int_equal(found.count, 2);
+    assert_string_equal(found.items[0].kind, "GitHub token");
+    assert_int_equal(found.items[0].start, strchr(text, '\'') + 1 - text);
+    assert_string_equal(found.items[1].kind, "private key");
 }
 
 int main(void)
@@ -195,6 +227,7 @@ int main(void)
         cmocka_unit_test(a_base64_login_stays_one),
         cmocka_unit_test(only_real_secrets_are_known),
         cmocka_unit_test(a_known_value_is_replaced_across_chunks),
+        cmocka_unit_test(a_short_known_value_is_replaced_only_as_a_quoted_word),
         cmocka_unit_test(a_known_value_is_redacted_in_any_encoding),
         cmocka_unit_test(a_command_line_loses_its_credentials),
         cmocka_unit_test(a_setting_of_git_loses_its_credentials),
