@@ -71,6 +71,14 @@ and applies to later forks.
 *wsfs.reveal*
 	Files that are served as they are.
 
+*wsfs.maskKey*, *wsfs.revealKey*
+	These take [_PATTERN_:]_KEY_ instead, where _KEY_ is a glob. They mask or
+	reveal that value, in the files that match or in all.
+
+*wsfs.scanLimit*
+	A size: how much text a scan searches for tokens (128m). Configuration files
+	are always searched.
+
 ## Forking
 
 *wsfs.captureLimit*
