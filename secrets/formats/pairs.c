@@ -68,7 +68,7 @@ static bool begins_line(const struct pair_reader *r, size_t at)
 }
 
 /* Reads the string at `open`, which inside another string has escaped quotes. */
-static bool read_string(const struct pair_reader *r, size_t open, struct pair *out)
+static bool read_string(const struct pair_reader *r, size_t open, struct key_pair *out)
 {
     const char *text = r->doc->text;
     size_t size = has(r, open, XML_QUOTE)                             ? strlen(XML_QUOTE)
@@ -172,7 +172,7 @@ static size_t bare_end(const struct pair_reader *r, struct range key, size_t at)
                                                         : "; \t\"'<");
 }
 
-static bool read_value(struct pair_reader *r, struct range key, size_t at, struct pair *out)
+static bool read_value(struct pair_reader *r, struct range key, size_t at, struct key_pair *out)
 {
     bool code = r->syntax == PAIRS_CODE;
     at = skip(r, at, code ? is_space : is_blank);
@@ -196,7 +196,7 @@ static bool read_value(struct pair_reader *r, struct range key, size_t at, struc
 }
 
 /* <key>value</key> */
-static bool read_element(const struct pair_reader *r, struct range key, struct pair *out)
+static bool read_element(const struct pair_reader *r, struct range key, struct key_pair *out)
 {
     size_t close = until(r, key.end, "<>"), end = until(r, close + 1, "<");
     if (byte_at(r, close) != '>' || !has(r, end, "</"))
@@ -206,7 +206,7 @@ static bool read_element(const struct pair_reader *r, struct range key, struct p
 }
 
 /* `password hunter2` alone on its line, and `--password hunter2` anywhere. */
-static bool read_spaced(const struct pair_reader *r, struct range key, struct pair *out)
+static bool read_spaced(const struct pair_reader *r, struct range key, struct key_pair *out)
 {
     size_t at = skip(r, key.end, is_blank);
     bool option = has(r, key.start, "--") && byte_at(r, at) != '-';
@@ -220,7 +220,7 @@ static bool read_spaced(const struct pair_reader *r, struct range key, struct pa
            (option || (!prose && (after == r->text.end || is_among(byte_at(r, after), "\r\n#"))));
 }
 
-static bool read_after_word(struct pair_reader *r, struct pair *out)
+static bool read_after_word(struct pair_reader *r, struct key_pair *out)
 {
     struct range key = out->key = (struct range){ r->at, skip(r, r->at, is_key_byte) };
     size_t quote = r->syntax != PAIRS_INLINE ? 0
@@ -237,11 +237,11 @@ static bool read_after_word(struct pair_reader *r, struct pair *out)
     return byte_at(r, key.start - 1) == '<' ? read_element(r, key, out) : read_spaced(r, key, out);
 }
 
-static bool read_after_quote(struct pair_reader *r, struct pair *out)
+static bool read_after_quote(struct pair_reader *r, struct key_pair *out)
 {
     if (!read_string(r, r->at++, out))
         return false;
-    struct pair string = *out;
+    struct key_pair string = *out;
     size_t at = range_len(string.inner) <= DOCUMENT_NAME_MAX ? read_sign(r, string.whole, true) : 0;
     r->at = string.whole.end;
     out->key = at ? string.inner : r->list_key;
@@ -249,12 +249,12 @@ static bool read_after_quote(struct pair_reader *r, struct pair *out)
     return !at || read_value(r, string.whole, at, out);
 }
 
-bool pair_next(struct pair_reader *r, struct pair *out)
+bool pair_next(struct pair_reader *r, struct key_pair *out)
 {
     while (r->at < r->text.end) {
         char c = byte_at(r, r->at);
         bool found = false;
-        *out = (struct pair){ 0 };
+        *out = (struct key_pair){ 0 };
         if (is_key_byte(c)) {
             found = read_after_word(r, out);
         } else if (is_quote(c) && r->syntax != PAIRS_INLINE &&
@@ -277,7 +277,7 @@ static void scan(struct document *doc, enum pair_syntax syntax)
 {
     struct pair_reader reader = { doc, syntax, { 0, doc->len } };
     size_t done = 0;
-    for (struct pair pair; !doc->fault && pair_next(&reader, &pair); done = pair.whole.end) {
+    for (struct key_pair pair; !doc->fault && pair_next(&reader, &pair); done = pair.whole.end) {
         AUTO(mem) char *name = document_copy(doc, pair.key);
         /* A long file is not given up for its ordinary settings. */
         if (doc->policy == POLICY_FIELDS && doc->fields.count > DOCUMENT_FIELDS_MAX / 2 &&

@@ -10,7 +10,7 @@ enum pair_syntax {
     PAIRS_INLINE, /* inside one value: a=b;c=d, --key value, or JSON */
 };
 
-struct pair {
+struct key_pair {
     struct range key; /* empty for a string that has none */
     struct range whole, inner;
     bool in_list;
@@ -25,4 +25,4 @@ struct pair_reader {
     struct range list_key; /* of the [list] that is open */
 };
 
-bool pair_next(struct pair_reader *reader, struct pair *out);
+bool pair_next(struct pair_reader *reader, struct key_pair *out);

@@ -181,7 +181,7 @@ static void judge_inside(const struct judge *judge, const struct field *field)
                                   : lines                 ? PAIRS_LINES
                                                           : PAIRS_INLINE,
                                   field->inner, field->inner.start };
-    for (struct pair pair; pair_next(&reader, &pair);) {
+    for (struct key_pair pair; pair_next(&reader, &pair);) {
         const char *value = doc->text + pair.inner.start;
         size_t size = range_len(pair.inner);
         /* Prose has colons too. */

@@ -68,6 +68,16 @@ static void read_named(struct reading *reading, const struct secret_key *key, co
     format_scan(reading->decision.format, doc);
 
     bool public = decision.format == FORMAT_PEM && !decision.everything;
+    /* secrets/db.txt is all secret, unless a pipeline is yet to fill it in. */
+    if (public && !hidden && text_ends(decision.match.rule, ".txt") && !decision.released) {
+        struct range all = document_trim(doc, 0, doc->len);
+        if (is_text && !memchr(doc->text + all.start, '\n', range_len(all)) &&
+            shape_look(doc->text + all.start, range_len(all)) == LOOK_NOTHING)
+            return;
+        document_know(doc, doc->text + all.start, range_len(all));
+        free(TAKE(doc->fault));
+        hidden = true;
+    }
     if (!hidden && !doc->fault && (public || (sniff && !doc->recognised)))
         return;
     hidden |= decision.backup || decision.format == FORMAT_PEM;

@@ -1,6 +1,7 @@
 #!/bin/bash
 # Each commit of a branch has the key that its parent had, and no branch gains one that no commit had.
 source "$(dirname "$CASE_LIB")/masking/lib.sh"
+declare key
 client_repo
 # all_have_key RANGE: and the tip is the workspace's file, but for that.
 all_have_key() {

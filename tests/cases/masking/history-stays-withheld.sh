@@ -1,6 +1,7 @@
 #!/bin/bash
 # Once a key has been found in a tracked file, taking it out of the file does not show it in history.
 source "$(dirname "$CASE_LIB")/masking/lib.sh"
+declare key
 client_repo
 work_in a
 edit_client 5 'const client = connect(process.env.KEY);'

@@ -1,6 +1,7 @@
 #!/bin/bash
 # The real key goes back where its placeholder stayed. A copy stays a placeholder, and anything else is held.
 source "$(dirname "$CASE_LIB")/masking/lib.sh"
+declare key
 client_repo
 # merges NAME STATUS SED-SCRIPT
 merges() {

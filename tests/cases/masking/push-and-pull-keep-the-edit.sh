@@ -1,6 +1,7 @@
 #!/bin/bash
 # An edit to a tracked file with a key in it survives a push and a pull, and the key stays at home.
 source "$(dirname "$CASE_LIB")/masking/lib.sh"
+declare key
 client_repo
 git init -q --bare "$T/remote"
 git remote add origin "$T/remote"
