@@ -2,7 +2,9 @@
 # A workspace of release 0.1 keeps its placeholders, and none of them reaches the repository.
 #
 # The archive is a repository with an ignored .env and an untracked database.yml, in which that
-# release ran `wsfs fork a`, `wsfs fork b` and `wsfs stop`.
+# release ran `wsfs fork a`, `wsfs fork b` and `wsfs stop`. Its store says that the files are
+# root's, so another user plays root in a namespace.
+[ "$EUID" = 0 ] || exec unshare --map-root-user --mount bash "$0"
 source "$(dirname "$CASE_LIB")/masking/lib.sh"
 need xz
 git config --global safe.directory '*'
