@@ -41,6 +41,12 @@ static void scan_comments(struct document *doc, const char *name, size_t at, siz
     }
 }
 
+static void mask_setting(struct document *doc, const char *name, struct range value)
+{
+    if (!json_mask_setting(doc, name, value))
+        value_mask(doc, name, value, EXPOSE_LISTED);
+}
+
 /* In single quotes the shell takes no escapes: 'C:\dir\' is whole. */
 static size_t closing_quote(const struct document *doc, size_t open)
 {
@@ -70,7 +76,7 @@ static size_t scan_quoted(struct document *doc, const char *name, size_t open)
     doc->escapes = doc->text[open] == '"';
     if (!document_field(doc, FIELD_KEYED, name, (struct range){ open, rest.end }, inner))
         return doc->len;
-    value_mask(doc, name, inner, EXPOSE_LISTED);
+    mask_setting(doc, name, inner);
     doc->escapes = false;
     if (range_len(rest))
         value_hide(doc, rest, name_secrecy(name, strlen(name)) ? SPAN_KNOWN : 0);
@@ -89,7 +95,7 @@ static size_t scan_value(struct scanner *s, const char *name, size_t after_sign)
     struct range value = document_trim(doc, at, comment);
     if (!document_field(doc, FIELD_KEYED, name, value, value))
         return doc->len;
-    value_mask(doc, name, value, EXPOSE_LISTED);
+    mask_setting(doc, name, value);
     /* To compose, a comment that stands in the value's place is the value. */
     scan_comments(doc, range_len(value) ? name : NULL, comment, end);
     if (value.end == end && word_all(doc->text + at, end - at, is_base64))

@@ -78,3 +78,7 @@ void scan_code(struct document *doc, const struct format *format);
 void scan_pem(struct document *doc, const struct format *format);
 /* Adds the known values of the private-key blocks in any text. */
 void pem_know_keys(struct document *doc, const char *text);
+
+/* Masks a setting whose value is a JSON object or array leaf by leaf, so that it still parses.
+ * False, with nothing done, for any other value. */
+bool json_mask_setting(struct document *doc, const char *setting, struct range value);

@@ -43,6 +43,17 @@ static bool is_valid(struct document *doc, const char *strict)
     return value != NULL;
 }
 
+/* Returns their number, or a negative one. */
+static int tokenise(const char *text, size_t len, jsmntok_t **out)
+{
+    jsmn_parser parser;
+    jsmn_init(&parser);
+    int count = jsmn_parse(&parser, text, len, NULL, 0);
+    *out = xcalloc(MAX(count, 1), sizeof **out);
+    jsmn_init(&parser);
+    return count < 0 ? count : jsmn_parse(&parser, text, len, *out, count);
+}
+
 /* Whether the key, or the value that the trail names, marks a file whose name proves nothing. */
 static bool marks_composer(const struct trail *trail)
 {
@@ -90,19 +101,77 @@ static void scan_tokens(struct trail *trail, const jsmntok_t *tokens, int count)
         comments_scan(doc, (struct range){ done, doc->len }, COMMENT_SLASHES);
 }
 
+/* One string or number of a setting's JSON. `own` is its key there, if it has one. */
+static void mask_leaf(struct document *doc, const char *setting, const char *own, struct range leaf)
+{
+    if (value_secrecy(doc, own) != NAME_ORDINARY ||
+        name_ends(own, strlen(own), "type uri url domain region"))
+        value_mask(doc, own, leaf, EXPOSE_LISTED);
+    else if (value_secrecy(doc, setting) == NAME_ORDINARY || !*own ||
+             shape_look(doc->text + leaf.start, range_len(leaf)) == LOOK_TOKEN)
+        value_mask(doc, setting, leaf, EXPOSE_LISTED);
+    else
+        value_hide(doc, leaf, 0);
+}
+
+/* The nearest key above a token that is at least so secret, or NULL. */
+static char *key_above(const struct document *doc, const char *text, const jsmntok_t *tokens,
+                       int at, enum secrecy least)
+{
+    while ((at = tokens[at].parent) >= 0) {
+        if (tokens[at].type != JSMN_STRING)
+            continue;
+        char *key = xmemdup(text + tokens[at].start,
+                            MIN(tokens[at].end - tokens[at].start, DOCUMENT_NAME_MAX));
+        if (value_secrecy(doc, key) >= least)
+            return key;
+        free(key);
+    }
+    return NULL;
+}
+
+bool json_mask_setting(struct document *doc, const char *setting, struct range value)
+{
+    enum {
+        LARGEST = 64 << 10
+    };
+    const char *text = doc->text + value.start;
+    size_t len = range_len(value);
+    if (doc->policy != POLICY_EVIDENCE || doc->escapes || !len || len > LARGEST ||
+        !is_among(*text, "[{"))
+        return false;
+    AUTO(json) json_t *valid = json_loadb(text, len, JSON_DECODE_INT_AS_REAL, NULL);
+    AUTO(mem) jsmntok_t *tokens = NULL;
+    int count = valid ? tokenise(text, len, &tokens) : 0;
+    for (int i = 1; i < count; i++) {
+        const jsmntok_t *token = &tokens[i];
+        struct range leaf = { value.start + token->start, value.start + token->end };
+        AUTO(mem) char *own = key_above(doc, text, tokens, i, NAME_ORDINARY);
+        AUTO(mem) char *secret = key_above(doc, text, tokens, i, NAME_SECRET);
+        doc->escapes = true;
+        if (tokens[token->parent].type == JSMN_OBJECT) {
+            if (!shape_is_harmless(text + token->start, range_len(leaf)))
+                value_hide(doc, leaf, SPAN_KNOWN);
+        } else if (token->type == JSMN_STRING) {
+            mask_leaf(doc, secret ?: setting, own ?: "", leaf);
+        } else if (token->type == JSMN_PRIMITIVE && !is_letter(text[token->start])) {
+            value_mask_number(doc, secret ?: setting, leaf, EXPOSE_LISTED);
+        }
+    }
+    doc->escapes = false;
+    return count > 0;
+}
+
 void scan_json(struct document *doc, const struct format *format)
 {
     AUTO(mem) char *strict = document_ascii(doc);
     make_strict(doc, strict);
     if (doc->fault || (!word_all(strict, doc->len, is_space) && !is_valid(doc, strict)))
         return;
-    jsmn_parser parser;
-    jsmn_init(&parser);
-    int count = jsmn_parse(&parser, strict, doc->len, NULL, 0);
-    AUTO(mem) jsmntok_t *tokens = xcalloc(MAX(count, 1), sizeof *tokens);
-    jsmn_init(&parser);
-    if (count < 0 || jsmn_parse(&parser, strict, doc->len, tokens, count) != count) {
-        document_fail(doc, parser.pos, "it is not valid JSON");
+    AUTO(mem) jsmntok_t *tokens = NULL;
+    int count = tokenise(strict, doc->len, &tokens);
+    if (count < 0) {
+        document_fail(doc, 0, "it is not valid JSON");
         return;
     }
     AUTO(trail) struct trail trail = { doc, format };

@@ -108,7 +108,10 @@ static void mask_hosts(const struct url *url, size_t at, size_t end)
 {
     while ((at = find(url, at, end, "[:")) < end) {
         size_t stop = find(url, at, end, url->shape[at] == '[' ? "]" : ",");
-        if (url->shape[at] == ':' && !is_port(url, at + 1, stop))
+        bool prompt =
+            url->doc->policy == POLICY_EVIDENCE && url->shape[at] == ':' &&
+            word_in(url->shape + at + 1, stop - at - 1, "port <port> <port [port] [port {port}");
+        if (url->shape[at] == ':' && !prompt && !is_port(url, at + 1, stop))
             hide(url, at + 1, stop, 0);
         at = stop;
     }

@@ -52,8 +52,12 @@ static size_t braced_end(const struct document *doc, size_t at, size_t end)
     bool editor = text[after] == ':' && word_in(text + at + 2, after - at - 2, "env input") &&
                   word_only(text + after + 1, close - after - 2, ALNUM "_-.");
     bool plain = after > at + 2 && after + 1 == close;
+    /* Some dotenv files are sourced: ${ADDRESS#*@}, ${FILE%.txt} */
+    bool trimmed = doc->policy != POLICY_LISTED && after > at + 2 && is_among(text[after], "/#%") &&
+                   word_only(text + at + 2, after - at - 2, UPPER DIGITS "_") &&
+                   shape_look(text + after + 1, close - after - 2) <= LOOK_WORDS;
     bool shell = doc->references == REFERENCES_SHELL;
-    return plain || editor || shell || fallback_start(text, at, close) ? close : at;
+    return plain || editor || trimmed || shell || fallback_start(text, at, close) ? close : at;
 }
 
 size_t value_reference_end(const struct document *doc, size_t at, size_t end)

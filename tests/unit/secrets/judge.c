@@ -91,6 +91,9 @@ static void harmless_settings_stay(UNUSED void **state)
         "OPTS=\"-Xmx2g -XX:+UseG1GC\"",
         "FROM=no-reply+b2b@s3.example.com",
         "LOG=myApp=debug,h2=warn,i18n=info",
+        "DOMAIN=${ADDRESS/*@/}",
+        "# such as redis://host:port",
+        "FLAGS={\"beta\":true,\"regions\":[\"eu-west-1\"],\"limit\":128000}",
     };
     for (size_t i = 0; i < COUNT(settings); i++) {
         AUTO(secret_verdict) struct secret_verdict verdict = { 0 };
@@ -150,6 +153,11 @@ static void a_credential_file_loses_what_has_no_harmless_shape(UNUSED void **sta
         { ".env", "TZ=UTC\nTHING=«§»\nSECRET_KEY_BASE=«§»\nJWT_SECRET=«sesame»\nPIN=«1234»\n" },
         { ".env",
           "A=«S3cr3t!pw»\nBASIC_AUTH=«admin:sesame»\nU=pg://me:«sesame»@db.example.com/d\n" },
+        { ".env",
+          "A='{\"host\":\"db\",\"password\":\"«sesame»\",\"«§»\":[\"«§»\"],\"pin\":«1234»}'\n" },
+        { ".env", "A={\"passwords\":{\"bob\":[\"«sesame»\"]}}\nAPP_CREDENTIALS={\"type\":\"service_"
+                  "account\",\"bob\":\"«sesame»\"}\nAPI_KEYS=["
+                  "\"«sesame»\"]\n" },
         { ".env.json", "{\"model\": \"gpt-4o\", \"size\": 128000, \"apiKey\": \"«sesame»\"}\n" },
         { ".claude/settings.json",
           "{\"env\": {\"ANTHROPIC_MODEL\": \"claude-opus-4-1\", \"A\": \"«§»\"}}\n" },
