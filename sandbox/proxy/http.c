@@ -194,6 +194,29 @@ bool http_keeps_alive(const struct http_head *head)
     return !head->old && !http_lists(head, "Connection", "close");
 }
 
+/* A message may repeat its length (RFC 9112, 6.3), in more fields or in a list. */
+static int read_length(const struct http_head *head, uint64_t *out)
+{
+    bool known = false;
+    VEC_EACH (field, &head->fields) {
+        for (const char *at = field->value; strcasecmp(field->name, "Content-Length") == 0; at++) {
+            at += strspn(at, " \t");
+            size_t digits = strspn(at, DIGITS);
+            uint64_t length = strtoull(at, NULL, 10);
+            at += digits + strspn(at + digits, " \t");
+            if (!digits || digits > 18 || (*at && *at != ','))
+                return fail(EINVAL, "Content-Length is not a number");
+            if (known && length != *out)
+                return fail(EINVAL, "the body has two lengths (Content-Length)");
+            *out = length;
+            known = true;
+            if (!*at)
+                break;
+        }
+    }
+    return 0;
+}
+
 int http_body_start(const struct http_head *head, enum http_framing otherwise,
                     struct http_body *out)
 {
@@ -203,16 +226,14 @@ int http_body_start(const struct http_head *head, enum http_framing otherwise,
     /* Some servers send both, and clients then go by the chunks. */
     if (head->status && coding)
         length = NULL;
-    if (http_count(head, "Transfer-Encoding") + (length ? http_count(head, "Content-Length") : 0) >
-        1)
+    if (http_count(head, "Transfer-Encoding") + (length != NULL) > 1)
         return fail(EINVAL, "the body's length is given twice (Content-Length, Transfer-Encoding)");
     if (coding && (head->old || strcasecmp(coding, "chunked") != 0))
         return fail(EINVAL, "the only Transfer-Encoding is chunked, in HTTP/1.1");
-    if (length && (!*length || strlen(length) > 18 || length[strspn(length, DIGITS)]))
-        return fail(EINVAL, "Content-Length is not a number");
+    if (length)
+        TRY(read_length(head, &out->left));
     if (coding || length) {
         out->framing = coding ? HTTP_CHUNKED : HTTP_SIZED;
-        out->left = length ? strtoull(length, NULL, 10) : 0;
         out->done = length && !out->left;
     }
     return 0;

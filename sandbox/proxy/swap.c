@@ -65,7 +65,8 @@ static int check_one(const struct request *request, const struct proxy_policy *p
                     endpoint_show(&credential->bound, PORT_HTTPS).text);
     if (!request->secure && !endpoint_is_loopback(&request->host))
         return fail(EPERM, "the credential '%s' is sent only over https", credential->name);
-    if (http_get(&request->head, "Upgrade"))
+    /* Any other Upgrade, such as to h2c, is an offer that is not passed on. */
+    if (request->websocket)
         return fail(EPERM, "a request with the credential '%s' cannot ask for an Upgrade",
                     credential->name);
     return 0;

@@ -17,9 +17,11 @@ done
 same "400 400 400 400" "$(statuses 'for fields in "Content-Length: 5|Transfer-Encoding: chunked" \
 	"Content-Length: 0|Content-Length: 5" "Transfer-Encoding: gzip, chunked" "Host: $API"; do
 	send "POST /c HTTP/1.1|Host: $API|$fields||0||" $API; done')" "ambiguous requests"
-same "403 " "$(inside 'keyed status -H "Upgrade: h2c" -H "Connection: Upgrade" https://$API/d')" "Upgrade"
+same "403 " "$(inside 'keyed status -H "Upgrade: websocket" -H "Connection: Upgrade" https://$API/d')" "Upgrade"
 same "426 " "$(inside 'keyed status -H "Upgrade: websocket" -H "OpenAI-Beta: 1" https://$API/e')" "Codex's"
 same /a "$(seen api .path)" "what arrived"
+same "200 " "$(inside 'keyed status -H "Upgrade: h2c" -H "Connection: Upgrade" https://$API/f')" "an offer"
+same "null null" "$(seen api .upgrade)" "the offers that arrived"
 same "" "$(seen tunnelled .path)" "what came through the tunnel"
 
 start plain
