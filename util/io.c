@@ -45,6 +45,19 @@ static int chmod_place(int place, mode_t mode)
     return chmod(self, mode) < 0 ? fail_bare(errno) : 0;
 }
 
+int io_make_dirs_beneath(int dir, const char *path, mode_t mode)
+{
+    AUTO(fd) int at = io_open(dir, "", O_PATH | O_DIRECTORY, 0);
+    AUTO(mem) char *copy = xstrdup(path);
+    for (char *rest = copy, *name; at >= 0 && (name = strsep(&rest, "/"));) {
+        if (*name && mkdirat(at, name, mode) < 0 && errno != EEXIST)
+            return fail_bare(errno);
+        AUTO(fd) int above = at;
+        at = io_open(above, name, O_PATH | O_DIRECTORY, 0);
+    }
+    return fd_take(&at);
+}
+
 int io_chmod(int dir, const char *path, mode_t mode)
 {
     AUTO(fd) int place = io_open(dir, path, O_PATH, 0);

@@ -10,6 +10,8 @@
 int io_open(int dir, const char *path, int flags, mode_t mode);
 /* Opens the directory that holds `path` in the same way, and points *name at the last part. */
 int io_open_parent(int dir, const char *path, const char **name);
+/* Opens a directory in the same way, as O_PATH, and first makes what is missing of its path. */
+int io_make_dirs_beneath(int dir, const char *path, mode_t mode);
 /* Sets the mode of what io_open would open, so -ELOOP for a link. fchmodat would follow it. */
 int io_chmod(int dir, const char *path, mode_t mode);
 

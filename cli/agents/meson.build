@@ -1,6 +1,8 @@
 commands += files(
   'approve.c',
   'commands.c',
+  'git_settings.c',
+  'home_files.c',
   'job.c',
   'profiles.c',
   'ranking.c',

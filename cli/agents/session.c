@@ -33,6 +33,11 @@ int agent_session_run(const struct cli *cli, struct setup *setup,
     env_set(&setup->env, "PWD", dir);
     env_set(&setup->env, "WSFS_NAME", workspace->name);
 
+    AUTO(strings) struct strings warnings = { 0 };
+    TRY(home_files_install(&setup->home_files, cli->repo.store, workspace->id, &warnings));
+    VEC_EACH (warning, &warnings)
+        cli_say("%s", *warning);
+
     AUTO(buf) struct buf label = { 0 };
     VEC_EACH (word, session->argv) {
         buf_puts(&label, label.len ? " " : "");

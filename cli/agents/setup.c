@@ -1,5 +1,6 @@
 #include "cli/agents/setup.h"
 
+#include "cli/agents/git_settings.h"
 #include "cli/agents/profiles.h"
 #include "cli/agents/registries.h"
 #include "cli/agents/visible_paths.h"
@@ -9,11 +10,6 @@
 
 #define SECTION "wsfs.sandbox."
 
-/* What the sandbox's git learns of the user's configuration. */
-static const char *const git_keys[] = { "user.name",         "user.email",     "author.name",
-                                        "author.email",      "committer.name", "committer.email",
-                                        "init.defaultBranch" };
-
 void setup_drop(struct setup *setup)
 {
     config_drop(&setup->config);
@@ -22,6 +18,7 @@ void setup_drop(struct setup *setup)
     strings_drop(&setup->env);
     strings_drop(&setup->defaults);
     strings_drop(&setup->home_dirs);
+    home_files_drop(&setup->home_files);
     strings_drop(&setup->command);
     buf_drop(&setup->git_config);
     strings_drop(&setup->warnings);
@@ -53,22 +50,6 @@ static int check_keys(const struct config *config)
                         entry->key);
     }
     return 0;
-}
-
-static void copy_git_identity(struct setup *setup)
-{
-    for (size_t i = 0; i < COUNT(git_keys); i++) {
-        const char *value = config_get(&setup->config, git_keys[i]);
-        const char *dot = strchr(git_keys[i], '.');
-        if (!value)
-            continue;
-        buf_printf(&setup->git_config, "[%.*s]\n\t%s = \"", (int)(dot - git_keys[i]), git_keys[i],
-                   dot + 1);
-        for (; *value; value++)
-            buf_printf(&setup->git_config, "%s%c", strchr("\\\"\n", *value) ? "\\" : "",
-                       *value == '\n' ? 'n' : *value);
-        buf_puts(&setup->git_config, "\"\n");
-    }
 }
 
 /* A setting serves many shells, so only a variable that was asked for just now is missed. */
@@ -117,7 +98,7 @@ int setup_load(const struct cli *cli, struct setup *setup)
 {
     TRY(config_load(&cli->repo, &setup->config));
     TRY(check_keys(&setup->config));
-    copy_git_identity(setup);
+    git_settings_copy(setup);
     TRY(load_environment(cli, setup));
     TRY(load_grants(cli, setup));
     struct secret_key key;

@@ -1,6 +1,7 @@
 /* What a run may see and reach, from the user's settings and the command line. */
 #pragma once
 
+#include "cli/agents/home_files.h"
 #include "cli/cli.h"
 #include "sandbox/launch/layout.h"
 #include "sandbox/proxy/policy.h"
@@ -9,9 +10,9 @@
 /* For every command that starts a sandbox. */
 // clang-format off
 #define SETUP_OPTIONS \
-    { "agent", 0, "PROFILE", "Set up for claude, codex, gemini or aider" }, \
+    { "agent", 0, "PROFILE", "Set up for claude, codex, opencode, gemini or aider" }, \
     { "allow-host", 0, "RULE", "Allow requests: [METHODS] HOST[:PORT][/PATH]" }, \
-    { "registry", 0, "MANAGER", "Allow downloads from the registries of npm, pip or go" }, \
+    { "registry", 0, "MANAGER", "Allow downloads by npm, pip, uv, go, cargo, maven or gradle" }, \
     { "env", 'e', "NAME[=VALUE]", "Pass a variable in, as it is" }
 // clang-format on
 
@@ -23,7 +24,8 @@ struct setup {
     struct strings env;
     struct strings defaults;  /* as for environment_add_defaults */
     struct strings home_dirs; /* relative to the private home */
-    struct strings command;   /* the profile's, for when none is given */
+    struct home_files home_files;
+    struct strings command; /* the profile's, for when none is given */
     struct buf git_config;
     struct strings warnings;
 };

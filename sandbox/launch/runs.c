@@ -25,6 +25,15 @@ char *runs_private_path(const char *store, uint64_t id, const char *name)
     return xformat("%s/private/%" PRIu64 "/%s", store, id, name);
 }
 
+int runs_open_home(const char *store, uint64_t id)
+{
+    AUTO(mem) char *path = runs_private_path(store, id, "home");
+    int home = io_make_dirs(AT_FDCWD, path, 0700);
+    if (home >= 0 && (home = open(path, O_PATH | O_DIRECTORY | O_CLOEXEC)) < 0)
+        home = fail_bare(errno);
+    return home < 0 ? fail_cause(home, "cannot make %s", path) : home;
+}
+
 /* In clock ticks since boot; 0 if the process has ended. */
 static uint64_t birth_of(pid_t pid)
 {

@@ -32,6 +32,8 @@ int runs_end(const char *store, uint64_t id, int64_t grace);
 
 /* The caller owns the path, which may not exist. */
 char *runs_private_path(const char *store, uint64_t id, const char *name);
+/* Opens the private home, as O_PATH, and makes it if need be. */
+int runs_open_home(const char *store, uint64_t id);
 
 /* How a run makes itself known, and finds the network of the runs before it. */
 struct run_slot {
