@@ -31,6 +31,7 @@ ORDER = [
     "sync/review",
     "sync/exchange",
     "daemon",
+    "sandbox/guest",
     "sandbox/proxy",
     "sandbox/launch",
     "cli",
@@ -40,7 +41,7 @@ ORDER = [
 WHOLE = {"secrets", "overlay"}
 
 # These put the program together, so they may include anything. Nothing includes them.
-ENTRY_POINTS = {"cli/main.c"}
+ENTRY_POINTS = {"cli/main.c", "sandbox/guest/main.c"}
 
 # A library, its headers, and the only folder that sees them, even through another header.
 LIBRARIES = [

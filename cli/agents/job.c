@@ -7,7 +7,7 @@
 
 #include "cli/agents/commands.h"
 #include "cli/agents/session.h"
-#include "sandbox/launch/channel.h"
+#include "sandbox/guest/channel.h"
 #include "sandbox/launch/child.h"
 #include "sandbox/launch/environment.h"
 #include "util/io.h"

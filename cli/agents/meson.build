@@ -1,10 +1,12 @@
 commands += files(
   'approve.c',
   'commands.c',
+  'forwards.c',
   'git_settings.c',
   'home_files.c',
   'job.c',
   'profiles.c',
+  'publish.c',
   'ranking.c',
   'registries.c',
   'requests.c',

@@ -1,11 +1,14 @@
 #include "cli/agents/setup.h"
 
+#include "cli/agents/forwards.h"
 #include "cli/agents/git_settings.h"
 #include "cli/agents/profiles.h"
 #include "cli/agents/registries.h"
 #include "cli/agents/visible_paths.h"
+#include "sandbox/launch/caches.h"
 #include "sandbox/launch/environment.h"
 #include "secrets/known/placeholder.h"
+#include "secrets/rules/words.h"
 #include "util/text.h"
 
 #define SECTION "wsfs.sandbox."
@@ -14,6 +17,7 @@ void setup_drop(struct setup *setup)
 {
     config_drop(&setup->config);
     proxy_policy_drop(&setup->policy);
+    forwards_drop(&setup->forwards);
     sandbox_layout_drop(&setup->layout);
     strings_drop(&setup->env);
     strings_drop(&setup->defaults);
@@ -45,8 +49,10 @@ static int check_keys(const struct config *config)
         if (!text_starts(entry->key, SECTION))
             continue;
         const char *name = entry->key + strlen(SECTION);
-        if (!text_equal(name, "share") && !text_equal(name, "env") && !text_equal(name, "registry"))
-            return fail(EINVAL, "there is no setting %s; " SECTION "* has share, env and registry",
+        if (!word_in(name, strlen(name), "share env registry forward cache packagecaches"))
+            return fail(EINVAL,
+                        "there is no setting %s; " SECTION
+                        "* has share, env, registry, forward, cache and packageCaches",
                         entry->key);
     }
     return 0;
@@ -94,6 +100,25 @@ static int load_grants(const struct cli *cli, struct setup *setup)
     return 0;
 }
 
+static int load_caches(const struct cli *cli, struct setup *setup)
+{
+    bool usual = true;
+    TRY(config_get_bool(&setup->config, SECTION "packageCaches", &usual));
+    if (usual)
+        caches_add_usual(&setup->layout, &setup->defaults);
+    caches_pin_pnpm_store(&setup->layout, cli->repo.worktree, usual, &setup->defaults);
+    AUTO(strings) struct strings paths = { 0 };
+    config_get_all(&setup->config, SECTION "cache", &paths);
+    VEC_EACH (path, &paths) {
+        int r = caches_add_path(&setup->layout, *path);
+        if (r == -ENOENT)
+            strings_adopt(&setup->warnings, xformat(SECTION "cache: %s", error_text(r)));
+        else if (r < 0)
+            return fail(r, SECTION "cache: %s", error_text(r));
+    }
+    return 0;
+}
+
 int setup_load(const struct cli *cli, struct setup *setup)
 {
     TRY(config_load(&cli->repo, &setup->config));
@@ -106,5 +131,7 @@ int setup_load(const struct cli *cli, struct setup *setup)
     TRY(proxy_policy_resolve(setup->policy, cli->repo.worktree, &key));
     AUTO(strings) struct strings shares = { 0 };
     config_get_all(&setup->config, SECTION "share", &shares);
-    return visible_paths_plan(&cli->repo, &shares, &setup->layout, &setup->warnings);
+    TRY(visible_paths_plan(&cli->repo, &shares, &setup->layout, &setup->warnings));
+    TRY(load_caches(cli, setup));
+    return forwards_load(cli, setup);
 }

@@ -4,6 +4,7 @@
 #include "cli/agents/home_files.h"
 #include "cli/cli.h"
 #include "sandbox/launch/layout.h"
+#include "sandbox/proxy/forward.h"
 #include "sandbox/proxy/policy.h"
 #include "sync/git/config.h"
 
@@ -13,6 +14,7 @@
     { "agent", 0, "PROFILE", "Set up for claude, codex, opencode, gemini or aider" }, \
     { "allow-host", 0, "RULE", "Allow requests: [METHODS] HOST[:PORT][/PATH]" }, \
     { "registry", 0, "MANAGER", "Allow downloads by npm, pip, uv, go, cargo, maven or gradle" }, \
+    { "forward", 0, "SERVICE", "Reach PORT, PORT:HOST:HOSTPORT or a socket, by any protocol" }, \
     { "env", 'e', "NAME[=VALUE]", "Pass a variable in, as it is" }
 // clang-format on
 
@@ -20,6 +22,7 @@
 struct setup {
     struct config config;
     struct proxy_policy *policy;
+    struct forwards forwards;
     struct sandbox_layout layout; /* without the workspace */
     struct strings env;
     struct strings defaults;  /* as for environment_add_defaults */

@@ -63,7 +63,8 @@ static int check_setup(const struct cli *cli, struct trial *trial)
         strings_add(&trial->command, *word);
     if (!trial->command.count)
         return fail(EINVAL, "no command to try; usage: wsfs try %s", cli->command->usage);
-    int r = sandbox_probe();
+    AUTO(strings) struct strings remarks = { 0 };
+    int r = sandbox_probe(P_tmpdir, &remarks);
     if (r < 0)
         return fail(ENOEXEC, "the sandbox cannot start: %s", error_text(r));
     setup_warn(&setup);

@@ -2,17 +2,12 @@
 #include "cli/inspect/remove.h"
 #include "cli/mcp/commands.h"
 #include "cli/mcp/fork.h"
+#include "sandbox/launch/hook_input.h"
 #include "util/io.h"
 #include "util/text.h"
 
 enum {
     INPUT_MAX = 1 << 20
-};
-
-struct hook {
-    const char *action, *event;
-    const char *field; /* the member of the input that it acts on */
-    int (*run)(struct cli *cli, const char *value, const char *dir);
 };
 
 /* Finds the repository from `dir`, and leaves whatever mount the harness started this in. */
@@ -42,12 +37,8 @@ static int reopen(struct cli *cli, const char *name, struct workspace *out)
     return 0;
 }
 
-static int create(struct cli *cli, const char *wanted, const char *dir)
+static int create(struct cli *cli, const char *name, const char *dir)
 {
-    AUTO(mem) char *name = xstrdup(wanted);
-    for (char *slash = name; (slash = strchr(slash, '/'));)
-        *slash = '-';
-    TRY(workspace_check_name(name, "workspace name"));
     TRY(connect_from(cli, dir));
     AUTO(workspaces) struct workspaces all = { 0 };
     if (cli->repo.mount)
@@ -67,8 +58,6 @@ static int create(struct cli *cli, const char *wanted, const char *dir)
 
 static int remove_at(struct cli *cli, const char *given, const char *dir)
 {
-    if (*given != '/')
-        return fail(EINVAL, "worktree_path must be absolute, not '%s'", given);
     AUTO(mem) char *path = realpath(given, NULL);
     bool gone = !path && errno == ENOENT;
     /* A mount knows its repository, wherever the harness is. */
@@ -88,47 +77,20 @@ static int remove_at(struct cli *cli, const char *given, const char *dir)
     return status;
 }
 
-static const struct hook hooks[] = {
-    { "create", "WorktreeCreate", "name", create },
-    { "remove", "WorktreeRemove", "worktree_path", remove_at },
-};
-
-static int read_input(const struct hook *hook, json_t **out)
-{
-    if (isatty(STDIN_FILENO))
-        return fail(EINVAL, "a harness runs this, with JSON on stdin; see 'wsfs help hook'");
-    AUTO(buf) struct buf input = { 0 };
-    int r = io_read_all(STDIN_FILENO, INPUT_MAX, &input);
-    if (r < 0)
-        return fail_cause(r, "cannot read the hook's input");
-    if (text_starts(buf_text(&input), "\xef\xbb\xbf"))
-        buf_consume(&input, 3);
-    json_error_t error;
-    *out = json_loadb(buf_text(&input), input.len, 0, &error);
-    if (!*out)
-        return fail(EINVAL, "the input is not JSON (%s); expected {\"%s\": \"...\"}", error.text,
-                    hook->field);
-    const char *event = json_string_value(json_object_get(*out, "hook_event_name"));
-    if (event && !text_equal(event, hook->event))
-        return fail(EINVAL, "'wsfs hook %s' is for %s, not %s; check the harness's settings",
-                    hook->action, hook->event, event);
-    if (!json_is_string(json_object_get(*out, hook->field)))
-        return fail(EINVAL, "the input needs \"%s\", a string; see 'wsfs help hook'", hook->field);
-    return 0;
-}
-
 static int run_hook(struct cli *cli)
 {
-    for (const struct hook *hook = hooks; hook < hooks + COUNT(hooks); hook++) {
-        if (!text_equal(hook->action, cli->args.items[0]))
-            continue;
-        AUTO(json) json_t *input = NULL;
-        TRY(read_input(hook, &input));
-        const char *dir = json_string_value(json_object_get(input, "cwd"));
-        return hook->run(cli, json_string_value(json_object_get(input, hook->field)),
-                         dir && *dir && !cli_flag(cli, "directory") ? dir : ".");
-    }
-    return fail(EINVAL, "unknown hook '%s'; there are 'create' and 'remove'", cli->args.items[0]);
+    const char *action = cli->args.items[0];
+    TRY(hook_check_action(action));
+    if (isatty(STDIN_FILENO))
+        return fail(EINVAL, "a harness runs this, with JSON on stdin; see 'wsfs help hook'");
+    AUTO(buf) struct buf json = { 0 };
+    int r = io_read_all(STDIN_FILENO, INPUT_MAX, &json);
+    if (r < 0)
+        return fail_cause(r, "cannot read the hook's input");
+    AUTO(hook_input) struct hook_input input = { 0 };
+    TRY(hook_input_parse(action, buf_text(&json), json.len, &input));
+    const char *dir = input.dir && !cli_flag(cli, "directory") ? input.dir : ".";
+    return input.name ? create(cli, input.name, dir) : remove_at(cli, input.path, dir);
 }
 
 const struct cli_command cli_hook_command = {
@@ -138,7 +100,9 @@ const struct cli_command cli_hook_command = {
     .details = "For Claude Code's WorktreeCreate and WorktreeRemove hooks, which send JSON on\n"
                "stdin. 'create' forks the repository at \"cwd\" as \"name\", and prints the path.\n"
                "'remove' deletes the workspace at \"worktree_path\"; one that has unmerged work\n"
-               "or is in use stays, and the exit status is 1.\n",
+               "or is in use stays, and the exit status is 1.\n"
+               "\n"
+               "In a sandbox they make and remove a git worktree inside its own workspace.\n",
     .example = "echo '{\"name\": \"fix-login\"}' | wsfs hook create",
     .min_args = 1,
     .max_args = 1,

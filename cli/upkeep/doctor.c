@@ -90,13 +90,19 @@ static bool check_mount(struct examination *exam, const char *worktree)
     return record(exam, "mount", r >= 0, r < 0 ? error_text(r) : fine);
 }
 
-static bool check_sandbox(struct examination *exam)
+/* `store` is NULL outside a repository. */
+static bool check_sandbox(struct examination *exam, const char *store)
 {
     AUTO(mem) char *version = version_of("bwrap");
     const char *number = version ? strrchr(version, ' ') : NULL;
     AUTO(mem) char *fine = xformat("'wsfs run' works, with %s", number ? number + 1 : "bwrap");
-    int r = sandbox_probe();
-    return record(exam, "sandbox", r >= 0, r < 0 ? error_text(r) : fine);
+    AUTO(strings) struct strings remarks = { 0 };
+    int r = sandbox_probe(store && access(store, W_OK) == 0 ? store : P_tmpdir, &remarks);
+    if (!record(exam, "sandbox", r >= 0, r < 0 ? error_text(r) : fine))
+        return false;
+    return record(exam, "caches", true,
+                  remarks.count ? "read-only in a sandbox, since overlayfs cannot be used here"
+                                : "copy-on-write in a sandbox, by overlayfs");
 }
 
 /* Returns the daemon's pid, or 0. It makes no store. */
@@ -122,7 +128,8 @@ static int run_doctor(struct cli *cli)
     check_git(&exam);
     int r = cli_find_repo(cli);
     AUTO(mem) char *no_repo = r < 0 && r != -ENOENT ? xstrdup(error_text(r)) : NULL;
-    bool mounts = check_mount(&exam, cli->repo.worktree), sandboxes = check_sandbox(&exam);
+    bool mounts = check_mount(&exam, cli->repo.worktree),
+         sandboxes = check_sandbox(&exam, cli->repo.store);
     pid_t daemon = r >= 0 ? check_daemon(&exam, cli) : 0;
     if (no_repo)
         record(&exam, "repository", false, no_repo);

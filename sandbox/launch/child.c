@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <sys/ioctl.h>
 
-#include "sandbox/launch/channel.h"
+#include "sandbox/guest/channel.h"
 #include "util/error.h"
 #include "util/io.h"
 #include "util/text.h"
@@ -104,19 +104,13 @@ int child_helper(const int *listeners, size_t count, int other, struct process *
         return 0;
     close(fd_take(&ours));
     AUTO(mem) int *keep = xcalloc(count + 2, sizeof *keep);
-    memcpy(keep, listeners, count * sizeof *keep);
+    for (size_t i = 0; i < count; i++)
+        keep[i] = listeners[i];
     keep[count] = other;
     keep[count + 1] = child->in;
     if (keep_only(keep, count + 2) < 0)
         _exit(EXIT_FAILURE);
     return 0;
-}
-
-void child_exit(int channel, int r)
-{
-    if (r < 0)
-        channel_fail(channel, r);
-    _exit(r < 0 ? EXIT_FAILURE : EXIT_SUCCESS);
 }
 
 int child_own_path(char **out)

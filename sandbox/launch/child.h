@@ -4,7 +4,7 @@
 #include "util/process.h"
 
 enum {
-    CHILD_FDS_MAX = 8
+    CHILD_FDS_MAX = 64
 };
 
 struct child_spec {
@@ -27,8 +27,6 @@ int child_enter_network(int network);
 /* Forks a process that has one thread. In both, child->in is a channel to the other; child->pid is
  * 0 in the new one. That has no stdin or stdout, and above stderr only these descriptors. */
 int child_helper(const int *listeners, size_t count, int other, struct process *child);
-/* Ends this process, and first passes on `r` if it is an error. */
-_Noreturn void child_exit(int channel, int r);
 
 /* Where this program is. The caller owns *out. */
 int child_own_path(char **out);

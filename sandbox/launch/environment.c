@@ -1,6 +1,6 @@
 #include "sandbox/launch/environment.h"
 
-#include "sandbox/launch/init.h"
+#include "sandbox/guest/paths.h"
 #include "secrets/rules/words.h"
 #include "util/error.h"
 #include "util/mounts.h"
@@ -26,8 +26,15 @@ void environment_inherit(struct strings *env)
     for (size_t i = 0; i < COUNT(inherited); i++)
         if (getenv(inherited[i]))
             env_set(env, inherited[i], getenv(inherited[i]));
-    env_set(env, "HOME", SANDBOX_HOME);
     env_set(env, "GIT_CONFIG_SYSTEM", SANDBOX_GIT_CONFIG);
+}
+
+void environment_finish(struct strings *env, const char *home)
+{
+    AUTO(mem) char *path = xformat(SANDBOX_BIN ":%s", env_get(env, "PATH") ?: "/usr/bin:/bin");
+    env_set(env, "PATH", path);
+    if (!env_get(env, "HOME"))
+        env_set(env, "HOME", home);
 }
 
 int environment_add(struct strings *env, const char *entry)

@@ -5,6 +5,8 @@
 
 /* Those of this process that are known to hold no secret and to name no host socket. */
 void environment_inherit(struct strings *env);
+/* Puts the guest first on PATH, and sets HOME unless the user has. */
+void environment_finish(struct strings *env, const char *home);
 /* `entry` is NAME=VALUE, or NAME for this process's value: -ENOENT if it has none. */
 int environment_add(struct strings *env, const char *entry);
 /* Sets each NAME=VALUE whose name is not set yet. A value "$OTHER" is that variable of `env`. */

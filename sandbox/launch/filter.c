@@ -5,6 +5,7 @@
 #include <sys/socket.h>
 
 #include "util/error.h"
+#include "util/io.h"
 
 struct refusal {
     int call;
@@ -26,11 +27,9 @@ static const struct refusal refusals[] = {
     { SCMP_SYS(ioctl), EPERM, 1, TIOCLINUX },
 };
 
-static int load(scmp_filter_ctx filter)
+static int compile(scmp_filter_ctx filter, struct buf *out)
 {
     TRY(seccomp_attr_set(filter, SCMP_FLTATR_ACT_BADARCH, SCMP_ACT_ERRNO(ENOSYS)));
-    /* Before Linux 5.16 a filter also turns on a slow mitigation, unless asked not to. */
-    seccomp_attr_set(filter, SCMP_FLTATR_CTL_SSB, 1);
     if (seccomp_arch_native() == SCMP_ARCH_X86_64)
         TRY(seccomp_arch_add(filter, SCMP_ARCH_X86));
     if (seccomp_arch_native() == SCMP_ARCH_AARCH64)
@@ -41,13 +40,16 @@ static int load(scmp_filter_ctx filter)
         TRY(seccomp_rule_add_array(filter, SCMP_ACT_ERRNO(row->error), row->call,
                                    row->argument >= 0, &test));
     }
-    return seccomp_load(filter);
+    AUTO(fd) int file = io_memory_file(NULL);
+    TRY(file);
+    TRY(seccomp_export_bpf(filter, file));
+    return lseek(file, 0, SEEK_SET) < 0 ? fail_bare(errno) : io_read_all(file, SIZE_MAX, out);
 }
 
-int filter_install(void)
+int filter_compile(struct buf *out)
 {
     scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
-    int r = filter ? load(filter) : fail_bare(ENOSYS);
+    int r = filter ? compile(filter, out) : fail_bare(ENOSYS);
     seccomp_release(filter);
-    return r < 0 ? fail_cause(r, "cannot install a seccomp filter") : 0;
+    return r < 0 ? fail_cause(r, "cannot make a seccomp filter") : 0;
 }

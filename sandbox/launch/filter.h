@@ -1,5 +1,7 @@
 /* The system calls that would reach past the sandbox's namespaces. */
 #pragma once
 
-/* Refuses them to this process and all that it starts. */
-int filter_install(void);
+#include "util/buf.h"
+
+/* Appends the seccomp program that refuses them. */
+int filter_compile(struct buf *out);

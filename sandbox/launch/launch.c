@@ -1,53 +1,46 @@
 #include "sandbox/launch/launch.h"
 
+#include <stdio.h>
+
+#include "sandbox/guest/order.h"
+#include "sandbox/guest/paths.h"
 #include "sandbox/launch/child.h"
 #include "sandbox/launch/environment.h"
-#include "sandbox/launch/init.h"
-#include "sandbox/launch/runs.h"
+#include "sandbox/launch/furnish.h"
+#include "sandbox/launch/guest_requests.h"
 #include "sandbox/launch/sandbox.h"
 #include "sandbox/launch/supervise.h"
-#include "sandbox/proxy/stream.h"
+#include "sandbox/launch/system_files.h"
 #include "util/error.h"
 #include "util/io.h"
+#include "util/text.h"
 
 static int make_private_files(const struct launch *launch)
 {
     struct sandbox_layout *layout = launch->layout;
     layout->home = runs_private_path(launch->store, launch->id, "home");
     layout->empty_file = runs_private_path(launch->store, launch->id, "empty");
-    int r = io_make_dirs(AT_FDCWD, layout->home, 0700);
-    if (r < 0)
-        return fail_cause(r, "cannot make %s", layout->home);
+    AUTO(fd) int home = runs_open_home(launch->store, launch->id);
+    TRY(home);
     if (mknod(layout->empty_file, S_IFREG | 0444, 0) < 0 && errno != EEXIST)
         return fail_cause(errno, "cannot make %s", layout->empty_file);
     return 0;
 }
 
-static int start_sandbox(const struct launch *launch, bool terminal, struct run_slot *slot,
-                         struct sandbox *sandbox)
+/* In the proxy's own process, which ends when its channel closes. Signals are the command's. */
+static int serve_proxy(const struct proxy_spec *spec, int channel)
 {
-    TRY(make_private_files(launch));
-    TRY(layout_hide_sockets(launch->layout));
-    TRY(run_slot_open(launch->store, launch->id, slot));
-    struct sandbox_spec spec = { launch->layout, slot->network,
-                                 proxy_policy_listeners(launch->proxy.policy), terminal };
-    int r = sandbox_start(&spec, sandbox);
-    if (r == -ENOEXEC)
-        return fail(r, "the sandbox cannot start, so nothing ran: %s\n'wsfs doctor' checks again.",
-                    error_text(sandbox_advise(r)));
-    TRY(r);
-    return run_slot_fill(slot, sandbox->prepared.sender, launch->argv->items[0]);
-}
-
-/* In the proxy's own process, which ends when its channel closes. */
-static int serve_proxy(const struct proxy_spec *spec, const int *listeners, int channel)
-{
+    sigset_t all;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, NULL);
     struct proxy *proxy;
     AUTO(message) struct message ready = { .type = MESSAGE_RESULT };
     TRY(proxy_open(spec, &ready.body, &proxy));
     if (proxy_policy_needs_bundle(spec->policy))
         TRY(channel_send(channel, &ready));
-    int r = proxy_serve(proxy, listeners, channel);
+    VEC_EACH (entrance, spec->entrances)
+        TRY(furnish_take_entrance(channel, entrance));
+    int r = proxy_serve(proxy, channel);
     if (r < 0)
         spec->report(spec->context,
                      &(struct proxy_event){ PROXY_FAILED, 0, "", "", "", "", error_text(r) });
@@ -61,39 +54,114 @@ static void proxy_drop(struct process *proxy)
         process_wait(proxy);
 }
 
-/* bundle->body gets the certificates, if any are needed. */
-static int open_network(const struct launch *launch, struct message *prepared,
-                        struct process *proxy, struct message *bundle)
+static int start_proxy(const struct launch *launch, const struct proxy_spec *spec,
+                       struct process *proxy)
 {
-    const struct proxy_policy *policy = launch->proxy.policy;
-    TRY(child_helper(prepared->fds, proxy_policy_listeners(policy), launch->proxy.approvals,
-                     proxy));
+    TRY(child_helper(NULL, 0, spec->approvals, proxy));
     if (!proxy->pid)
-        child_exit(proxy->in, serve_proxy(&launch->proxy, prepared->fds, proxy->in));
-    int r =
-        proxy_policy_needs_bundle(policy) ? channel_expect(proxy->in, MESSAGE_RESULT, bundle) : 0;
+        channel_exit(proxy->in, serve_proxy(spec, proxy->in));
+    if (!proxy_policy_needs_bundle(spec->policy))
+        return 0;
+    AUTO(message) struct message bundle = { 0 };
+    int r = channel_expect(proxy->in, MESSAGE_RESULT, &bundle);
     if (r < 0)
         return fail(r, "cannot start the proxy: %s", error_text(r));
-    uint16_t ports[MESSAGE_FDS_MAX];
-    for (size_t i = 0; i < proxy_policy_listeners(policy); i++) {
-        /* If the proxy dies, its clients must be refused and not kept waiting. */
-        AUTO(fd) int listener = fd_take(&prepared->fds[i]);
-        int port = socket_port(listener);
-        TRY(port);
-        ports[i] = port;
+    return system_files_add_trust(launch->layout, &bundle.body);
+}
+
+/* The Unix sockets, which bubblewrap mounts in the sandbox. The slot's lock covers their names. */
+static int open_sockets(const struct launch *launch, struct entrances *entrances)
+{
+    AUTO(mem) char *folder = runs_private_path(launch->store, launch->id, "sockets");
+    int r = io_make_dirs(AT_FDCWD, folder, 0700);
+    AUTO(fd) int dir = r < 0 ? r : open(folder, O_PATH | O_CLOEXEC);
+    VEC_EACH (entrance, entrances) {
+        if (!entrance_is_file(entrance))
+            continue;
+        AUTO(mem) char *source = xformat("%s/%td", folder, entrance - entrances->items);
+        unlink(source);
+        entrance->fd = io_listen(dir, path_name(source));
+        if (entrance->fd < 0 || fcntl(entrance->fd, F_SETFL, O_NONBLOCK) < 0)
+            return fail_cause(r < 0 ? r : errno, "cannot listen at %s", source);
+        TRY(layout_add_socket(launch->layout, source,
+                              entrance->forward ? entrance->forward->socket : SANDBOX_SOCKET));
     }
-    proxy_policy_environment(policy, ports, bundle->body.len ? SANDBOX_BUNDLE : NULL, launch->env);
+    return 0;
+}
+
+/* Runs share their ports, so one port cannot lead to two services. */
+static int claim_ports(const struct forwards *forwards, const struct run_list *others,
+                       struct strings *out)
+{
+    VEC_EACH (forward, forwards) {
+        if (forward->socket)
+            continue;
+        AUTO(mem) char *target = forward_target(forward);
+        char *claim = xformat("%u %s", forward->port, target);
+        size_t lead = strcspn(claim, " ") + 1;
+        strings_adopt(out, claim);
+        VEC_EACH (run, others)
+            VEC_EACH (theirs, &run->forwards)
+                if (strncmp(*theirs, claim, lead) == 0 && !text_equal(*theirs, claim))
+                    return fail(EADDRINUSE,
+                                "cannot forward port %u: in another run of this workspace it leads "
+                                "to %s",
+                                forward->port, *theirs + lead);
+    }
+    return 0;
+}
+
+static int start_sandbox(const struct launch *launch, struct entrances *entrances, bool terminal,
+                         struct run_slot *slot, struct sandbox *sandbox)
+{
+    AUTO(strings) struct strings claims = { 0 }, warnings = { 0 };
+    TRY(make_private_files(launch));
+    TRY(layout_hide_sockets(launch->layout));
+    TRY(run_slot_open(launch->store, launch->id, slot));
+    TRY(claim_ports(launch->proxy.forwards, &slot->others, &claims));
+    TRY(open_sockets(launch, entrances));
+    int r =
+        sandbox_start(&(struct sandbox_spec){ launch->layout, slot->network, terminal }, sandbox);
+    if (r == -ENOEXEC)
+        return fail(r, "the sandbox cannot start, so nothing ran: %s\n'wsfs doctor' checks again.",
+                    error_text(sandbox_advise(r)));
+    TRY(r);
+    pid_t init = sandbox->prepared.sender;
+    TRY(run_slot_enter(slot, init));
+    TRY(furnish(&(struct furnishing){ launch->store, launch->id, launch->layout, slot, init,
+                                      entrances, &warnings }));
+    VEC_EACH (warning, &warnings)
+        launch->say("%s", *warning);
+    return run_slot_fill(slot, init, launch->argv->items[0], &claims);
+}
+
+/* Only the proxy keeps them: if it dies, its clients must be refused and not kept waiting. */
+static int open_network(const struct launch *launch, struct entrances *entrances,
+                        const struct process *proxy)
+{
+    AUTO(vec) VEC(uint16_t) ports = { 0 };
+    VEC_EACH (entrance, entrances) {
+        VEC_PUSH(&ports, entrance->port);
+        int r = furnish_pass_entrance(proxy->in, entrance);
+        if (r < 0)
+            return fail(r, "cannot start the proxy: %s", error_text(r));
+    }
+    const struct proxy_policy *policy = launch->proxy.policy;
+    proxy_policy_environment(policy, ports.items,
+                             proxy_policy_needs_bundle(policy) ? SANDBOX_BUNDLE : NULL,
+                             launch->env);
+    environment_finish(launch->env, layout_home(launch->layout));
     environment_add_defaults(launch->env, launch->defaults);
     return 0;
 }
 
 /* Returns 0, or the errno of a command that could not be executed. */
 static int start_command(const struct launch *launch, struct sandbox *sandbox,
-                         struct supervisor *supervisor, const struct buf *bundle)
+                         struct supervisor *supervisor)
 {
     AUTO(fd) int slave = -1;
     if (supervisor->terminal.screen >= 0) {
-        int *pty = sandbox->prepared.fds + sandbox->prepared.fd_count - 2;
+        int *pty = sandbox->prepared.fds;
         slave = fd_take(&pty[1]);
         TRY(terminal_attach(&supervisor->terminal, fd_take(&pty[0])));
     }
@@ -102,10 +170,9 @@ static int start_command(const struct launch *launch, struct sandbox *sandbox,
         request.fds[fd] = isatty(fd) ? slave : fd;
     if (supervisor->input.theirs >= 0)
         request.fds[STDIN_FILENO] = supervisor->input.theirs;
-    init_order_encode(&(struct init_order){ launch->dir, *launch->argv, *launch->env,
-                                            *launch->home_dirs, launch->layout->home_links,
-                                            buf_text(bundle), launch->git_config },
-                      &request.body);
+    init_order_encode(
+        &(struct init_order){ launch->dir, *launch->argv, *launch->env, *launch->home_dirs },
+        &request.body);
     int r = channel_send(sandbox->channel, &request);
     buf_drop(&request.body);
     AUTO(message) struct message reply = { 0 };
@@ -121,16 +188,23 @@ int launch_run(const struct launch *launch, int *exec_error)
     /* Dropped in reverse: the sandbox goes first, and signals are let in last. */
     AUTO(supervisor) struct supervisor supervisor;
     TRY(supervisor_open(&supervisor, launch->lifeline >= 0));
+    struct address own = entrance_run_address(getpid());
+    AUTO(entrances) struct entrances entrances = { 0 };
+    entrances_plan(launch->proxy.policy, launch->proxy.forwards, &own, &entrances);
+    struct proxy_spec spec = launch->proxy;
+    spec.entrances = &entrances;
+    spec.answer = guest_request_answer;
+    TRY(system_files_add(launch->layout, &spec, &own, launch->git_config));
+
     AUTO(run_slot) struct run_slot slot = RUN_SLOT_EMPTY;
     AUTO(proxy) struct process proxy = { 0 };
     AUTO(sandbox) struct sandbox sandbox = SANDBOX_EMPTY;
-    TRY(start_sandbox(launch, supervisor.terminal.screen >= 0, &slot, &sandbox));
-
+    TRY(start_proxy(launch, &spec, &proxy));
+    TRY(start_sandbox(launch, &entrances, supervisor.terminal.screen >= 0, &slot, &sandbox));
     TRY(supervisor_hold_signals(&supervisor));
-    AUTO(message) struct message bundle = { 0 };
-    TRY(open_network(launch, &sandbox.prepared, &proxy, &bundle));
+    TRY(open_network(launch, &entrances, &proxy));
     TRY(publisher_start(launch->publisher, slot.network));
-    *exec_error = start_command(launch, &sandbox, &supervisor, &bundle.body);
+    *exec_error = start_command(launch, &sandbox, &supervisor);
     TRY(*exec_error);
     return supervisor_wait(&supervisor, sandbox.channel, launch->lifeline);
 }

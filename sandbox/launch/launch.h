@@ -15,7 +15,8 @@ struct launch {
     const struct strings *defaults; /* and then these, as by environment_add_defaults */
     const struct strings *home_dirs;
     const char *git_config;
-    struct proxy_spec proxy;
+    struct proxy_spec proxy;              /* less its entrances and its answers */
+    void (*say)(const char *format, ...); /* for warnings */
     struct publisher *publisher;
     /* -1, or a descriptor whose input or hang-up ends the run. Such a run is part of another
      * command, and leaves it the keyboard. */

@@ -1,8 +1,11 @@
 #include "sandbox/launch/layout.h"
 
 #include <glob.h>
+#include <inttypes.h>
+#include <xxhash.h>
 
-#include "sandbox/launch/init.h"
+#include "sandbox/guest/paths.h"
+#include "sandbox/launch/child.h"
 #include "util/error.h"
 #include "util/io.h"
 #include "util/mounts.h"
@@ -47,15 +50,16 @@ static void add(struct sandbox_layout *layout, enum place_kind kind, const char 
                 const char *source)
 {
     VEC_PUSH(&layout->places,
-             (struct sandbox_place){ kind, xstrdup(path), source ? xstrdup(source) : NULL });
+             (struct sandbox_place){ kind, xstrdup(path), source ? xstrdup(source) : NULL, -1 });
 }
 
 void sandbox_layout_drop(struct sandbox_layout *layout)
 {
-    VEC_FREE(&layout->places, place, free(place->path), free(place->source));
+    VEC_FREE(&layout->places, place, free(place->path), free(place->source), fd_drop(&place->data));
+    free(layout->grafts.items);
     strings_drop(&layout->forbidden);
     strings_drop(&layout->agents);
-    strings_drop(&layout->home_links);
+    free(layout->home_name);
     free(layout->host_home);
     free(layout->home);
     free(layout->empty_file);
@@ -69,11 +73,23 @@ void layout_add_system(struct sandbox_layout *layout)
         layout_hide_matches(layout, "/etc", etc_secrets[i]);
     layout_hide_matches(layout, "/usr", "{,local/}{etc/npmrc,pip.conf}");
     layout_hide_matches(layout, "/opt", "*/{etc/npmrc,pip.conf,.condarc}");
-    AUTO(mem) char *accounts = realpath("/etc/passwd", NULL);
-    if (accounts)
-        add(layout, PLACE_ACCOUNTS, accounts, NULL);
-    add(layout, PLACE_SCRATCH, "/tmp", NULL);
-    add(layout, PLACE_SCRATCH, "/var/tmp", NULL);
+    layout_add_scratch(layout, "/tmp");
+    layout_add_scratch(layout, "/var/tmp");
+}
+
+void layout_add_scratch(struct sandbox_layout *layout, const char *path)
+{
+    add(layout, PLACE_SCRATCH, path, NULL);
+}
+
+int layout_add_data(struct sandbox_layout *layout, const char *path, const void *data, size_t len,
+                    mode_t mode)
+{
+    int fd = io_memory_file(&(struct buf){ (char *)data, len });
+    if (fd < 0)
+        return fail_cause(fd, "cannot make the sandbox's %s", path);
+    VEC_PUSH(&layout->places, (struct sandbox_place){ PLACE_DATA, xstrdup(path), NULL, fd, mode });
+    return 0;
 }
 
 void layout_set_host_home(struct sandbox_layout *layout, const char *home)
@@ -83,25 +99,26 @@ void layout_set_host_home(struct sandbox_layout *layout, const char *home)
     if (!real || text_equal(real, "/") || text_equal(real, "/usr/bin") ||
         text_equal(real, "/usr/sbin"))
         return;
-    if (!text_equal(real, home) && !text_ends(home, "/"))
+    bool is_link = !text_equal(real, home) && !text_ends(home, "/");
+    if (is_link)
         add(layout, PLACE_LINK, home, real);
-    layout_hide(layout, real);
+    add(layout, PLACE_HOME, real, NULL);
+    layout->home_name = xstrdup(is_link ? home : real);
     layout->host_home = TAKE(real);
 }
 
-static void link_from_home(struct sandbox_layout *layout, const char *path)
+const char *layout_home(const struct sandbox_layout *layout)
 {
-    const char *home = layout->host_home;
-    if (!home || !path_within(path, home) || text_equal(path, home))
-        return;
-    strings_add(&layout->home_links, path + strlen(home) + 1);
-    strings_add(&layout->home_links, path);
+    VEC_EACH (place, &layout->places)
+        if (place->kind == PLACE_WORKSPACE && layout->host_home &&
+            path_within(layout->host_home, place->path))
+            return SANDBOX_HOME;
+    return layout->home_name ?: SANDBOX_HOME;
 }
 
 void layout_add_workspace(struct sandbox_layout *layout, const char *mount, const char *worktree)
 {
     add(layout, PLACE_WORKSPACE, worktree, mount);
-    link_from_home(layout, worktree);
 }
 
 static void forbid(struct sandbox_layout *layout, const char *real)
@@ -134,12 +151,29 @@ int layout_resolve(const struct sandbox_layout *layout, const char *path, struct
     return r < 0 ? fail_cause(r, "cannot share %s", path) : 0;
 }
 
-int layout_share(struct sandbox_layout *layout, const char *path)
+int layout_expand(const struct sandbox_layout *layout, const char *given, struct buf *out)
+{
+    bool in_home = given[0] == '~' && (!given[1] || given[1] == '/') && layout->host_home;
+    if (!in_home && *given != '/')
+        return fail(EINVAL, "cannot share '%s': give an absolute path, or one that begins with ~/",
+                    given);
+    AUTO(mem) char *whole = xformat("%s%s", in_home ? layout->host_home : "", given + in_home);
+    for (size_t len = strlen(whole); len > 1 && whole[len - 1] == '/'; len--)
+        whole[len - 1] = '\0';
+    if (strstr(whole, "/../") || strstr(whole, "/./") || strstr(whole, "//") ||
+        text_ends(whole, "/..") || text_ends(whole, "/."))
+        return layout_resolve(layout, whole, out);
+    buf_puts(out, whole);
+    return 0;
+}
+
+/* Resolves a path of the host's that the sandbox is to have. */
+static int admit(const struct sandbox_layout *layout, const char *path, struct buf *end,
+                 struct stat *st)
 {
     static const char *const own[] = { "/proc", "/dev", SANDBOX_OWN };
-    AUTO(buf) struct buf end = { 0 };
-    TRY(layout_resolve(layout, path, &end));
-    const char *real = end.data;
+    TRY(layout_resolve(layout, path, end));
+    const char *real = end->data;
     if (text_equal(real, "/") || (layout->host_home && text_equal(real, layout->host_home)))
         return fail(EPERM, "cannot share all of %s; name the directories in it", real);
     for (size_t i = 0; i < COUNT(own); i++)
@@ -148,13 +182,66 @@ int layout_share(struct sandbox_layout *layout, const char *path)
     VEC_EACH (dir, &layout->forbidden)
         if (path_within(real, *dir))
             return fail(EPERM, "cannot share %s: the sandbox must not see %s", path, *dir);
-    struct stat st;
-    if (stat(real, &st) < 0 || !(S_ISDIR(st.st_mode) || S_ISREG(st.st_mode)))
-        return fail(EPERM, "cannot share %s: it is neither a file nor a directory", path);
-    add(layout, PLACE_SHARED, real, NULL);
+    return stat(real, st) < 0 ? fail_cause(errno, "cannot share %s", path) : 0;
+}
+
+/* At `real`, with a link at the path that led there. */
+static void add_behind(struct sandbox_layout *layout, enum place_kind kind, const char *path,
+                       const char *real, const char *source)
+{
+    add(layout, kind, real, source);
     if (!text_equal(real, path))
         add(layout, PLACE_LINK, path, real);
-    link_from_home(layout, path);
+}
+
+int layout_share(struct sandbox_layout *layout, const char *path)
+{
+    AUTO(buf) struct buf real = { 0 };
+    struct stat st;
+    TRY(admit(layout, path, &real, &st));
+    if (!S_ISDIR(st.st_mode) && !S_ISREG(st.st_mode))
+        return fail(EPERM, "cannot share %s: it is neither a file nor a directory", path);
+    add_behind(layout, PLACE_SHARED, path, real.data, NULL);
+    return 0;
+}
+
+int layout_add_cache(struct sandbox_layout *layout, const char *source, const char *path)
+{
+    AUTO(buf) struct buf real = { 0 };
+    struct stat st;
+    TRY(admit(layout, source, &real, &st));
+    if (!S_ISDIR(st.st_mode))
+        return fail(ENOTDIR, "cannot share %s: it is not a directory", source);
+    VEC_EACH (dir, &layout->forbidden)
+        if (path_within(*dir, real.data))
+            return fail(EPERM, "cannot share %s: the sandbox must not see %s", source, *dir);
+    if (layout->host_home && path_within(layout->host_home, real.data))
+        return fail(EPERM, "cannot share %s: it holds your home", source);
+    add_behind(layout, PLACE_CACHE, path, text_equal(source, path) ? real.data : path, real.data);
+    return 0;
+}
+
+char *layout_cache_name(const struct sandbox_place *cache)
+{
+    return xformat("%016" PRIx64, (uint64_t)XXH3_64bits(cache->source, strlen(cache->source)));
+}
+
+int layout_check_socket(const struct sandbox_layout *layout, const char *path, struct buf *real)
+{
+    struct stat st;
+    TRY(admit(layout, path, real, &st));
+    if (text_ends(real->data, "/wsfs/socket") || strstr(real->data, "/wsfs/approvals/") ||
+        strstr(real->data, "/wsfs/private/"))
+        return fail(EPERM, "cannot share %s: it is a socket of wsfs's own", path);
+    return S_ISSOCK(st.st_mode) ? 0 : fail(ENOTSOCK, "%s is not a socket", path);
+}
+
+int layout_add_socket(struct sandbox_layout *layout, const char *source, const char *path)
+{
+    AUTO(buf) struct buf real = { 0 };
+    if (!text_equal(path, SANDBOX_SOCKET))
+        TRY(layout_check_socket(layout, path, &real));
+    add_behind(layout, PLACE_SOCKET, path, real.data ?: path, source);
     return 0;
 }
 
@@ -166,24 +253,36 @@ void layout_hide(struct sandbox_layout *layout, const char *path)
         add(layout, S_ISDIR(st.st_mode) ? PLACE_HIDDEN_DIR : PLACE_HIDDEN_FILE, real, NULL);
 }
 
-void layout_hide_matches(struct sandbox_layout *layout, const char *dir, const char *pattern)
+void layout_find_matches(const char *dir, const char *pattern, struct strings *out)
 {
     AUTO(buf) struct buf whole = { 0 };
     for (; *dir; dir++)
         buf_printf(&whole, "%s%c", strchr("\\*?[{},", *dir) ? "\\" : "", *dir);
     buf_printf(&whole, "/%s", pattern);
     glob_t found = { 0 };
-    if (glob(whole.data, GLOB_BRACE | GLOB_NOSORT, NULL, &found) == 0)
-        for (size_t i = 0; i < found.gl_pathc; i++)
-            if (access(found.gl_pathv[i], R_OK) == 0)
-                layout_hide(layout, found.gl_pathv[i]);
+    bool any = glob(whole.data, GLOB_BRACE | GLOB_NOSORT, NULL, &found) == 0;
+    for (size_t i = 0; any && i < found.gl_pathc; i++) {
+        char *real =
+            access(found.gl_pathv[i], R_OK) == 0 ? realpath(found.gl_pathv[i], NULL) : NULL;
+        if (real)
+            strings_adopt(out, real);
+    }
     globfree(&found);
+}
+
+void layout_hide_matches(struct sandbox_layout *layout, const char *dir, const char *pattern)
+{
+    AUTO(strings) struct strings found = { 0 };
+    layout_find_matches(dir, pattern, &found);
+    VEC_EACH (path, &found)
+        layout_hide(layout, *path);
 }
 
 bool layout_shares(const struct sandbox_layout *layout, const char *path)
 {
     VEC_EACH (place, &layout->places)
-        if (place->kind == PLACE_SHARED && path_within(path, place->path))
+        if ((place->kind == PLACE_SHARED || place->kind == PLACE_CACHE) &&
+            path_within(path, place->path))
             return true;
     return false;
 }
@@ -217,14 +316,21 @@ static int by_path(const void *a, const void *b)
 static bool is_needed(const struct sandbox_place *place, const struct sandbox_place *around)
 {
     bool on_host = around && around->kind == PLACE_SHARED;
-    bool on_nothing = !around || around->kind == PLACE_SCRATCH || around->kind == PLACE_HIDDEN_DIR;
+    bool on_nothing = !around || around->kind == PLACE_SCRATCH ||
+                      around->kind == PLACE_HIDDEN_DIR || around->kind == PLACE_HOME;
     switch (place->kind) {
     case PLACE_SHARED:
     case PLACE_LINK:
         return on_nothing &&
                !(around && text_equal(around->path, place->path) && place->kind == PLACE_LINK);
     case PLACE_SCRATCH:
-        return on_nothing;
+        return on_nothing && !(around && around->kind == PLACE_HOME);
+    case PLACE_SOCKET:
+        return on_host || on_nothing || around->kind == PLACE_HIDDEN_FILE;
+    case PLACE_DATA:
+    case PLACE_CACHE:
+    case PLACE_HOME:
+        return on_host || on_nothing;
     case PLACE_WORKSPACE:
         return true;
     default:
@@ -232,33 +338,50 @@ static bool is_needed(const struct sandbox_place *place, const struct sandbox_pl
     }
 }
 
+/* `data` is the number at which bubblewrap finds a PLACE_DATA's descriptor. */
 static void put_place(const struct sandbox_layout *layout, const struct sandbox_place *place,
-                      int accounts_fd, struct strings *out)
+                      bool on_root, size_t data, struct strings *out)
 {
-    AUTO(mem) char *accounts = xformat("%d", accounts_fd);
-    const char *const options[][3] = {
+    AUTO(mem) char *number = xformat("%zu", data), *mode = xformat("%o", place->mode);
+    const char *const options[][5] = {
         [PLACE_SCRATCH] = { "--tmpfs" },
         [PLACE_LINK] = { "--symlink", place->source },
         [PLACE_SHARED] = { "--ro-bind", place->path },
-        [PLACE_ACCOUNTS] = { "--ro-bind-data", accounts },
         [PLACE_HIDDEN_FILE] = { "--ro-bind", layout->empty_file ?: "/dev/null" },
+        [PLACE_DATA] = { "--perms", mode, on_root ? "--file" : "--ro-bind-data", number },
+        [PLACE_SOCKET] = { "--ro-bind", place->source },
+        [PLACE_CACHE] = { "--dir" },
         [PLACE_HIDDEN_DIR] = { "--tmpfs" },
+        [PLACE_HOME] = { "--tmpfs" },
         [PLACE_WORKSPACE] = { "--bind", place->source },
     };
     strings_add_all(out, options[place->kind]);
     strings_add(out, place->path);
+    if (place->kind == PLACE_CACHE) {
+        AUTO(mem) char *name = layout_cache_name(place);
+        strings_add(out, "--dir");
+        strings_adopt(out, path_join(SANDBOX_MOUNTS, name));
+    }
 }
 
-void layout_arguments(struct sandbox_layout *layout, int accounts_fd, struct strings *out)
+static void put_own(const struct sandbox_layout *layout, struct strings *out)
 {
     strings_add_all(out, ARGV("--proc", "/proc"));
     /* The kernel lets root change most of its settings without any capability. */
     if (getuid() == 0)
         strings_add_all(out, ARGV("--ro-bind", "/proc/sys", "/proc/sys"));
-    strings_add_all(out, ARGV("--dev", "/dev", "--tmpfs", SANDBOX_OWN));
-    strings_add_all(out, layout->home ? ARGV("--bind", layout->home, SANDBOX_HOME)
-                                      : ARGV("--dir", SANDBOX_HOME));
+    strings_add_all(out, ARGV("--dev", "/dev", "--symlink", SANDBOX_PROGRAM, SANDBOX_OWN "/wsfs"));
+    bool stands_apart = text_equal(layout_home(layout), SANDBOX_HOME);
+    strings_add_all(out, layout->home ? ARGV("--bind", layout->home) : ARGV("--tmpfs"));
+    strings_add(out, stands_apart ? SANDBOX_HOME : SANDBOX_MOUNTS "/home");
+    if (!stands_apart)
+        strings_add_all(out, ARGV("--symlink", layout->host_home, SANDBOX_HOME));
+}
 
+int layout_arguments(struct sandbox_layout *layout, struct strings *out, int *fds, size_t *fd_count)
+{
+    put_own(layout, out);
+    bool has_home = !text_equal(layout_home(layout), SANDBOX_HOME);
     VEC_SORT(&layout->places, by_path);
     AUTO(vec) VEC(const struct sandbox_place *) made = { 0 };
     VEC_EACH (place, &layout->places) {
@@ -268,7 +391,16 @@ void layout_arguments(struct sandbox_layout *layout, int accounts_fd, struct str
                 around = *earlier;
         if (!is_needed(place, around))
             continue;
-        put_place(layout, place, accounts_fd, out);
+        if (place->kind == PLACE_DATA && *fd_count == CHILD_FDS_MAX)
+            return fail(E2BIG, "the sandbox cannot have more files of its own, such as %s",
+                        place->path);
+        put_place(layout, place, !around, *fd_count, out);
+        if (place->kind == PLACE_DATA)
+            fds[(*fd_count)++] = place->data;
+        place->is_on_home = has_home && around && around->kind == PLACE_HOME;
+        if (place->kind == PLACE_CACHE || place->is_on_home)
+            VEC_PUSH(&layout->grafts, place);
         VEC_PUSH(&made, place);
     }
+    return 0;
 }

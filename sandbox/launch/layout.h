@@ -1,9 +1,11 @@
 /* The sandbox's file tree. It starts empty, and everything from the host keeps its own path.
  *
- * No mount point lies in a directory that an agent can change: bubblewrap would follow a link that
- * was planted there while it still sees the host. That is why the private home has a path of its
- * own, and holds links to the toolchains. */
+ * bubblewrap makes no mount point in a directory that an agent can change: it would follow a link
+ * that was planted there while it still sees the host. So it builds the home in memory, and then
+ * furnish.h puts the private home over that, and grafts on it what lay there. */
 #pragma once
+
+#include <sys/types.h>
 
 #include "util/buf.h"
 
@@ -12,27 +14,35 @@ enum place_kind {
     PLACE_SCRATCH,
     PLACE_LINK,
     PLACE_SHARED,
-    PLACE_ACCOUNTS,
     PLACE_HIDDEN_FILE,
+    PLACE_DATA,
+    PLACE_SOCKET,
+    PLACE_CACHE,
     PLACE_HIDDEN_DIR,
+    PLACE_HOME,
     PLACE_WORKSPACE,
 };
 
 struct sandbox_place {
     enum place_kind kind;
     char *path;   /* absolute; resolved, apart from a link's */
-    char *source; /* a link's target, or the workspace's mount */
+    char *source; /* a link's target; or what on the host a socket, cache or workspace is */
+    int data;     /* the contents of a PLACE_DATA */
+    mode_t mode;
+    bool is_on_home; /* from layout_arguments: directly on the private home */
 };
 
 /* Zero is empty. */
 struct sandbox_layout {
     VEC(struct sandbox_place) places;
-    struct strings forbidden;  /* nothing in these may be shared */
-    struct strings agents;     /* what agents control: no share is followed through these */
-    char *host_home;           /* resolved, or NULL */
-    struct strings home_links; /* as in struct init_order */
-    char *home;                /* the private home, on the host; NULL for a throw-away one */
-    char *empty_file;          /* stands over hidden files; NULL for /dev/null */
+    struct strings forbidden; /* nothing in these may be shared */
+    struct strings agents;    /* what agents control: no share is followed through these */
+    char *host_home;          /* resolved, or NULL */
+    char *home_name;          /* the same as the user spells it */
+    char *home;               /* the private home, on the host; NULL for a throw-away one */
+    char *empty_file;         /* stands over hidden files; NULL for /dev/null */
+    /* From layout_arguments: the caches, and what is on the private home. */
+    VEC(const struct sandbox_place *) grafts;
 };
 
 void sandbox_layout_drop(struct sandbox_layout *layout);
@@ -50,14 +60,37 @@ int layout_forbid_agents(struct sandbox_layout *layout, const char *store);
 int layout_resolve(const struct sandbox_layout *layout, const char *path, struct buf *out);
 /* Shows an absolute path read-only. -ENOENT if it is missing, -EPERM if it may not be shown. */
 int layout_share(struct sandbox_layout *layout, const char *path);
+/* Fills an empty `out` with the absolute path for one that the user gave, which may begin with
+ * "~/". */
+int layout_expand(const struct sandbox_layout *layout, const char *given, struct buf *out);
+/* Shows a directory copy-on-write at `path`, and fails as layout_share does. What is hidden in it
+ * is absent. */
+int layout_add_cache(struct sandbox_layout *layout, const char *source, const char *path);
+/* The name of a cache's folders, under SANDBOX_MOUNTS and in the store. The caller owns it. */
+char *layout_cache_name(const struct sandbox_place *cache);
+/* An empty, writable directory, if nothing else is there. */
+void layout_add_scratch(struct sandbox_layout *layout, const char *path);
+/* Fails unless the sandbox may be given a way to the host's socket at this path. */
+int layout_check_socket(const struct sandbox_layout *layout, const char *path, struct buf *real);
+/* Puts the socket `source` at a path that has passed that check, or at SANDBOX_SOCKET. */
+int layout_add_socket(struct sandbox_layout *layout, const char *source, const char *path);
+/* A read-only file with these contents, at a resolved path. */
+int layout_add_data(struct sandbox_layout *layout, const char *path, const void *data, size_t len,
+                    mode_t mode);
 /* Makes a path look empty if a share would show it. A missing one is no error. */
 void layout_hide(struct sandbox_layout *layout, const char *path);
 /* The same for all that the user can read of what matches `pattern` in `dir`. */
 void layout_hide_matches(struct sandbox_layout *layout, const char *dir, const char *pattern);
 /* Hides the sockets that are bound now: a read-only mount does not stop a connection. */
 int layout_hide_sockets(struct sandbox_layout *layout);
-/* Whether a share holds this path. */
+/* Appends the resolved paths that match `pattern` in `dir`, and that the user can read. */
+void layout_find_matches(const char *dir, const char *pattern, struct strings *out);
+/* Where the private home stands in the sandbox, as $HOME names it. */
+const char *layout_home(const struct sandbox_layout *layout);
+/* Whether a share or a cache holds this path. */
 bool layout_shares(const struct sandbox_layout *layout, const char *path);
 
-/* Appends bubblewrap's arguments. It reads the sandbox's /etc/passwd from `accounts_fd`. */
-void layout_arguments(struct sandbox_layout *layout, int accounts_fd, struct strings *out);
+/* Appends bubblewrap's arguments, and to `fds` what it is to find under the next numbers. After
+ * this the layout is final. */
+int layout_arguments(struct sandbox_layout *layout, struct strings *out, int *fds,
+                     size_t *fd_count);

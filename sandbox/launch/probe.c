@@ -1,4 +1,5 @@
 /* Whether this machine can sandbox, and what to do if not. */
+#include "sandbox/launch/furnish.h"
 #include "sandbox/launch/sandbox.h"
 #include "util/error.h"
 #include "util/io.h"
@@ -26,8 +27,6 @@ static char *advice_on(const char *problem)
         return xstrdup("Install it: sudo apt install bubblewrap");
     if (strstr(problem, "Unknown option"))
         return xstrdup("Install bubblewrap 0.6 or later.");
-    if (strstr(problem, "shared libraries"))
-        return xstrdup("Install the libraries of wsfs under /usr, where the sandbox sees them.");
     if (strstr(problem, strerror(ENOTCONN)))
         return xstrdup("A mount has lost its daemon; 'wsfs path NAME' mounts it again.");
     if (setting_is("/proc/sys/user/max_user_namespaces", "0"))
@@ -54,12 +53,32 @@ int sandbox_advise(int failure)
     return fail(failure, "%s\n%s", problem, advice);
 }
 
-int sandbox_probe(void)
+static int probe_in(const char *store, struct strings *remarks)
 {
     AUTO(sandbox_layout) struct sandbox_layout layout = { 0 };
     layout_add_system(&layout);
+    AUTO(mem) char *cache = path_join(store, "trial");
+    TRY(io_make_dirs(AT_FDCWD, cache, 0700));
+    TRY(layout_add_cache(&layout, cache, "/trial"));
+    layout.empty_file = xstrdup("/dev/null");
+    AUTO(run_slot) struct run_slot slot = RUN_SLOT_EMPTY;
     AUTO(sandbox) struct sandbox sandbox = SANDBOX_EMPTY;
-    struct sandbox_spec spec = { &layout, .network = -1, .listeners = 1, .terminal = true };
-    int r = sandbox_start(&spec, &sandbox);
-    return r < 0 ? sandbox_advise(r) : 0;
+    TRY(sandbox_start(&(struct sandbox_spec){ &layout, .network = -1, .terminal = true },
+                      &sandbox));
+    TRY(run_slot_enter(&slot, sandbox.prepared.sender));
+    return furnish(&(struct furnishing){ store, 0, &layout, &slot, sandbox.prepared.sender,
+                                         &(struct entrances){ 0 }, remarks });
+}
+
+int sandbox_probe(const char *place, struct strings *remarks)
+{
+    AUTO(mem) char *store = path_join(place, "wsfs-probe-XXXXXX");
+    if (!mkdtemp(store))
+        return fail_cause(errno, "cannot make a directory in %s", place);
+    int r = probe_in(store, remarks);
+    if (r < 0)
+        r = sandbox_advise(r);
+    KEEP_ERROR;
+    io_remove_tree(AT_FDCWD, store);
+    return r;
 }

@@ -3,8 +3,9 @@
 #include <signal.h>
 #include <sys/prctl.h>
 
-#include "sandbox/launch/channel.h"
+#include "sandbox/guest/channel.h"
 #include "sandbox/launch/child.h"
+#include "sandbox/launch/runs.h"
 #include "sandbox/proxy/upstream.h"
 #include "util/error.h"
 #include "util/text.h"
@@ -49,15 +50,30 @@ static void *relay(void *context)
     return NULL;
 }
 
-static void admit(void *context, size_t listener, int fd)
+static void admit(int listener, uint16_t port)
 {
-    const struct publisher *publisher = context;
-    struct connection *connection = xmalloc(sizeof *connection);
-    *connection = (struct connection){ fd, publisher->ports.items[listener].inner };
+    int fd = socket_accept(listener);
+    if (fd < 0)
+        return;
+    struct connection *connection = xmemdup(&(struct connection){ fd, port }, sizeof *connection);
     if (thread_start(NULL, "publish", relay, connection) < 0) {
         close(fd);
         free(connection);
     }
+}
+
+static void *accept_all(void *context)
+{
+    const struct publisher *publisher = context;
+    size_t count = publisher->listeners.count;
+    AUTO(mem) struct pollfd *fds = xcalloc(count, sizeof *fds);
+    for (size_t i = 0; i < count; i++)
+        fds[i] = (struct pollfd){ publisher->listeners.items[i], POLLIN, 0 };
+    while (TEMP_FAILURE_RETRY(poll(fds, count, -1)) >= 0)
+        for (size_t i = 0; i < count; i++)
+            if (fds[i].revents)
+                admit(fds[i].fd, publisher->ports.items[i].inner);
+    return NULL;
 }
 
 /* The listeners stay in the host's network; sockets made from now on are in the sandbox's. */
@@ -67,11 +83,16 @@ static int serve(struct publisher *publisher, int network, int channel)
     if (r < 0)
         return fail_cause(r, "cannot enter the workspace's network");
     /* If the parent has already gone, telling it fails. */
-    if (prctl(PR_SET_PDEATHSIG, SIGKILL) < 0)
+    if (publisher->store ? setsid() < 0 || chdir("/") < 0 || dup2(STDIN_FILENO, STDERR_FILENO) < 0
+                         : prctl(PR_SET_PDEATHSIG, SIGKILL) < 0)
         return fail_bare(errno);
+    if (publisher->store)
+        TRY(thread_start(NULL, "publish", accept_all, publisher));
     TRY(channel_tell(channel, MESSAGE_RESULT, 0));
-    return socket_accept_each(publisher->listeners.items, publisher->listeners.count, -1, admit,
-                              publisher);
+    if (publisher->store)
+        return runs_await_end(publisher->store, publisher->id, network);
+    accept_all(publisher);
+    return 0;
 }
 
 int publisher_start(struct publisher *publisher, int network)
@@ -81,9 +102,14 @@ int publisher_start(struct publisher *publisher, int network)
     struct process *helper = &publisher->process;
     TRY(child_helper(publisher->listeners.items, publisher->listeners.count, network, helper));
     if (!helper->pid)
-        child_exit(helper->in, serve(publisher, network, helper->in));
+        channel_exit(helper->in, serve(publisher, network, helper->in));
     AUTO(message) struct message ready = { 0 };
-    return channel_expect(helper->in, MESSAGE_RESULT, &ready);
+    TRY(channel_expect(helper->in, MESSAGE_RESULT, &ready));
+    if (publisher->store) {
+        close(helper->in);
+        *helper = (struct process){ 0 };
+    }
+    return 0;
 }
 
 void publisher_drop(struct publisher *publisher)

@@ -14,7 +14,7 @@
 #include "util/wire.h"
 
 enum {
-    RECORD_MAX = 16384,
+    RECORD_MAX = 1 << 20,
     STAT_START_FIELD = 22,
 };
 
@@ -25,12 +25,21 @@ char *runs_private_path(const char *store, uint64_t id, const char *name)
     return xformat("%s/private/%" PRIu64 "/%s", store, id, name);
 }
 
+char *runs_cache_path(const char *store, uint64_t id, const struct sandbox_place *cache)
+{
+    AUTO(mem) char *name = layout_cache_name(cache), *folder = path_join("caches", name);
+    return runs_private_path(store, id, folder);
+}
+
 int runs_open_home(const char *store, uint64_t id)
 {
     AUTO(mem) char *path = runs_private_path(store, id, "home");
     int home = io_make_dirs(AT_FDCWD, path, 0700);
     if (home >= 0 && (home = open(path, O_PATH | O_DIRECTORY | O_CLOEXEC)) < 0)
         home = fail_bare(errno);
+    /* The agent may have taken its own rights away. */
+    if (home >= 0 && access(path, R_OK | W_OK | X_OK) < 0)
+        chmod(path, 0700);
     return home < 0 ? fail_cause(home, "cannot make %s", path) : home;
 }
 
@@ -68,6 +77,7 @@ static int add_record(int file, struct run_list *out)
     if (in.bad || !is_alive(&record))
         return 0;
     record.program = xstrdup(program);
+    wire_get_strings(&in, &record.forwards);
     VEC_PUSH(out, record);
     return 0;
 }
@@ -103,7 +113,7 @@ int runs_list(const char *store, uint64_t id, struct run_list *out)
     return read_records(path, false, out);
 }
 
-DEFINE_LIST_DROP(run_list, run, free(run->program))
+DEFINE_LIST_DROP(run_list, run, free(run->program), strings_drop(&run->forwards))
 
 /* The kernel ends the rest of a sandbox before its first process counts as ended. */
 static int signal_and_wait(const struct run_list *records, int signal_number, int64_t patience)
@@ -150,6 +160,32 @@ static int open_network(pid_t init)
                        : network;
 }
 
+int runs_open_network(const struct run_list *list)
+{
+    VEC_EACH (record, list) {
+        AUTO(fd) int network = open_network(record->init);
+        /* A process that is ending gives up its namespaces first. */
+        if (network != -ENOENT && network != -ESRCH && is_alive(record))
+            return fd_take(&network);
+    }
+    return fail_bare(ESRCH);
+}
+
+int runs_await_end(const char *store, uint64_t id, int network)
+{
+    for (;;) {
+        AUTO(run_list) struct run_list list = { 0 };
+        TRY(runs_list(store, id, &list));
+        AUTO(fd) int theirs = runs_open_network(&list);
+        struct stat one, other;
+        if (theirs < 0 || fstat(network, &one) < 0 || fstat(theirs, &other) < 0 ||
+            one.st_ino != other.st_ino)
+            return 0;
+        int r = signal_and_wait(&list, 0, KILL_PATIENCE);
+        TRY(r == -ETIMEDOUT ? 0 : r);
+    }
+}
+
 int run_slot_open(const char *store, uint64_t id, struct run_slot *slot)
 {
     slot->path = runs_private_path(store, id, "runs");
@@ -159,25 +195,23 @@ int run_slot_open(const char *store, uint64_t id, struct run_slot *slot)
     slot->dir = open(slot->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (slot->dir < 0 || TEMP_FAILURE_RETRY(flock(slot->dir, LOCK_EX)) < 0)
         return fail_cause(errno, "cannot lock %s", slot->path);
-    AUTO(run_list) struct run_list records = { 0 };
-    TRY(read_records(slot->path, true, &records));
-    VEC_EACH (record, &records) {
-        AUTO(fd) int network = open_network(record->init);
-        /* A process that is ending gives up its namespaces first. */
-        if (network == -ENOENT || network == -ESRCH || !is_alive(record))
-            continue;
-        TRY(network);
-        slot->network = fd_take(&network);
-        break;
-    }
+    TRY(read_records(slot->path, true, &slot->others));
+    int network = runs_open_network(&slot->others);
+    TRY(network == -ESRCH ? 0 : network);
+    slot->network = MAX(network, -1);
     return 0;
 }
 
-int run_slot_fill(struct run_slot *slot, pid_t init, const char *program)
+int run_slot_enter(struct run_slot *slot, pid_t init)
 {
     if (slot->network < 0)
         slot->network = open_network(init);
-    TRY(slot->network);
+    return MIN(slot->network, 0);
+}
+
+int run_slot_fill(struct run_slot *slot, pid_t init, const char *program,
+                  const struct strings *forwards)
+{
     AUTO(buf) struct buf record = { 0 };
     AUTO(mem) char *name = xformat("%.255s", path_name(program));
     wire_put(&record, getpid());
@@ -185,6 +219,7 @@ int run_slot_fill(struct run_slot *slot, pid_t init, const char *program)
     wire_put(&record, init);
     wire_put(&record, birth_of(init));
     wire_put_text(&record, name);
+    wire_put_strings(&record, forwards);
     snprintf(slot->name, sizeof slot->name, "%d", getpid());
     slot->file = io_open(slot->dir, slot->name, O_WRONLY | O_CREAT | O_EXCL, 0600);
     int r = slot->file < 0 ? slot->file : io_write(slot->file, record.data, record.len);
@@ -200,5 +235,6 @@ void run_slot_drop(struct run_slot *slot)
     fd_drop(&slot->file);
     fd_drop(&slot->dir);
     fd_drop(&slot->network);
+    run_list_drop(&slot->others);
     free(slot->path);
 }

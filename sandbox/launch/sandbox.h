@@ -1,14 +1,13 @@
 /* One bubblewrap, and the first process inside it. */
 #pragma once
 
-#include "sandbox/launch/channel.h"
+#include "sandbox/guest/channel.h"
 #include "sandbox/launch/layout.h"
 #include "util/process.h"
 
 struct sandbox_spec {
     struct sandbox_layout *layout;
     int network; /* a namespace to join, or -1 for a new one */
-    size_t listeners;
     bool terminal;
 };
 
@@ -29,5 +28,6 @@ void sandbox_drop(struct sandbox *sandbox);
 
 /* Adds to the message of such a failure what to do about it, in lines of its own. */
 int sandbox_advise(int failure);
-/* Starts and ends an empty sandbox, the way `wsfs run` does. A failure comes with that advice. */
-int sandbox_probe(void);
+/* Starts and ends an empty sandbox, the way `wsfs run` does. A failure comes with that advice.
+ * `remarks` gets what is amiss with caches whose changes are kept in the directory `place`. */
+int sandbox_probe(const char *place, struct strings *remarks);

@@ -3,7 +3,7 @@
 #include <sys/signalfd.h>
 #include <sys/wait.h>
 
-#include "sandbox/launch/channel.h"
+#include "sandbox/guest/channel.h"
 #include "util/error.h"
 
 static const int relayed[] = { SIGHUP,  SIGINT,  SIGQUIT, SIGTERM, SIGUSR1,

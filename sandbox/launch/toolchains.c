@@ -29,9 +29,13 @@ static const struct toolchain toolchains[] = {
     { ".local/share/mise/installs", .secrets = "node/*/etc/npmrc" },
     { ".local/share/mise/shims" },
     { ".local/share/fnm", "FNM_DIR", .secrets = "node-versions/*/installation/etc/npmrc" },
+    { ".local/share/pnpm", "PNPM_HOME", "global" },
+    { ".local/share/pnpm", "PNPM_HOME", "pnpm" },
+    { ".local/share/pnpm", "PNPM_HOME", ".tools" },
     { ".local/share/claude" },
     { ".claude/local" },
     { ".codex/packages" },
+    { ".opencode/bin" },
     { ".nvm", "NVM_DIR", .secrets = "versions/*/*/etc/npmrc" },
     { ".volta", "VOLTA_HOME", .secrets = "tools/image/node/*/etc/npmrc" },
     { ".npm-global", .secrets = "etc/npmrc" },
@@ -101,24 +105,23 @@ static void search(struct sandbox_layout *layout, const struct secret_rules *rul
     }
 }
 
-static int share(struct sandbox_layout *layout, const char *path, int levels)
+static void hide_secrets(struct sandbox_layout *layout, const char *path, int levels)
 {
-    TRY(layout_share(layout, path));
     AUTO(secret_rules) struct secret_rules *rules = secret_rules_new();
     AUTO(strings) struct strings dirs = { 0 };
     strings_add(&dirs, path);
     for (size_t next = 0; levels > 0; levels--)
         for (size_t end = dirs.count; next < end; next++)
             search(layout, rules, dirs.items[next], &dirs);
-    return 0;
 }
 
 static void share_root(struct sandbox_layout *layout, const struct toolchain *tool,
                        const char *root)
 {
     AUTO(mem) char *path = tool->part ? path_join(root, tool->part) : xstrdup(root);
-    if (share(layout, path, TOOLCHAIN_LEVELS) < 0)
+    if (layout_share(layout, path) < 0)
         return;
+    hide_secrets(layout, path, TOOLCHAIN_LEVELS);
     if (tool->secrets)
         layout_hide_matches(layout, path, tool->secrets);
     /* The rest of the root shows if it lies in a system directory. */
@@ -138,18 +141,16 @@ void toolchains_share(struct sandbox_layout *layout)
     }
 }
 
+void toolchains_hide_secrets(struct sandbox_layout *layout, const char *path)
+{
+    hide_secrets(layout, path, SETTING_LEVELS);
+}
+
 int toolchains_share_path(struct sandbox_layout *layout, const char *path)
 {
-    bool in_home = path[0] == '~' && (!path[1] || path[1] == '/') && layout->host_home;
-    if (!in_home && *path != '/')
-        return fail(EINVAL, "cannot share '%s': give an absolute path, or one that begins with ~/",
-                    path);
-    AUTO(mem) char *whole = xformat("%s%s", in_home ? layout->host_home : "", path + in_home);
-    for (size_t len = strlen(whole); len > 1 && whole[len - 1] == '/'; len--)
-        whole[len - 1] = '\0';
-    AUTO(buf) struct buf real = { 0 };
-    if (strstr(whole, "/../") || strstr(whole, "/./") || strstr(whole, "//") ||
-        text_ends(whole, "/..") || text_ends(whole, "/."))
-        TRY(layout_resolve(layout, whole, &real));
-    return share(layout, real.data ?: whole, SETTING_LEVELS);
+    AUTO(buf) struct buf whole = { 0 };
+    TRY(layout_expand(layout, path, &whole));
+    TRY(layout_share(layout, whole.data));
+    toolchains_hide_secrets(layout, whole.data);
+    return 0;
 }

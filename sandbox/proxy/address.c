@@ -54,6 +54,17 @@ struct address_text address_show(const struct address *address)
     return shown;
 }
 
+struct socket_address address_with_port(const struct address *address, uint16_t port)
+{
+    struct socket_address out = { .six = { AF_INET6, htons(port) }, .len = sizeof out.six };
+    memcpy(&out.six.sin6_addr, address->bytes, 16);
+    if (address_is_v4(address)) {
+        out = (struct socket_address){ .four = { AF_INET, htons(port) }, .len = sizeof out.four };
+        memcpy(&out.four.sin_addr, address->bytes + 12, 4);
+    }
+    return out;
+}
+
 bool address_within(const struct address *address, const struct address *network, unsigned bits)
 {
     assert(bits <= 128);

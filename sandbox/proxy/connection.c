@@ -24,6 +24,7 @@ struct connection {
     struct stream client;
     struct upstream upstream;
     struct route route;
+    uint16_t named_port;     /* for a client that has connected to an allowed name */
     bool used;               /* it has carried a request */
     struct request *request; /* the one in hand */
     bool answered;           /* the client has had a status for it */
@@ -54,7 +55,6 @@ static void report(struct connection *connection, enum proxy_outcome outcome, in
                    const char *reason)
 {
     const struct request *request = connection->request;
-    struct service *service = connection->service;
     struct endpoint_text host = endpoint_show(&request->host, PORT_HTTPS);
     AUTO(mem) char *path = xformat("%.*s", REPORTED_PATH_MAX, buf_text(&request->path));
     AUTO(mem) char *why = text_safe(reason);
@@ -65,8 +65,7 @@ static void report(struct connection *connection, enum proxy_outcome outcome, in
                                  path,
                                  request->credential ?: "",
                                  why };
-    LOCKED(&service->reporting);
-    service->spec.report(service->spec.context, &event);
+    service_report(connection->service, &event);
 }
 
 static void refuse(struct connection *connection, int code)
@@ -139,23 +138,28 @@ static int ask_person(struct connection *connection)
     return r ? 0 : fail(EPERM, "a person refused it");
 }
 
-static int check_server_name(struct connection *connection)
+static int read_server_name(struct connection *connection, struct buf *name)
 {
     struct stream *client = &connection->client;
-    const struct endpoint *host = &connection->route.host;
-    AUTO(buf) struct buf name = { 0 };
     int r;
     for (int64_t limit = deadline(connection);
-         (r = hello_server_name(client->in.data, client->in.len, &name)) == 0;)
+         (r = hello_server_name(client->in.data, client->in.len, name)) == 0;)
         if (stream_receive(client, limit) < 0)
             return fail(EINVAL, "the TLS greeting is incomplete");
-    TRY(r);
+    return r;
+}
+
+static int check_server_name(struct connection *connection)
+{
+    const struct endpoint *host = &connection->route.host;
+    AUTO(buf) struct buf name = { 0 };
+    TRY(read_server_name(connection, &name));
     struct endpoint named;
     if (!name.len || strcasecmp(name.data, host->host) == 0 ||
         (endpoint_parse(name.data, name.len, host->port, &named) == 0 &&
          endpoint_equal(&named, host)))
         return memchr(buf_text(&name), '\0', name.len) ? fail_bare(EINVAL) : 0;
-    return fail(EPERM, "the name in the TLS greeting (SNI) is not that of the CONNECT");
+    return fail(EPERM, "the name in the TLS greeting (SNI) is not the one that was connected to");
 }
 
 static int decrypt(struct connection *connection)
@@ -177,34 +181,87 @@ static int confirm_tunnel(struct connection *connection)
     return stream_send(&connection->client, deadline(connection));
 }
 
-/* What comes through a tunnel is TLS for that host, or else HTTP, which is judged as any other. */
-static int serve_connect(struct connection *connection)
+/* Returns 1 if the host is allowed whole, and is then connected; else 0. */
+static int open_tunnel(struct connection *connection)
+{
+    const struct request *request = connection->request;
+    if (request->guarded || rules_reach(&connection->policy->rules, &request->host) != REACH_ALL)
+        return 0;
+    TRY(upstream_open(&connection->service->dialer, &request->host, TRANSPORT_TUNNEL,
+                      &connection->upstream));
+    report(connection, PROXY_PASSED, 200, "");
+    return 1;
+}
+
+/* `opaque` is from open_tunnel, or the reason to refuse. */
+static int serve_tls(struct connection *connection, int opaque)
 {
     static const char access_denied[] = { 21, 3, 3, 0, 2, 2, 49 };
-    const struct request *request = connection->request;
-    struct stream *client = &connection->client;
-    bool opaque =
-        !request->guarded && rules_reach(&connection->policy->rules, &request->host) == REACH_ALL;
-    if (opaque) {
-        TRY(upstream_open(&connection->service->dialer, &request->host, TRANSPORT_TUNNEL,
-                          &connection->upstream));
-        report(connection, PROXY_PASSED, 200, "");
-    }
-    connection->route.host = request->host;
-    if (confirm_tunnel(connection) < 0 ||
-        (!client->in.len && stream_receive(client, deadline(connection)) < 0))
-        return fail_bare(ECANCELED);
-    if (*client->in.data != TLS_HANDSHAKE)
-        return 1;
-    int r = check_server_name(connection);
+    int r = opaque < 0 ? opaque : check_server_name(connection);
     if (r < 0) {
-        buf_add(&client->out, access_denied, sizeof access_denied);
+        buf_add(&connection->client.out, access_denied, sizeof access_denied);
         return r;
     }
     if (!opaque)
         return decrypt(connection);
-    stream_relay(client, &connection->upstream.stream, connection->policy->timeout);
+    stream_relay(&connection->client, &connection->upstream.stream, connection->policy->timeout);
     return 0;
+}
+
+/* What comes through a tunnel is TLS for that host, or else HTTP, which is judged as any other. */
+static int serve_connect(struct connection *connection)
+{
+    struct stream *client = &connection->client;
+    int opaque = open_tunnel(connection);
+    TRY(opaque);
+    connection->route.host = connection->request->host;
+    if (confirm_tunnel(connection) < 0 ||
+        (!client->in.len && stream_receive(client, deadline(connection)) < 0))
+        return fail_bare(ECANCELED);
+    return *client->in.data == TLS_HANDSHAKE ? serve_tls(connection, opaque) : 1;
+}
+
+/* All allowed names have one address, so a client has to say which it means. */
+static int take_name(struct connection *connection, const char *name, size_t len)
+{
+    struct endpoint host;
+    if (!len)
+        return fail(EINVAL, "the client does not name its host, by SNI or a Host header");
+    TRY(endpoint_parse(name, len, 0, &host));
+    host.port = connection->named_port;
+    connection->route.host = host;
+    return 0;
+}
+
+/* Judges a greeting as the CONNECT that a client who knew of the proxy would have sent. */
+static int judge_greeting(struct connection *connection)
+{
+    struct request *request = connection->request;
+    AUTO(buf) struct buf name = { 0 };
+    request->head.method = "CONNECT";
+    request->connect = true;
+    TRY(read_server_name(connection, &name));
+    if (connection->named_port)
+        TRY(take_name(connection, name.data, name.len));
+    request->host = connection->route.host;
+    request->guarded = policy_binds(connection->policy, &request->host);
+    TRY(request_judge(request, connection->policy));
+    return open_tunnel(connection);
+}
+
+/* The start of a client that takes the proxy for its host. Returns 1 if a request follows. */
+static int serve_unaware(struct connection *connection)
+{
+    connection->answered = true;
+    connection->request->host = connection->route.host;
+    int r = stream_receive(&connection->client, deadline(connection));
+    if (r == -ETIMEDOUT)
+        return fail(EINVAL, "the client is silent; what is neither HTTP nor TLS needs --forward");
+    if (r < 0)
+        return fail_bare(ECANCELED);
+    if (*connection->client.in.data != TLS_HANDSHAKE)
+        return 1;
+    return serve_tls(connection, judge_greeting(connection));
 }
 
 static void report_answer(void *context, int status)
@@ -258,15 +315,20 @@ static int forward(struct connection *connection)
     return exchange.reply.client_stays;
 }
 
+static struct route base_route(const struct entrance *base)
+{
+    return (struct route){ base->host, true, base->port };
+}
+
 /* A client that ignores no_proxy asks the proxy's own port for a base URL. */
-static const struct route *find_base(const struct connection *connection)
+static const struct entrance *find_base(const struct connection *connection)
 {
     const struct endpoint *host = &connection->request->host;
     if (connection->route.host.port || !endpoint_is_loopback(host) ||
         rules_reach(&connection->policy->rules, host) != REACH_NONE)
         return NULL;
-    VEC_EACH (base, &connection->service->bases)
-        if (base->listener == host->port)
+    VEC_EACH (base, connection->service->spec.entrances)
+        if (base->kind == ENTRANCE_BASE_URL && base->port == host->port)
             return base;
     return NULL;
 }
@@ -276,14 +338,19 @@ static int serve_request(struct connection *connection)
 {
     struct request *request = connection->request;
     TRY(read_head(connection));
+    const char *host = http_get(&request->head, "Host") ?: "";
+    if (connection->named_port && !connection->route.host.port)
+        TRY(take_name(connection, host, strlen(host)));
     TRY(request_locate(request, connection->policy, &connection->route));
-    const struct route *base = find_base(connection);
-    if (base && request->connect) {
-        connection->route = *base;
-        return confirm_tunnel(connection) < 0 ? fail_bare(ECANCELED) : 1;
+    const struct entrance *base = find_base(connection);
+    if (base) {
+        struct route route = base_route(base);
+        if (request->connect) {
+            connection->route = route;
+            return confirm_tunnel(connection) < 0 ? fail_bare(ECANCELED) : 1;
+        }
+        TRY(request_locate(request, connection->policy, &route));
     }
-    if (base)
-        TRY(request_locate(request, connection->policy, base));
     int verdict = request_judge(request, connection->policy);
     TRY(verdict);
     if (request->connect)
@@ -314,15 +381,18 @@ static struct connection connection_new(struct service *service, int fd)
     };
 }
 
-void connection_serve(struct service *service, int fd, const struct route *route)
+void connection_serve(struct service *service, int fd, const struct entrance *entrance)
 {
     struct connection connection = connection_new(service, fd);
-    connection.route = *route;
-    for (int r = 1; r > 0;) {
+    connection.route = entrance->kind == ENTRANCE_BASE_URL ? base_route(entrance)
+                                                           : (struct route){ entrance->host };
+    connection.named_port = entrance->kind == ENTRANCE_NAMES ? entrance->port : 0;
+    bool is_unaware = entrance->kind == ENTRANCE_NAMES || entrance->kind == ENTRANCE_ADDRESS;
+    for (int r = 1; r > 0; is_unaware = false) {
         AUTO(request) struct request request = { 0 };
         connection.request = &request;
         connection.answered = false;
-        r = serve_request(&connection);
+        r = is_unaware ? serve_unaware(&connection) : serve_request(&connection);
         if (r < 0 && r != -ECANCELED)
             refuse(&connection, r);
         connection.request = NULL;

@@ -1,23 +1,9 @@
-/* One client of the proxy, from its first byte to its last. */
+/* One client that speaks HTTP or TLS, from its first byte to its last. */
 #pragma once
 
-#include "sandbox/proxy/authority.h"
-#include "sandbox/proxy/proxy.h"
-#include "sandbox/proxy/request.h"
-#include "sandbox/proxy/upstream.h"
-#include "sandbox/proxy/vault.h"
-
-/* What all connections share. */
-struct service {
-    struct proxy_spec spec;
-    struct authority *authority; /* NULL unless the policy decrypts */
-    struct vault *vault;
-    struct dialer dialer;
-    pthread_mutex_t reporting;
-    VEC(struct route) bases; /* of the base URLs */
-};
+#include "sandbox/proxy/service.h"
 
 /* Borrows the socket, which is non-blocking. It waits, so each connection has a thread. */
-void connection_serve(struct service *service, int fd, const struct route *route);
+void connection_serve(struct service *service, int fd, const struct entrance *entrance);
 /* Tells a client that there are too many others, without waiting. */
 void connection_turn_away(struct service *service, int fd);

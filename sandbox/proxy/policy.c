@@ -195,14 +195,6 @@ bool proxy_policy_needs_bundle(const struct proxy_policy *policy)
     return proxy_policy_decrypts(policy) || (policy->rules.count && trust_is_custom(&policy->env));
 }
 
-size_t proxy_policy_listeners(const struct proxy_policy *policy)
-{
-    size_t count = 1;
-    VEC_EACH (credential, &policy->credentials)
-        count += credential->base_url_env != NULL;
-    return count;
-}
-
 void proxy_policy_environment(const struct proxy_policy *policy, const uint16_t *ports,
                               const char *bundle, struct strings *env)
 {

@@ -36,11 +36,8 @@ int proxy_policy_resolve(struct proxy_policy *policy, const char *worktree,
 bool proxy_policy_decrypts(const struct proxy_policy *policy);
 /* Whether the sandbox needs the bundle of certificates: for that, or for the host's extra ones. */
 bool proxy_policy_needs_bundle(const struct proxy_policy *policy);
-/* How many listeners the proxy needs on 127.0.0.1 in the sandbox: one for the proxy's own port,
- * and then one for each baseUrlEnv. */
-size_t proxy_policy_listeners(const struct proxy_policy *policy);
 /* Sets the sandbox's proxy variables, placeholders and base URLs in `env`, over all that is
- * there but no_proxy. `ports` are those of the listeners. `bundle` is the path at which the sandbox
- * sees the bundle from proxy_open; with NULL the certificate variables are left alone. */
+ * there but no_proxy. `ports` are those of the first entrances. `bundle` is the path at which the
+ * sandbox sees the bundle from proxy_open; with NULL the certificate variables are left alone. */
 void proxy_policy_environment(const struct proxy_policy *policy, const uint16_t *ports,
                               const char *bundle, struct strings *env);

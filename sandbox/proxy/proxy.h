@@ -2,10 +2,10 @@
  * process alone ever holds the key of the run's certificate authority. */
 #pragma once
 
-#include "sandbox/proxy/policy.h"
+#include "sandbox/proxy/entrance.h"
 
 enum proxy_outcome {
-    PROXY_PASSED,  /* sent on; a tunnel is one event, with the method CONNECT */
+    PROXY_PASSED,  /* sent on; a tunnel is one event, CONNECT, and so is a FORWARD */
     PROXY_REFUSED, /* by a rule or a person, or as malformed */
     PROXY_FAILED,  /* granted, but the host or a credential's command failed */
     PROXY_WAITING, /* parked for a person; one of the others follows */
@@ -30,6 +30,11 @@ struct proxy_spec {
     void (*report)(void *context, const struct proxy_event *event);
     void (*finish)(void *context); /* after the last event */
     void *context;
+    const struct forwards *forwards;
+    struct entrances *entrances; /* planned from the policy and those */
+    /* Answers a request of the guest's. Called from any thread. */
+    void (*answer)(const char *top, const struct buf *request, struct buf *reply);
+    const char *top; /* where the workspace stands in the sandbox */
 };
 
 struct proxy;
@@ -41,5 +46,5 @@ struct proxy;
  * their kin name. */
 int proxy_open(const struct proxy_spec *spec, struct buf *bundle, struct proxy **out);
 /* Serves until `stop` is readable or hung up (a pipe, a pidfd), then ends every connection.
- * Borrows proxy_policy_listeners() listening sockets, in that order. The caller ignores SIGPIPE. */
-int proxy_serve(struct proxy *proxy, const int *listeners, int stop);
+ * The entrances are open by now. The caller ignores SIGPIPE. */
+int proxy_serve(struct proxy *proxy, int stop);

@@ -74,7 +74,6 @@ int resolve_host(const char *host, int stop, int64_t deadline, struct addresses 
         out->count = 0;
         return ask_resolver(host, stop, deadline, out);
     }
-    address_parse("127.0.0.1", &out->items[0]);
-    address_parse("::1", &out->items[out->count++]);
+    *out = (struct addresses){ { LOOPBACK_V4, LOOPBACK_V6 }, 2 };
     return 0;
 }

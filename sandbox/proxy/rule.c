@@ -183,6 +183,17 @@ enum reach rules_reach(const struct rules *rules, const struct endpoint *host)
     return reach;
 }
 
+bool rules_cover_name(const struct rules *rules, const struct endpoint *name, bool any)
+{
+    struct endpoint host = *name;
+    VEC_EACH (rule, rules) {
+        host.port = rule->host.port;
+        if ((any || *rule->host.host) && covers_host(rule, &host))
+            return true;
+    }
+    return false;
+}
+
 bool rules_need_path(const struct rules *rules, const struct endpoint *host, const char *method)
 {
     bool some_paths = false, every_path = false;

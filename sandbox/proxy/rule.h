@@ -35,6 +35,8 @@ int rules_add(struct rules *rules, enum proxy_grant grant, const char *text);
 void rules_drop(struct rules *list);
 
 enum reach rules_reach(const struct rules *rules, const struct endpoint *host);
+/* Whether some rule covers this name, at any port. A rule for `*` counts only with `any`. */
+bool rules_cover_name(const struct rules *rules, const struct endpoint *name, bool any);
 /* Whether the verdict on this method at this host depends on the path. */
 bool rules_need_path(const struct rules *rules, const struct endpoint *host, const char *method);
 /* `path` is normalised, strictly if rules_need_path(). */

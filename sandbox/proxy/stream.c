@@ -32,28 +32,15 @@ int socket_port(int fd)
     return ntohs(address.sin_port);
 }
 
-int socket_accept_each(const int *listeners, size_t count, int stop, admit_fn *admit, void *context)
+int socket_accept(int listener)
 {
-    AUTO(mem) struct pollfd *fds = xcalloc(count + 1, sizeof *fds);
-    for (size_t i = 0; i <= count; i++)
-        fds[i] = (struct pollfd){ i < count ? listeners[i] : stop, POLLIN, 0 };
-    while (TEMP_FAILURE_RETRY(poll(fds, count + 1, -1)) >= 0) {
-        if (fds[count].revents)
-            return 0;
-        for (size_t i = 0; i < count; i++) {
-            if (!fds[i].revents)
-                continue;
-            int fd = accept4(listeners[i], NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK);
-            if (fd >= 0) {
-                setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){ 1 }, sizeof(int));
-                admit(context, i, fd);
-            } else if (errno != EAGAIN && errno != ECONNABORTED) {
-                /* Out of descriptors or memory: it stays in the queue until another has ended. */
-                poll(NULL, 0, ACCEPT_PAUSE_MS);
-            }
-        }
-    }
-    return fail_cause(errno, "cannot wait for connections");
+    int fd = accept4(listener, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK);
+    int r = fd < 0 ? fail_bare(errno) : fd;
+    if (r >= 0)
+        setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){ 1 }, sizeof(int));
+    else if (r != -EAGAIN && r != -ECONNABORTED)
+        poll(NULL, 0, ACCEPT_PAUSE_MS);
+    return r;
 }
 
 /* -EAGAIN, with what to wait for; 0 at the end of the stream; or -ECONNRESET. */

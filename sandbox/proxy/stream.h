@@ -16,11 +16,9 @@ enum {
 int socket_listen(uint16_t port);
 /* The port that a socket is bound to, or a negative errno. */
 int socket_port(int fd);
-/* Takes over `fd`, a non-blocking connection to the listener of this number. */
-typedef void admit_fn(void *context, size_t listener, int fd);
-/* Accepts connections until `stop`, unless it is -1, is readable or hung up. */
-int socket_accept_each(const int *listeners, size_t count, int stop, admit_fn *admit,
-                       void *context);
+/* A non-blocking connection. Out of descriptors or memory, it pauses and leaves that in the queue.
+ */
+int socket_accept(int listener);
 
 struct stream {
     int fd;   /* non-blocking; borrowed */

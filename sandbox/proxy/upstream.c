@@ -70,18 +70,12 @@ static int secure(struct dialer *dialer, const char *host, struct stream *stream
 
 static int connect_to(const struct address *address, uint16_t port, int stop, int64_t deadline)
 {
-    struct sockaddr_in four = { AF_INET, htons(port) };
-    struct sockaddr_in6 six = { AF_INET6, htons(port) };
-    memcpy(&four.sin_addr, address->bytes + 12, 4);
-    memcpy(&six.sin6_addr, address->bytes, 16);
-    bool old = address_is_v4(address);
-    AUTO(fd)
-    int fd = socket(old ? AF_INET : AF_INET6, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+    struct socket_address to = address_with_port(address, port);
+    AUTO(fd) int fd = socket(to.any.sa_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
     if (fd < 0 || setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){ 1 }, sizeof(int)) < 0 ||
         setsockopt(fd, SOL_SOCKET, SO_KEEPALIVE, &(int){ 1 }, sizeof(int)) < 0)
         return fail_bare(errno);
-    if (connect(fd, old ? (void *)&four : (void *)&six, old ? sizeof four : sizeof six) < 0 &&
-        errno != EINPROGRESS)
+    if (connect(fd, &to.any, to.len) < 0 && errno != EINPROGRESS)
         return fail_bare(errno);
     TRY(stream_wait(stop, (struct pollfd){ fd, POLLOUT, 0 }, (struct pollfd){ -1 }, deadline));
     int error;

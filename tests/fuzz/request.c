@@ -1,5 +1,6 @@
 /* What a sandbox sends to the proxy. Whatever would be sent on must read back as one request that
  * the rules allow, with the real value in no other place than its own. */
+#include "sandbox/proxy/dns.h"
 #include "sandbox/proxy/hello.h"
 #include "sandbox/proxy/swap.h"
 #include "tests/fuzz/fuzz.h"
@@ -81,5 +82,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     serve(text, size, &(struct route){ { "api.example.com", PORT_HTTPS }, true });
     AUTO(buf) struct buf name = { 0 };
     hello_server_name(text, size, &name);
+    struct dns_question question;
+    if (dns_parse(data, size, &question)) {
+        AUTO(buf) struct buf answer = { 0 };
+        dns_answer(data, &question, &LOOPBACK_V4, &answer);
+        assert(question.len <= size && answer.len <= question.len + 16);
+        assert(!dns_parse((const uint8_t *)answer.data, answer.len, &question));
+    }
     return 0;
 }

@@ -1,0 +1,1 @@
+fuzzers += {'guest': files('../../fuzz/guest.c')}

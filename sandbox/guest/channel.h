@@ -13,13 +13,13 @@ enum message_type {
     MESSAGE_FAILED, /* value: a negative errno; body: its text */
 
     /* To the sandbox's first process. */
-    MESSAGE_PREPARE, /* value: how many listeners; body: the version, and whether to make a pty */
-    MESSAGE_RUN,     /* body: see init.h; descriptors: the command's stdin, stdout and stderr */
+    MESSAGE_PREPARE, /* value: whether to make a pty; body: the seccomp filter */
+    MESSAGE_RUN,     /* body: see order.h; descriptors: the command's stdin, stdout and stderr */
     MESSAGE_SIGNAL,  /* value: a signal for the foreground job */
     MESSAGE_END,
 
     /* From it. */
-    MESSAGE_PREPARED, /* descriptors: the listeners, then the pty's master and slave */
+    MESSAGE_PREPARED, /* descriptors: the pty's master and slave */
     MESSAGE_RUNNING,  /* value: 0, or the errno with which the command could not be executed */
     MESSAGE_STOPPED,
     MESSAGE_EXITED, /* value: as from waitpid */
@@ -42,6 +42,8 @@ int channel_send(int channel, const struct message *message);
 int channel_tell(int channel, enum message_type type, int value);
 /* Passes on an error with its message. */
 void channel_fail(int channel, int code);
+/* Ends this process, and first passes on `r` if it is an error. */
+_Noreturn void channel_exit(int channel, int r);
 /* -EPIPE once the other end is closed. MESSAGE_FAILED becomes the error that it carries. */
 int channel_receive(int channel, struct message *out);
 /* The same, and -EPROTO for any other type. */

@@ -1,4 +1,4 @@
-#include "sandbox/launch/channel.h"
+#include "sandbox/guest/channel.h"
 
 #include <sys/socket.h>
 
@@ -26,7 +26,7 @@ int channel_pair(int ends[2])
 int channel_send(int channel, const struct message *message)
 {
     if (message->body.len > MESSAGE_BODY_MAX)
-        return fail(E2BIG, "the command, its environment and the certificates are too large");
+        return fail(E2BIG, "the command and its environment are too large");
     struct header header = { message->type, message->value, message->body.len };
     int r = socket_send(channel, &header, sizeof header, message->fds, message->fd_count);
     if (r >= 0)
@@ -44,6 +44,13 @@ void channel_fail(int channel, int code)
     AUTO(message) struct message message = { .type = MESSAGE_FAILED, .value = code };
     buf_puts(&message.body, error_text(code));
     channel_send(channel, &message);
+}
+
+void channel_exit(int channel, int r)
+{
+    if (r < 0)
+        channel_fail(channel, r);
+    _exit(r < 0 ? EXIT_FAILURE : EXIT_SUCCESS);
 }
 
 int channel_receive(int channel, struct message *out)

@@ -1,22 +1,22 @@
-#include "sandbox/launch/init.h"
+#include "sandbox/guest/init.h"
 
 #include <limits.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
 #include <poll.h>
 #include <pty.h>
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 
-#include "sandbox/launch/channel.h"
-#include "sandbox/launch/child.h"
-#include "sandbox/launch/filter.h"
-#include "sandbox/proxy/stream.h"
+#include "sandbox/guest/channel.h"
+#include "sandbox/guest/order.h"
+#include "sandbox/guest/paths.h"
 #include "util/error.h"
 #include "util/io.h"
-#include "util/text.h"
 #include "util/thread.h"
-#include "util/wire.h"
 
 /* How long processes have to end after SIGTERM. `wsfs kill` keeps its own, shorter, time. */
 #define GRACE (2 * SECOND)
@@ -28,38 +28,6 @@ struct init {
     pid_t command;
     int64_t deadline; /* 0 until the sandbox is ending */
 };
-
-void init_order_encode(const struct init_order *order, struct buf *out)
-{
-    wire_put_text(out, order->dir);
-    wire_put_strings(out, &order->argv);
-    wire_put_strings(out, &order->env);
-    wire_put_strings(out, &order->home_dirs);
-    wire_put_strings(out, &order->home_links);
-    wire_put_text(out, order->bundle);
-    wire_put_text(out, order->git_config);
-}
-
-static int order_decode(const struct buf *body, struct init_order *order)
-{
-    struct wire in = wire_from(body->data, body->len);
-    order->dir = wire_get_text(&in);
-    wire_get_strings(&in, &order->argv);
-    wire_get_strings(&in, &order->env);
-    wire_get_strings(&in, &order->home_dirs);
-    wire_get_strings(&in, &order->home_links);
-    order->bundle = wire_get_text(&in);
-    order->git_config = wire_get_text(&in);
-    return in.bad || !order->argv.count ? fail_bare(EPROTO) : 0;
-}
-
-static void init_order_drop(struct init_order *order)
-{
-    strings_drop(&order->argv);
-    strings_drop(&order->env);
-    strings_drop(&order->home_dirs);
-    strings_drop(&order->home_links);
-}
 
 static int add_terminal(struct init *init, struct message *reply)
 {
@@ -73,48 +41,24 @@ static int add_terminal(struct init *init, struct message *reply)
     return 0;
 }
 
+static int install_filter(const struct buf *program)
+{
+    struct sock_fprog filter = { program->len / sizeof(struct sock_filter), (void *)program->data };
+    /* Before Linux 5.16 a filter also turns on a slow mitigation, unless asked not to. */
+    if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) < 0 ||
+        syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_SPEC_ALLOW, &filter) < 0)
+        return fail_cause(errno, "cannot install a seccomp filter");
+    return 0;
+}
+
 static int prepare(struct init *init)
 {
-    AUTO(message) struct message request = { 0 };
+    AUTO(message) struct message request = { 0 }, reply = { .type = MESSAGE_PREPARED };
     TRY(channel_expect(CHANNEL_FD, MESSAGE_PREPARE, &request));
-    struct wire in = wire_from(request.body.data, request.body.len);
-    if (!text_equal(wire_get_text(&in), WSFS_VERSION))
-        return fail(EPROTO, "wsfs was replaced by another version; start it again");
-    if (request.value > MESSAGE_FDS_MAX - 2)
-        return fail(E2BIG, "too many credentials have a baseUrlEnv; at most %d may",
-                    MESSAGE_FDS_MAX - 3);
-    AUTO(message) struct message reply = { .type = MESSAGE_PREPARED };
-    for (int i = 0; i < request.value; i++) {
-        int fd = socket_listen(0);
-        if (fd < 0)
-            return fail_cause(fd, "cannot listen in the sandbox's network");
-        reply.fds[reply.fd_count++] = fd;
-    }
-    if (wire_get(&in))
+    if (request.value)
         TRY(add_terminal(init, &reply));
-    TRY(filter_install());
+    TRY(install_filter(&request.body));
     return channel_send(CHANNEL_FD, &reply);
-}
-
-static int write_file(const char *path, const char *text)
-{
-    int r = *text ? io_replace_file(AT_FDCWD, path, text, strlen(text), 0444) : 0;
-    return r < 0 ? fail_cause(r, "cannot write %s in the sandbox", path) : 0;
-}
-
-/* Whatever the agent has put in the way stays: it is the agent's home. */
-static void furnish_home(const struct init_order *order)
-{
-    AUTO(fd) int home = open(SANDBOX_HOME, O_PATH | O_CLOEXEC);
-    VEC_EACH (dir, &order->home_dirs)
-        io_make_dirs(home, *dir, 0700);
-    for (size_t i = 0; i + 1 < order->home_links.count; i += 2) {
-        const char *name = order->home_links.items[i], *target = order->home_links.items[i + 1];
-        AUTO(mem) char *parent = xmemdup(name, path_name(name) - name);
-        if (symlinkat(target, home, name) < 0 && errno == ENOENT &&
-            io_make_dirs(home, parent, 0700) == 0 && symlinkat(target, home, name) < 0)
-            continue;
-    }
 }
 
 static int become_command(const struct init *init, const struct init_order *order, const int *fds)
@@ -154,10 +98,11 @@ static int run(struct init *init)
     AUTO(message) struct message request = { 0 };
     AUTO(init_order) struct init_order order = { 0 };
     TRY(channel_expect(CHANNEL_FD, MESSAGE_RUN, &request));
-    TRY(request.fd_count == 3 ? order_decode(&request.body, &order) : fail_bare(EPROTO));
-    TRY(write_file(SANDBOX_BUNDLE, order.bundle));
-    TRY(write_file(SANDBOX_GIT_CONFIG, order.git_config));
-    furnish_home(&order);
+    TRY(request.fd_count == 3 ? init_order_decode(&request.body, &order) : fail_bare(EPROTO));
+    /* Whatever the agent has put in the way stays: it is the agent's home. */
+    AUTO(fd) int home = open(SANDBOX_HOME, O_PATH | O_CLOEXEC);
+    VEC_EACH (dir, &order.home_dirs)
+        io_make_dirs(home, *dir, 0700);
     if (chdir(order.dir) < 0)
         return fail(errno, "cannot enter %s in the workspace: %s; start from another directory",
                     order.dir, strerror(errno));
@@ -254,9 +199,7 @@ static int serve(void)
     return watch(&init);
 }
 
-int init_main(void)
+void init_main(void)
 {
-    if (getpid() != 1)
-        return fail(EINVAL, "only 'wsfs run' starts this command");
-    child_exit(CHANNEL_FD, serve());
+    channel_exit(CHANNEL_FD, serve());
 }

@@ -1,0 +1,46 @@
+/* The program in a sandbox: its first process, and the `wsfs` on its PATH. */
+#include <signal.h>
+#include <stdio.h>
+
+#include "sandbox/guest/init.h"
+#include "sandbox/guest/worktrees.h"
+#include "util/error.h"
+#include "util/text.h"
+
+enum {
+    EXIT_ERROR = 2
+};
+
+static const char help[] =
+    "This is the wsfs of a sandbox. It acts only on the workspace that it runs in.\n"
+    "\n"
+    "  wsfs hook create|remove   Give a harness's subagent a git worktree in this workspace\n"
+    "\n"
+    "The other commands are a person's, outside the sandbox.\n";
+
+static int dispatch(int count, char **words)
+{
+    const char *command = count ? words[0] : "help";
+    if (text_equal(command, "--version"))
+        return puts("wsfs " WSFS_VERSION) < 0;
+    if (text_equal(command, "help") || text_equal(count ? words[count - 1] : "", "--help"))
+        return fputs(help, stdout) < 0;
+    if (!text_equal(command, "hook"))
+        return fail(EPERM, "'%s' is not available in a sandbox; see 'wsfs help'", command);
+    if (count != 2)
+        return fail(EINVAL, "usage: wsfs hook create|remove");
+    return worktrees_run_hook(words[1]);
+}
+
+int main(int argc, char **argv)
+{
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGCHLD, SIG_DFL);
+    if (getpid() == 1 && argc == 2 && text_equal(argv[1], "sandbox-init"))
+        init_main();
+    int status = argc < 1 ? fail_bare(EINVAL) : dispatch(argc - 1, argv + 1);
+    if (status >= 0)
+        return status;
+    fprintf(stderr, "wsfs: %s\n", error_text(status));
+    return EXIT_ERROR;
+}

@@ -1,0 +1,90 @@
+#include "sandbox/launch/system_files.h"
+
+#include <pwd.h>
+
+#include "sandbox/guest/paths.h"
+#include "sandbox/proxy/names.h"
+#include "sandbox/proxy/trust.h"
+#include "util/text.h"
+
+enum {
+    JAVA_STORES_MAX = 32,
+};
+
+#define CACERTS "{,jre/}lib/security/cacerts"
+
+static int add_text(struct sandbox_layout *layout, const char *path, const char *text)
+{
+    return layout_add_data(layout, path, text, strlen(text), 0444);
+}
+
+/* Where the host's leads, if it has one: /etc is read-only. */
+static int replace(struct sandbox_layout *layout, const char *path, const char *text)
+{
+    AUTO(mem) char *real = realpath(path, NULL);
+    return real ? add_text(layout, real, text) : 0;
+}
+
+/* Programs that ask the system for the user's home get the private one. The user may also come
+ * from a directory service, whose socket the sandbox lacks. */
+static void write_accounts(const char *home, struct buf *out)
+{
+    char storage[4096];
+    struct passwd entry, *user = NULL;
+    getpwuid_r(getuid(), &entry, storage, sizeof storage, &user);
+    buf_printf(out, "%s:x:%u:%u:%s:%s:%s\n", user ? user->pw_name : "user", getuid(), getgid(),
+               user ? user->pw_gecos : "", strpbrk(home, ":\n") ? SANDBOX_HOME : home,
+               user ? user->pw_shell : "/bin/sh");
+    if (getuid() != 0)
+        buf_puts(out, "root:x:0:0:root:/root:/bin/sh\n");
+    buf_puts(out, "nobody:x:65534:65534:nobody:/nonexistent:/bin/false\n");
+}
+
+int system_files_add(struct sandbox_layout *layout, const struct proxy_spec *proxy,
+                     const struct address *own, const char *git_config)
+{
+    AUTO(buf) struct buf accounts = { 0 }, hosts = { 0 };
+    write_accounts(layout_home(layout), &accounts);
+    names_write_hosts(proxy->policy, proxy->forwards, &hosts);
+    AUTO(mem) char *resolver = xformat("nameserver %s\nsearch .\n", address_show(own).text);
+    TRY(replace(layout, "/etc/passwd", accounts.data));
+    TRY(replace(layout, "/etc/hosts", hosts.data));
+    TRY(replace(layout, "/etc/resolv.conf", resolver));
+    return add_text(layout, SANDBOX_GIT_CONFIG, git_config);
+}
+
+static void find_java_stores(const struct sandbox_layout *layout, struct strings *out)
+{
+    const char *chosen = getenv("JAVA_HOME");
+    if (chosen && *chosen == '/')
+        layout_find_matches(chosen, CACERTS, out);
+    layout_find_matches("/etc", "{ssl/certs,pki}/java/cacerts", out);
+    layout_find_matches("/usr", "{lib/jvm,lib64/jvm,java}/*/" CACERTS, out);
+    /* A JDK, a folder of them, or a toolchain manager's. */
+    VEC_EACH (place, &layout->places)
+        if (place->kind == PLACE_SHARED && !path_within(place->path, "/usr") &&
+            !path_within(place->path, "/sys") && !path_within(place->path, "/etc") &&
+            !text_ends(place->path, "/store"))
+            layout_find_matches(
+                place->path, "{,*{jdk,jre,java}*/,{,installs/}java/*/,{,envs/*/}lib/jvm/}" CACERTS,
+                out);
+}
+
+int system_files_add_trust(struct sandbox_layout *layout, const struct buf *bundle)
+{
+    TRY(add_text(layout, SANDBOX_BUNDLE, bundle->data));
+    for (const char *const *path = trust_system_bundles; *path; path++)
+        TRY(replace(layout, *path, bundle->data));
+    AUTO(strings) struct strings found = { 0 }, stores = { 0 };
+    find_java_stores(layout, &found);
+    VEC_EACH (path, &found)
+        if (layout_shares(layout, *path) && !strings_has(&stores, *path) &&
+            stores.count < JAVA_STORES_MAX)
+            strings_add(&stores, *path);
+    AUTO(buf) struct buf store = { 0 };
+    if (stores.count)
+        trust_write_java_store(bundle->data, &store);
+    VEC_EACH (path, &stores)
+        TRY(layout_add_data(layout, *path, store.data, store.len, 0444));
+    return 0;
+}

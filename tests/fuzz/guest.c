@@ -1,0 +1,35 @@
+/* What a sandbox sends to its run. Every reply is well-formed and bounded, and names no path
+ * outside the workspace's worktrees. */
+#include "sandbox/guest/outside.h"
+#include "sandbox/launch/guest_requests.h"
+#include "tests/fuzz/fuzz.h"
+#include "util/text.h"
+
+static void check(const struct buf *request)
+{
+    AUTO(buf) struct buf reply = { 0 };
+    guest_request_answer("/work", request, &reply);
+    struct wire in = wire_from(reply.data, reply.len);
+    bool failed = wire_get(&in);
+    const char *first = wire_get_text(&in);
+    if (!failed) {
+        AUTO(mem) char *path = path_join("/work/" WORKTREES_FOLDER, first);
+        assert(*first && !strchr(first, '/') && !text_equal(first, ".."));
+        const char *given = wire_get_text(&in), *repository = wire_get_text(&in);
+        assert(text_equal(given, path) && path_within(repository, "/work"));
+    }
+    assert(!in.bad && !in.left && reply.len <= OUTSIDE_MESSAGE_MAX);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    check(&(struct buf){ (char *)data, size });
+    for (const char *const *action = ARGV("create", "remove"); *action; action++) {
+        AUTO(buf) struct buf request = { 0 };
+        wire_put(&request, OUTSIDE_HOOK);
+        wire_put_text(&request, *action);
+        wire_put_bytes(&request, data, size);
+        check(&request);
+    }
+    return 0;
+}
