@@ -16,7 +16,7 @@ class Handler(http.server.BaseHTTPRequestHandler):
     do_DELETE = do_GET
 
 
-server = http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+server = http.server.ThreadingHTTPServer((sys.argv[2], 0), Handler)
 with open(sys.argv[1] + ".port", "w") as port:
     port.write(str(server.server_port))
 server.serve_forever()

@@ -128,16 +128,16 @@ absent_from_git() {
 	absent "$1" "$T/objects"
 }
 
-# serve NAME: starts echo-server.py and sets ADDRESS. Its requests are in $T/NAME.log.
+# serve NAME [LOOPBACK_ADDRESS]: starts echo-server.py and sets ADDRESS. Its requests are in $T/NAME.log.
 serve() {
 	touch "$T/$1.log"
-	python3 "$(dirname "$CASE_LIB")/echo-server.py" "$T/$1" 2>/dev/null &
+	python3 "$(dirname "$CASE_LIB")/echo-server.py" "$T/$1" "${2:-127.0.0.1}" 2>/dev/null &
 	until [ -s "$T/$1.port" ]; do
 		kill -0 $! 2>/dev/null || fail "the echo server did not start"
 		sleep 0.05
 	done
 	# shellcheck disable=SC2034
-	ADDRESS=127.0.0.1:$(<"$T/$1.port")
+	ADDRESS=${2:-127.0.0.1}:$(<"$T/$1.port")
 }
 
 # kill_daemon: as a crash would end it.
