@@ -140,6 +140,21 @@ serve() {
 	ADDRESS=${2:-127.0.0.1}:$(<"$T/$1.port")
 }
 
+# own_network: sets OFFLINE, the words that run a command as this user in a network with nothing but
+# loopback. A daemon cannot mount from in there, so this starts the current repository's.
+OFFLINE=()
+own_network() {
+	local make=() enter=()
+	[ "$EUID" = 0 ] || make=(--map-current-user --keep-caps) enter=(--user --preserve-credentials)
+	wsfs fork keeps-the-daemon >/dev/null 2>&1
+	unshare "${make[@]}" --net sh -c "ip link set lo up && touch '$T/network' && exec setpriv --ambient-caps -all sleep infinity" &
+	until [ -e "$T/network" ]; do
+		kill -0 $! 2>/dev/null || fail "cannot make a network"
+		sleep 0.02
+	done
+	OFFLINE=(nsenter --target $! --net "${enter[@]}")
+}
+
 # kill_daemon: as a crash would end it.
 kill_daemon() {
 	local pid

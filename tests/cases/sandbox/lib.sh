@@ -38,7 +38,7 @@ certify() {
 # start NAME: runs server.py, with TLS if there is a $T/NAME.pem. Sets PORT and ADDRESS.
 start() {
 	touch "$T/$1.log"
-	python3 "$HERE/server.py" "$T/$1" 2>"$T/$1.err" &
+	"${OFFLINE[@]}" python3 "$HERE/server.py" "$T/$1" 2>"$T/$1.err" &
 	await test -s "$T/$1.port"
 	PORT=$(<"$T/$1.port")
 	ADDRESS=127.0.0.1:$PORT

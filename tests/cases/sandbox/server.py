@@ -2,7 +2,8 @@
 
 A stand-in for an API, a git host, a registry and a company's proxy, on loopback. It writes its port
 to PREFIX.port and each request to PREFIX.log, and speaks TLS if there is a PREFIX.pem. The last
-part of a path picks the answer; the usual one echoes the request.
+part of a path picks the answer; the usual one echoes the request. As a proxy it takes every name
+for loopback, and port 443 for $PORT_443.
 """
 import base64
 import gzip
@@ -125,7 +126,9 @@ class Handler(http.server.BaseHTTPRequestHandler):
 
     def tunnel(self):
         self.close_connection = True
-        with socket.create_connection(("127.0.0.1", int(self.path.rsplit(":")[-1]))) as far:
+        port = self.path.rsplit(":")[-1]
+        port = os.environ["PORT_443"] if port == "443" else port
+        with socket.create_connection(("127.0.0.1", int(port))) as far:
             self.wfile.write(b"HTTP/1.1 200 OK\r\n\r\n")
             other = {far: self.connection, self.connection: far}
             while data := (ready := select.select(other, [], [])[0][0]).recv(65536):
