@@ -5,23 +5,61 @@ import subprocess
 import threading
 from contextlib import ExitStack
 from functools import partial
+from pathlib import Path
 
 from places import Bench, Workspace, first_workspace
 from report import WSFS, Row, Table
 from scale import generated
-from system import MB, descendants, expect, memory, run, timed
+from system import MB, Word, descendants, expect, memory, run, timed
 
 BUBBLEWRAP = "bwrap --unshare-all --ro-bind / / --dev /dev --proc /proc true".split()
 
 
+# Folders as a year of use leaves them: how many, and the files in each.
+CACHES = [
+    (".npm/_cacache/content-v2/sha512/{:02x}", 256, "a"), (".npm/_npx/{}", 20, "package.json"),
+    (".local/share/pnpm/store/v10/files/{:02x}", 256, "a"), (".cache/pnpm/metadata/{}", 500, "a"),
+    (".cache/yarn/v6/npm-{}", 2000, "a"), (".yarn/berry/cache/{}", 2000, "a"),
+    (".bun/install/cache/package@{}", 2000, "a"), (".cargo/registry/src/index/{}", 1000, "a"),
+    (".cargo/git/db/crate-{}", 20, "config FETCH_HEAD"),
+    (".cargo/git/checkouts/crate-{}/commit/.git", 20, "config FETCH_HEAD"),
+    ("go/pkg/mod/example.com/{}", 500, "a"), ("go/pkg/mod/cache/vcs/{}", 20, "config"),
+    (".cache/go-build/{:02x}", 256, "a"), (".m2/repository/org/{}", 500, "a"),
+    (".gradle/caches/modules-2/files-2.1/{}", 500, "a"), (".gradle/wrapper/dists/{}", 3, "a"),
+    (".cache/pip/http-v2/{:x}", 16, "a"), (".cache/uv/archive-v0/{}", 1000, "a"),
+    (".cache/ccache/{:x}", 16, "a"), (".cache/ms-playwright/chromium-{}", 3, "a"),
+]
+
+
+def filled_home(bench: Bench) -> Path:
+    home = bench.new_directory()
+    for pattern, count, names in CACHES:
+        for number in range(count):
+            folder = home / pattern.format(number)
+            folder.mkdir(parents=True)
+            for name in names.split():
+                (folder / name).write_text("cached")
+    return home
+
+
 def start(bench: Bench, table: Table, stack: ExitStack) -> None:
     workspace = first_workspace(bench, generated(bench), stack)
-    enter = partial(workspace.wsfs, "run", workspace.name, "--", "true")
-    enter()
-    row = Row("`wsfs run a -- true`", 10, "bare bubblewrap")
+    home, tools = filled_home(bench), Path(os.environ["BENCH_TOOLS"])
+    kept = ["PATH", "WSFS_MOUNTS", "GIT_CONFIG_NOSYSTEM", "GIT_CONFIG_GLOBAL"]
+    at_home = partial(run, "env", "-i", f"HOME={home}", *(f"{n}={os.environ[n]}" for n in kept),
+                      cwd=workspace.repository)
+    enter = ["wsfs", "run", workspace.name, "--"]
+    expect(at_home(*enter, "cat", home / ".m2/repository/org/0/a") == "cached", "the caches")
+    runtime: list[Word] = [tools / "conda/bin/node",
+                           tools / "node_modules/@anthropic-ai/sandbox-runtime/dist/cli.js", "true"]
+    bare = Row("`wsfs run a -- true`, with twelve tools' caches", 12, "bare bubblewrap")
+    other = Row("The same", 0.5, "sandbox-runtime")
     for _ in range(5 * bench.rounds):
-        table.add(row, "bare bubblewrap", timed(partial(run, *BUBBLEWRAP)))
-        table.add(row, WSFS, timed(enter))
+        table.add(bare, "bare bubblewrap", timed(partial(at_home, *BUBBLEWRAP)))
+        table.add(other, "sandbox-runtime", timed(partial(at_home, *runtime)))
+        seconds = timed(partial(at_home, *enter, "true"))
+        table.add(bare, WSFS, seconds)
+        table.add(other, WSFS, seconds)
 
 
 class Download(http.server.BaseHTTPRequestHandler):
