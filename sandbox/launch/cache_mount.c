@@ -60,8 +60,17 @@ int cache_mount_overlay(const struct sandbox_layout *layout, const struct sandbo
     int masked = make_mask(layout, cache, "mask");
     TRY(masked);
     AUTO(mem) char *lower = xformat("lowerdir=%s/proc/self/fd/%d", masked ? "mask:" : "", source);
-    return graft_new("overlay", ARGV(lower, ("upperdir=" CACHE_CHANGES), "workdir=work",
-                                     "userxattr", "index=off", "volatile"));
+    int tree = graft_new("overlay", ARGV(lower, ("upperdir=" CACHE_CHANGES), "workdir=work",
+                                         "userxattr", "index=off", "volatile"));
+    /* The kernel makes this with no rights, which would stop `rm -r` and `cp -a` of the repository.
+     */
+    if (tree >= 0)
+        for (const char *const *dir =
+                 ARGV("work/work", "work/work/incompat", "work/work/incompat/volatile",
+                      "work/work/incompat/volatile/dirty");
+             *dir; dir++)
+            chmod(*dir, 0700);
+    return tree;
 }
 
 int cache_mount_read_only(const struct sandbox_layout *layout, const struct sandbox_place *cache)
