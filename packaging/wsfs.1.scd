@@ -125,6 +125,15 @@ These may repeat.
 *wsfs.sandbox.share*
 	Another file or directory to show, read-only.
 
+*wsfs.sandbox.cache*
+	Another directory to show, copy-on-write for each workspace.
+
+*wsfs.sandbox.packageCaches*
+	With _false_, the caches of npm, cargo and other package managers stay out.
+
+*wsfs.sandbox.forward*
+	Like *--forward*. A service that is not listening is left out.
+
 *wsfs.sandbox.env*
 	_NAME_ or _NAME_=_VALUE_ to pass in, like *--env*.
 
