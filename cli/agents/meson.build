@@ -3,6 +3,7 @@ commands += files(
   'commands.c',
   'forwards.c',
   'git_settings.c',
+  'guest.c',
   'home_files.c',
   'job.c',
   'profiles.c',

@@ -2,6 +2,7 @@
 
 #include <sys/wait.h>
 
+#include "cli/agents/guest.h"
 #include "cli/agents/requests.h"
 #include "sandbox/launch/launch.h"
 #include "util/text.h"
@@ -44,6 +45,8 @@ int agent_session_run(const struct cli *cli, struct setup *setup,
         text_shell_quote(&label, *word);
     }
     struct request_log log = { &cli->repo, workspace->name, buf_text(&label) };
+    struct guest guest = { &cli->repo, workspace };
+    struct guest_service service = guest_service(&guest);
     struct launch launch = {
         .store = cli->repo.store,
         .id = workspace->id,
@@ -55,7 +58,7 @@ int agent_session_run(const struct cli *cli, struct setup *setup,
         .home_dirs = &setup->home_dirs,
         .git_config = buf_text(&setup->git_config),
         .proxy = { setup->policy, workspace->name, approvals, request_log_report,
-                   request_log_finish, &log, &setup->forwards, .top = cli->repo.worktree },
+                   request_log_finish, &log, &setup->forwards, .guest_service = &service },
         .say = cli_say,
         .publisher = session->publisher,
         .lifeline = session->lifeline,

@@ -2,6 +2,7 @@
 #include <signal.h>
 #include <stdio.h>
 
+#include "sandbox/guest/comments.h"
 #include "sandbox/guest/init.h"
 #include "sandbox/guest/worktrees.h"
 #include "util/error.h"
@@ -14,7 +15,9 @@ enum {
 static const char help[] =
     "This is the wsfs of a sandbox. It acts only on the workspace that it runs in.\n"
     "\n"
-    "  wsfs hook create|remove   Give a harness's subagent a git worktree in this workspace\n"
+    "  wsfs comments [--json]          Show the reviewer's open comments\n"
+    "  wsfs comments --reply ID TEXT   Answer one\n"
+    "  wsfs hook create|remove         Give a harness's subagent a git worktree here\n"
     "\n"
     "The other commands are a person's, outside the sandbox.\n";
 
@@ -25,6 +28,8 @@ static int dispatch(int count, char **words)
         return puts("wsfs " WSFS_VERSION) < 0;
     if (text_equal(command, "help") || text_equal(count ? words[count - 1] : "", "--help"))
         return fputs(help, stdout) < 0;
+    if (text_equal(command, "comments"))
+        return guest_comments((const char *const *)words + 1);
     if (!text_equal(command, "hook"))
         return fail(EPERM, "'%s' is not available in a sandbox; see 'wsfs help'", command);
     if (count != 2)

@@ -10,13 +10,17 @@
 #define WORKTREES_FOLDER ".claude/worktrees"
 
 enum {
-    OUTSIDE_MESSAGE_MAX = 64 << 10,
+    OUTSIDE_MESSAGE_MAX = 1 << 20,
 };
 
 enum outside_kind {
     /* Takes a hook's action and its input. Gives the worktree's name, its path, and a directory of
      * the repository to which it belongs. */
     OUTSIDE_HOOK = 1,
+    /* Takes whether JSON is wanted. Gives the open comments, as the text to print. */
+    OUTSIDE_COMMENTS,
+    /* Takes a comment's id and a text. */
+    OUTSIDE_REPLY,
 };
 
 /* *fields points into `reply`. */

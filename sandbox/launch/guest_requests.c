@@ -27,13 +27,42 @@ static int answer_hook(const char *top, struct wire *in, struct buf *reply)
     return 0;
 }
 
-void guest_request_answer(const char *top, const struct buf *request, struct buf *reply)
+static int answer_comments(const struct guest_service *service, struct wire *in, struct buf *reply)
+{
+    AUTO(buf) struct buf text = { 0 };
+    TRY(service->list_comments(service->context, wire_get(in), &text));
+    wire_put_text(reply, buf_text(&text));
+    return 0;
+}
+
+static int answer_reply(const struct guest_service *service, struct wire *in)
+{
+    const char *id = wire_get_text(in), *text = wire_get_text(in);
+    return in->bad ? fail_bare(EPROTO) : service->reply(service->context, id, text);
+}
+
+static int answer(const struct guest_service *service, UNUSED pid_t caller, struct wire *in,
+                  struct buf *reply)
+{
+    switch (wire_get(in)) {
+    case OUTSIDE_HOOK:
+        return answer_hook(service->top, in, reply);
+    case OUTSIDE_COMMENTS:
+        return answer_comments(service, in, reply);
+    case OUTSIDE_REPLY:
+        return answer_reply(service, in);
+    default:
+        return fail(EINVAL, "there is no such request");
+    }
+}
+
+void guest_request_answer(const void *service, pid_t caller, const struct buf *request,
+                          struct buf *reply)
 {
     struct wire in = wire_from(request->data, request->len);
     wire_put(reply, 0);
     int r = request->len > OUTSIDE_MESSAGE_MAX ? fail(EMSGSIZE, "the request is too large")
-            : wire_get(&in) == OUTSIDE_HOOK    ? answer_hook(top, &in, reply)
-                                               : fail(EINVAL, "there is no such request");
+                                               : answer(service, caller, &in, reply);
     if (r >= 0)
         return;
     AUTO(mem) char *cut = xformat("%.*s", PATH_MAX, error_text(r)), *text = text_safe(cut);

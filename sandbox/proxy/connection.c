@@ -64,7 +64,8 @@ static void report(struct connection *connection, enum proxy_outcome outcome, in
                                  request->host.port ? host.text : "",
                                  path,
                                  request->credential ?: "",
-                                 why };
+                                 why,
+                                 socket_peer_port(connection->client.fd) };
     service_report(connection->service, &event);
 }
 

@@ -17,6 +17,7 @@
 
 enum {
     CONNECTIONS_MAX = 1024,
+    GUESTS_MAX = 16,
     DESCRIPTORS_WANTED = 5 * CONNECTIONS_MAX,
     LATE_STOP_SECONDS = 1,
 };
@@ -24,6 +25,7 @@ enum {
 struct proxy {
     struct service service;
     sem_t room;    /* for how many more connections */
+    sem_t guests;  /* and for how many more of the guest's requests, which are held whole */
     int late_stop; /* a timer: what a command sent to a service as it ended still arrives */
 };
 
@@ -42,6 +44,7 @@ int proxy_open(const struct proxy_spec *spec, struct buf *bundle, struct proxy *
                                        .dialer = { spec->policy, -1, PTHREAD_MUTEX_INITIALIZER },
                                        .reporting = PTHREAD_MUTEX_INITIALIZER };
     sem_init(&proxy->room, false, CONNECTIONS_MAX);
+    sem_init(&proxy->guests, false, GUESTS_MAX);
     if (proxy_policy_decrypts(spec->policy)) {
         TRY(authority_new(&proxy->service.authority));
         TRY(authority_certificate(proxy->service.authority, bundle));
@@ -65,17 +68,23 @@ static void serve_forward(struct proxy *proxy, int fd, const struct forward *for
         stream_relay(&client, &server, 0);
 }
 
-static void serve_guest(const struct service *service, int fd)
+static void serve_guest(struct proxy *proxy, int fd)
 {
+    const struct service *service = &proxy->service;
     AUTO(stream) struct stream guest = { fd, service->dialer.stop };
     int64_t deadline = clock_steady() + service->spec.policy->timeout;
+    struct ucred caller;
+    if (getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &caller, &(socklen_t){ sizeof caller }) < 0)
+        return;
+    TEMP_FAILURE_RETRY(sem_wait(&proxy->guests));
     int r = 0;
     while (r == 0 && guest.in.len <= OUTSIDE_MESSAGE_MAX)
         r = stream_receive(&guest, deadline);
-    if (r < 0 && r != -EPIPE)
-        return;
-    service->spec.answer(service->spec.top, &guest.in, &guest.out);
-    stream_send(&guest, deadline);
+    if (r == 0 || r == -EPIPE) {
+        service->spec.answer(service->spec.guest_service, caller.pid, &guest.in, &guest.out);
+        stream_send(&guest, deadline);
+    }
+    sem_post(&proxy->guests);
 }
 
 static void *serve_connection(void *context)
@@ -85,7 +94,7 @@ static void *serve_connection(void *context)
     if (accepted->entrance->kind == ENTRANCE_FORWARD)
         serve_forward(proxy, accepted->fd, accepted->entrance->forward);
     else if (accepted->entrance->kind == ENTRANCE_GUEST)
-        serve_guest(&proxy->service, accepted->fd);
+        serve_guest(proxy, accepted->fd);
     else
         connection_serve(&proxy->service, accepted->fd, accepted->entrance);
     close(accepted->fd);

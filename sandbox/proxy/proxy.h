@@ -20,6 +20,7 @@ struct proxy_event {
     const char *path;       /* without the query */
     const char *credential; /* the name of the one that was sent */
     const char *reason;     /* why it was refused or failed, and what to do */
+    uint16_t client_port;   /* of the connection in the sandbox, or 0 */
 };
 
 struct proxy_spec {
@@ -33,8 +34,8 @@ struct proxy_spec {
     const struct forwards *forwards;
     struct entrances *entrances; /* planned from the policy and those */
     /* Answers a request of the guest's. Called from any thread. */
-    void (*answer)(const char *top, const struct buf *request, struct buf *reply);
-    const char *top; /* where the workspace stands in the sandbox */
+    void (*answer)(const void *service, pid_t caller, const struct buf *request, struct buf *reply);
+    const void *guest_service;
 };
 
 struct proxy;

@@ -32,6 +32,13 @@ int socket_port(int fd)
     return ntohs(address.sin_port);
 }
 
+uint16_t socket_peer_port(int fd)
+{
+    struct sockaddr_in6 address = { 0 }; /* both families have their port in one place */
+    getpeername(fd, (struct sockaddr *)&address, &(socklen_t){ sizeof address });
+    return ntohs(address.sin6_port);
+}
+
 int socket_accept(int listener)
 {
     int fd = accept4(listener, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK);

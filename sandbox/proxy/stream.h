@@ -16,6 +16,8 @@ enum {
 int socket_listen(uint16_t port);
 /* The port that a socket is bound to, or a negative errno. */
 int socket_port(int fd);
+/* 0 if it has none. */
+uint16_t socket_peer_port(int fd);
 /* A non-blocking connection. Out of descriptors or memory, it pauses and leaves that in the queue.
  */
 int socket_accept(int listener);

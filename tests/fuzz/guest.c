@@ -3,16 +3,31 @@
 #include "sandbox/guest/outside.h"
 #include "sandbox/launch/guest_requests.h"
 #include "tests/fuzz/fuzz.h"
+#include "util/error.h"
 #include "util/text.h"
+
+static int list_comments(UNUSED void *context, bool json, struct buf *out)
+{
+    buf_puts(out, json ? "[]" : "none");
+    return 0;
+}
+
+static int reply_to(UNUSED void *context, const char *id, const char *text)
+{
+    return fail(ENOENT, "no comment %s for %s", id, text);
+}
+
+static const struct guest_service service = { "/work", NULL, list_comments, reply_to };
 
 static void check(const struct buf *request)
 {
     AUTO(buf) struct buf reply = { 0 };
-    guest_request_answer("/work", request, &reply);
+    guest_request_answer(&service, 1, request, &reply);
     struct wire in = wire_from(reply.data, reply.len);
     bool failed = wire_get(&in);
-    const char *first = wire_get_text(&in);
-    if (!failed) {
+    struct wire asked = wire_from(request->data, request->len);
+    const char *first = in.left ? wire_get_text(&in) : "";
+    if (!failed && wire_get(&asked) == OUTSIDE_HOOK) {
         AUTO(mem) char *path = path_join("/work/" WORKTREES_FOLDER, first);
         assert(*first && !strchr(first, '/') && !text_equal(first, ".."));
         const char *given = wire_get_text(&in), *repository = wire_get_text(&in);

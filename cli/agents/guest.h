@@ -1,0 +1,13 @@
+/* What the `wsfs` of a sandbox may do to its workspace. It runs in the proxy's process. */
+#pragma once
+
+#include "cli/cli.h"
+#include "sandbox/launch/guest_requests.h"
+
+struct guest {
+    const struct repo *repo;
+    const struct workspace *workspace;
+};
+
+/* Borrows the guest. */
+struct guest_service guest_service(struct guest *guest);
