@@ -14,6 +14,9 @@ enum {
     EXIT_RUN_FAILED = 125,
 };
 
+/* Among an option's choices: any number. */
+#define CHOICE_NUMBER "0"
+
 /* -C, --json and --help belong to every command and are not listed. */
 struct cli_option {
     const char *name;  /* the long form, without dashes */
@@ -85,6 +88,8 @@ struct client_options cli_client_options(const struct repo *repo);
 int cli_connect(struct cli *cli);
 /* Inside a workspace's mount, puts its name first among the words unless they name one. */
 int cli_default_name(struct cli *cli);
+/* Connects, and gives the workspace whose mount this is: -ENOENT outside one. */
+int cli_workspace_here(struct cli *cli, struct workspace *out);
 /* The same as cli_connect for a command about one workspace. If that came from another linked
  * worktree, cli->repo and cli->client become that worktree's. `spec` is NAME or NAME@POINT; `out`
  * may be NULL. */

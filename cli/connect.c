@@ -91,6 +91,20 @@ static int lacks_name(struct cli *cli)
     return r == -ENOENT || r == -EINVAL ? 1 : r;
 }
 
+int cli_workspace_here(struct cli *cli, struct workspace *out)
+{
+    AUTO(workspaces) struct workspaces all = { 0 };
+    TRY(cli_find_repo(cli));
+    if (cli->repo.mount) {
+        TRY(cli_connect(cli));
+        TRY(workspace_list(cli->client, &all));
+    }
+    VEC_EACH (workspace, &all)
+        if (text_equal(workspace->path, cli->repo.mount))
+            return workspace_get(cli->client, workspace->name, out);
+    return fail(ENOENT, "this is no workspace's mount; run the command in one");
+}
+
 int cli_default_name(struct cli *cli)
 {
     bool has_name = cli->args.count >= cli->command->max_args && *cli->args.items[0] != '@';
@@ -101,19 +115,16 @@ int cli_default_name(struct cli *cli)
     int lacks = lacks_name(cli);
     if (lacks <= 0)
         return lacks;
-    AUTO(workspaces) struct workspaces all = { 0 };
-    TRY(workspace_list(cli->client, &all));
-    VEC_EACH (workspace, &all) {
-        if (!text_equal(workspace->path, cli->repo.mount))
-            continue;
-        struct strings args = { 0 };
-        bool has_point = cli->args.count && *cli->args.items[0] == '@';
-        strings_adopt(&args, xformat("%s%s", workspace->name, has_point ? cli->args.items[0] : ""));
-        strings_add_all(&args,
-                        cli->args.count ? (const char *const *)cli->args.items + has_point : NULL);
-        strings_drop(&cli->args);
-        cli->args = args;
-        break;
-    }
+    AUTO(workspace) struct workspace here = { 0 };
+    int r = cli_workspace_here(cli, &here);
+    if (r < 0)
+        return r == -ENOENT ? 0 : r;
+    struct strings args = { 0 };
+    bool has_point = cli->args.count && *cli->args.items[0] == '@';
+    strings_adopt(&args, xformat("%s%s", here.name, has_point ? cli->args.items[0] : ""));
+    strings_add_all(&args,
+                    cli->args.count ? (const char *const *)cli->args.items + has_point : NULL);
+    strings_drop(&cli->args);
+    cli->args = args;
     return 0;
 }

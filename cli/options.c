@@ -23,7 +23,9 @@ static const struct cli_option *match(const struct cli_option *option, const cha
 static bool is_choice(const struct cli_option *option, const char *word)
 {
     const char *const *choice = option->choices;
-    while (word && *choice && !text_equal(*choice, word))
+    uint64_t number;
+    while (word && *choice && !text_equal(*choice, word) &&
+           !(text_equal(*choice, CHOICE_NUMBER) && text_parse_number(word, &number) == 0))
         choice++;
     return word && *choice;
 }

@@ -1,5 +1,6 @@
 sources += files(
   'client.c',
+  'mark.c',
   'protocol.c',
   'spawn.c',
   'view.c',

@@ -4,7 +4,7 @@
 #include "client/workspace.h"
 #include "util/frame.h"
 
-#define PROTOCOL_VERSION WSFS_VERSION "/3"
+#define PROTOCOL_VERSION WSFS_VERSION "/4"
 #define DAEMON_SOCKET "socket"
 #define DAEMON_LOG "log"
 
@@ -58,6 +58,10 @@ enum {
       TEXT(command)) \
     X(END_STEP, workspace_end_step, serve_end_step, client, OUT_NUMBER(number)) \
     X(RECORD, workspace_record, serve_record, client, NUMBER(enum event, event), TEXT(text)) \
+    X(SPLIT, workspace_split_step, serve_split, client, WS(name), NUMBER(uint16_t, port)) \
+    X(MARK, ask_mark, serve_mark, client, WS(name), NUMBER(uint32_t, caller), \
+      NUMBER(uint32_t, sandbox), NUMBER(unsigned, kind), TEXT(text), TEXT(id), TEXT(command), \
+      TEXT(path), NUMBER(bool, from_hook)) \
     /* Handles on trees. RELEASE gets no reply. */ \
     X(OPEN, ask_open, serve_open, client, TEXT(spec), OUT_VIEW(out)) \
     X(PEEK, view_peek, serve_peek, client, WS(name), OUT_VIEW(out)) \

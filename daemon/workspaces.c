@@ -117,3 +117,21 @@ int serve_record(struct session *session, enum event event, const char *given)
     return history_record(ws->volume, &(struct actor){ session->step, session->peer }, event,
                           buf_text(&text));
 }
+
+int serve_split(UNUSED struct session *session, struct ws *ws, uint16_t port)
+{
+    writers_split(ws->writers, port);
+    return 0;
+}
+
+int serve_mark(struct session *session, struct ws *ws, uint32_t caller, uint32_t sandbox,
+               unsigned kind, const char *text, const char *id, const char *command,
+               const char *path, bool from_hook)
+{
+    if (kind >= MARK_KINDS)
+        return request_malformed();
+    AUTO(workspace) struct workspace workspace = ws_describe(ws, &session->paths);
+    return writers_mark(ws->writers,
+                        &(struct step_mark){ kind, text, id, command, path, from_hook },
+                        (pid_t)caller, (pid_t)sandbox, workspace.path);
+}

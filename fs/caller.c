@@ -1,5 +1,6 @@
 #include "fs/caller.h"
 
+#include <limits.h>
 #include <stdio.h>
 
 #include "util/io.h"
@@ -7,9 +8,12 @@
 
 enum {
     ARGUMENTS_MAX = 64 << 10,
+    SOCKETS_MAX = 16 << 20,
     /* Fields of /proc/PID/stat, counted from the one behind the name. */
     FIELD_PARENT = 1,
     FIELD_GROUP = 2,
+    FIELD_SESSION = 3,
+    FIELD_TERMINAL = 4,
     FIELD_STARTED = 19,
 };
 
@@ -59,6 +63,10 @@ static bool read_caller(pid_t pid, struct caller *out)
             out->parent = (pid_t)number;
         if (field == FIELD_GROUP)
             out->group = (pid_t)number;
+        if (field == FIELD_SESSION)
+            out->leads_terminal = (pid_t)number == pid;
+        if (field == FIELD_TERMINAL)
+            out->leads_terminal &= number != 0;
         out->started = number;
     }
     out->is_shell = is_shell(out);
@@ -121,4 +129,48 @@ void caller_arguments(const struct caller *caller, struct strings *out)
     strings_split(out, text, len, '\0');
     if (!out->count)
         strings_add(out, caller->name);
+}
+
+bool caller_works_in(const struct caller *caller, const char *dir)
+{
+    char link[48], place[PATH_MAX] = "";
+    snprintf(link, sizeof link, "/proc/%d/cwd", caller->pid);
+    return *dir && readlink(link, place, sizeof place - 1) > 0 && path_within(place, dir);
+}
+
+/* A process that guards its memory does not show its descriptors, and is taken at its word. */
+static bool has_socket(pid_t thread, const char *inode)
+{
+    AUTO(mem)
+    char *folder = xformat("/proc/%d/fd", thread), *wanted = xformat("socket:[%s]", inode);
+    AUTO(strings) struct strings numbers = { 0 };
+    if (io_list(AT_FDCWD, folder, &numbers) == -EACCES)
+        return true;
+    VEC_EACH (number, &numbers) {
+        AUTO(mem) char *link = path_join(folder, *number);
+        char target[48] = "";
+        if (readlink(link, target, sizeof target - 1) < 0 ? errno == EACCES
+                                                          : text_equal(target, wanted))
+            return true;
+    }
+    return false;
+}
+
+bool caller_has_port(pid_t thread, uint16_t port)
+{
+    char wanted[8];
+    snprintf(wanted, sizeof wanted, "%04X", port);
+    for (const char *const *table = ARGV("tcp", "tcp6"); *table; table++) {
+        AUTO(mem) char *path = xformat("/proc/%d/net/%s", thread, *table);
+        AUTO(buf) struct buf text = { 0 };
+        io_read_file(AT_FDCWD, path, SOCKETS_MAX, &text);
+        for (char *rest = text.data, *line; (line = strsep(&rest, "\n"));) {
+            char own[8], inode[24];
+            if (sscanf(line, "%*s %*[0-9A-F]:%7s %*s %*s %*s %*s %*s %*s %*s %23s", own, inode) ==
+                    2 &&
+                text_equal(own, wanted) && has_socket(thread, inode))
+                return true;
+        }
+    }
+    return false;
 }

@@ -15,6 +15,7 @@ struct caller {
     uint64_t started; /* tells it from an earlier process of the same pid */
     char name[16];
     bool is_shell; /* it only starts other programs: a shell, or the likes of env and timeout */
+    bool leads_terminal; /* it leads a session that has one */
 };
 
 /* A process and its ancestors, the nearest first. */
@@ -32,3 +33,7 @@ const struct caller *lineage_command(const struct lineage *lineage);
 /* Whether the thread's program is still the one named. Never waits. */
 bool caller_is_still(pid_t thread, const char *name);
 void caller_arguments(const struct caller *caller, struct strings *out);
+/* Whether its current directory is `dir`, or below it. */
+bool caller_works_in(const struct caller *caller, const char *dir);
+/* Whether the thread's process has a TCP socket at this port of its own network. */
+bool caller_has_port(pid_t thread, uint16_t port);

@@ -1,9 +1,12 @@
 #include "fs/writers.h"
 
-#include "fs/caller.h"
+#include "fs/wrappers.h"
+#include "util/error.h"
 #include "util/idmap.h"
 #include "util/text.h"
 #include "util/thread.h"
+#include "util/wire.h"
+#include <inttypes.h>
 
 #define PAUSE (5 * SECOND)
 /* For how long a thread's id is taken to mean the same thread. */
@@ -16,6 +19,7 @@ enum {
     THREADS = 64,
     FILES = 64,
     COMMANDS_FEW = 64,
+    TURNS_AT_ONCE = 100, /* and after those, one each second */
 };
 
 struct command {
@@ -23,6 +27,9 @@ struct command {
     struct step *step;
     int64_t last_write;
     bool only_opened; /* it has made or emptied files, and nothing else */
+    bool is_marked;   /* the step is a mark's */
+    uint64_t turn;
+    pid_t writer; /* the thread of its last write */
 };
 
 struct claim {
@@ -56,6 +63,8 @@ struct writers {
     size_t prune_at;
     VEC(struct claim) claims;
     struct command *latest;
+    struct open_marks marks;
+    int64_t turns_due; /* when the turns so far would have come, at the steady rate */
     struct known_thread threads[THREADS];
     struct recent_file files[FILES];
 };
@@ -115,6 +124,7 @@ void writers_free(struct writers *writers)
 {
     assert(!writers->claims.count);
     prune(writers, INT64_MAX);
+    open_marks_drop(&writers->marks);
     free(writers->claims.items);
     free(writers->workspace);
     free(writers);
@@ -132,10 +142,17 @@ static void finish_label(struct writers *writers, struct buf *label)
     buf_puts(label, "...");
 }
 
-static void read_label(struct writers *writers, const struct caller *caller, struct buf *label)
+/* `inside` gets the command that a wrapper holds. */
+static void read_label(struct writers *writers, const struct caller *caller, struct buf *label,
+                       struct buf *inside)
 {
     AUTO(strings) struct strings arguments = { 0 };
     caller_arguments(caller, &arguments);
+    AUTO(mem) char *wrapped = wrapper_command(&arguments);
+    if (wrapped) {
+        buf_puts(inside, wrapped);
+        finish_label(writers, inside);
+    }
     VEC_EACH (argument, &arguments) {
         AUTO(buf) struct buf word = { 0 };
         buf_puts(&word, *argument);
@@ -193,15 +210,18 @@ static struct step *recall(struct writers *writers, pid_t thread, uint64_t inode
     if (!goes_on(writers, command, now) ||
         (thread && command->caller.is_shell && !caller_is_still(thread, command->caller.name)))
         return NULL;
+    command->writer = thread ?: command->writer;
     return record(writers, command, inode, touch, now);
 }
 
-static struct step *find_claim(const struct writers *writers, const struct lineage *lineage)
+/* A mark says more than that a write is some run's. */
+static struct step *find_claim(const struct writers *writers, const struct lineage *lineage,
+                               bool marked)
 {
     for (size_t i = 0; i < lineage->count; i++)
         for (size_t k = writers->claims.count; k-- > 0;) {
             const struct claim *claim = &writers->claims.items[k];
-            if (claim->pid == lineage->items[i].pid && (i == 0 || claim->descendants))
+            if (claim->pid == lineage->items[i].pid && (i == 0 || (claim->descendants && !marked)))
                 return claim->step;
         }
     return NULL;
@@ -213,40 +233,95 @@ static struct step *adopt_redirection(struct command *own, const struct caller *
 {
     if (own->caller.started == caller->started && own->caller.is_shell && own->only_opened)
         opener = own;
-    if (!opener || !opener->caller.is_shell || !opener->only_opened)
+    if (!opener || !opener->caller.is_shell || !opener->only_opened || opener->is_marked)
         return NULL;
     return TAKE(opener->step);
 }
 
 struct sighting {
     pid_t thread;
-    uint64_t inode;
+    struct target target;
     enum touch touch;
     struct lineage lineage;
     struct caller caller;
-    struct buf label; /* empty until it is needed */
+    struct strings commands;  /* for marks_find */
+    struct buf label, inside; /* empty until they are needed */
 };
 
+static void sighting_drop(struct sighting *seen)
+{
+    strings_drop(&seen->commands);
+    buf_drop(&seen->label);
+    buf_drop(&seen->inside);
+}
+
+static void remark(struct writers *writers, struct step *step, const char *kind, const char *text)
+{
+    AUTO(mem) char *whole = xformat("%s%s", kind, text);
+    step_remark(writers->volume, step, whole);
+}
+
+static struct step *new_step(struct writers *writers, const char *kind, const char *label,
+                             pid_t pid, uint64_t turn)
+{
+    struct step *step = step_new(writers->workspace, kind, label, pid);
+    AUTO(mem) char *number = turn ? xformat("%" PRIu64, turn) : NULL;
+    if (number)
+        remark(writers, step, REMARK_TURN, number);
+    return step;
+}
+
+static struct step *join_mark(struct writers *writers, const struct sighting *seen,
+                              const struct marks_found *found)
+{
+    struct open_mark *mark = found->mark;
+    if (!mark->step)
+        mark->step = new_step(writers, "", mark->text, seen->caller.pid, found->turn);
+    remark(writers, mark->step, REMARK_RAN, seen->label.data);
+    return step_ref(mark->step);
+}
+
+static struct step *begin_own_step(struct writers *writers, const struct sighting *seen,
+                                   struct command *earlier, uint64_t turn)
+{
+    struct step *step =
+        seen->caller.is_shell
+            ? NULL
+            : adopt_redirection(earlier, &seen->caller, last_to_touch(writers, seen->target.inode));
+    if (step)
+        step_relabel(writers->volume, step, seen->label.data);
+    else
+        step = new_step(writers, "", seen->label.data, seen->caller.pid, turn);
+    if (seen->inside.len)
+        remark(writers, step, REMARK_INSIDE, seen->inside.data);
+    return step;
+}
+
 static struct command *begin_command(struct writers *writers, const struct sighting *seen,
-                                     int64_t now)
+                                     const struct marks_found *found, int64_t now)
 {
     if (writers->commands.count >= writers->prune_at)
         prune(writers, now - PAUSE);
     struct command *command = command_at(idmap_find(&writers->commands, seen->caller.pid + 1));
     if (!command)
         command = xcalloc(1, sizeof *command);
-    struct step *step =
-        seen->caller.is_shell
-            ? NULL
-            : adopt_redirection(command, &seen->caller, last_to_touch(writers, seen->inode));
-    if (step)
-        step_relabel(writers->volume, step, seen->label.data);
-    else
-        step = step_new(writers->workspace, "", seen->label.data, seen->caller.pid);
+    struct step *step = found->mark ? join_mark(writers, seen, found)
+                                    : begin_own_step(writers, seen, command, found->turn);
     step_drop(&command->step);
-    *command = (struct command){ seen->caller, step, now, .only_opened = true };
+    *command = (struct command){
+        seen->caller, step, now, .only_opened = true, .is_marked = found->mark, .turn = found->turn
+    };
     set_command(&writers->commands, command);
     return command;
+}
+
+static bool is_same(const struct command *command, const struct sighting *seen,
+                    const struct marks_found *found)
+{
+    return command->caller.started == seen->caller.started &&
+           (!command->caller.is_shell || text_equal(command->caller.name, seen->caller.name)) &&
+           (found->mark ? command->step == found->mark->step
+                        : !command->is_marked && command->turn == found->turn);
 }
 
 /* NULL if a step has to begin, and there is no label for it yet. */
@@ -254,52 +329,57 @@ static struct step *assign(struct writers *writers, const struct sighting *seen)
 {
     int64_t now = clock_steady();
     LOCKED(&writers->lock);
-    struct known_thread known = { seen->thread, now + TRUST,
-                                  .claimed = find_claim(writers, &seen->lineage) };
+    struct marks_found found =
+        marks_find(&writers->marks, &seen->lineage, &seen->commands, &seen->target);
+    struct known_thread known = { seen->thread, found.by_target ? now : now + TRUST,
+                                  .claimed = find_claim(writers, &seen->lineage, found.mark) };
     if (!known.claimed) {
         struct command *command = command_at(idmap_find(&writers->commands, seen->caller.pid + 1));
-        bool same =
-            goes_on(writers, command, now) && command->caller.started == seen->caller.started &&
-            (!command->caller.is_shell || text_equal(command->caller.name, seen->caller.name));
+        bool same = goes_on(writers, command, now) && is_same(command, seen, &found);
         if (!same && !seen->label.len)
             return NULL;
-        known.command = same ? command : begin_command(writers, seen, now);
+        known.command = same ? command : begin_command(writers, seen, &found, now);
+        known.command->writer = seen->thread;
     }
     writers->threads[seen->thread % THREADS] = known;
     return known.claimed ? step_ref(known.claimed)
-                         : record(writers, known.command, seen->inode, seen->touch, now);
+                         : record(writers, known.command, seen->target.inode, seen->touch, now);
 }
 
-static bool claims_descendants(struct writers *writers)
+/* Whether more of a writer's ancestors count than those in its process group. */
+static bool needs_ancestors(struct writers *writers, bool *and_commands)
 {
     LOCKED(&writers->lock);
+    *and_commands = marks_overlap(&writers->marks);
     VEC_EACH (claim, &writers->claims)
         if (claim->descendants)
             return true;
-    return false;
+    return writers->marks.count;
 }
 
-struct step *writers_step(struct writers *writers, pid_t thread, uint64_t inode, enum touch touch)
+struct step *writers_step(struct writers *writers, pid_t thread, struct target target,
+                          enum touch touch)
 {
-    struct step *step = recall(writers, thread, inode, touch);
+    struct step *step = recall(writers, thread, target.inode, touch);
     if (step)
         return step;
-    struct sighting seen = { thread, inode, touch };
+    AUTO(sighting) struct sighting seen = { thread, target, touch };
+    bool overlap = false;
     thread_may_block();
     if (thread)
-        lineage_read(thread, claims_descendants(writers), &seen.lineage);
+        lineage_read(thread, needs_ancestors(writers, &overlap), &seen.lineage);
+    if (overlap)
+        marks_read_commands(&seen.lineage, &seen.commands);
     if (seen.lineage.count)
         seen.caller = *lineage_command(&seen.lineage);
     step = assign(writers, &seen);
     if (step)
         return step;
     if (seen.lineage.count)
-        read_label(writers, &seen.caller, &seen.label);
+        read_label(writers, &seen.caller, &seen.label, &seen.inside);
     if (!seen.label.len)
-        buf_puts(&seen.label, thread || !inode ? UNKNOWN_WRITER : MAPPED_WRITER);
-    step = assign(writers, &seen);
-    buf_drop(&seen.label);
-    return step;
+        buf_puts(&seen.label, thread || !target.inode ? UNKNOWN_WRITER : MAPPED_WRITER);
+    return assign(writers, &seen);
 }
 
 void writers_made(struct writers *writers, struct step *step, uint64_t inode)
@@ -307,6 +387,97 @@ void writers_made(struct writers *writers, struct step *step, uint64_t inode)
     LOCKED(&writers->lock);
     if (writers->latest && writers->latest->step == step)
         writers->files[inode % FILES] = (struct recent_file){ inode, writers->latest };
+    VEC_EACH (mark, &writers->marks)
+        if ((*mark)->step == step)
+            (*mark)->made = inode;
+}
+
+struct suspect {
+    pid_t command, writer;
+};
+
+struct suspects {
+    struct suspect *items;
+    size_t count, room;
+};
+
+/* Those whose steps go on, and are their own. */
+static void list_unmarked(struct writers *writers, struct suspects *out)
+{
+    int64_t now = clock_steady();
+    LOCKED(&writers->lock);
+    for (size_t i = 0; i < writers->commands.room; i++) {
+        const struct idmap_slot *slot = &writers->commands.slots[i];
+        const struct command *command = command_at(slot->key ? &slot->value : NULL);
+        if (goes_on(writers, command, now) && !command->is_marked && command->writer)
+            VEC_PUSH(out, (struct suspect){ command->caller.pid, command->writer });
+    }
+}
+
+void writers_split(struct writers *writers, uint16_t port)
+{
+    AUTO(vec) struct suspects suspects = { 0 };
+    list_unmarked(writers, &suspects);
+    VEC_EACH (suspect, &suspects) {
+        /* The thread that wrote may have ended. */
+        if (!caller_has_port(suspect->writer, port) &&
+            (suspect->writer == suspect->command || !caller_has_port(suspect->command, port)))
+            continue;
+        LOCKED(&writers->lock);
+        struct command *command = command_at(idmap_find(&writers->commands, suspect->command + 1));
+        if (command && !command->is_marked)
+            command->last_write -= PAUSE;
+    }
+}
+
+static int admit_turn(struct writers *writers)
+{
+    int64_t now = clock_steady();
+    LOCKED(&writers->lock);
+    if (writers->turns_due - now > TURNS_AT_ONCE * SECOND)
+        return fail(EAGAIN, "too many turns: after %d at once, one a second is taken",
+                    TURNS_AT_ONCE);
+    writers->turns_due = MAX(writers->turns_due, now) + SECOND;
+    return 0;
+}
+
+/* A fork has its parent's note, and counts for itself. */
+static int number_turn(struct writers *writers, struct open_mark *turn)
+{
+    static pthread_mutex_t counting = PTHREAD_MUTEX_INITIALIZER;
+    TRY(admit_turn(writers));
+    LOCKED(&counting);
+    AUTO(buf) struct buf note = { 0 };
+    volume_note(writers->volume, NOTE_TURN, &note);
+    struct wire in = wire_from(note.data, note.len);
+    turn->turn = 1 + (wire_get(&in) == volume_id(writers->volume) ? wire_get(&in) : 0);
+    buf_resize(&note, 0);
+    wire_put(&note, volume_id(writers->volume));
+    wire_put(&note, turn->turn);
+    wire_put_text(&note, turn->text);
+    pid_t pid = turn->scope.items->pid;
+    AUTO(step) struct step *step = new_step(writers, STEP_TURN, turn->text, pid, turn->turn);
+    return volume_set_note(writers->volume, &(struct actor){ step, pid }, NOTE_TURN, &note);
+}
+
+int writers_mark(struct writers *writers, const struct step_mark *given, pid_t caller,
+                 pid_t sandbox, const char *mount)
+{
+    AUTO(open_mark) struct open_mark *mark = NULL;
+    AUTO(buf) struct buf text = { 0 };
+    TRY(open_mark_new(writers->volume, given, caller, sandbox, mount, &mark));
+    buf_puts(&text, given->text);
+    if (text.len)
+        finish_label(writers, &text);
+    mark->text = xstrdup(buf_text(&text));
+    if (given->kind == MARK_TURN)
+        TRY(number_turn(writers, mark));
+    LOCKED(&writers->lock);
+    marks_end(&writers->marks, given->kind, mark);
+    if (given->kind == MARK_BEGIN || given->kind == MARK_TURN)
+        marks_add(&writers->marks, TAKE(mark));
+    memset(writers->threads, 0, sizeof writers->threads);
+    return 0;
 }
 
 struct step *writers_claim(struct writers *writers, pid_t pid, bool descendants, const char *kind,
@@ -318,6 +489,10 @@ struct step *writers_claim(struct writers *writers, pid_t pid, bool descendants,
     struct step *step = step_new(writers->workspace, kind, buf_text(&label), pid);
     LOCKED(&writers->lock);
     VEC_PUSH(&writers->claims, (struct claim){ pid, descendants, step });
+    /* A step that went on across an undo could not be taken back by itself. */
+    VEC_EACH (mark, &writers->marks)
+        if ((*mark)->step && !descendants && !text_equal(kind, "network"))
+            step_unref(TAKE((*mark)->step));
     prune(writers, INT64_MAX);
     return step;
 }

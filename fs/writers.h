@@ -1,10 +1,11 @@
 /* Which step each write to a workspace belongs to. A step is one command with all its children. It
- * ends when the command does, after a pause, or at writers_end_steps. Safe from any thread. */
+ * ends when the command does, after a pause, or at writers_end_steps. Or it is all that a mark
+ * covers. Safe from any thread. */
 #pragma once
 
 #include <sys/types.h>
 
-#include "overlay/volume/history.h"
+#include "fs/marks.h"
 
 struct writers;
 
@@ -21,12 +22,18 @@ enum touch {
     TOUCH_OTHER,
 };
 
-/* The step of a change to `inode`, or to a directory's entries if that is 0. The thread is 0 for
- * pages that the kernel writes back. Call it with no lock held; the caller gets a reference. */
-struct step *writers_step(struct writers *writers, pid_t thread, uint64_t inode, enum touch touch);
+/* The step of a change. The thread is 0 for pages that the kernel writes back. Call it with no lock
+ * held; the caller gets a reference. */
+struct step *writers_step(struct writers *writers, pid_t thread, struct target target,
+                          enum touch touch);
 /* Tells which file a TOUCH_OPEN with no inode has made. */
 void writers_made(struct writers *writers, struct step *step, uint64_t inode);
 void writers_end_steps(struct writers *writers);
+/* Ends the step of the process that has this TCP port. Call it with no lock held. */
+void writers_split(struct writers *writers, uint16_t port);
+/* As open_mark_new; no text of the mark is NULL. Call it with no lock held. */
+int writers_mark(struct writers *writers, const struct step_mark *mark, pid_t caller, pid_t sandbox,
+                 const char *mount);
 
 /* Until writers_release, all that the process writes is one new step, and with `descendants` also
  * what they write. */

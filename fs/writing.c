@@ -16,11 +16,11 @@ static void edit_drop(struct edit *edit)
     step_drop(&edit->actor.step);
 }
 
-static struct edit edit_begin(fuse_req_t req, uint64_t inode, enum touch touch)
+static struct edit edit_begin(fuse_req_t req, struct target target, enum touch touch)
 {
     const struct fuse_ctx *caller = fuse_req_ctx(req);
     struct mount *mount = request_mount(req);
-    struct step *step = writers_step(mount->writers, caller->pid, inode, touch);
+    struct step *step = writers_step(mount->writers, caller->pid, target, touch);
     return (struct edit){ mount, { step, caller->pid, caller->uid, caller->gid } };
 }
 
@@ -37,7 +37,9 @@ static int may_name(const struct edit *edit, uint64_t dir, const char *name, enu
 
 static void make(fuse_req_t req, fuse_ino_t dir, const char *name, struct new_file file)
 {
-    AUTO(edit) struct edit edit = edit_begin(req, 0, S_ISREG(file.mode) ? TOUCH_OPEN : TOUCH_OTHER);
+    AUTO(edit)
+    struct edit edit = edit_begin(req, (struct target){ 0, dir, name },
+                                  S_ISREG(file.mode) ? TOUCH_OPEN : TOUCH_OTHER);
     struct attr attr;
     int r = may_name(&edit, dir, name, S_ISDIR(file.mode) ? NAMING_NEW_DIR : NAMING_FILE);
     if (r >= 0)
@@ -66,7 +68,7 @@ static void fs_symlink(fuse_req_t req, const char *target, fuse_ino_t dir, const
 
 static void fs_link(fuse_req_t req, fuse_ino_t inode, fuse_ino_t dir, const char *name)
 {
-    AUTO(edit) struct edit edit = edit_begin(req, 0, TOUCH_OTHER);
+    AUTO(edit) struct edit edit = edit_begin(req, (struct target){ 0, dir, name }, TOUCH_OTHER);
     struct attr attr;
     int r = may_change(&edit, inode);
     if (r >= 0)
@@ -78,7 +80,7 @@ static void fs_link(fuse_req_t req, fuse_ino_t inode, fuse_ino_t dir, const char
 
 static void remove_name(fuse_req_t req, fuse_ino_t dir, const char *name, bool is_dir)
 {
-    AUTO(edit) struct edit edit = edit_begin(req, 0, TOUCH_OTHER);
+    AUTO(edit) struct edit edit = edit_begin(req, (struct target){ 0, dir, name }, TOUCH_OTHER);
     int r = may_name(&edit, dir, name, is_dir ? NAMING_DIR : NAMING_FILE);
     index_wait_unnamed(&edit.mount->index_wait, name);
     reply_status(req,
@@ -98,7 +100,7 @@ static void fs_rmdir(fuse_req_t req, fuse_ino_t dir, const char *name)
 static void fs_rename(fuse_req_t req, fuse_ino_t from_dir, const char *from, fuse_ino_t to_dir,
                       const char *to, unsigned flags)
 {
-    AUTO(edit) struct edit edit = edit_begin(req, 0, TOUCH_OTHER);
+    AUTO(edit) struct edit edit = edit_begin(req, (struct target){ 0, to_dir, to }, TOUCH_OTHER);
     struct mount *mount = edit.mount;
     index_wait_unnamed(&mount->index_wait, from);
     int r = write_policy_move(mount->policy, &edit.actor, from_dir, from, to_dir, to);
@@ -137,7 +139,9 @@ static void fs_setattr(fuse_req_t req, fuse_ino_t inode, struct stat *st, int va
     attr.size = st->st_size;
     unsigned which = fields_of(valid, &attr);
     bool empties = (which & SET_SIZE) && !attr.size;
-    AUTO(edit) struct edit edit = edit_begin(req, inode, empties ? TOUCH_OPEN : TOUCH_OTHER);
+    AUTO(edit)
+    struct edit edit =
+        edit_begin(req, (struct target){ inode }, empties ? TOUCH_OPEN : TOUCH_OTHER);
     int r = may_change(&edit, inode);
     if (r >= 0)
         r = volume_setattr(edit.mount->volume, &edit.actor, inode, which, &attr);
@@ -154,7 +158,7 @@ static void fs_open(fuse_req_t req, fuse_ino_t inode, struct fuse_file_info *fil
     }
     int r = 0;
     if ((file->flags & O_ACCMODE) != O_RDONLY) {
-        AUTO(edit) struct edit edit = edit_begin(req, inode, TOUCH_OPEN);
+        AUTO(edit) struct edit edit = edit_begin(req, (struct target){ inode }, TOUCH_OPEN);
         r = may_change(&edit, inode);
     }
     file->keep_cache = true;
@@ -170,7 +174,7 @@ static int may_write(const struct edit *edit, uint64_t inode)
 static void fs_write(fuse_req_t req, fuse_ino_t inode, const char *data, size_t size, off_t offset,
                      struct fuse_file_info *file)
 {
-    AUTO(edit) struct edit edit = edit_begin(req, inode, TOUCH_OTHER);
+    AUTO(edit) struct edit edit = edit_begin(req, (struct target){ inode }, TOUCH_OTHER);
     int r = may_write(&edit, inode);
     index_wait_write(&edit.mount->index_wait, edit.mount->volume, inode);
     if (r >= 0)
@@ -186,7 +190,7 @@ static void fs_write(fuse_req_t req, fuse_ino_t inode, const char *data, size_t 
 static void fs_fallocate(fuse_req_t req, fuse_ino_t inode, int mode, off_t offset, off_t len,
                          UNUSED struct fuse_file_info *file)
 {
-    AUTO(edit) struct edit edit = edit_begin(req, inode, TOUCH_OTHER);
+    AUTO(edit) struct edit edit = edit_begin(req, (struct target){ inode }, TOUCH_OTHER);
     int r = may_write(&edit, inode);
     if (r >= 0)
         r = volume_allocate(edit.mount->volume, &edit.actor, inode, mode, offset, len);

@@ -162,3 +162,5 @@ bool lazy_retry(struct volume *volume, int *result);
 
 /* The step's number in this volume, or 0 for none. The caller holds the lock. */
 int64_t step_number(struct volume *volume, struct step *step);
+/* Journals the step's remarks, ahead of this row of its. */
+void step_put_remarks(struct volume *volume, struct step *step, struct row row);

@@ -4,4 +4,4 @@
 #include "cli/cli.h"
 
 extern const struct cli_command cli_run_command, cli_kill_command, cli_job_command, cli_try_command,
-    cli_approve_command, cli_publish_command;
+    cli_approve_command, cli_publish_command, cli_mark_command;

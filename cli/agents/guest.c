@@ -1,4 +1,5 @@
 #include "cli/agents/guest.h"
+#include "sandbox/launch/runs.h"
 
 static int connect_for(const struct guest *guest, struct client **out)
 {
@@ -19,7 +20,20 @@ static int reply(UNUSED void *context, UNUSED const char *id, UNUSED const char 
     return fail_bare(ENOSYS);
 }
 
+static int mark(void *context, pid_t caller, const struct step_mark *given)
+{
+    const struct guest *guest = context;
+    AUTO(client) struct client *client = NULL;
+    AUTO(run_list) struct run_list runs = { 0 };
+    TRY(connect_for(guest, &client));
+    TRY(runs_list(guest->repo->store, guest->workspace->id, &runs));
+    VEC_EACH (run, &runs)
+        if (run->pid == getppid())
+            return workspace_mark(client, guest->workspace->name, caller, run->init, given);
+    return fail(ESRCH, "the run has ended");
+}
+
 struct guest_service guest_service(struct guest *guest)
 {
-    return (struct guest_service){ guest->repo->worktree, guest, list_comments, reply };
+    return (struct guest_service){ guest->repo->worktree, guest, list_comments, reply, mark };
 }

@@ -6,6 +6,7 @@ commands += files(
   'guest.c',
   'home_files.c',
   'job.c',
+  'mark.c',
   'profiles.c',
   'publish.c',
   'ranking.c',

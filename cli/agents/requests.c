@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "secrets/rules/words.h"
 #include "util/io.h"
 #include "util/text.h"
 
@@ -61,6 +62,10 @@ void request_log_report(void *context, const struct proxy_event *event)
     int r = record(log, kind, text.data);
     if (r < 0 && record(log, kind, text.data) < 0)
         log->unrecorded++;
+    bool downloads =
+        log->has_registries && word_in(event->method, strlen(event->method), "GET HEAD CONNECT");
+    if (log->client && event->client_port && event->outcome == PROXY_PASSED && !downloads)
+        workspace_split_step(log->client, log->workspace, event->client_port);
 }
 
 /* Few clients show why a CONNECT failed, so the reason is repeated once the command has ended. */

@@ -9,6 +9,7 @@ struct request_log {
     const struct repo *repo;
     const char *workspace;
     const char *command; /* the step's label */
+    bool has_registries; /* then a download ends no step, so that an install stays one */
 
     struct client *client; /* from the first event on */
     size_t refused, unrecorded;

@@ -44,7 +44,8 @@ int agent_session_run(const struct cli *cli, struct setup *setup,
         buf_puts(&label, label.len ? " " : "");
         text_shell_quote(&label, *word);
     }
-    struct request_log log = { &cli->repo, workspace->name, buf_text(&label) };
+    struct request_log log = { &cli->repo, workspace->name, buf_text(&label),
+                               setup->has_registries };
     struct guest guest = { &cli->repo, workspace };
     struct guest_service service = guest_service(&guest);
     struct launch launch = {

@@ -95,6 +95,7 @@ static int load_grants(const struct cli *cli, struct setup *setup)
     config_get_all(&setup->config, SECTION "registry", &managers);
     cli_values(cli, "registry", &managers);
     strings_sort(&managers);
+    setup->has_registries = managers.count;
     VEC_EACH (manager, &managers)
         TRY(registries_grant(setup, *manager));
     return 0;

@@ -23,6 +23,7 @@ struct setup {
     struct config config;
     struct proxy_policy *policy;
     struct forwards forwards;
+    bool has_registries;
     struct sandbox_layout layout; /* without the workspace */
     struct strings env;
     struct strings defaults;  /* as for environment_add_defaults */

@@ -1,5 +1,7 @@
 /* wsfs log */
 #include "cli/inspect/inspect.h"
+#include "cli/inspect/log_outline.h"
+#include "cli/inspect/log_turns.h"
 #include "cli/inspect/pager.h"
 #include "cli/inspect/step_text.h"
 #include "sync/log/remote_steps.h"
@@ -10,11 +12,11 @@ struct reader {
     const struct cli *cli;
     struct step_text how;
     struct printer printer;
-    struct step_walk *walk;                  /* if the steps' contents are wanted */
-    struct view *base;                       /* with the walk */
-    VEC(const struct history_step *) chosen; /* newest first */
+    struct step_walk *walk; /* if the steps' contents are wanted */
+    struct view *base;      /* with the walk */
+    struct outline outline;
+    struct turns turns;
     json_t *elsewhere; /* the chosen steps from other machines, oldest first */
-    bool complete;     /* no step was passed over */
 };
 
 static void reader_drop(struct reader *reader)
@@ -22,7 +24,8 @@ static void reader_drop(struct reader *reader)
     printer_drop(&reader->printer);
     step_walk_free(reader->walk);
     view_drop(&reader->base);
-    free(reader->chosen.items);
+    outline_drop(&reader->outline);
+    turns_drop(&reader->turns);
     json_decref(reader->elsewhere);
 }
 
@@ -74,8 +77,32 @@ static int print_changes(struct reader *reader, const struct history_step *step)
     return 0;
 }
 
-static int print_step(struct reader *reader, const struct history_step *step, bool newest_first)
+/* Says so where the turn is another than that of the step above. */
+static int print_turn(struct reader *reader, const struct outline_entry *entry, bool newest_first)
 {
+    const struct outline *outline = &reader->outline;
+    uint64_t above = 0;
+    for (size_t i = entry - outline->items; (i += newest_first ? -1 : 1) < outline->count;) {
+        above = outline->items[i].turn;
+        if (!outline_is_folded(&outline->items[i]))
+            break;
+    }
+    if (entry->turn && entry->turn != above)
+        return step_text_turn(&reader->how, turns_find(&reader->turns, entry->turn),
+                              &reader->printer);
+    if (!entry->turn && above)
+        printer_line(&reader->printer, COLOUR_YELLOW, "no turn");
+    return 0;
+}
+
+static int print_step(struct reader *reader, const struct outline_entry *entry, bool newest_first)
+{
+    const struct history_step *step = entry->newest;
+    if (outline_is_folded(entry)) {
+        outline_print_fold(entry, &reader->printer);
+        return printer_drain(&reader->printer);
+    }
+    TRY(print_turn(reader, entry, newest_first));
     if (newest_first)
         step_text_snapshots(reader->how.log, step, &reader->printer);
     TRY(step_text_print(&reader->how, step, &reader->printer));
@@ -88,9 +115,9 @@ static int print_step(struct reader *reader, const struct history_step *step, bo
 
 static int print_newest_first(struct reader *reader)
 {
-    VEC_EACH (step, &reader->chosen)
-        TRY(print_step(reader, *step, true));
-    if (reader->complete)
+    VEC_EACH (entry, &reader->outline)
+        TRY(print_step(reader, entry, true));
+    if (reader->outline.complete)
         step_text_snapshots(reader->how.log, NULL, &reader->printer);
     for (size_t i = json_array_size(reader->elsewhere); i-- > 0;)
         TRY(step_text_elsewhere(&reader->how, json_array_get(reader->elsewhere, i),
@@ -114,15 +141,15 @@ static int print_oldest_first(struct reader *reader)
     struct printer *printer = &reader->printer;
     AUTO(pages) struct pages pages = { 0 };
     __auto_type write = TAKE(printer->write);
-    VEC_EACH (step, &reader->chosen) {
-        TRY(print_step(reader, *step, false));
+    VEC_EACH (entry, &reader->outline) {
+        TRY(print_step(reader, entry, false));
         VEC_PUSH(&pages, printer->text);
         printer->text = (struct buf){ 0 };
     }
     printer->write = write;
     for (size_t i = 0; i < json_array_size(reader->elsewhere); i++)
         TRY(step_text_elsewhere(&reader->how, json_array_get(reader->elsewhere, i), printer));
-    if (reader->complete)
+    if (reader->outline.complete)
         step_text_snapshots(reader->how.log, NULL, printer);
     for (size_t i = pages.count; i-- > 0;) {
         buf_add(&printer->text, pages.items[i].data, pages.items[i].len);
@@ -134,7 +161,7 @@ static int print_oldest_first(struct reader *reader)
 static int print_text(struct reader *reader)
 {
     AUTO(pager) struct pager pager = { 0 };
-    if ((reader->chosen.count || json_array_size(reader->elsewhere)) &&
+    if ((reader->outline.count || json_array_size(reader->elsewhere)) &&
         !cli_flag(reader->cli, "no-pager"))
         TRY(pager_start(reader->how.checkout, "log", &pager));
     return cli_flag(reader->cli, "reverse") ? print_oldest_first(reader)
@@ -156,13 +183,13 @@ static int add_json_files(struct reader *reader, const struct history_step *step
 static int print_json(struct reader *reader)
 {
     AUTO(json) json_t *newest_first = json_array();
-    VEC_EACH (step, &reader->chosen) {
+    VEC_EACH (entry, &reader->outline) {
         json_t *object = NULL;
-        TRY(step_summary_json(reader->how.log, *step, reader->how.checkout, &reader->printer,
-                              &object));
+        TRY(step_summary_json(reader->how.log, entry->newest, reader->how.checkout,
+                              &reader->printer, &object));
         json_array_append_new(newest_first, object);
         if (reader->walk)
-            TRY(add_json_files(reader, *step, object));
+            TRY(add_json_files(reader, entry->newest, object));
     }
     json_t *steps = json_copy(reader->elsewhere);
     for (size_t i = json_array_size(newest_first); i-- > 0;)
@@ -171,20 +198,13 @@ static int print_json(struct reader *reader)
     return 0;
 }
 
-static void choose_steps(struct reader *reader, uint64_t most)
-{
-    const struct history *history = &reader->how.log->history;
-    for (size_t i = history->count; i-- > 0 && reader->chosen.count < most;)
-        if (step_matches(&history->items[i], reader->how.pathspec))
-            VEC_PUSH(&reader->chosen, &history->items[i]);
-    reader->complete = reader->chosen.count == history->count;
-}
-
 static int run_log(struct cli *cli)
 {
     const char *spec = cli->args.items[0];
     uint64_t most = UINT64_MAX;
     TRY(cli_number(cli, "max-count", 0, INT64_MAX, &most));
+    TRY(cli_exclusive(cli, "turns", "patch"));
+    TRY(cli_exclusive(cli, "turns", "stat"));
     TRY(cli_connect_to(cli, spec, NULL));
     AUTO(checkout) struct checkout *checkout = checkout_new(&cli->repo);
     AUTO(pathspec) struct pathspec *pathspec = NULL;
@@ -197,8 +217,14 @@ static int run_log(struct cli *cli)
     struct reader reader = { .cli = cli,
                              .how = { &log, checkout, pathspec, cli_flag(cli, "all") } };
     TRY(output_from_options(cli, checkout, &reader.printer));
-    choose_steps(&reader, most);
-    TRY(remote_steps_read(&log, pathspec, most - reader.chosen.count, &reader.elsewhere));
+    if (cli_flag(cli, "turns")) {
+        int r = log_turns_print(cli, &reader.how, most, &reader.printer);
+        return reader.printer.reader_left ? EXIT_DONE : r;
+    }
+    turns_list(&log, &reader.turns);
+    TRY(outline_make(&reader.how, !cli->json && !reader.how.all && !pathspec, most,
+                     &reader.outline));
+    TRY(remote_steps_read(&log, pathspec, most - reader.outline.shown, &reader.elsewhere));
     if (cli_flag(cli, "patch") || cli_flag(cli, "stat")) {
         TRY(view_link(log.present, LINK_BASE, &reader.base));
         reader.walk = step_walk_new(&log);
@@ -215,7 +241,8 @@ static const struct cli_option options[] = {
     { "stat", 0, NULL, "Show how many lines each step changed" },
     { "max-count", 'n', "COUNT", "Show only the latest steps" },
     { "reverse", 0, NULL, "Show the oldest step first" },
-    { "all", 'a', NULL, "Show temporary and ignored files too" },
+    { "turns", 0, NULL, "Show each prompt, and what its steps changed" },
+    { "all", 'a', NULL, "Fold nothing, and show the real command lines" },
     OUTPUT_OPTIONS,
     { 0 },
 };
@@ -224,14 +251,16 @@ const struct cli_command cli_log = {
     .name = "log",
     .usage = "NAME[@POINT] [-p] [-- PATH...]",
     .summary = "Show which command wrote which files",
-    .details = "Prints the workspace's journal, newest step first. A step is one command's\n"
-               "writes, with those of its children, or the writes and requests that were refused\n"
-               "or let through. Its number works in 'wsfs undo' and as NAME@STEP. With a POINT\n"
-               "the log ends there, and with a PATH it has only the steps that wrote there.\n"
+    .details = "Prints the workspace's journal, newest step first. A step is one tool call of an\n"
+               "agent, one command's writes with those of its children, or the requests of a\n"
+               "run. Its number works in 'wsfs undo' and as NAME@STEP. With a POINT the log ends\n"
+               "there, and with a PATH it has only the steps that wrote there. Model requests,\n"
+               "MCP reads and steps that changed only ignored files or directories are folded.\n"
                "\n"
-               "The JSON is an array of steps, oldest first, each with step, kind, command, pid,\n"
-               "time, end, paths, temporary, git, refused, requests and snapshots. With -p or\n"
-               "--stat each also has files, as 'wsfs diff --json' prints them.\n"
+               "The JSON is an array of all steps, oldest first, each with step, kind, command,\n"
+               "title, commands, turn, pid, time, end, paths, temporary, git, refused, requests\n"
+               "and snapshots. With -p or --stat each also has files, as 'wsfs diff --json'\n"
+               "prints them. With --turns it has turn, time, prompt, steps and paths.\n"
                "\n"
                "Steps that came with 'wsfs pull' are listed as 'elsewhere', before the others.\n"
                "They have a time, a command and paths, but no number and no contents.",

@@ -4,6 +4,8 @@ commands += files(
   'homes.c',
   'list.c',
   'log.c',
+  'log_outline.c',
+  'log_turns.c',
   'pager.c',
   'remove.c',
   'step_text.c',

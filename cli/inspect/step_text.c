@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "sync/log/noise.h"
 #include "sync/log/step_summary.h"
 #include "util/text.h"
 #include "util/thread.h"
@@ -24,11 +25,27 @@ static int add_untrusted(struct checkout *checkout, const char *text, struct buf
     return 0;
 }
 
+static void shorten(struct buf *line)
+{
+    enum {
+        COLUMNS = 240
+    };
+    const char *at = buf_text(line);
+    for (int width = 0; *at && width < COLUMNS;)
+        width += printer_next_width(&at) ?: 1;
+    if (!*at)
+        return;
+    buf_resize(line, at - line->data);
+    buf_puts(line, "...");
+}
+
 static int print_title(const struct step_text *how, const char *label, int64_t time,
                        const char *line, struct printer *printer)
 {
     AUTO(buf) struct buf command = { 0 };
     TRY(add_untrusted(how->checkout, *line ? line : "(unknown)", &command));
+    if (!how->all)
+        shorten(&command);
     time_t seconds = time / SECOND;
     struct tm local;
     char when[40];
@@ -76,10 +93,6 @@ static int ignored_length(struct checkout *checkout, const struct step_summary_p
     }
     return 0;
 }
-
-enum {
-    FOLD_ABOVE = 10, /* paths of one step in one ignored directory */
-};
 
 struct fold {
     size_t count;
@@ -147,37 +160,98 @@ static int print_paths(const struct step_text *how, const struct step_summary *s
     return 0;
 }
 
-/* A run of equal ones takes one line. */
+static char *event_key(const struct step_text *how, const struct history_op *op)
+{
+    if (!how->all && noise_is_model_request(op))
+        return xstrdup("request to a model");
+    return text_equal(op->op, "refused") || text_equal(op->op, "request")
+               ? xformat("%s %s", op->op, op->path)
+               : NULL;
+}
+
+/* Equal ones take one line. */
 static int print_events(const struct step_text *how, const struct history_step *step,
                         struct printer *printer)
 {
-    const struct history_op *end = step->ops.items + step->ops.count;
-    for (const struct history_op *op = step->ops.items, *next; op < end; op = next) {
-        next = op + 1;
-        bool refused = text_equal(op->op, "refused");
-        if (!refused && !text_equal(op->op, "request"))
-            continue;
-        while (next < end && text_equal(next->op, op->op) && text_equal(next->path, op->path))
-            next++;
+    AUTO(folds) struct folds counts = { 0 };
+    AUTO(strings) struct strings order = { 0 };
+    VEC_EACH (op, &step->ops) {
+        AUTO(mem) char *key = event_key(how, op);
+        struct map_slot *slot = key ? map_insert(&counts.dirs, key, strlen(key)) : NULL;
+        if (slot && !slot->value) {
+            slot->value = xcalloc(1, sizeof(struct fold));
+            strings_add(&order, key);
+        }
+        if (slot)
+            ((struct fold *)slot->value)->count++;
+    }
+    VEC_EACH (key, &order) {
+        bool refused = text_starts(*key, "refused");
+        size_t count = ((struct fold *)map_get(&counts.dirs, *key))->count;
         AUTO(buf) struct buf text = { 0 };
-        TRY(add_untrusted(how->checkout, op->path, &text));
-        if (next - op > 1)
-            buf_printf(&text, " (%td times)", next - op);
-        TRY(print_entry(printer, refused ? COLOUR_RED : COLOUR_BLUE, op->op, &text));
+        TRY(add_untrusted(how->checkout, strchr(*key, ' ') + 1, &text));
+        if (count > 1)
+            buf_printf(&text, " (%zu times)", count);
+        TRY(print_entry(printer, refused ? COLOUR_RED : COLOUR_BLUE,
+                        refused ? "refused" : "request", &text));
     }
     return 0;
+}
+
+static int print_commands(const struct step_text *how, const struct history_step *step,
+                          struct printer *printer)
+{
+    AUTO(strings) struct strings lines = { 0 };
+    step_commands(step, &lines);
+    VEC_EACH (line, &lines) {
+        AUTO(buf) struct buf text = { 0 };
+        TRY(add_untrusted(how->checkout, *line, &text));
+        TRY(text_equal(*line, step_title(step)) ? 0 : print_entry(printer, NULL, "ran", &text));
+    }
+    return 0;
+}
+
+int step_text_paths(const struct step_text *how, const struct history_step *step,
+                    struct printer *printer)
+{
+    AUTO(step_summary) struct step_summary summary = { 0 };
+    step_summary_make(step, how->pathspec, &summary);
+    TRY(print_paths(how, &summary, printer));
+    if (summary.git && (!how->pathspec || !summary.count))
+        printer_line(printer, NULL, "    changed  .git/");
+    return 0;
+}
+
+int step_text_turn(const struct step_text *how, const struct turn *turn, struct printer *printer)
+{
+    AUTO(mem) char *label = xformat("turn %" PRIu64, turn->number);
+    return print_title(how, label, turn->time, turn->prompt ?: "(its prompt is no longer kept)",
+                       printer);
+}
+
+int step_text_turn_steps(const struct turn *turn, struct printer *printer)
+{
+    AUTO(buf) struct buf text = { 0 };
+    for (size_t first = 0, last; first < turn->steps.count; first = last + 1) {
+        const struct history_step *const *steps = turn->steps.items;
+        for (last = first;
+             last + 1 < turn->steps.count && steps[last + 1]->number == steps[last]->number + 1;)
+            last++;
+        buf_printf(&text, "%s%" PRIu64, first ? ", " : "", steps[first]->number);
+        if (last > first)
+            buf_printf(&text, "-%" PRIu64, steps[last]->number);
+    }
+    return text.len ? print_entry(printer, NULL, turn->steps.count == 1 ? "step" : "steps", &text)
+                    : 0;
 }
 
 int step_text_print(const struct step_text *how, const struct history_step *step,
                     struct printer *printer)
 {
-    AUTO(step_summary) struct step_summary summary = { 0 };
-    step_summary_make(step, how->pathspec, &summary);
     AUTO(mem) char *label = xformat("step %" PRIu64, step->number);
-    TRY(print_title(how, label, step->ops.items[0].time, step->command, printer));
-    TRY(print_paths(how, &summary, printer));
-    if (summary.git && (!how->pathspec || !summary.count))
-        printer_line(printer, NULL, "    changed  .git/");
+    TRY(print_title(how, label, step->ops.items[0].time, step_title(step), printer));
+    TRY(how->all ? print_commands(how, step, printer) : 0);
+    TRY(step_text_paths(how, step, printer));
     return how->pathspec ? 0 : print_events(how, step, printer);
 }
 

@@ -3,12 +3,20 @@
 #include "overlay/store/effect.h"
 #include "overlay/volume/txn.h"
 
-/* Its number and command are under the lock of the volume that it changes. */
+/* A remark is a note's row with no effect, whose name has this before it. */
+#define REMARK_SIGN "@"
+
+enum {
+    REMARKS_WAITING_MAX = 64
+};
+
+/* Its number, command and remarks are under the lock of the volume that it changes. */
 struct step {
     atomic_uint refs;
     uint64_t number;
     char *workspace, *kind, *command;
     uint32_t pid;
+    struct strings remarks;
 };
 
 struct step *step_new(const char *workspace, const char *kind, const char *command, uint32_t pid)
@@ -31,6 +39,7 @@ void step_unref(struct step *step)
     free(step->workspace);
     free(step->kind);
     free(step->command);
+    strings_drop(&step->remarks);
     free(step);
 }
 
@@ -69,6 +78,32 @@ void step_relabel(struct volume *volume, struct step *step, const char *command)
     step->command = xstrdup(command);
     if (step->number)
         journal_step(volume, step);
+}
+
+void step_remark(struct volume *volume, struct step *step, const char *text)
+{
+    LOCKED(&volume->lock);
+    /* So many wait only while every change fails. */
+    if (step->remarks.count == REMARKS_WAITING_MAX)
+        free(step->remarks.items[--step->remarks.count]);
+    strings_adopt(&step->remarks, xformat(REMARK_SIGN "%s", text));
+}
+
+void step_put_remarks(struct volume *volume, struct step *step, struct row row)
+{
+    assert_locked(&volume->lock);
+    if (!step->remarks.count)
+        return;
+    row.op = OP_NOTE;
+    row.from = "";
+    row.effect = (struct value){ (const uint8_t *)"", 0 };
+    VEC_EACH (remark, &step->remarks) {
+        row.path = *remark;
+        volume->moment = journal_append(volume->store->journal, &row, 1, 0, NULL);
+    }
+    volume->joinable = false;
+    strings_drop(&step->remarks);
+    step->remarks = (struct strings){ 0 };
 }
 
 int history_record(struct volume *volume, const struct actor *actor, enum event event,
@@ -121,10 +156,12 @@ static int read_ops(struct volume *volume, uint64_t moment, uint64_t first, uint
     while (out->count && (r = row_next(&query, &row)) > 0) {
         struct history_step *step = bsearch(&(struct history_step){ row.step }, out->items,
                                             out->count, sizeof *step, by_number);
+        bool remark = row.op == OP_NOTE && *row.path == *REMARK_SIGN;
         if (step)
             VEC_PUSH(&step->ops,
-                     (struct history_op){ row.seq, row.time, xstrdup(op_names[row.op]),
-                                          xstrdup(row.path), xstrdup(row.from), row.pid });
+                     (struct history_op){ row.seq, row.time,
+                                          xstrdup(remark ? "remark" : op_names[row.op]),
+                                          xstrdup(row.path + remark), xstrdup(row.from), row.pid });
     }
     return r;
 }

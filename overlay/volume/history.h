@@ -13,6 +13,8 @@ const char *step_kind(const struct step *step);
 uint64_t step_assigned(struct volume *volume, struct step *step);
 /* Corrects the command line, for a shell's child that has become the command. */
 void step_relabel(struct volume *volume, struct step *step, const char *command);
+/* Journals the text just before the step's next change, if it makes one. */
+void step_remark(struct volume *volume, struct step *step, const char *text);
 
 enum event {
     EVENT_REFUSED, /* a write or a request that a rule did not allow */
@@ -29,7 +31,7 @@ struct history_op {
     uint64_t row;
     int64_t time;
     /* create, write, attr, mkdir, symlink, mknod, link, unlink, rmdir, rename or exchange; note;
-     * or refused or request, whose path is the event's text. */
+     * or refused, request or remark, whose path is the event's text. */
     char *op;
     char *path;
     char *from;   /* the other path of a rename, exchange or link; else "" */

@@ -263,6 +263,8 @@ void txn_commit(struct txn *txn, enum op op, const struct attr *file)
         .op = op,
         .effect = { (const uint8_t *)volume->effect.data, volume->effect.len },
     };
+    if (txn->actor && txn->actor->step)
+        step_put_remarks(volume, txn->actor->step, row);
     struct open_file *open = find_open(volume, &row, file);
     if (file && (op == OP_WRITE || op == OP_ATTR)) {
         if (open && open->inode == file->inode && !txn->cuts.count &&

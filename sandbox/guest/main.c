@@ -4,6 +4,7 @@
 
 #include "sandbox/guest/comments.h"
 #include "sandbox/guest/init.h"
+#include "sandbox/guest/mark.h"
 #include "sandbox/guest/worktrees.h"
 #include "util/error.h"
 #include "util/text.h"
@@ -15,6 +16,8 @@ enum {
 static const char help[] =
     "This is the wsfs of a sandbox. It acts only on the workspace that it runs in.\n"
     "\n"
+    "  wsfs mark [--turn] TEXT|--end   Name the step, or the turn, that begins now\n"
+    "  wsfs mark --hook                The same, from a hook's JSON on stdin\n"
     "  wsfs comments [--json]          Show the reviewer's open comments\n"
     "  wsfs comments --reply ID TEXT   Answer one\n"
     "  wsfs hook create|remove         Give a harness's subagent a git worktree here\n"
@@ -28,6 +31,8 @@ static int dispatch(int count, char **words)
         return puts("wsfs " WSFS_VERSION) < 0;
     if (text_equal(command, "help") || text_equal(count ? words[count - 1] : "", "--help"))
         return fputs(help, stdout) < 0;
+    if (text_equal(command, "mark"))
+        return guest_mark((const char *const *)words + 1);
     if (text_equal(command, "comments"))
         return guest_comments((const char *const *)words + 1);
     if (!text_equal(command, "hook"))

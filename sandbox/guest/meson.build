@@ -7,7 +7,8 @@ foreach name : ['base', 'buf', 'error', 'frame', 'io', 'process', 'text', 'threa
 endforeach
 guest = executable(
   'wsfs-guest',
-  files('channel.c', 'comments.c', 'init.c', 'main.c', 'order.c', 'outside.c', 'worktrees.c'),
+  files('channel.c', 'comments.c', 'init.c', 'main.c', 'mark.c', 'order.c', 'outside.c'),
+  'worktrees.c',
   guest_util,
   include_directories: top,
   c_args: ['-fno-sanitize=all', '-ffunction-sections', '-fdata-sections'],

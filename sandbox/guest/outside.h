@@ -21,6 +21,12 @@ enum outside_kind {
     OUTSIDE_COMMENTS,
     /* Takes a comment's id and a text. */
     OUTSIDE_REPLY,
+    /* Each takes bytes: a mark's text, which the ends leave empty; or a hook's input. */
+    OUTSIDE_MARK,
+    OUTSIDE_END_MARK,
+    OUTSIDE_TURN,
+    OUTSIDE_END_TURN,
+    OUTSIDE_MARK_HOOK,
 };
 
 /* *fields points into `reply`. */

@@ -5,6 +5,7 @@
 #include "client/workspace.h"
 #include "sandbox/guest/outside.h"
 #include "sandbox/launch/hook_input.h"
+#include "sandbox/launch/hook_mark.h"
 #include "util/error.h"
 #include "util/text.h"
 
@@ -41,10 +42,32 @@ static int answer_reply(const struct guest_service *service, struct wire *in)
     return in->bad ? fail_bare(EPROTO) : service->reply(service->context, id, text);
 }
 
-static int answer(const struct guest_service *service, UNUSED pid_t caller, struct wire *in,
+static int answer_mark(const struct guest_service *service, pid_t caller, enum mark_kind kind,
+                       struct wire *in)
+{
+    size_t len;
+    const char *bytes = wire_get_bytes(in, &len);
+    TRY(in->bad ? fail_bare(EPROTO) : 0);
+    AUTO(mem) char *text = xmemdup(bytes, len);
+    AUTO(hook_mark) struct hook_mark hook = { { kind, text } };
+    int r = kind == MARK_KINDS ? hook_mark_parse(bytes, len, service->top, &hook) : 1;
+    return r <= 0 ? r : service->mark(service->context, caller, &hook.mark);
+}
+
+static int answer(const struct guest_service *service, pid_t caller, struct wire *in,
                   struct buf *reply)
 {
     switch (wire_get(in)) {
+    case OUTSIDE_MARK:
+        return answer_mark(service, caller, MARK_BEGIN, in);
+    case OUTSIDE_END_MARK:
+        return answer_mark(service, caller, MARK_END, in);
+    case OUTSIDE_TURN:
+        return answer_mark(service, caller, MARK_TURN, in);
+    case OUTSIDE_END_TURN:
+        return answer_mark(service, caller, MARK_END_TURN, in);
+    case OUTSIDE_MARK_HOOK:
+        return answer_mark(service, caller, MARK_KINDS, in);
     case OUTSIDE_HOOK:
         return answer_hook(service->top, in, reply);
     case OUTSIDE_COMMENTS:

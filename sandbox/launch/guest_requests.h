@@ -3,7 +3,7 @@
 
 #include <sys/types.h>
 
-#include "util/buf.h"
+#include "client/mark.h"
 
 /* What a sandbox may have done to its own workspace. Each is called from any thread. */
 struct guest_service {
@@ -12,6 +12,7 @@ struct guest_service {
     /* Appends the text to print, of at most half of OUTSIDE_MESSAGE_MAX. */
     int (*list_comments)(void *context, bool json, struct buf *out);
     int (*reply)(void *context, const char *id, const char *text);
+    int (*mark)(void *context, pid_t caller, const struct step_mark *mark);
 };
 
 /* For proxy_spec, with a struct guest_service. `caller` is numbered as on the host. */

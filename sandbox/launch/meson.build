@@ -9,6 +9,7 @@ sources += files(
   'guest_requests.c',
   'home.c',
   'hook_input.c',
+  'hook_mark.c',
   'launch.c',
   'layout.c',
   'probe.c',

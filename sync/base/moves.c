@@ -32,6 +32,7 @@ enum {
 struct run {
     uint64_t first, last;
     const struct history_step *step;
+    const char *command;
     unsigned wrote;
     struct map paths; /* that it made or removed in this checkout */
 };
@@ -76,7 +77,7 @@ static bool counts(const struct run *run)
     if (run->wrote & WROTE_REFS)
         return true;
     return run->paths.count &&
-           (run->wrote & WROTE_INDEX || is_undoing(run->step) || step_runs_git(run->step));
+           (run->wrote & WROTE_INDEX || is_undoing(run->step) || step_command_is_git(run->command));
 }
 
 static void add_op(const struct repo_pair *pair, const char *gitdir, const struct history_op *op,
@@ -97,12 +98,14 @@ static void add_runs(const struct repo_pair *pair, const struct history_step *st
     AUTO(mem) char *gitdir = repo_pair_path(pair, ".git");
     AUTO(idmap) struct idmap places = { 0 };
     size_t kept = out->count;
+    const char *command = step->command;
     VEC_EACH (op, &step->ops) {
+        command = step_op_command(op, command);
         if (!step_op_writes(op) || op->row <= since || op->row > view_moment(pair->now))
             continue;
         uint64_t *place = idmap_insert(&places, op->pid + 1ULL);
         if (!out->count || !*place) {
-            VEC_PUSH(out, (struct run){ op->row, .step = step });
+            VEC_PUSH(out, (struct run){ op->row, .step = step, .command = command });
             *place = out->count;
         }
         add_op(pair, gitdir, op, &out->items[*place - 1]);
@@ -159,13 +162,13 @@ static enum move_kind kind_with_head(const struct run *run, const struct move *m
 {
     if (is_undoing(run->step))
         return MOVE_RESTORE;
-    if (!after->path && !step_runs_git(run->step))
+    if (!after->path && !step_command_is_git(run->command))
         return MOVE_IN_PLACE;
     /* Between two commits of one tree no file shows a switch. */
     bool switched = run->wrote & WROTE_INDEX && oid_set(&move->to) &&
                     !text_equal(before->branch ?: "", after->branch ?: "");
     if (move->paths.count || switched || text_equal(run->step->kind, "update") ||
-        (step_runs_git(run->step) && strstr(run->step->command, " --hard")))
+        (step_command_is_git(run->command) && strstr(run->command, " --hard")))
         return MOVE_CARRYING;
     return run->wrote & WROTE_COMMIT ? MOVE_COMMIT : MOVE_IN_PLACE;
 }

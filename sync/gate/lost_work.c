@@ -36,13 +36,15 @@ static void inquiry_drop(struct inquiry *inquiry)
 /* Whatever started it, git makes a file anew while it holds the lock on its index. */
 static bool git_wrote_in(const struct history_step *step, const char *path)
 {
-    bool is_git = step_runs_git(step), locked = false;
+    const char *command = step->command;
+    bool locked = false;
     VEC_EACH (op, &step->ops) {
+        command = step_op_command(op, command);
         bool renames = text_equal(op->op, "rename");
         if (text_ends(renames ? op->from : op->path, ".git/index.lock"))
             locked = !renames && !text_equal(op->op, "unlink");
         if (text_equal(op->path, path) && !renames &&
-            (is_git || (locked && text_equal(op->op, "create"))))
+            (step_command_is_git(command) || (locked && text_equal(op->op, "create"))))
             return true;
     }
     return false;

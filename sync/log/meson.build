@@ -1,1 +1,8 @@
-sources += files('remote_steps.c', 'step_summary.c', 'step_walk.c', 'steps.c')
+sources += files(
+  'noise.c',
+  'remote_steps.c',
+  'step_summary.c',
+  'step_walk.c',
+  'steps.c',
+  'turns.c',
+)

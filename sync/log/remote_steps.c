@@ -115,9 +115,10 @@ int remote_steps_export(struct client *client, const char *name, struct checkout
     TRY(step_log_read(client, name, &log));
     TRY(read_foreign(&log, &steps));
     TRY(step_log_json(&log, checkout, NULL, &own));
-    for (size_t i = 0; i < json_array_size(own); i++)
-        TRY(add_own(checkout, log.history.items[i].ops.items[0].time, json_array_get(own, i),
-                    steps));
+    size_t next = 0;
+    VEC_EACH (step, &log.history)
+        if (step_matches(step, NULL))
+            TRY(add_own(checkout, step->ops.items[0].time, json_array_get(own, next++), steps));
     AUTO(vec) VEC(json_t *) order = { 0 };
     AUTO(json) json_t *sorted = json_array();
     for (size_t i = 0; i < json_array_size(steps); i++)

@@ -118,9 +118,10 @@ void step_summary_make(const struct history_step *step, struct pathspec *pathspe
         struct trail *trail = slot->value;
         if (was_carried_off(&trails, trail))
             settle(trail, STEP_TEMPORARY, NULL);
-        if (path_inside_git(trail->result.path))
-            out->git = true;
-        else if (is_wanted(&trail->result, pathspec))
+        const char *inside = path_inside_git(trail->result.path);
+        out->git |= inside != NULL;
+        out->git_changed |= inside && trail->result.outcome != STEP_TEMPORARY;
+        if (!inside && is_wanted(&trail->result, pathspec))
             VEC_PUSH(out, trail->result);
     }
     MAP_EACH (slot, &trails)
@@ -132,6 +133,11 @@ void step_summary_drop(struct step_summary *summary)
 {
     free(summary->items);
     *summary = (struct step_summary){ 0 };
+}
+
+bool step_summary_changes_file(const struct step_summary_path *item)
+{
+    return item->outcome != STEP_TEMPORARY && (!item->directory || item->from);
 }
 
 /* The step's last row at or before the moment, or 0. */
@@ -210,6 +216,15 @@ int step_summary_json(const struct step_log *log, const struct history_step *ste
                   json_texts(&lasting), "temporary", json_texts(&temporary), "git", summary.git,
                   "refused", json_events(step, "refused", secrets), "requests",
                   json_events(step, "request", secrets), "snapshots", json_texts(&snapshots));
+    AUTO(strings) struct strings lines = { 0 };
+    json_t *commands = json_array();
+    step_commands(step, &lines);
+    VEC_EACH (line, &lines)
+        json_array_append_new(commands, json_redacted(secrets, *line));
+    json_object_set_new(*out, "title", json_redacted(secrets, step_title(step)));
+    json_object_set_new(*out, "commands", commands);
+    json_object_set_new(*out, "turn",
+                        step_turn(step) ? json_integer((json_int_t)step_turn(step)) : json_null());
     return 0;
 }
 

@@ -23,13 +23,16 @@ struct step_summary_path {
 struct step_summary {
     struct step_summary_path *items; /* by path; none in a .git */
     size_t count, room;
-    bool git; /* it wrote in a .git */
+    bool git;         /* it wrote in a .git */
+    bool git_changed; /* more than to take a lock */
 };
 
 /* `pathspec` may be NULL. */
 void step_summary_make(const struct history_step *step, struct pathspec *pathspec,
                        struct step_summary *out);
 void step_summary_drop(struct step_summary *summary);
+/* False for a temporary file, and for a directory that was only made or removed. */
+bool step_summary_changes_file(const struct step_summary_path *item);
 
 /* Appends the labels of the snapshots that were taken with this step as the last to have written.
  * With NULL, those from before every step. */

@@ -58,16 +58,67 @@ const struct history_step *step_log_find(const struct step_log *log, uint64_t nu
     return NULL;
 }
 
-bool step_runs_git(const struct history_step *step)
+const char *step_op_remark(const struct history_op *op, const char *kind)
 {
-    AUTO(mem) char *program = xmemdup(step->command, strcspn(step->command, " "));
+    return text_equal(op->op, "remark") && text_starts(op->path, kind) ? op->path + strlen(kind)
+                                                                       : NULL;
+}
+
+static const char *first_remark(const struct history_step *step, const char *kind)
+{
+    VEC_EACH (op, &step->ops)
+        if (step_op_remark(op, kind))
+            return step_op_remark(op, kind);
+    return NULL;
+}
+
+const char *step_title(const struct history_step *step)
+{
+    return first_remark(step, REMARK_INSIDE) ?: step->command;
+}
+
+uint64_t step_turn(const struct history_step *step)
+{
+    const char *text = step_op_remark(step->ops.items, REMARK_TURN);
+    uint64_t number;
+    return text && text_parse_number(text, &number) == 0 ? number : 0;
+}
+
+void step_commands(const struct history_step *step, struct strings *out)
+{
+    AUTO(map) struct map seen = { 0 };
+    VEC_EACH (op, &step->ops) {
+        const char *line = step_op_remark(op, REMARK_RAN);
+        if (line && !map_has(&seen, line)) {
+            map_put(&seen, line, NULL);
+            strings_add(out, line);
+        }
+    }
+    if (!seen.count)
+        strings_add(out, step->command);
+}
+
+const char *step_op_command(const struct history_op *op, const char *so_far)
+{
+    return step_op_remark(op, REMARK_RAN) ?: so_far;
+}
+
+bool step_command_is_git(const char *command)
+{
+    AUTO(mem) char *program = xmemdup(command, strcspn(command, " "));
     return text_equal(path_name(program), "git");
+}
+
+int step_op_order(const void *one, const void *other)
+{
+    const struct history_op *a = one, *b = other;
+    return (a->row > b->row) - (a->row < b->row);
 }
 
 bool step_op_is_event(const struct history_op *op)
 {
     return text_equal(op->op, "note") || text_equal(op->op, "refused") ||
-           text_equal(op->op, "request");
+           text_equal(op->op, "request") || text_equal(op->op, "remark");
 }
 
 bool step_op_writes(const struct history_op *op)
@@ -99,7 +150,7 @@ static bool moved_path_matches(struct pathspec *pathspec, const char *path)
 bool step_matches(const struct history_step *step, struct pathspec *pathspec)
 {
     if (!pathspec)
-        return true;
+        return !text_equal(step->kind, STEP_TURN);
     VEC_EACH (op, &step->ops) {
         if (step_op_moves(op)
                 ? moved_path_matches(pathspec, op->path) || moved_path_matches(pathspec, op->from)

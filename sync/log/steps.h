@@ -1,6 +1,7 @@
 /* A workspace's log: what each step touched, and the files before and after it. */
 #pragma once
 
+#include "client/mark.h"
 #include "client/workspace.h"
 #include "sync/diff/patch.h"
 
@@ -42,19 +43,33 @@ DEFINE_DROP(step_walk, step_walk_free)
 int step_walk_views(struct step_walk *walk, const struct history_step *step,
                     struct step_views *out);
 
-/* Whether its command is git itself. */
-bool step_runs_git(const struct history_step *step);
+/* The text of a remark of this kind (client/mark.h), or NULL for any other operation. */
+const char *step_op_remark(const struct history_op *op, const char *kind);
+/* What to call it: a mark's text, the command inside a wrapper, or else its command line. */
+const char *step_title(const struct history_step *step);
+/* 0 if it belongs to none. */
+uint64_t step_turn(const struct history_step *step);
+/* Appends the real command lines behind it, each once. */
+void step_commands(const struct history_step *step, struct strings *out);
+/* For a walk through a step's operations, which starts with its command: the real command line
+ * from this operation on. A mark's text is never one. */
+const char *step_op_command(const struct history_op *op, const char *so_far);
+bool step_command_is_git(const char *command);
 
-/* Whether the operation is a note, a refusal or a request. */
+/* For sorting operations by their rows. */
+int step_op_order(const void *one, const void *other);
+/* Whether the operation is a note, a remark, a refusal or a request. */
 bool step_op_is_event(const struct history_op *op);
 /* Whether it changed a file that has a name. */
 bool step_op_writes(const struct history_op *op);
 /* Whether the operation changed what is at its `from` path too. */
 bool step_op_moves(const struct history_op *op);
 
-/* Whether the step wrote something that the pathspec matches. NULL matches every step. */
+/* Whether the step wrote something that the pathspec matches. NULL matches every step but
+ * the beginning of a turn. */
 bool step_matches(const struct history_step *step, struct pathspec *pathspec);
 /* What `wsfs log --json` prints: an array, oldest first, of objects with step, kind, command, pid,
- * time, end, paths, temporary, git, refused, requests and snapshots. `pathspec` may be NULL. */
+ * time, end, paths, temporary, git, refused, requests, snapshots, title, commands and turn.
+ * `pathspec` may be NULL. */
 int step_log_json(const struct step_log *log, struct checkout *checkout, struct pathspec *pathspec,
                   json_t **out);

@@ -3,7 +3,9 @@
 #include <inttypes.h>
 
 #include "sync/apply/whole_step.h"
+#include "sync/log/step_summary.h"
 #include "sync/log/steps.h"
+#include "sync/log/turns.h"
 #include "sync/merge/bases.h"
 #include "sync/merge/gitstate.h"
 #include "sync/merge/lineage.h"
@@ -211,12 +213,13 @@ static int undo_step(struct undo *undo, struct step_walk *walk, const struct his
     struct plan plan = { .checkout = undo->edit->checkout,
                          .views = { views.after, undo->result, views.before },
                          .labels = { "base", undo->edit->workspace->name, label },
+                         .pathspec = undo->pathspec,
                          .flags = PLAN_EXACT | (undo->edit->options.markers ? PLAN_MARKERS : 0),
                          .findings = &undo->outcome->findings };
     struct view *result;
     TRY(plan_make(&plan, &result));
     view_replace(&undo->result, result);
-    TRY(undo_git(undo, step, &views));
+    TRY(undo->pathspec ? 0 : undo_git(undo, step, &views));
     view_replace(&undo->source, TAKE(views.before));
     return take_links_back(undo, step, 0);
 }
@@ -227,16 +230,83 @@ static int compare_numbers(const void *a, const void *b)
     return (one > other) - (one < other);
 }
 
-static int choose_steps(const struct undo *undo, struct step_numbers *steps)
+static bool can_be_chosen(const struct undo *undo, const struct history_step *step)
+{
+    return can_be_undone(step) && step_matches(step, undo->pathspec);
+}
+
+/* An agent's own sandbox makes and removes directories around each command. */
+static bool changes_a_file(const struct undo *undo, const struct history_step *step)
+{
+    if (!can_be_chosen(undo, step))
+        return false;
+    AUTO(step_summary) struct step_summary summary = { 0 };
+    step_summary_make(step, undo->pathspec, &summary);
+    VEC_EACH (item, &summary)
+        if (step_summary_changes_file(item))
+            return true;
+    /* It has removed a repository, or is wsfs's own. */
+    VEC_EACH (op, &step->ops)
+        if (text_equal(op->op, "unlink") && path_inside_git(op->path) &&
+            text_equal(path_inside_git(op->path), "HEAD"))
+            return true;
+    return sets_git(step);
+}
+
+/* NULL if there is none. Directories count only where nothing else does. */
+static const struct history_step *find_last(const struct undo *undo, bool in_turn)
+{
+    const struct history *history = &undo->log.history;
+    const struct history_step *lesser = NULL;
+    for (size_t i = history->count; i-- > 0;) {
+        const struct history_step *step = &history->items[i];
+        if (in_turn && !step_turn(step))
+            continue;
+        if (changes_a_file(undo, step))
+            return step;
+        if (!lesser && can_be_chosen(undo, step))
+            lesser = step;
+    }
+    return lesser;
+}
+
+static int choose_turn(const struct undo *undo, struct undo_request *request)
 {
     const char *name = undo->edit->workspace->name;
-    const struct history *history = &undo->log.history;
-    for (size_t i = history->count; !steps->count && i-- > 0;)
-        if (can_be_undone(&history->items[i]))
-            VEC_PUSH(steps, history->items[i].number);
-    if (!steps->count)
-        return fail(ENOENT,
-                    "no step in the log of '%s' changed a file, so there is nothing to undo", name);
+    AUTO(turns) struct turns turns = { 0 };
+    turns_list(&undo->log, &turns);
+    const struct turn *turn = turns_find(&turns, request->turn);
+    if (!turn)
+        return fail(ENOENT, "'%s' has no turn %" PRIu64 "; see 'wsfs log %s --turns'", name,
+                    request->turn, name);
+    if (!turn->prompt)
+        findings_add(&undo->outcome->findings, FINDING_NOTE, "",
+                     "the first steps of turn %" PRIu64 " may no longer be kept", turn->number);
+    VEC_EACH (step, &turn->steps)
+        if (can_be_chosen(undo, *step))
+            VEC_PUSH(&request->steps, (*step)->number);
+    return request->steps.count
+               ? 0
+               : fail(ENOENT, "turn %" PRIu64 " changed no file%s, so there is nothing to undo",
+                      turn->number, undo->pathspec ? " there" : "");
+}
+
+static int choose_steps(const struct undo *undo, struct undo_request *request)
+{
+    const char *name = undo->edit->workspace->name;
+    struct step_numbers *steps = &request->steps;
+    if (!steps->count && !request->turn) {
+        const struct history_step *last = find_last(undo, request->by_turn);
+        if (!last)
+            return fail(ENOENT,
+                        "no %s in the log of '%s' changed a file%s, so there is nothing to undo",
+                        request->by_turn ? "turn" : "step", name, undo->pathspec ? " there" : "");
+        if (request->by_turn)
+            request->turn = step_turn(last);
+        else
+            VEC_PUSH(steps, last->number);
+    }
+    TRY(request->by_turn ? choose_turn(undo, request) : 0);
     VEC_SORT(steps, compare_numbers);
     size_t kept = 0;
     VEC_EACH (number, steps) {
@@ -247,14 +317,18 @@ static int choose_steps(const struct undo *undo, struct step_numbers *steps)
             steps->items[kept++] = *number;
     }
     steps->count = kept;
-    return 0;
+    bool matched = !undo->pathspec;
+    VEC_EACH (number, steps)
+        matched = matched || step_matches(step_log_find(&undo->log, *number), undo->pathspec);
+    return matched ? 0 : fail(ENOENT, "no such path was written then; see 'wsfs log %s'", name);
 }
 
-int ws_edit_undo(const struct ws_edit *edit, struct step_numbers *steps, struct outcome *out)
+int ws_edit_undo(const struct ws_edit *edit, struct undo_request *request, struct outcome *out)
 {
-    AUTO(undo) struct undo undo = { edit, out };
+    const struct step_numbers *steps = &request->steps;
+    AUTO(undo) struct undo undo = { edit, out, request->pathspec };
     TRY(step_log_read(edit->client, edit->workspace->name, &undo.log));
-    TRY(choose_steps(&undo, steps));
+    TRY(choose_steps(&undo, request));
     TRY(view_copy(undo.log.present, &undo.result));
     AUTO(step_walk) struct step_walk *walk = step_walk_new(&undo.log);
     for (size_t i = steps->count; i-- > 0;) {

@@ -19,8 +19,16 @@ struct step_numbers {
 /* `spec` is NAME@POINT. With a pathspec .git stays as it is. */
 int ws_edit_restore(const struct ws_edit *edit, const char *spec, struct pathspec *pathspec,
                     struct outcome *out);
-/* Given no steps it adds the last one that there is something to undo in. It sorts them. */
-int ws_edit_undo(const struct ws_edit *edit, struct step_numbers *steps, struct outcome *out);
+
+struct undo_request {
+    struct step_numbers steps; /* with none and no turn, the last that changed a file */
+    bool by_turn;
+    uint64_t turn;             /* 0 for the last that changed a file */
+    struct pathspec *pathspec; /* or NULL. With one, .git stays as it is. */
+};
+
+/* Leaves in the request which turn and steps it took, sorted. */
+int ws_edit_undo(const struct ws_edit *edit, struct undo_request *request, struct outcome *out);
 /* With `rev` it follows that commit, and not the checkout. *updated is the workspace as the update
  * left it; NULL if nothing was written, or another program wrote there meanwhile. */
 int ws_edit_update(const struct ws_edit *edit, const char *rev, struct outcome *out,

@@ -17,7 +17,14 @@ static int reply_to(UNUSED void *context, const char *id, const char *text)
     return fail(ENOENT, "no comment %s for %s", id, text);
 }
 
-static const struct guest_service service = { "/work", NULL, list_comments, reply_to };
+static int take_mark(UNUSED void *context, UNUSED pid_t caller, const struct step_mark *mark)
+{
+    assert(mark->kind < MARK_KINDS && (!mark->path || *mark->path != '/'));
+    assert(mark->kind != MARK_BEGIN || mark->text);
+    return 0;
+}
+
+static const struct guest_service service = { "/work", NULL, list_comments, reply_to, take_mark };
 
 static void check(const struct buf *request)
 {
@@ -39,6 +46,10 @@ static void check(const struct buf *request)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     check(&(struct buf){ (char *)data, size });
+    AUTO(buf) struct buf hook = { 0 };
+    wire_put(&hook, OUTSIDE_MARK_HOOK);
+    wire_put_bytes(&hook, data, size);
+    check(&hook);
     for (const char *const *action = ARGV("create", "remove"); *action; action++) {
         AUTO(buf) struct buf request = { 0 };
         wire_put(&request, OUTSIDE_HOOK);

@@ -1,0 +1,81 @@
+#include "cli/inspect/log_turns.h"
+
+#include "sync/log/step_summary.h"
+
+static bool has_match(const struct turn *turn, struct pathspec *pathspec)
+{
+    VEC_EACH (step, &turn->steps)
+        if (step_matches(*step, pathspec))
+            return true;
+    return !pathspec;
+}
+
+/* What all its steps come to. The caller frees only the list of operations. */
+static struct history_step as_one_step(const struct turn *turn)
+{
+    struct history_step whole = { .kind = "", .command = "" };
+    VEC_EACH (step, &turn->steps)
+        VEC_EACH (op, &(*step)->ops)
+            VEC_PUSH(&whole.ops, *op);
+    VEC_SORT(&whole.ops, step_op_order);
+    return whole;
+}
+
+static int print_text(const struct step_text *how, const struct turn *turn, struct printer *printer)
+{
+    struct history_step whole = as_one_step(turn);
+    AUTO(mem) UNUSED void *ops = whole.ops.items;
+    TRY(step_text_turn(how, turn, printer));
+    TRY(step_text_turn_steps(turn, printer));
+    return step_text_paths(how, &whole, printer);
+}
+
+static int add_json(const struct step_text *how, const struct turn *turn, struct printer *printer,
+                    json_t *list)
+{
+    struct history_step whole = as_one_step(turn);
+    AUTO(mem) UNUSED void *ops = whole.ops.items;
+    AUTO(step_summary) struct step_summary summary = { 0 };
+    AUTO(json) json_t *steps = json_array();
+    AUTO(json) json_t *paths = json_array();
+    AUTO(buf) struct buf prompt = { 0 };
+    step_summary_make(&whole, NULL, &summary);
+    VEC_EACH (step, &turn->steps)
+        json_array_append_new(steps, json_integer((json_int_t)(*step)->number));
+    VEC_EACH (item, &summary) {
+        AUTO(buf) struct buf path = { 0 };
+        TRY(printer_redact_path(printer, how->checkout, item->path, &path));
+        if (item->outcome != STEP_TEMPORARY)
+            json_array_append_new(paths, json_text(buf_text(&path)));
+    }
+    TRY(known_values_redact(how->checkout, turn->prompt ?: "", &prompt));
+    json_array_append_new(list,
+                          json_pack("{s:I, s:o, s:o, s:O, s:O}", "turn", (json_int_t)turn->number,
+                                    "time", json_time(turn->time), "prompt",
+                                    json_text(turn->prompt ? buf_text(&prompt) : NULL), "steps",
+                                    steps, "paths", paths));
+    return 0;
+}
+
+int log_turns_print(const struct cli *cli, const struct step_text *how, uint64_t most,
+                    struct printer *printer)
+{
+    AUTO(turns) struct turns all = { 0 };
+    AUTO(vec) VEC(const struct turn *) chosen = { 0 };
+    AUTO(json) json_t *list = json_array();
+    turns_list(how->log, &all);
+    for (size_t i = all.count; i-- > 0 && chosen.count < most;)
+        if (has_match(&all.items[i], how->pathspec))
+            VEC_PUSH(&chosen, &all.items[i]);
+    bool oldest_first = cli->json || cli_flag(cli, "reverse");
+    for (size_t i = 0; i < chosen.count; i++) {
+        const struct turn *turn = chosen.items[oldest_first ? chosen.count - 1 - i : i];
+        TRY(cli->json ? add_json(how, turn, printer, list) : print_text(how, turn, printer));
+    }
+    if (cli->json)
+        cli_print_json(TAKE(list));
+    else if (!all.count)
+        cli_say(
+            "there is no turn: an agent's hooks begin one at each prompt; see 'wsfs help mark'");
+    return printer_flush(printer);
+}
