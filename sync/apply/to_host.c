@@ -186,18 +186,23 @@ static int list_moves(struct apply_log *log, const struct host_change *change)
 }
 
 /* A file keeps its owner, and a new one takes its directory's, as far as this user may do that:
- * root merging in someone's repository must not leave files that they cannot change. */
-static int adopt(int stage, const char *name, const struct changeset *set,
-                 const struct delta *delta)
+ * root merging in someone's repository must not leave files that they cannot change. The
+ * host is asked, since a scan of such a repository has this user for every owner. */
+static int adopt(int stage, const char *name, int top, const struct delta *delta)
 {
-    struct attr owner = delta->before;
-    AUTO(mem) char *dir = xstrdup(delta->path);
-    while (!owner.inode && path_climb(dir))
-        TRY(view_probe(set->before, dir, &owner));
-    bool inherits = delta->before.inode || owner.mode & S_ISGID || geteuid() == 0;
-    if (inherits && (owner.uid != geteuid() || owner.gid != getegid()) &&
-        fchownat(stage, name, geteuid() ? (uid_t)-1 : owner.uid, owner.gid, AT_SYMLINK_NOFOLLOW) <
-            0 &&
+    struct stat owner;
+    AUTO(mem) char *path = xstrdup(delta->path);
+    bool replaces = delta->before.inode && io_stat(top, path, &owner, 0, NULL) == 0;
+    for (bool found = replaces; !found;) {
+        path_climb(path);
+        if (!*path && fstat(top, &owner) < 0)
+            return fail_bare(errno);
+        found = !*path || io_stat(top, path, &owner, 0, NULL) == 0;
+    }
+    bool inherits = replaces || owner.st_mode & S_ISGID || geteuid() == 0;
+    if (inherits && (owner.st_uid != geteuid() || owner.st_gid != getegid()) &&
+        fchownat(stage, name, geteuid() ? (uid_t)-1 : owner.st_uid, owner.st_gid,
+                 AT_SYMLINK_NOFOLLOW) < 0 &&
         errno != EPERM && errno != EINVAL)
         return fail_bare(errno);
     return 0;
@@ -225,7 +230,7 @@ static int stage_file(const struct apply_log *log, const struct host_change *cha
             (log->moves.count <= RENAMES_SYNC_EACH && fsync(fd) < 0) || close(fd_take(&fd)) < 0)
             return fail_bare(errno);
     }
-    TRY(adopt(stage, name.text, change->set, delta));
+    TRY(adopt(stage, name.text, log->top, delta));
     struct stat st;
     if (fstatat(stage, name.text, &st, AT_SYMLINK_NOFOLLOW) < 0)
         return fail_bare(errno);

@@ -309,6 +309,14 @@ void dircache_set_stat(struct dircache_entry *entry, const struct attr *attr)
     memcpy(entry->fields, now, sizeof now);
 }
 
+void dircache_set_owner(struct dircache *index, uint32_t uid, uint32_t gid)
+{
+    VEC_EACH (entry, index) {
+        memcpy(entry->fields + 4 * UID, &(uint32_t){ htobe32(uid) }, 4);
+        memcpy(entry->fields + 4 * GID, &(uint32_t){ htobe32(gid) }, 4);
+    }
+}
+
 void dircache_forget_racy(struct dircache *index)
 {
     VEC_EACH (entry, index)

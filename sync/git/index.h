@@ -58,6 +58,8 @@ bool dircache_matches(const struct dircache *index, const struct dircache_entry 
                       const struct attr *attr);
 /* NULL clears it, so that git compares contents. */
 void dircache_set_stat(struct dircache_entry *entry, const struct attr *attr);
+/* Makes every entry's stat that of a file with this owner. */
+void dircache_set_owner(struct dircache *index, uint32_t uid, uint32_t gid);
 
 /* Clears the stat of the entries that are too new to trust: call it before the index is written
  * anew. */

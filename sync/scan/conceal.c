@@ -69,7 +69,7 @@ static void judge_as(const struct scan *scan, struct judgement *judgement, const
     int r = secret_context_read(scan->top->repo.worktree, judged_path(judgement), judgement->facts,
                                 &data, &st);
     if (st.st_mode)
-        stamp_attr(&st, scan->device, &judgement->file);
+        stamp_attr(&st, scan->home, &judgement->file);
     if (r == 0) {
         secret_judge_knowing(scan->secrets.rules, &scan->secrets.key, scan->secrets.known, name,
                              judgement->facts, buf_text(&data), data.len, &judgement->verdict);
@@ -106,7 +106,7 @@ static void judge_link(const struct trial *trial, struct judgement *judgement)
     if (mount_resolve(&trial->workspaces, worktree, item->path, &end) < 0 ||
         stat(end.data, &st) < 0)
         return;
-    stamp_attr(&st, scan->device, &judgement->file);
+    stamp_attr(&st, scan->home, &judgement->file);
     secret_verdict_drop(&judgement->verdict);
     bool inside = path_within(end.data, worktree) && end.len > strlen(worktree);
     name = end.data + 1 + (inside ? strlen(worktree) : 0);
@@ -218,7 +218,7 @@ static void find_linked_under(struct trial *trial, const struct scan_item *dir, 
                  enters_workspace(trial, scan->top->repo.worktree, path)) ||
                 fstatat(scan->root, path, &st, AT_SYMLINK_NOFOLLOW) < 0)
                 continue;
-            stamp_attr(&st, scan->device, &attr);
+            stamp_attr(&st, scan->home, &attr);
             if (S_ISDIR(st.st_mode))
                 strings_adopt(&queue, TAKE(path));
             else if (st.st_nlink > 1 && attr.number)

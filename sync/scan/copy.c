@@ -28,7 +28,7 @@ static int stat_source(const struct scan *scan, const struct source *source, str
     struct stat st;
     if (fstat(source->fd, &st) < 0)
         return scan_unreadable(scan, source->item->path, errno);
-    stamp_attr(&st, scan->device, out);
+    stamp_attr(&st, scan->home, out);
     out->filled = MIN(out->size, (uint64_t)st.st_blocks * 512);
     return 0;
 }

@@ -192,7 +192,7 @@ static int survey(struct scan *scan)
     struct stat st;
     if (fstat(scan->root, &st) < 0)
         return scan_unreadable(scan, "", errno);
-    scan->device = st.st_dev;
+    scan->home = (struct stamp_home){ st.st_dev, st.st_uid != geteuid() };
     /* A scan whose notes are damaged is no use, and no loss. */
     if (scan->last && scan_state_read(scan->last, &scan->last_state, &scan->last_report) < 0)
         volume_unref(TAKE(scan->last));
@@ -200,7 +200,10 @@ static int survey(struct scan *scan)
         scan_cache_drop(scan->cache);
         scan->afresh = true;
     }
+    if (scan->home.foreign != scan->cache->foreign)
+        scan_cache_drop(scan->cache);
     TRY(refresh_top(scan));
+    scan->cache->foreign = scan->home.foreign;
     scan->capture_limit = CAPTURE_LIMIT;
     TRY(config_get_size(&scan->top->config, "wsfs.capturelimit", &scan->capture_limit));
     scan->scan_limit = SCAN_LIMIT;

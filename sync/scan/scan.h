@@ -26,6 +26,7 @@ struct scan_cache {
     struct map gits;       /* struct git_checkout by prefix */
     struct watch *watch;   /* or NULL */
     bool unwatchable;      /* the user's inotify watches have run out */
+    bool foreign;          /* as in struct stamp_home */
     struct stamps secrets; /* of the files that rules and known values come from */
     struct stamps linked;  /* of the files with several names, which a watch does not cover */
     struct map dir_links;  /* links to directories, through which a rule may come to apply */
@@ -99,7 +100,7 @@ struct scan {
     struct pack_builder *builder;
     uint32_t host;
     int root;
-    dev_t device;
+    struct stamp_home home;
     struct git_checkout *top;
     struct mount_table mounts;
     struct touched_dirs touched;

@@ -136,7 +136,7 @@ static int search_item(void *context, size_t index)
     item->is_cleared = verdict.action == SECRET_PASS;
     item->has_doubts = verdict.doubts;
     /* The blob was not what has just been read. */
-    stamp_attr(&st, scan->device, &now);
+    stamp_attr(&st, scan->home, &now);
     if (item->entry && !stamp_same(&now, &item->attr)) {
         item->entry->verified = false;
         item->racy = true;

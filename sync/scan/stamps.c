@@ -11,10 +11,14 @@ enum {
     DEVICE_SHIFT = 49
 };
 
-void stamp_attr(const struct stat *st, dev_t home, struct attr *out)
+void stamp_attr(const struct stat *st, struct stamp_home home, struct attr *out)
 {
     attr_from_stat(st, out);
-    if (st->st_dev != home)
+    if (home.foreign) {
+        out->uid = geteuid();
+        out->gid = getegid();
+    }
+    if (st->st_dev != home.device)
         out->number ^= (XXH3_64bits(&st->st_dev, sizeof st->st_dev) % 0x3fff + 1) << DEVICE_SHIFT;
 }
 

@@ -3,8 +3,16 @@
 
 #include "overlay/volume/attr.h"
 
-/* As attr_from_stat. A file on another device than `home` gets a number that none there has. */
-void stamp_attr(const struct stat *st, dev_t home, struct attr *out);
+/* What the top of a working tree says of all the files in it. */
+struct stamp_home {
+    dev_t device;
+    /* It is another account's. git would refuse a mount with that owner, and a sandbox, which has
+     * one account, could not write there. So in workspaces its files are this user's. */
+    bool foreign;
+};
+
+/* As attr_from_stat. A file on another device than home's gets a number that none there has. */
+void stamp_attr(const struct stat *st, struct stamp_home home, struct attr *out);
 
 /* Whether the two describe the same state of one file. Marks and the inode do not count. */
 bool stamp_same(const struct attr *a, const struct attr *b);

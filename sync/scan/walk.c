@@ -82,7 +82,10 @@ static int find_owner(struct listing *listing)
     folder->git = git;
     folder->filters = folder->crypt = false;
     mind_attributes(folder, &git->attribute_text);
-    return git_checkout_load_index(git);
+    TRY(git_checkout_load_index(git));
+    if (scan->home.foreign)
+        dircache_set_owner(&git->index, geteuid(), getegid());
+    return 0;
 }
 
 /* If the file is not as it was, it may say something new of anything under the folder. */
@@ -95,7 +98,7 @@ static void read_rules(struct listing *listing, const char *name, struct buf *ou
         return;
     }
     struct attr attr;
-    stamp_attr(&st, listing->scan->device, &attr);
+    stamp_attr(&st, listing->scan->home, &attr);
     listing->folder->whole |= !old || !stamp_same(old, &attr);
     AUTO(fd)
     int fd = S_ISREG(st.st_mode) ? io_open(listing->fd, name, O_RDONLY | O_NONBLOCK, 0) : -1;
@@ -285,7 +288,7 @@ static int visit(struct listing *listing, const char *name)
                : errno == EACCES && listing->folder->ignored
                    ? scan_pass_over(scan, listing->folder, item.path)
                    : scan_unreadable(scan, item.path, errno);
-    stamp_attr(&st, scan->device, &item.attr);
+    stamp_attr(&st, scan->home, &item.attr);
     if (S_ISDIR(st.st_mode))
         return visit_dir(listing, name, &item);
     /* A socket would be a dead one, and stand in the way of the next server. */
@@ -389,7 +392,7 @@ static int start_at_root(struct scan *scan)
     struct attr attr, old;
     if (fstat(scan->root, &st) < 0)
         return scan_unreadable(scan, "", errno);
-    attr_from_stat(&st, &attr);
+    stamp_attr(&st, scan->home, &attr);
     attr.inode = ROOT_INODE;
     TRY(volume_stat(scan->tree, ROOT_INODE, &old));
     if (!stamp_same(&old, &attr))
