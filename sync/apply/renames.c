@@ -90,6 +90,21 @@ static bool may_stay(int code)
            code == EACCES || code == EPERM;
 }
 
+/* Returns 1, or 0 if it exists. Root gives it to its parent's owner, who could not otherwise write
+ * there. */
+static int make_dir(const struct ends *ends, mode_t mode)
+{
+    struct stat parent;
+    if (mkdirat(ends->dir, ends->name, mode) < 0)
+        return errno == EEXIST ? 0 : fail_bare(errno);
+    if (geteuid() == 0 && fstat(ends->dir, &parent) == 0 &&
+        (parent.st_uid != 0 || parent.st_gid != getegid()) &&
+        fchownat(ends->dir, ends->name, parent.st_uid, parent.st_gid, AT_SYMLINK_NOFOLLOW) < 0 &&
+        errno != EPERM && errno != EINVAL)
+        return fail_bare(errno);
+    return 1;
+}
+
 static int make(const struct apply_log *log, const struct apply_rename *move)
 {
     AUTO(ends) struct ends ends = { 0 };
@@ -105,8 +120,8 @@ static int make(const struct apply_log *log, const struct apply_rename *move)
                    ? 0
                    : fail_bare(errno);
     case APPLY_MAKE_DIR:
-        return mkdirat(ends.dir, ends.name, ACCESSPERMS) < 0 && errno != EEXIST ? fail_bare(errno)
-                                                                                : 0;
+        TRY(make_dir(&ends, ACCESSPERMS));
+        return 0;
     case APPLY_PUT:
         return put(move, &ends);
     }
@@ -229,9 +244,8 @@ static int take_back(const struct apply_log *log, const struct apply_rename *mov
         unlinkat(ends.dir, ends.name, AT_REMOVEDIR); /* it stays if someone has used it */
         return 0;
     }
-    if (mkdirat(ends.dir, ends.name, move->mode & ALLPERMS) < 0)
-        return errno == EEXIST ? 0 : fail_bare(errno);
-    return io_chmod(ends.dir, ends.name, move->mode & ALLPERMS);
+    int made = make_dir(&ends, move->mode & ALLPERMS);
+    return made <= 0 ? made : io_chmod(ends.dir, ends.name, move->mode & ALLPERMS);
 }
 
 int apply_renames_take_back(const struct apply_log *log, struct buf *saved)
