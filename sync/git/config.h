@@ -38,6 +38,10 @@ enum config_rules {
     CONFIG_ATTRIBUTES,
 };
 
+/* Ignore rules that come before all others. pnpm makes a store in a workspace, whose files cannot
+ * be linked to the user's own. */
+#define CONFIG_BUILT_IN_EXCLUDES ".pnpm-store/\n"
+
 /* Appends the paths of the files with such rules, which need not exist: the user's own, if there is
  * a place for it, and last the repository's. */
 int config_rule_files(const struct repo *repo, const struct config *config, enum config_rules which,

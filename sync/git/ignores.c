@@ -30,6 +30,8 @@ static int load_excludes(struct checkout_owner *owner)
     TRY(owner_config(owner, &config));
     TRY(config_get_bool(config, "core.ignorecase", &owner->excludes.fold_case));
     TRY(config_rule_files(owner->repo, config, CONFIG_EXCLUDES, &files));
+    ignore_add_text(&owner->excludes, owner->top, CONFIG_BUILT_IN_EXCLUDES,
+                    strlen(CONFIG_BUILT_IN_EXCLUDES));
     VEC_EACH (file, &files) {
         AUTO(fd) int fd = open(*file, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
         AUTO(buf) struct buf text = { 0 };

@@ -189,6 +189,7 @@ int git_checkout_open(const struct repo *repo, const char *prefix, struct config
     TRY(config_get_bool(&git->config, "core.sparsecheckout", &git->sparse));
     TRY(config_get_bool(&git->config, "core.ignorecase", &git->excludes.fold_case));
     stamp_files(git);
+    buf_puts(&git->exclude_text, CONFIG_BUILT_IN_EXCLUDES);
     TRY(read_rules(git, CONFIG_EXCLUDES, &git->exclude_text));
     TRY(read_rules(git, CONFIG_ATTRIBUTES, &git->attribute_text));
     ignore_add_text(&git->excludes, prefix, buf_text(&git->exclude_text), git->exclude_text.len);
