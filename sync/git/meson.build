@@ -5,6 +5,7 @@ sources += files(
   'commits.c',
   'config.c',
   'convert.c',
+  'hooks.c',
   'ignores.c',
   'index.c',
   'lfs.c',

@@ -1,4 +1,6 @@
 /* What a person should know of a new workspace. */
+#include "sync/git/hooks.h"
+#include "sync/model/outward.h"
 #include "sync/scan/scan.h"
 #include "util/wire.h"
 
@@ -75,16 +77,22 @@ static bool has_long_history(const struct scan *scan)
     return bytes > LONG_HISTORY;
 }
 
-/* Once for each such list. */
+/* True once for each change of the facts. */
+static bool is_news(const struct scan *scan, const char *subject, const struct buf *facts)
+{
+    AUTO(mem) char *name = xformat("%s/%08x", subject, scan->host);
+    AUTO(buf) struct buf said = { 0 };
+    struct volume *catalog = store_catalog(scan->store);
+    return !(volume_note(catalog, name, &said) == 0 && buf_equal(&said, facts)) &&
+           put_note(catalog, name, facts) == 0;
+}
+
 static void advise_unsearched(const struct scan *scan, const struct scan_state *state)
 {
-    struct volume *catalog = store_catalog(scan->store);
-    AUTO(mem) char *name = xformat("unsearched/%08x", scan->host);
     AUTO(mem) char *some = text_name_some(&state->unsearched, NAMES_SHOWN);
-    AUTO(buf) struct buf said = { 0 }, list = { 0 };
+    AUTO(buf) struct buf list = { 0 };
     wire_put_strings(&list, &state->unsearched);
-    if (!*some || (volume_note(catalog, name, &said) == 0 && buf_equal(&said, &list)) ||
-        put_note(catalog, name, &list) < 0)
+    if (!*some || !is_news(scan, "unsearched", &list))
         return;
     scan_notice(scan,
                 "not searched for tokens, since they are past wsfs.scanLimit (%s) or over %s each: "
@@ -92,7 +100,75 @@ static void advise_unsearched(const struct scan *scan, const struct scan_state *
                 text_size(state->scan_limit).text, text_size(SECRET_TEXT_LIMIT).text, some);
 }
 
-void scan_advise(const struct scan *scan, const struct scan_report *report,
+/* A relative link leads nowhere from a mount. An absolute one works there, and most are a
+ * toolchain's, which a sandbox has too. */
+static bool leads_beside(const struct outward_link *link, const char *worktree)
+{
+    AUTO(mem) char *parent = path_parent(worktree);
+    const char *rest = *parent ? path_under(link->real, parent) : NULL;
+    return link->relative || (rest && *rest != '.');
+}
+
+static void advise_links(const struct scan *scan, struct volume *tree)
+{
+    const char *worktree = scan->top->repo.worktree;
+    AUTO(buf) struct buf note = { 0 }, names = { 0 }, command = { 0 };
+    if (volume_note(tree, NOTE_OUTWARD, &note) < 0 || !outward_any(&note) ||
+        !is_news(scan, "outward", &note))
+        return;
+    AUTO(outward_links) struct outward_links all = { 0 };
+    AUTO(vec) struct outward_links beside = { 0 };
+    outward_resolve(&note, worktree, &all);
+    VEC_EACH (link, &all)
+        if (leads_beside(link, worktree))
+            VEC_PUSH(&beside, *link);
+    if (!beside.count)
+        return;
+    outward_describe(&beside, &names, &command);
+    scan_notice(scan,
+                "links lead out of the repository, and from a mount a relative one leads nowhere: "
+                "%s. They work under 'wsfs run' after: %s",
+                names.data, command.data);
+}
+
+/* Appends the store from which pnpm has installed the project in `dir`, as its option names it. */
+static bool find_pnpm_store(struct volume *tree, const char *dir, struct buf *out)
+{
+    AUTO(mem) char *path = path_join(dir, "node_modules/.modules.yaml");
+    struct attr attr;
+    if (volume_resolve(tree, path, &attr) < 0 || !S_ISREG(attr.mode) ||
+        attr.size > SECRET_TEXT_LIMIT)
+        return false;
+    AUTO(mem) char *text = xcalloc(attr.size + 1, 1);
+    if (volume_read(tree, attr.inode, 0, text, attr.size) <= 0)
+        return false;
+    /* The file is YAML or JSON, and long; either has this key on a line of its own. */
+    const char *key = strstr(text, "storeDir"), *value = key ? key + strlen("storeDir") : "";
+    value += strspn(value, "\"': ");
+    AUTO(mem) char *versioned = xmemdup(value, strcspn(value, "\"'\r\n"));
+    AUTO(mem) char *parent = path_parent(versioned), *store = text_safe(parent);
+    if (*store == '/')
+        text_shell_quote(out, store);
+    return out->len;
+}
+
+/* pnpm wants its store on the project's filesystem, and refuses dependencies from another store. */
+static void advise_pnpm(const struct scan *scan, struct volume *tree)
+{
+    AUTO(buf) struct buf store = { 0 };
+    AUTO(entries) struct entries top = { 0 };
+    if (volume_entries(tree, ROOT_INODE, &top) < 0)
+        return;
+    bool found = find_pnpm_store(tree, "", &store);
+    VEC_EACH (entry, &top)
+        found = found || (S_ISDIR(entry->attr.mode) && find_pnpm_store(tree, entry->name, &store));
+    if (found)
+        scan_notice(scan,
+                    "in a mount, pnpm needs --store-dir %s; under 'wsfs run' it needs nothing",
+                    store.data);
+}
+
+void scan_advise(const struct scan *scan, struct volume *tree, const struct scan_report *report,
                  const struct scan_state *state)
 {
     AUTO(buf) struct buf summary = { 0 };
@@ -107,6 +183,11 @@ void scan_advise(const struct scan *scan, const struct scan_report *report,
     if (summary.len)
         scan_notice(scan, "%s; see 'wsfs secrets'", summary.data);
     advise_unsearched(scan, state);
+    advise_links(scan, tree);
+    advise_pnpm(scan, tree);
+    const char *hooks = hooks_advice(&scan->top->repo, &scan->top->config);
+    if (hooks)
+        scan_notice(scan, "%s", hooks);
     if (*borrowed)
         scan_notice(scan,
                     "borrowed, not copied, since ignored files exceed wsfs.captureLimit (%s): %s. "

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <xxhash.h>
 
+#include "sync/git/hooks.h"
 #include "sync/model/layout.h"
 #include "sync/scan/refs.h"
 #include "sync/scan/scan.h"
@@ -298,10 +299,9 @@ static int write_objects(struct dotgit *dotgit)
 
 static int write_rest(struct dotgit *dotgit)
 {
-    static const char *const dirs[] = { "refs/heads", "refs/tags", "objects/pack", "hooks",
-                                        "info" };
+    static const char *const dirs[] = { "refs/heads", "refs/tags", "objects/pack", "info" };
     struct volume *tree = dotgit->scan->tree;
-    const struct git_checkout *git = dotgit->git;
+    struct git_checkout *git = dotgit->git;
     for (size_t i = 0; i < COUNT(dirs); i++) {
         AUTO(mem) char *path = path_join(dotgit->dir, dirs[i]);
         struct attr attr;
@@ -310,9 +310,13 @@ static int write_rest(struct dotgit *dotgit)
     bool fsmonitor = dotgit->index->count >= FSMONITOR_FILES;
     TRY(config_get_bool(&git->config, "wsfs.fsmonitor", &fsmonitor));
     fsmonitor &= !*git->prefix;
-    AUTO(buf) struct buf config = { 0 };
+    AUTO(buf) struct buf config = { 0 }, hooks_path = { 0 };
+    struct private_settings own = { git->sparse || dotgit->excluded.len, fsmonitor };
     TRY(write_sparse(dotgit));
-    settings_write(dotgit->scan, git, git->sparse || dotgit->excluded.len, fsmonitor, &config);
+    TRY(hooks_are_given(&dotgit->scan->top->config, &own.hooks));
+    TRY(scan_hooks(dotgit->scan, git, own.hooks, &hooks_path));
+    own.hooks_path = hooks_path.data;
+    settings_write(dotgit->scan, git, &own, &config);
     TRY(put_text(tree, dotgit->dir, "config", &config));
     TRY(put_text(tree, dotgit->dir, "info/exclude", &git->exclude_text));
     TRY(put_text(tree, dotgit->dir, "info/attributes", &git->attribute_text));

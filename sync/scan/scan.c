@@ -332,6 +332,7 @@ static int build(struct scan *scan)
         buf_add(&forbidden, *path, strlen(*path) + 1);
     TRY(put_note(scan->tree, NOTE_FORBIDDEN, &forbidden));
     scan_pointers(scan);
+    TRY(scan_outward(scan));
     TRY(scan_dirty(scan));
     if (scan->full)
         cache->entries = scan->entries;

@@ -170,10 +170,12 @@ int scan_blobs(struct scan *scan);
 int scan_capture(struct scan *scan);
 /* Fills in state.pointers. */
 void scan_pointers(struct scan *scan);
+/* Writes NOTE_OUTWARD. */
+int scan_outward(struct scan *scan);
 /* Writes NOTE_DIRTY. */
 int scan_dirty(struct scan *scan);
 /* Says what a person should know of a new workspace. */
-void scan_advise(const struct scan *scan, const struct scan_report *report,
+void scan_advise(const struct scan *scan, struct volume *tree, const struct scan_report *report,
                  const struct scan_state *state);
 /* Turns scan->tree into the tree of `fork --rev`. */
 int scan_rev(struct scan *scan, const char *commit);
@@ -197,11 +199,22 @@ int put_note(struct volume *tree, const char *name, const struct buf *value);
 int put_file(struct volume *tree, uint64_t dir, const char *name, struct attr *attr,
              const struct buf *origin);
 
+/* hooks.c */
+
+/* Writes a checkout's .git/hooks, empty unless they are `given`, and appends its core.hooksPath if
+ * it needs one. */
+int scan_hooks(struct scan *scan, struct git_checkout *git, bool given, struct buf *path);
+
 /* settings.c */
 
+struct private_settings {
+    bool sparse, fsmonitor, hooks;
+    const char *hooks_path; /* or NULL */
+};
+
 /* Appends the text of a workspace's .git/config. */
-void settings_write(const struct scan *scan, const struct git_checkout *git, bool sparse,
-                    bool fsmonitor, struct buf *out);
+void settings_write(const struct scan *scan, const struct git_checkout *git,
+                    const struct private_settings *own, struct buf *out);
 
 static inline unsigned item_facts(const struct scan_item *item)
 {

@@ -237,7 +237,7 @@ static int scan_host(struct scanner *scanner, struct host *host, const struct sc
         TRY(volume_keep(scan.tree));
     }
     if (request->for_fork)
-        scan_advise(&scan, looked ? &scan.report : &scan.last_report,
+        scan_advise(&scan, result, looked ? &scan.report : &scan.last_report,
                     looked ? &scan.state : &scan.last_state);
     *out = volume_ref(commit ? scan.tree : result);
     return 0;

@@ -1,6 +1,7 @@
 /* A workspace's .git/config: from a list of what is known to be safe, and with no credential. */
 #include <fnmatch.h>
 
+#include "sync/git/hooks.h"
 #include "sync/scan/scan.h"
 #include "util/fsmonitor.h"
 
@@ -116,8 +117,8 @@ static void add_entry(const struct scan *scan, const struct config_entry *entry,
     buf_putc(out, '\n');
 }
 
-void settings_write(const struct scan *scan, const struct git_checkout *git, bool sparse,
-                    bool fsmonitor, struct buf *out)
+void settings_write(const struct scan *scan, const struct git_checkout *git,
+                    const struct private_settings *own, struct buf *out)
 {
     /* What is false here may be true in the user's own configuration. */
     buf_printf(out,
@@ -126,16 +127,20 @@ void settings_write(const struct scan *scan, const struct git_checkout *git, boo
                "\tfsmonitor = ",
                config_get(&git->config, "extensions.objectformat") ||
                    config_get(&git->config, "extensions.partialclone"),
-               sparse ? "true" : "false");
-    add_quoted(scan, "core.fsmonitor", fsmonitor ? FSMONITOR_COMMAND : "false", out);
-    if (fsmonitor)
+               own->sparse ? "true" : "false");
+    add_quoted(scan, "core.fsmonitor", own->fsmonitor ? FSMONITOR_COMMAND : "false", out);
+    if (own->fsmonitor)
         buf_puts(out, "\n\tfsmonitorHookVersion = 2\n\tuntrackedCache = true");
+    if (own->hooks_path) {
+        buf_puts(out, "\n\thooksPath = ");
+        add_quoted(scan, "core.hookspath", own->hooks_path, out);
+    }
     buf_puts(out, "\n[index]\n\tsparse = false\n");
-    if (sparse)
+    if (own->sparse)
         buf_puts(out, "[sparse]\n\texpectFilesOutsideOfPatterns = true\n");
     const char *previous = "";
     VEC_EACH (entry, &git->config) {
-        if (is_allowed(entry)) {
+        if (is_allowed(entry) || (own->hooks && hooks_is_setting(entry))) {
             add_entry(scan, entry, previous, out);
             previous = entry->key;
         }
