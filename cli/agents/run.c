@@ -3,6 +3,7 @@
 #include <sys/wait.h>
 
 #include "cli/agents/commands.h"
+#include "cli/agents/project.h"
 #include "cli/agents/session.h"
 #include "sandbox/launch/runs.h"
 #include "util/text.h"
@@ -52,6 +53,9 @@ static int start(struct cli *cli)
     TRY(r == -EEXIST ? 0 : r);
     AUTO(workspace) struct workspace workspace = { 0 };
     TRY(workspace_mount(cli->client, name, &workspace));
+    if (made.count)
+        cli_say("made the workspace '%s'", name);
+    project_advise(cli, &setup, &workspace);
     client_close(TAKE(cli->client));
     VEC_EACH (port, &publisher.ports)
         cli_say("127.0.0.1:%u leads to port %u of '%s'", port->outer, port->inner, name);

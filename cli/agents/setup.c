@@ -3,6 +3,7 @@
 #include "cli/agents/forwards.h"
 #include "cli/agents/git_settings.h"
 #include "cli/agents/profiles.h"
+#include "cli/agents/project.h"
 #include "cli/agents/registries.h"
 #include "cli/agents/visible_paths.h"
 #include "sandbox/launch/caches.h"
@@ -132,6 +133,7 @@ int setup_load(const struct cli *cli, struct setup *setup)
     AUTO(strings) struct strings shares = { 0 };
     config_get_all(&setup->config, SECTION "share", &shares);
     TRY(visible_paths_plan(&cli->repo, &shares, &setup->layout, &setup->warnings));
+    project_add_paths(cli, &setup->layout);
     TRY(load_caches(cli, setup));
     return forwards_load(cli, setup);
 }

@@ -5,6 +5,7 @@
 #include <sys/eventfd.h>
 
 #include "cli/agents/job.h"
+#include "cli/agents/project.h"
 #include "util/io.h"
 
 static const int endings[] = { SIGINT, SIGTERM, SIGHUP };
@@ -36,6 +37,7 @@ static int run_in_trial(struct check *check, struct view *result)
     TRY(io_random(&random, sizeof random));
     AUTO(mem) char *name = xformat("check-%08" PRIx32, random);
     TRY(fork_trial(cli->client, name, result));
+    project_note_path(cli);
     struct job job = { .workspace = name,
                        .argv = ARGV("sh", "-c", check->command),
                        .in = PROCESS_NULL,

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "cli/cli.h"
+#include "cli/agents/project.h"
 #include "sync/exchange/removed.h"
 #include "util/text.h"
 
@@ -72,6 +72,7 @@ static int run_fork(struct cli *cli)
                                     .writable = writable,
                                     .advise = true };
     TRY(cli_connect(cli));
+    project_note_path(cli);
     AUTO(view) struct view *removed = NULL;
     TRY(request.from ? find_removed(cli->client, request.from, &removed) : 0);
     request.from = removed ? NULL : request.from;

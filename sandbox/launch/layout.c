@@ -121,6 +121,15 @@ void layout_add_workspace(struct sandbox_layout *layout, const char *mount, cons
     add(layout, PLACE_WORKSPACE, worktree, mount);
 }
 
+void layout_add_link(struct sandbox_layout *layout, const char *path, const char *real)
+{
+    /* The home may be a link itself, and nothing is made beneath one. */
+    const char *rest = layout->home_name ? path_under(path, layout->home_name) : NULL;
+    AUTO(mem) char *place = rest ? path_join(layout->host_home, rest) : xstrdup(path);
+    if (!text_equal(place, real))
+        add(layout, PLACE_LINK, place, real);
+}
+
 static void forbid(struct sandbox_layout *layout, const char *real)
 {
     strings_add(&layout->forbidden, real);

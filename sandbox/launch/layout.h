@@ -52,6 +52,8 @@ void layout_add_system(struct sandbox_layout *layout);
 /* Hides the user's home directory. Call it before sharing anything in there. */
 void layout_set_host_home(struct sandbox_layout *layout, const char *home);
 void layout_add_workspace(struct sandbox_layout *layout, const char *mount, const char *worktree);
+/* Makes an absolute path lead to `real`, as a symbolic link does on the host. */
+void layout_add_link(struct sandbox_layout *layout, const char *path, const char *real);
 /* Hides a directory, and refuses later shares inside it. */
 void layout_forbid(struct sandbox_layout *layout, const char *path);
 /* The same for the store and every workspace, without touching a mount, which may hang. */
