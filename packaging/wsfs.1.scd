@@ -89,6 +89,10 @@ and applies to later forks.
 *wsfs.history*
 	How many commits deep a workspace's history is (all of it).
 
+*wsfs.hooks*
+	Whether new workspaces have the repository's git hooks, less their secrets
+	(no). While it is unset, *fork* and *run* say that there are some.
+
 *wsfs.fsmonitor*
 	Whether git in a workspace asks the mount what has changed (yes, from 1,000
 	tracked files).
@@ -129,7 +133,10 @@ These may repeat.
 	_NAME_ or _NAME_=_VALUE_ to pass in, like *--env*.
 
 *wsfs.sandbox.registry*
-	Like *--registry*.
+	Like *--registry*: *npm* (also for pnpm and Yarn), *pip*, *uv*, *go*, *cargo*,
+	*maven* or *gradle*. It allows downloads from the registries that your own
+	settings for that program name, or else from its public ones. Logins stay
+	outside.
 
 *wsfs.agent.*_PROFILE_*.command*, *.key*, *.allow*, *.state*, *.ca*, *.env*
 	A profile for *--agent*: its command; a key, as _VARIABLE HOST_ [_HEADER_]; a

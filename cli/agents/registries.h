@@ -4,4 +4,4 @@
 #include "cli/agents/setup.h"
 
 /* Allows downloads from them, and points the manager in the sandbox at them. */
-int registries_grant(struct setup *setup, const char *manager);
+int registries_grant(struct setup *setup, const char *name);
