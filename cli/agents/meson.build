@@ -5,6 +5,7 @@ commands += files(
   'git_settings.c',
   'home_files.c',
   'job.c',
+  'listeners.c',
   'manager.c',
   'manager_cargo.c',
   'manager_go.c',

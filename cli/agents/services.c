@@ -1,9 +1,7 @@
 /* All that is said comes from the masked files. The real ones only tell which keys were masked. */
 #include "cli/agents/services.h"
 
-#include <endian.h>
-#include <stdio.h>
-
+#include "cli/agents/listeners.h"
 #include "cli/agents/notices.h"
 #include "sandbox/proxy/url.h"
 #include "secrets/formats/format.h"
@@ -51,8 +49,7 @@ struct advice {
     const struct cli *cli;
     const struct workspace *workspace;
     const struct forwards *forwards;
-    bool has_listeners;
-    VEC(uint16_t) listeners;
+    struct listeners listeners;
 };
 
 static void dotenv_drop(struct dotenv *file)
@@ -170,57 +167,12 @@ static void find_services(struct dotenv *file, const struct field *field)
     }
 }
 
-/* The kernel prints each word of an address in the machine's own order. */
-static bool serves_loopback(const char *hex, size_t len)
-{
-    uint32_t words[4] = { 0 };
-    for (size_t i = 0; i < MIN(len / 8, COUNT(words)); i++) {
-        AUTO(mem) char *word = xmemdup(hex + 8 * i, 8);
-        words[i] = be32toh(strtoul(word, NULL, 16));
-    }
-    bool six = len > 8;
-    uint32_t last = words[six ? 3 : 0];
-    if (six && (words[0] || words[1] || words[2] != UINT16_MAX))
-        return !words[0] && !words[1] && !words[2] && last <= 1;
-    return !last || last >> 24 == 127;
-}
-
-/* A line begins "0: LOCAL:PORT REMOTE:PORT STATE", and listeners come first. */
-static void read_listeners(struct advice *advice, const char *path)
-{
-    FILE *table = fopen(path, "re");
-    char line[256], address[33], port[5], state[3];
-    while (table && fgets(line, sizeof line, table)) {
-        if (sscanf(line, " %*[0-9]: %32[0-9A-F]:%4[0-9A-F] %*s %2s", address, port, state) != 3)
-            continue;
-        if (!text_equal(state, "0A"))
-            break;
-        if (serves_loopback(address, strlen(address)))
-            VEC_PUSH(&advice->listeners, (uint16_t)strtoul(port, NULL, 16));
-    }
-    if (table)
-        fclose(table);
-}
-
 /* Whether the sandbox has this port, or has the service at another. */
 static bool is_forwarded(const struct forwards *forwards, uint16_t port)
 {
     VEC_EACH (forward, forwards)
         if (forward->port == port ||
             (forward->host.port == port && endpoint_is_loopback(&forward->host)))
-            return true;
-    return false;
-}
-
-static bool listens(struct advice *advice, uint16_t port)
-{
-    if (!advice->has_listeners) {
-        read_listeners(advice, "/proc/net/tcp");
-        read_listeners(advice, "/proc/net/tcp6");
-        advice->has_listeners = true;
-    }
-    VEC_EACH (listener, &advice->listeners)
-        if (*listener == port)
             return true;
     return false;
 }
@@ -260,7 +212,8 @@ static void advise(struct advice *advice, const struct dotenv *file, const struc
 {
     AUTO(mem) char *subject = xformat("port %u", service->port);
     if (is_forwarded(advice->forwards, service->port) ||
-        notice_was_said(advice->cli, advice->workspace, subject) || !listens(advice, service->port))
+        notice_was_said(advice->cli, advice->workspace, subject) ||
+        !listeners_have(&advice->listeners, service->port))
         return;
     AUTO(mem) char *path = text_safe(file->path), *name = text_safe(service->field->name);
     AUTO(strings) struct strings keys = { 0 };

@@ -48,3 +48,14 @@ same "" "$(wsfs run a -- true 2>&1)" "what is said of the agent's file"
 echo "SEARCH_URL=http://127.0.0.1:$app" >.env
 exits 0 wsfs run d -- true
 same "$app" "$(advised)" "the advice for a file without secrets"
+
+# A server on every address of both families, as Node's are.
+python3 -c 'import socket, time
+both = socket.has_dualstack_ipv6()
+server = socket.create_server(("", 0), family=socket.AF_INET6 if both else socket.AF_INET, dualstack_ipv6=both)
+print(server.getsockname()[1], flush=True)
+time.sleep(60)' >"$T/port" &
+until [ -s "$T/port" ]; do sleep 0.05; done
+echo "SEARCH_URL=http://localhost:$(<"$T/port")" >.env
+exits 0 wsfs run e -- true
+same "$(<"$T/port")" "$(advised)" "the advice for a server on every address"
