@@ -76,9 +76,12 @@ static size_t scan_quoted(struct document *doc, const char *name, size_t open)
     doc->escapes = doc->text[open] == '"';
     if (!document_field(doc, FIELD_KEYED, name, (struct range){ open, rest.end }, inner))
         return doc->len;
-    mask_setting(doc, name, inner);
+    bool is_json = range_len(rest) && doc->text[rest.end - 1] == doc->text[open] &&
+                   json_mask_setting(doc, name, (struct range){ open + 1, rest.end - 1 });
+    if (!is_json)
+        mask_setting(doc, name, inner);
     doc->escapes = false;
-    if (range_len(rest))
+    if (range_len(rest) && !is_json)
         value_hide(doc, rest, name_secrecy(name, strlen(name)) ? SPAN_KNOWN : 0);
     if (comment < end)
         sweep_comment(doc, (struct range){ comment + 1, end });

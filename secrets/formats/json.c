@@ -101,17 +101,31 @@ static void scan_tokens(struct trail *trail, const jsmntok_t *tokens, int count)
         comments_scan(doc, (struct range){ done, doc->len }, COMMENT_SLASHES);
 }
 
-/* One string or number of a setting's JSON. `own` is its key there, if it has one. */
+static bool describes(const char *key)
+{
+    return name_ends(key, strlen(key),
+                     "type uri url domain region host port database user username email id");
+}
+
+/* One string of a setting's JSON. `own` is its key there, if it has one. */
 static void mask_leaf(struct document *doc, const char *setting, const char *own, struct range leaf)
 {
-    if (value_secrecy(doc, own) != NAME_ORDINARY ||
-        name_ends(own, strlen(own), "type uri url domain region"))
+    if (value_secrecy(doc, own) != NAME_ORDINARY || describes(own))
         value_mask(doc, own, leaf, EXPOSE_LISTED);
     else if (value_secrecy(doc, setting) == NAME_ORDINARY || !*own ||
              shape_look(doc->text + leaf.start, range_len(leaf)) == LOOK_TOKEN)
         value_mask(doc, setting, leaf, EXPOSE_LISTED);
     else
         value_hide(doc, leaf, 0);
+}
+
+/* Takes the backslashes from escaped quotes, and leaves each string's contents in their place. */
+static void unescape_quotes(char *text)
+{
+    for (bool opens = true; (text = strstr(text, "\\\"")); opens = !opens, text += 2) {
+        text[0] = opens ? ' ' : '"';
+        text[1] = opens ? '"' : ' ';
+    }
 }
 
 /* The nearest key above a token that is at least so secret, or NULL. */
@@ -135,11 +149,14 @@ bool json_mask_setting(struct document *doc, const char *setting, struct range v
     enum {
         LARGEST = 64 << 10
     };
-    const char *text = doc->text + value.start;
     size_t len = range_len(value);
-    if (doc->policy != POLICY_EVIDENCE || doc->escapes || !len || len > LARGEST ||
-        !is_among(*text, "[{"))
+    if (doc->policy != POLICY_EVIDENCE || !len || len > LARGEST ||
+        !is_among(doc->text[value.start], "[{"))
         return false;
+    AUTO(mem) char *text = document_copy(doc, value);
+    bool escapes = doc->escapes;
+    if (escapes)
+        unescape_quotes(text);
     AUTO(json) json_t *valid = json_loadb(text, len, JSON_DECODE_INT_AS_REAL, NULL);
     AUTO(mem) jsmntok_t *tokens = NULL;
     int count = valid ? tokenise(text, len, &tokens) : 0;
@@ -155,10 +172,10 @@ bool json_mask_setting(struct document *doc, const char *setting, struct range v
         } else if (token->type == JSMN_STRING) {
             mask_leaf(doc, secret ?: setting, own ?: "", leaf);
         } else if (token->type == JSMN_PRIMITIVE && !is_letter(text[token->start])) {
-            value_mask_number(doc, secret ?: setting, leaf, EXPOSE_LISTED);
+            value_mask_number(doc, own && describes(own) ? own : secret ?: setting, leaf, EXPOSE_LISTED);
         }
     }
-    doc->escapes = false;
+    doc->escapes = escapes;
     return count > 0;
 }
 

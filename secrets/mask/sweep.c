@@ -103,6 +103,21 @@ static bool colon_assigns(const struct sweeper *s, struct range name, bool quote
                       document_is(s->doc, name, "authorization cookie apikey"));
 }
 
+/* Where the `code span` of a comment that `at` lies in ends, or 0. */
+static size_t code_span_end(const struct sweeper *s, size_t at)
+{
+    enum {
+        REACH = 200
+    };
+    size_t marks = 0;
+    if (at - s->line.start > REACH)
+        return 0;
+    for (size_t i = s->line.start; i < at; i++)
+        marks += s->doc->text[i] == '`';
+    const char *end = memchr(s->doc->text + at, '`', MIN(s->line.end - at, REACH));
+    return marks % 2 && end ? end - s->doc->text : 0;
+}
+
 /* What follows "name=" or "name:". Returns its end, or 0. */
 static size_t sweep_assignment(const struct sweeper *s, struct range name)
 {
@@ -125,6 +140,16 @@ static size_t sweep_assignment(const struct sweeper *s, struct range name)
     struct range value = argument(s, at, is_quote(before) && !quoted ? before : 0);
     if (!quote_length(s, at) && (comment || (mark == ':' && !quoted && !is_quote(before))))
         value = document_trim(doc, at, s->line.end);
+    /* Instructions: "run `artisan key:generate`", "get a token: https://..." */
+    if (comment && doc->policy == POLICY_EVIDENCE) {
+        size_t close = code_span_end(s, sign);
+        if (close)
+            value = (struct range){ MIN(value.start, close), MIN(value.end, close) };
+        if (mark == ':' &&
+            (url_scheme(doc, at, value.end) ||
+             (close && at == sign + 1 && word_only(doc->text + at, close - at, LOWER "-:"))))
+            return 0;
+    }
     AUTO(mem) char *key = document_copy(doc, name);
     size_t first = skip(s, value.start, is_letter);
     if (comment) {

@@ -93,6 +93,9 @@ static void harmless_settings_stay(UNUSED void **state)
         "LOG=myApp=debug,h2=warn,i18n=info",
         "DOMAIN=${ADDRESS/*@/}",
         "# such as redis://host:port",
+        "# Run `php artisan key:generate` to make a valid key.",
+        "# Get a random secret: https://example.com/32 or ask for one",
+        "# Set `POSTGRES_PASSWORD=` before the first start",
         "FLAGS={\"beta\":true,\"regions\":[\"eu-west-1\"],\"limit\":128000}",
     };
     for (size_t i = 0; i < COUNT(settings); i++) {
@@ -158,6 +161,9 @@ static void a_credential_file_loses_what_has_no_harmless_shape(UNUSED void **sta
         { ".env", "A={\"passwords\":{\"bob\":[\"«sesame»\"]}}\nAPP_CREDENTIALS={\"type\":\"service_"
                   "account\",\"bob\":\"«sesame»\"}\nAPI_KEYS=["
                   "\"«sesame»\"]\n" },
+        { ".env", "A=\"{\\\"password\\\":\\\"«sesame»\\\",\\\"port\\\":5432}\"\nB=\"{\"password\":"
+                  "\"«sesame»\"}\"\n" },
+        { ".env", "# was `DB_PASSWORD=«sesame»` once\n# old password: «open sesame»\n" },
         { ".env.json", "{\"model\": \"gpt-4o\", \"size\": 128000, \"apiKey\": \"«sesame»\"}\n" },
         { ".claude/settings.json",
           "{\"env\": {\"ANTHROPIC_MODEL\": \"claude-opus-4-1\", \"A\": \"«§»\"}}\n" },
