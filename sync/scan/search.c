@@ -48,9 +48,9 @@ static void pass_over(struct scan *scan, const struct scan_item *item)
 {
     const char *slash = strchr(item->path, '/');
     struct strings *list = &scan->state.unsearched;
-    size_t len = slash ? (size_t)(slash + 1 - item->path) : strlen(item->path);
-    if (!list->count || strncmp(list->items[list->count - 1], item->path, len) != 0)
-        strings_adopt(list, xmemdup(item->path, len));
+    AUTO(mem) char *top = slash ? xmemdup(item->path, slash + 1 - item->path) : xstrdup(item->path);
+    if (!list->count || !text_starts(list->items[list->count - 1], top))
+        strings_add(list, top);
 }
 
 static bool is_candidate(const struct scan_item *item)
