@@ -4,6 +4,7 @@
 #include <limits.h>
 
 #include "sandbox/launch/toolchains.h"
+#include "sync/model/pnpm.h"
 #include "util/io.h"
 #include "util/text.h"
 
@@ -112,13 +113,12 @@ static void add_row(struct sandbox_layout *layout, const struct cache *cache,
 /* The store that node_modules was linked from, less its version, or NULL. The caller owns it. */
 static char *find_noted_store(const char *worktree)
 {
-    AUTO(mem) char *file = path_join(worktree, "node_modules/.modules.yaml");
+    AUTO(mem) char *file = path_join(worktree, PNPM_NOTES);
     AUTO(buf) struct buf text = { 0 };
     io_read_file(AT_FDCWD, file, MODULES_LIMIT, &text);
-    const char *key = strstr(buf_text(&text), "storeDir"), *value = key ? strchr(key, '/') : NULL;
-    if (!value)
+    AUTO(mem) char *versioned = pnpm_noted_store(buf_text(&text));
+    if (!versioned)
         return NULL;
-    AUTO(mem) char *versioned = xmemdup(value, strcspn(value, "\"'\r\n"));
     AUTO(mem) char *files = path_join(versioned, "files"), *store = path_parent(versioned);
     /* The file is the repository's, and must not lead to anything but a store. */
     return strstr(store, "pnpm") && !strstr(store, "/..") && access(files, F_OK) == 0 &&

@@ -43,6 +43,8 @@ static const char *const etc_secrets[] = {
     "krb5.keytab",
     "apt/auth.conf{,.d}",
     "{environment,gitconfig,npmrc,pip.conf}",
+    "{,xdg/}{uv/uv.toml,pip/pip.conf}",
+    "maven/settings.xml",
     ".git",
 };
 
@@ -72,7 +74,7 @@ void layout_add_system(struct sandbox_layout *layout)
     for (size_t i = 0; i < COUNT(etc_secrets); i++)
         layout_hide_matches(layout, "/etc", etc_secrets[i]);
     layout_hide_matches(layout, "/usr", "{,local/}{etc/npmrc,pip.conf}");
-    layout_hide_matches(layout, "/opt", "*/{etc/npmrc,pip.conf,.condarc}");
+    layout_hide_matches(layout, "/opt", "*/{etc/npmrc,pip.conf,.condarc,conf/settings.xml}");
     layout_add_scratch(layout, "/tmp");
     layout_add_scratch(layout, "/var/tmp");
 }
@@ -260,6 +262,11 @@ void layout_hide(struct sandbox_layout *layout, const char *path)
     struct stat st;
     if (real && stat(real, &st) == 0)
         add(layout, S_ISDIR(st.st_mode) ? PLACE_HIDDEN_DIR : PLACE_HIDDEN_FILE, real, NULL);
+    /* Maven does not start with an empty one. */
+    static const char settings[] = "<settings/>\n";
+    if (real && text_equal(path_name(real), "settings.xml") &&
+        (text_ends(real, "/conf/settings.xml") || text_starts(real, "/etc/maven/")))
+        layout_add_data(layout, real, settings, strlen(settings), 0444);
 }
 
 void layout_find_matches(const char *dir, const char *pattern, struct strings *out)
@@ -335,8 +342,8 @@ static bool is_needed(const struct sandbox_place *place, const struct sandbox_pl
     case PLACE_SCRATCH:
         return on_nothing && !(around && around->kind == PLACE_HOME);
     case PLACE_SOCKET:
-        return on_host || on_nothing || around->kind == PLACE_HIDDEN_FILE;
     case PLACE_DATA:
+        return on_host || on_nothing || around->kind == PLACE_HIDDEN_FILE;
     case PLACE_CACHE:
     case PLACE_HOME:
         return on_host || on_nothing;

@@ -126,7 +126,7 @@ static void share_root(struct sandbox_layout *layout, const struct toolchain *to
         layout_hide_matches(layout, path, tool->secrets);
     /* The rest of the root shows if it lies in a system directory. */
     if (tool->part)
-        layout_hide_matches(layout, root, "credentials{,.toml}");
+        layout_hide_matches(layout, root, "{credentials,config}{,.toml}");
 }
 
 void toolchains_share(struct sandbox_layout *layout)

@@ -3,6 +3,7 @@ sources += files(
   'known_values.c',
   'layout.c',
   'outward.c',
+  'pnpm.c',
   'report.c',
   'scan_notes.c',
   'secret_context.c',

@@ -1,6 +1,7 @@
 /* What a person should know of a new workspace. */
 #include "sync/git/hooks.h"
 #include "sync/model/outward.h"
+#include "sync/model/pnpm.h"
 #include "sync/scan/scan.h"
 #include "util/wire.h"
 
@@ -134,7 +135,7 @@ static void advise_links(const struct scan *scan, struct volume *tree)
 /* Appends the store from which pnpm has installed the project in `dir`, as its option names it. */
 static bool find_pnpm_store(struct volume *tree, const char *dir, struct buf *out)
 {
-    AUTO(mem) char *path = path_join(dir, "node_modules/.modules.yaml");
+    AUTO(mem) char *path = path_join(dir, PNPM_NOTES);
     struct attr attr;
     if (volume_resolve(tree, path, &attr) < 0 || !S_ISREG(attr.mode) ||
         attr.size > SECRET_TEXT_LIMIT)
@@ -142,12 +143,9 @@ static bool find_pnpm_store(struct volume *tree, const char *dir, struct buf *ou
     AUTO(mem) char *text = xcalloc(attr.size + 1, 1);
     if (volume_read(tree, attr.inode, 0, text, attr.size) <= 0)
         return false;
-    /* The file is YAML or JSON, and long; either has this key on a line of its own. */
-    const char *key = strstr(text, "storeDir"), *value = key ? key + strlen("storeDir") : "";
-    value += strspn(value, "\"': ");
-    AUTO(mem) char *versioned = xmemdup(value, strcspn(value, "\"'\r\n"));
-    AUTO(mem) char *parent = path_parent(versioned), *store = text_safe(parent);
-    if (*store == '/')
+    AUTO(mem) char *versioned = pnpm_noted_store(text);
+    AUTO(mem) char *parent = path_parent(versioned ?: ""), *store = text_safe(parent);
+    if (*store)
         text_shell_quote(out, store);
     return out->len;
 }
