@@ -76,7 +76,7 @@ static int read_from_file(const struct credential *credential, const struct stri
     return 0;
 }
 
-/* A command's value changes and is not known yet, so its placeholder comes from the variable. */
+/* The value of a command or a login changes, so its placeholder comes from the variable. */
 static void name_placeholder(const char *variable, const struct secret_key *key, struct buf *out)
 {
     AUTO(mem) char *label = xformat("credential\n%s", variable);
@@ -94,7 +94,7 @@ static int resolve(struct credential *credential, const struct strings *env, con
     AUTO(buf) struct buf value = { 0 }, placeholder = { 0 };
     int r =
         credential->file ? read_from_file(credential, env, worktree, key, &value, &placeholder) : 0;
-    if (credential->command) {
+    if (credential->command || credential->login) {
         /* Programs that load the file must end up with a placeholder that works. */
         if (r < 0 || buf_equal(&value, &placeholder))
             name_placeholder(credential->env, key, &placeholder);
@@ -103,7 +103,7 @@ static int resolve(struct credential *credential, const struct strings *env, con
     }
     TRY(r);
     if (!credential->file) {
-        const char *text = env_get(env, credential->env);
+        const char *text = credential->given ?: env_get(env, credential->env);
         if (!text)
             return fail(ENOENT, "%s is not set; export it, or give a 'file' or a 'command'",
                         credential->env);

@@ -10,6 +10,7 @@ sources += files(
   'forward.c',
   'hello.c',
   'http.c',
+  'login.c',
   'names.c',
   'parent.c',
   'policy.c',

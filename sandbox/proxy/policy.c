@@ -45,6 +45,9 @@ void proxy_policy_free(struct proxy_policy *policy)
         for (size_t i = 0; i < COUNT(credential_keys); i++)
             free(*credential_setting(credential, i));
         free(credential->name);
+        free(credential->given);
+        free(credential->login_file);
+        rules_drop(&credential->requests);
         free(credential->value);
         free(credential->placeholder);
     }
@@ -127,6 +130,27 @@ int proxy_policy_set(struct proxy_policy *policy, const char *key, const char *v
     return fail(r, "%s: %s", shown, error_text(r));
 }
 
+void proxy_policy_set_value(struct proxy_policy *policy, const char *name, const char *value)
+{
+    struct credential *credential = credential_named(policy, name);
+    free(credential->given);
+    credential->given = xstrdup(value);
+}
+
+int proxy_policy_set_login(struct proxy_policy *policy, const char *name, const char *file,
+                           const struct login_format *format, const char *const *requests)
+{
+    struct credential *credential = credential_named(policy, name);
+    free(credential->login_file);
+    credential->login_file = xstrdup(file);
+    credential->login = format;
+    for (; *requests; requests++) {
+        TRY(rules_add(&credential->requests, PROXY_ALLOW, *requests));
+        TRY(rules_add(&policy->rules, PROXY_ALLOW, *requests));
+    }
+    return 0;
+}
+
 static bool same_text(const char *a, const char *b)
 {
     return a && b && text_equal(a, b);
@@ -169,6 +193,21 @@ int proxy_policy_resolve(struct proxy_policy *policy, const char *worktree,
             TRY(check_pair(other, credential));
     }
     return 0;
+}
+
+const char *proxy_policy_placeholder(const struct proxy_policy *policy, const char *variable)
+{
+    VEC_EACH (credential, &policy->credentials)
+        if (same_text(credential->env, variable))
+            return credential->placeholder;
+    return NULL;
+}
+
+void proxy_policy_values(const struct proxy_policy *policy, struct strings *out)
+{
+    VEC_EACH (credential, &policy->credentials)
+        if (credential->value)
+            strings_add(out, credential->value);
 }
 
 bool policy_binds(const struct proxy_policy *policy, const struct endpoint *host)

@@ -23,6 +23,15 @@ int proxy_policy_add_rule(struct proxy_policy *policy, enum proxy_grant grant, c
 int proxy_policy_set(struct proxy_policy *policy, const char *key, const char *value);
 /* Whether some credential puts its placeholder in this variable. */
 bool proxy_policy_has_credential(const struct proxy_policy *policy, const char *variable);
+/* Gives a credential a value that is in no variable. */
+void proxy_policy_set_value(struct proxy_policy *policy, const char *name, const char *value);
+
+struct login_format;
+
+/* Makes a credential's value the token that `file` has at each use. It opens a whole account, so it
+ * goes only into `requests`: rules, ending with NULL, which are allowed too. Borrows `format`. */
+int proxy_policy_set_login(struct proxy_policy *policy, const char *name, const char *file,
+                           const struct login_format *format, const char *const *requests);
 
 struct secret_key;
 
@@ -31,6 +40,11 @@ struct secret_key;
  * `key` is the repository's, so that a placeholder is the one that its masked file shows. */
 int proxy_policy_resolve(struct proxy_policy *policy, const char *worktree,
                          const struct secret_key *key);
+
+/* What the sandbox has in a credential's variable, or NULL. */
+const char *proxy_policy_placeholder(const struct proxy_policy *policy, const char *variable);
+/* Appends the real values that are known without running a command. */
+void proxy_policy_values(const struct proxy_policy *policy, struct strings *out);
 
 /* Whether any host's TLS is opened. */
 bool proxy_policy_decrypts(const struct proxy_policy *policy);

@@ -7,10 +7,15 @@ struct credential {
     char *name;
     /* The settings as they were written, or NULL. */
     char *host, *env, *command, *file, *ttl, *header, *base_url_env, *base_path;
+    char *given; /* the value, where it is not the variable's; or NULL */
+    /* For a subscription; else `login` is NULL. */
+    const struct login_format *login;
+    char *login_file;
+    struct rules requests; /* the only ones that get its token */
     /* Once resolved: */
     struct endpoint bound;
     int64_t lifetime; /* of what the command prints, in nanoseconds */
-    char *value;      /* NULL with a command */
+    char *value;      /* NULL with a command or a login */
     char *placeholder;
 };
 

@@ -57,6 +57,16 @@ static bool is_at_home(const struct proxy_policy *policy, const struct credentia
     return false;
 }
 
+/* Another rule may allow the whole host, and then the path has not been read strictly. */
+static bool is_for_login(const struct request *request, const struct credential *credential)
+{
+    AUTO(buf) struct buf strict = { 0 };
+    return url_normalise_path(buf_text(&request->path), request->path.len, true, &strict) == 0 &&
+           buf_equal(&strict, &request->path) &&
+           request_judge(request, &(struct proxy_policy){ .rules = credential->requests }) ==
+               VERDICT_ALLOW;
+}
+
 static int check_one(const struct request *request, const struct proxy_policy *policy,
                      const struct credential *credential)
 {
@@ -68,6 +78,9 @@ static int check_one(const struct request *request, const struct proxy_policy *p
     /* Any other Upgrade, such as to h2c, is an offer that is not passed on. */
     if (request->websocket)
         return fail(EPERM, "a request with the credential '%s' cannot ask for an Upgrade",
+                    credential->name);
+    if (credential->login && !is_for_login(request, credential))
+        return fail(EPERM, "the login '%s' opens a whole account, so it is sent only for inference",
                     credential->name);
     return 0;
 }

@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <sys/wait.h>
 
+#include "sandbox/proxy/login.h"
 #include "util/error.h"
 #include "util/io.h"
 #include "util/mounts.h"
@@ -110,17 +111,17 @@ static int run_command(const struct vault *vault, const char *command, struct bu
     return r < 0 ? fail(r, "printed a value that %s", error_text(r)) : 0;
 }
 
-static void remember(struct vault *vault, struct slot *slot)
+static void remember(struct vault *vault, struct slot *slot, const char *value)
 {
     LOCKED(&vault->lock);
     struct strings *past = &slot->past;
-    if (past->count && text_equal(past->items[past->count - 1], slot->value))
+    if (past->count && text_equal(past->items[past->count - 1], value))
         return;
     if (past->count == VALUES_KEPT) {
         free(past->items[0]);
         memmove(past->items, past->items + 1, past->count-- * sizeof *past->items);
     }
-    strings_add(past, slot->value);
+    strings_add(past, value);
 }
 
 static void refresh(struct vault *vault, const struct credential *credential, struct slot *slot)
@@ -134,7 +135,7 @@ static void refresh(struct vault *vault, const struct credential *credential, st
     slot->failure = r < 0 ? xstrdup(error_text(r)) : NULL;
     slot->value = r < 0 ? NULL : buf_take(&value);
     if (slot->value)
-        remember(vault, slot);
+        remember(vault, slot, slot->value);
 }
 
 static struct slot *slot_of(const struct vault *vault, const struct credential *credential)
@@ -142,8 +143,21 @@ static struct slot *slot_of(const struct vault *vault, const struct credential *
     return &vault->slots[credential - vault->policy->credentials.items];
 }
 
+static int read_login(struct vault *vault, const struct credential *credential, struct buf *out)
+{
+    AUTO(buf) struct buf token = { 0 };
+    int r = login_read(credential->login_file, credential->login, &token);
+    if (token.len)
+        remember(vault, slot_of(vault, credential), token.data);
+    if (r == 0 && out)
+        buf_puts(out, buf_text(&token));
+    return r;
+}
+
 int vault_value(struct vault *vault, const struct credential *credential, struct buf *out)
 {
+    if (credential->login)
+        return read_login(vault, credential, out);
     if (!credential->command) {
         buf_puts(out, credential->value);
         return 0;
@@ -164,8 +178,12 @@ int vault_value(struct vault *vault, const struct credential *credential, struct
 void vault_learn(struct vault *vault, const struct endpoint *host)
 {
     VEC_EACH (credential, &vault->policy->credentials) {
-        if (!credential->command || !endpoint_equal(&credential->bound, host))
+        if (credential->value || !endpoint_equal(&credential->bound, host))
             continue;
+        if (credential->login) {
+            read_login(vault, credential, NULL);
+            continue;
+        }
         struct slot *slot = slot_of(vault, credential);
         LOCKED(&slot->running);
         if (!slot->ended)
