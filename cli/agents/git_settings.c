@@ -1,24 +1,100 @@
 #include "cli/agents/git_settings.h"
 
-static const char *const copied[] = { "user.name",         "user.email",     "author.name",
-                                      "author.email",      "committer.name", "committer.email",
-                                      "init.defaultBranch" };
+#include <fnmatch.h>
+
+#include "secrets/mask/mask.h"
+#include "util/text.h"
+
+static const char *const identity[] = { "user.name",         "user.email",     "author.name",
+                                        "author.email",      "committer.name", "committer.email",
+                                        "init.defaultBranch" };
+
+/* None names a program, a file, a host or a key, which the sandbox would lack; and none changes how
+ * files are stored, which is the repository's affair. As patterns, in lower case. */
+static const char *const preferences[] = {
+    "advice.*",
+    "am.threeway",
+    "blame.@(coloring|date|showemail|showroot)",
+    "branch.@(sort|autosetupmerge|autosetuprebase)",
+    "checkout.@(defaultremote|guess)",
+    "color.*",
+    "column.*",
+    "commit.@(verbose|cleanup|status)",
+    "core.@(abbrev|commentchar|commentstring|quotepath|whitespace)",
+    "diff.@(algorithm|colormoved|colormovedws|context|indentheuristic|interhunkcontext)",
+    "diff.@(mnemonicprefix|noprefix|renamelimit|renames|submodule|wserrorhighlight)",
+    "fetch.@(prune|prunetags)",
+    "format.pretty",
+    "grep.@(column|extendedregexp|fullname|linenumber|patterntype)",
+    "help.autocorrect",
+    "log.@(abbrevcommit|date|decorate|follow|mailmap)",
+    "merge.@(autostash|conflictstyle|ff|log|renamelimit|renames|stat)",
+    "pretty.*",
+    "pull.@(autostash|ff|rebase)",
+    "push.@(autosetupremote|default|followtags)",
+    "rebase.@(abbreviatecommands|autosquash|autostash|missingcommitscheck|stat|updaterefs)",
+    "rerere.@(autoupdate|enabled)",
+    "stash.@(showpatch|showstat)",
+    "status.@(branch|relativepaths|short|showstash|submodulesummary)",
+    "tag.sort",
+    "versionsort.suffix",
+};
+
+static void put_quoted(struct buf *out, const char *text, size_t len)
+{
+    buf_putc(out, '"');
+    for (size_t i = 0; i < len; i++)
+        buf_printf(out, "%s%c", strchr("\\\"\n", text[i]) ? "\\" : "",
+                   text[i] == '\n' ? 'n' : text[i]);
+    buf_putc(out, '"');
+}
 
 void git_settings_add(struct setup *setup, const char *key, const char *value)
 {
-    const char *dot = strchr(key, '.');
-    buf_printf(&setup->git_config, "[%.*s]\n\t%s = \"", (int)(dot - key), key, dot + 1);
-    for (; *value; value++)
-        buf_printf(&setup->git_config, "%s%c", strchr("\\\"\n", *value) ? "\\" : "",
-                   *value == '\n' ? 'n' : *value);
-    buf_puts(&setup->git_config, "\"\n");
+    struct buf *out = &setup->git_config;
+    const char *first = strchr(key, '.'), *last = strrchr(key, '.');
+    buf_printf(out, "[%.*s%s", (int)(first - key), key, first < last ? " " : "");
+    if (first < last)
+        put_quoted(out, first + 1, last - first - 1);
+    buf_printf(out, "]\n\t%s = ", last + 1);
+    put_quoted(out, value, strlen(value));
+    buf_putc(out, '\n');
+}
+
+static bool is_preference(const char *key)
+{
+    for (size_t i = 0; i < COUNT(preferences); i++)
+        if (fnmatch(preferences[i], key, FNM_EXTMATCH) == 0)
+            return true;
+    return false;
+}
+
+/* It is read as a setting, and as a command line. */
+static bool holds_credential(const char *value)
+{
+    AUTO(buf) struct buf masked = { 0 }, line = { 0 };
+    buf_puts(&line, value);
+    secret_redact_command(NULL, &line);
+    return !text_equal(buf_text(&line), value) ||
+           secret_mask_setting(&(struct secret_key){ 0 }, "alias", value, &masked, NULL);
 }
 
 void git_settings_copy(struct setup *setup)
 {
-    for (size_t i = 0; i < COUNT(copied); i++) {
-        const char *value = config_get(&setup->config, copied[i]);
+    for (size_t i = 0; i < COUNT(identity); i++) {
+        const char *value = config_get(&setup->config, identity[i]);
         if (value)
-            git_settings_add(setup, copied[i], value);
+            git_settings_add(setup, identity[i], value);
+    }
+    VEC_EACH (entry, &setup->config) {
+        bool is_alias = text_starts(entry->key, "alias.") && entry->value;
+        if (!is_alias && !is_preference(entry->key))
+            continue;
+        if (!entry->value || !holds_credential(entry->value))
+            git_settings_add(setup, entry->key, entry->value ?: "true");
+        else if (is_alias)
+            git_settings_add(setup, entry->key,
+                             "!echo 'wsfs: this alias is left out, since it seems to hold a "
+                             "credential' >&2; false");
     }
 }

@@ -3,7 +3,7 @@
 
 #include "cli/agents/setup.h"
 
-/* `key` is SECTION.NAME. */
+/* `key` is SECTION[.SUBSECTION].NAME. */
 void git_settings_add(struct setup *setup, const char *key, const char *value);
 /* Adds what the sandbox's git learns of the user's configuration. */
 void git_settings_copy(struct setup *setup);

@@ -1,5 +1,7 @@
 #include "cli/agents/profiles.h"
 
+#include "cli/agents/agent_keys.h"
+#include "secrets/rules/words.h"
 #include "util/text.h"
 
 #define SECTION "wsfs.agent."
@@ -7,101 +9,184 @@
 #define ANTHROPIC "ANTHROPIC_API_KEY api.anthropic.com X-Api-Key"
 #define OPENAI "OPENAI_API_KEY api.openai.com"
 #define GEMINI "GEMINI_API_KEY generativelanguage.googleapis.com X-Goog-Api-Key"
+#define DEEPSEEK "DEEPSEEK_API_KEY api.deepseek.com"
+#define OPENROUTER "OPENROUTER_API_KEY openrouter.ai"
+#define ANTHROPIC_URL "ANTHROPIC_BASE_URL api.anthropic.com"
+#define OPENAI_URL "OPENAI_BASE_URL api.openai.com"
 
 /* The rows of wsfs.agent.PROFILE.FIELD. A field that the user sets replaces all its rows here.
- * No profile names a file of the host's: a copied OAuth login would log the host out. */
-static const struct {
+ * A `login` is read on the host and never copied: a copy that renewed itself would log the host
+ * out.
+ */
+static const struct row {
     const char *profile, *field, *value;
 } builtin[] = {
     { "claude", "command", "claude" },
     { "claude", "key", ANTHROPIC },
+    { "claude", "key", "ANTHROPIC_AUTH_TOKEN api.anthropic.com" },
     { "claude", "key", "CLAUDE_CODE_OAUTH_TOKEN api.anthropic.com" },
-    { "claude", "allow", "GET,HEAD platform.claude.com/v1/oauth/hello" }, /* its first start */
+    { "claude", "baseUrl", ANTHROPIC_URL },
+    { "claude", "login", ".claude/.credentials.json" },
+    { "claude", "login", ".claude.json" },
+    { "claude", "allow", "GET,HEAD platform.claude.com/v1/oauth/hello" },
     { "claude", "state", ".claude" },
     { "claude", "ca", "NODE_EXTRA_CA_CERTS" },
     { "claude", "env", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1" },
+    { "claude", "copy", ".claude.json" },
+    { "claude", "copy", ".claude/settings.json" },
+    { "claude", "copy", ".claude/keybindings.json" },
+    { "claude", "copy", ".claude/*.md" },
+    { "claude", "copy", ".claude/*.sh" },
+    { "claude", "copy", ".claude/*.py" },
+    { "claude", "copy", ".claude/*.js" },
+    { "claude", "copy", ".claude/rules" },
+    { "claude", "copy", ".claude/skills" },
+    { "claude", "copy", ".claude/commands" },
+    { "claude", "copy", ".claude/agents" },
+    { "claude", "copy", ".claude/hooks" },
+    { "claude", "copy", ".claude/scripts" },
+    { "claude", "copy", ".claude/output-styles" },
+    { "claude", "copy", ".claude/themes" },
+    { "claude", "copy", ".claude/plugins/installed_plugins.json" },
+    { "claude", "copy", ".claude/plugins/known_marketplaces.json" },
+    { "claude", "copy", ".claude/plugins/cache" },
+    { "claude", "copy", ".claude/plugins/marketplaces" },
 
     { "codex", "command", "codex" },
     { "codex", "key", OPENAI },
     { "codex", "key", "CODEX_API_KEY api.openai.com" },
+    { "codex", "baseUrl", OPENAI_URL },
+    { "codex", "login", ".codex/auth.json" },
     { "codex", "state", ".codex" },
     { "codex", "ca", "CODEX_CA_CERTIFICATE" },
     { "codex", "env", "CODEX_API_KEY=$OPENAI_API_KEY" },
+    { "codex", "copy", ".codex/config.toml" },
+    { "codex", "copy", ".codex/*.config.toml" },
+    { "codex", "copy", ".codex/hooks.json" },
+    { "codex", "copy", ".codex/*.md" },
+    { "codex", "copy", ".codex/rules" },
+    { "codex", "copy", ".codex/skills" },
+    { "codex", "copy", ".codex/prompts" },
+    { "codex", "copy", ".codex/agents" },
+    { "codex", "copy", ".codex/hooks" },
+    { "codex", "copy", ".codex/plugins/cache" },
+    { "codex", "copy", ".agents/skills" },
+
+    { "opencode", "command", "opencode" },
+    { "opencode", "key", ANTHROPIC },
+    { "opencode", "key", OPENAI },
+    { "opencode", "key", GEMINI },
+    { "opencode", "key",
+      "GOOGLE_GENERATIVE_AI_API_KEY generativelanguage.googleapis.com X-Goog-Api-Key" },
+    { "opencode", "key", DEEPSEEK },
+    { "opencode", "key", OPENROUTER },
+    { "opencode", "key", "OPENCODE_API_KEY opencode.ai X-Api-Key" },
+    { "opencode", "baseUrl", ANTHROPIC_URL },
+    { "opencode", "baseUrl", OPENAI_URL },
+    { "opencode", "login", ".local/share/opencode/auth.json" },
+    { "opencode", "state", ".local/share/opencode" },
+    { "opencode", "ca", "NODE_EXTRA_CA_CERTS" },
+    { "opencode", "env", "OPENCODE_DISABLE_AUTOUPDATE=1" },
+    { "opencode", "copy", ".config/opencode" },
+    { "opencode", "copy", ".claude/CLAUDE.md" },
+    { "opencode", "copy", ".claude/skills" },
+    { "opencode", "copy", ".agents/skills" },
 
     { "gemini", "command", "gemini" },
     { "gemini", "key", GEMINI },
+    { "gemini", "baseUrl", "GOOGLE_GEMINI_BASE_URL generativelanguage.googleapis.com" },
     { "gemini", "state", ".gemini" },
     { "gemini", "ca", "NODE_EXTRA_CA_CERTS" },
     { "gemini", "env", "GEMINI_CLI_TRUST_WORKSPACE=true" },
+    { "gemini", "copy", ".gemini/settings.json" },
+    { "gemini", "copy", ".gemini/*.md" },
+    { "gemini", "copy", ".gemini/commands" },
+    { "gemini", "copy", ".gemini/skills" },
+    { "gemini", "copy", ".gemini/agents" },
+    { "gemini", "copy", ".gemini/policies" },
+    { "gemini", "copy", ".gemini/extensions" },
+    { "gemini", "copy", ".agents/skills" },
 
     { "aider", "command", "aider" },
     { "aider", "key", ANTHROPIC },
     { "aider", "key", OPENAI },
     { "aider", "key", GEMINI },
-    { "aider", "key", "DEEPSEEK_API_KEY api.deepseek.com" },
-    { "aider", "key", "OPENROUTER_API_KEY openrouter.ai" },
+    { "aider", "key", DEEPSEEK },
+    { "aider", "key", OPENROUTER },
+    { "aider", "baseUrl", "ANTHROPIC_API_BASE api.anthropic.com" },
+    { "aider", "baseUrl", ANTHROPIC_URL },
+    { "aider", "baseUrl", "OPENAI_API_BASE api.openai.com" },
+    { "aider", "baseUrl", OPENAI_URL },
+    { "aider", "baseUrl", "GEMINI_API_BASE generativelanguage.googleapis.com" },
+    { "aider", "baseUrl", "DEEPSEEK_API_BASE api.deepseek.com" },
+    { "aider", "baseUrl", "OPENROUTER_API_BASE openrouter.ai" },
     { "aider", "state", ".aider" },
     { "aider", "ca", "SSL_CERT_FILE" },
     { "aider", "env", "AIDER_CHECK_UPDATE=false" },
+    { "aider", "copy", ".aider.conf.yml" },
+    { "aider", "copy", ".aider.model.settings.yml" },
+    { "aider", "copy", ".aider.model.metadata.json" },
 };
 
-static const char *const fields[] = { "command", "key", "allow", "state", "ca", "env" };
+static const struct agent_program *const programs[] = { &claude_program, &codex_program,
+                                                        &opencode_program };
 
-struct application {
-    struct setup *setup;
-    struct strings missing; /* the variables of keys that the user does not have */
-    bool has_key;
-};
+static const char *const fields[] = { "command", "key", "baseUrl", "login", "allow",
+                                      "state",   "ca",  "env",     "copy" };
 
-static void split_words(const char *text, struct strings *out)
+void profile_list_builtin(const char *name, const char *field, struct strings *out)
 {
-    while (*(text += strspn(text, " \t"))) {
-        size_t len = strcspn(text, " \t");
-        strings_adopt(out, xmemdup(text, len));
-        text += len;
-    }
+    for (const struct row *row = builtin; row < builtin + COUNT(builtin); row++)
+        if ((!name || text_equal(row->profile, name)) && text_equal(row->field, field))
+            strings_add(out, row->value);
 }
 
-static int set_credential(struct proxy_policy *policy, const char *name, const char *field,
-                          const char *value)
+static int add_words(struct strings *rows, const char *value, size_t most, const char *form)
 {
-    AUTO(mem) char *key = xformat("wsfs.credential.%s.%s", name, field);
-    return proxy_policy_set(policy, key, value);
-}
-
-/* A credential that the user has set up for the variable stays as it is. */
-static int apply_key(struct application *application, const char *value)
-{
-    struct proxy_policy *policy = application->setup->policy;
     AUTO(strings) struct strings words = { 0 };
-    split_words(value, &words);
-    if (words.count != 2 && words.count != 3)
-        return fail(EINVAL, "write it as VARIABLE HOST [HEADER]");
-    const char *variable = words.items[0], *host = words.items[1], *secret = getenv(variable);
-    if (!proxy_policy_has_credential(policy, variable)) {
-        if (!secret || !*secret) {
-            strings_add(&application->missing, variable);
-            return 0;
-        }
-        TRY(set_credential(policy, variable, "env", variable));
-        TRY(set_credential(policy, variable, "host", host));
-        if (words.count == 3)
-            TRY(set_credential(policy, variable, "header", words.items[2]));
-    }
-    application->has_key = true;
-    return proxy_policy_add_rule(policy, PROXY_ALLOW, host);
+    agent_keys_split(value, &words);
+    if (words.count < 2 || words.count > most || !word_is_variable(words.items[0]))
+        return fail(EINVAL, "write it as %s", form);
+    strings_add(rows, value);
+    return 0;
 }
 
-static int apply(struct application *application, const char *field, const char *value)
+static int add_login(struct agent *agent, const char *value)
 {
-    struct setup *setup = application->setup;
+    AUTO(strings) struct strings known = { 0 };
+    profile_list_builtin(agent->name, "login", &known);
+    if (!strings_has(&known, value))
+        return fail(EINVAL, "wsfs cannot read a login from there; leave it empty to use none");
+    strings_add(&agent->logins, value);
+    return 0;
+}
+
+static int add_copy(struct agent *agent, const char *value)
+{
+    value += text_starts(value, "~/") ? 2 : 0;
+    AUTO(mem) char *path = xmemdup(value, strlen(value) - text_ends(value, "/"));
+    AUTO(mem) char *framed = xformat("/%s/", path);
+    if (strstr(framed, "//") || strstr(framed, "/./") || strstr(framed, "/../") || *path == '~')
+        return fail(EINVAL, "give a path inside your home, such as .claude/skills");
+    strings_adopt(&agent->copies, TAKE(path));
+    return 0;
+}
+
+static int apply(struct setup *setup, struct agent *agent, const char *field, const char *value)
+{
     if (text_equal(field, "key"))
-        return apply_key(application, value);
+        return add_words(&agent->keys, value, 3, "VARIABLE HOST [HEADER]");
+    if (text_equal(field, "baseUrl"))
+        return add_words(&agent->base_urls, value, 2, "VARIABLE HOST");
+    if (text_equal(field, "login"))
+        return add_login(agent, value);
+    if (text_equal(field, "copy"))
+        return add_copy(agent, value);
     if (text_equal(field, "allow"))
         return proxy_policy_add_rule(setup->policy, PROXY_ALLOW, value);
     if (text_equal(field, "command")) {
         strings_drop(&setup->command);
-        split_words(value, &setup->command);
+        agent_keys_split(value, &setup->command);
     } else if (text_equal(field, "state")) {
         if (*value == '/' || *value == '~')
             return fail(EINVAL, "give a directory relative to the private home");
@@ -126,32 +211,31 @@ static int check_profile(const struct config *config, const char *name)
         if (!text_starts(entry->key, prefix))
             continue;
         size_t i = 0;
-        while (i < COUNT(fields) && !text_equal(entry->key + strlen(prefix), fields[i]))
+        while (i < COUNT(fields) && strcasecmp(entry->key + strlen(prefix), fields[i]) != 0)
             i++;
         if (i == COUNT(fields))
             return fail(EINVAL,
-                        "there is no setting %s; a profile has command, key, allow, state, ca "
-                        "and env",
+                        "there is no setting %s; a profile has command, key, baseUrl, login, "
+                        "allow, state, ca, env and copy",
                         entry->key);
         exists = true;
     }
     return exists ? 0
                   : fail(ENOENT,
-                         "no agent profile '%s'; choose claude, codex, gemini or aider, or "
-                         "define %s*",
+                         "no agent profile '%s'; choose claude, codex, opencode, gemini or aider, "
+                         "or define %s*",
                          name, prefix);
 }
 
-static int apply_field(struct application *application, const char *name, const char *field)
+static int apply_field(struct setup *setup, struct agent *agent, const char *field)
 {
-    AUTO(mem) char *key = xformat(SECTION "%s.%s", name, field);
+    AUTO(mem) char *key = xformat(SECTION "%s.%s", agent->name, field);
     AUTO(strings) struct strings values = { 0 };
-    config_get_all(&application->setup->config, key, &values);
-    for (size_t i = values.count ? COUNT(builtin) : 0; i < COUNT(builtin); i++)
-        if (text_equal(builtin[i].profile, name) && text_equal(builtin[i].field, field))
-            strings_add(&values, builtin[i].value);
+    config_get_all(&setup->config, key, &values);
+    if (!values.count)
+        profile_list_builtin(agent->name, field, &values);
     VEC_EACH (value, &values) {
-        int r = **value ? apply(application, field, *value) : 0;
+        int r = **value ? apply(setup, agent, field, *value) : 0;
         if (r < 0)
             return fail(r, "%s: %s", key, error_text(r));
     }
@@ -161,18 +245,15 @@ static int apply_field(struct application *application, const char *name, const 
 int profile_apply(struct setup *setup, const char *name)
 {
     TRY(check_profile(&setup->config, name));
-    struct application application = { setup };
-    int r = 0;
-    for (size_t field = 0; r >= 0 && field < COUNT(fields); field++)
-        r = apply_field(&application, name, fields[field]);
-    if (!application.has_key && application.missing.count) {
-        struct buf warning = { 0 };
-        buf_printf(&warning, "%s has no key, and so no access to its API; export", name);
-        for (size_t i = 0; i < application.missing.count; i++)
-            buf_printf(&warning, "%s %s", i ? " or" : "", application.missing.items[i]);
-        buf_puts(&warning, ", or set up a wsfs.credential for it");
-        strings_adopt(&setup->warnings, buf_take(&warning));
-    }
-    strings_drop(&application.missing);
-    return r;
+    VEC_PUSH(&setup->agents, (struct agent){ xstrdup(name) });
+    struct agent *agent = &setup->agents.items[setup->agents.count - 1];
+    for (size_t field = 0; field < COUNT(fields); field++)
+        TRY(apply_field(setup, agent, fields[field]));
+    for (size_t i = 0; i < COUNT(programs); i++)
+        if (text_equal(programs[i]->profile, name))
+            agent->program = programs[i];
+    if (agent->program)
+        agent->program->read(agent);
+    int r = agent_keys_bind(setup, agent);
+    return r < 0 ? fail(r, SECTION "%s.key: %s", name, error_text(r)) : 0;
 }

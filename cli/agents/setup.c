@@ -2,6 +2,7 @@
 
 #include "cli/agents/forwards.h"
 #include "cli/agents/git_settings.h"
+#include "cli/agents/own_setup.h"
 #include "cli/agents/profiles.h"
 #include "cli/agents/registries.h"
 #include "cli/agents/visible_paths.h"
@@ -23,6 +24,7 @@ void setup_drop(struct setup *setup)
     strings_drop(&setup->defaults);
     strings_drop(&setup->home_dirs);
     home_files_drop(&setup->home_files);
+    agents_drop(&setup->agents);
     strings_drop(&setup->command);
     buf_drop(&setup->git_config);
     strings_drop(&setup->warnings);
@@ -133,5 +135,6 @@ int setup_load(const struct cli *cli, struct setup *setup)
     config_get_all(&setup->config, SECTION "share", &shares);
     TRY(visible_paths_plan(&cli->repo, &shares, &setup->layout, &setup->warnings));
     TRY(load_caches(cli, setup));
+    TRY(own_setup_load(&cli->repo, &key, setup));
     return forwards_load(cli, setup);
 }

@@ -1,6 +1,7 @@
 /* What a run may see and reach, from the user's settings and the command line. */
 #pragma once
 
+#include "cli/agents/agent.h"
 #include "cli/agents/home_files.h"
 #include "cli/cli.h"
 #include "sandbox/launch/layout.h"
@@ -28,6 +29,7 @@ struct setup {
     struct strings defaults;  /* as for environment_add_defaults */
     struct strings home_dirs; /* relative to the private home */
     struct home_files home_files;
+    struct agents agents;
     struct strings command; /* the profile's, for when none is given */
     struct buf git_config;
     struct strings warnings;

@@ -1,6 +1,7 @@
 /* wsfs rm */
 #include "cli/inspect/remove.h"
 
+#include "cli/agents/transcripts.h"
 #include "cli/inspect/homes.h"
 #include "cli/inspect/inspect.h"
 #include "sandbox/launch/runs.h"
@@ -25,14 +26,16 @@ enum verdict {
 /* What became of one workspace. */
 struct removal {
     enum verdict verdict;
-    struct buf reason; /* why it stays, and what to do */
-    size_t ignored;    /* changed files that went with it */
+    struct buf reason;      /* why it stays, and what to do */
+    size_t ignored;         /* changed files that went with it */
+    struct buf transcripts; /* those in its private home, or empty */
     char *kept; /* those that only its own rules ignored, so that it can come back; or NULL */
 };
 
 static void removal_drop(struct removal *removal)
 {
     buf_drop(&removal->reason);
+    buf_drop(&removal->transcripts);
     free(removal->kept);
 }
 
@@ -88,6 +91,7 @@ static int judge_and_remove(const struct cli *cli, struct checkout *checkout,
 static int remove_one(const struct cli *cli, struct homes *homes, const struct workspace *workspace,
                       bool force, struct removal *out)
 {
+    transcripts_describe(cli->repo.store, workspace->id, &out->transcripts);
     if (force)
         return remove_by_force(cli, workspace);
     int r = fail_bare(EAGAIN);
@@ -109,8 +113,10 @@ static int find_workspace(const struct cli *cli, const char *name, struct worksp
     return workspace_get(cli->client, name, out);
 }
 
-static void mention_kept(const char *name, const struct removal *removal)
+static void mention_remains(const char *name, const struct removal *removal)
 {
+    if (removal->transcripts.len && removal->verdict == VERDICT_REMOVED)
+        cli_say("deleted with '%s': %s", name, removal->transcripts.data);
     if (removal->kept && removal->verdict == VERDICT_REMOVED)
         cli_say("only the rules of '%s' ignored %s; for as long as wsfs.keep says, 'wsfs fork %s "
                 "--from %s' brings it back",
@@ -125,7 +131,7 @@ int remove_workspace(struct cli *cli, const char *name, bool force)
     TRY(cli_connect(cli));
     TRY(find_workspace(cli, name, &workspace));
     TRY(remove_one(cli, &homes, &workspace, force, &removal));
-    mention_kept(name, &removal);
+    mention_remains(name, &removal);
     if (removal.verdict == VERDICT_REMOVED)
         return EXIT_DONE;
     cli_say("%s", buf_text(&removal.reason));
@@ -167,7 +173,7 @@ static int report(const struct cli *cli, const char *name, int result, struct re
     else if (!removed && !passed_over)
         cli_say("%s", buf_text(&removal->reason));
     if (removed)
-        mention_kept(name, removal);
+        mention_remains(name, removal);
     return result < 0 ? EXIT_ERROR : removed || passed_over ? EXIT_DONE : EXIT_NO;
 }
 
@@ -203,7 +209,8 @@ const struct cli_command cli_rm = {
     .name = "rm",
     .usage = "NAME... | --merged",
     .summary = "Delete workspaces",
-    .details = "Deletes each workspace, with its log and snapshots. Its forks stay whole.\n"
+    .details = "Deletes each workspace, with its log, its snapshots and its sandbox's home, where\n"
+               "agents keep their transcripts. Its forks stay whole.\n"
                "\n"
                "One that is in use, or has work that exists nowhere else, is kept, and the exit\n"
                "status is 1. Such work is a changed file, committed or not; a commit on another\n"

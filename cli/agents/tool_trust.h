@@ -1,0 +1,6 @@
+/* What the user has told mise and direnv to trust in this repository, and nothing of any other. */
+#pragma once
+
+#include "cli/agents/own_setup.h"
+
+int tool_trust_add(struct own_setup *own);
