@@ -19,10 +19,17 @@ void agent_note(struct strings *variables, const char *name, const char *value)
         env_set(variables, name, value);
 }
 
+void agent_put_first(struct strings *rows, char *row)
+{
+    strings_adopt(rows, row);
+    memmove(rows->items + 1, rows->items, (rows->count - 1) * sizeof *rows->items);
+    rows->items[0] = row;
+}
+
 /* It has no vendor, so its base URL stands in for a host that cannot exist. */
 void agent_add_provider(struct agent *agent, const char *variable, const char *url_variable)
 {
-    size_t number = agent->keys.count;
-    strings_adopt(&agent->keys, xformat("%s %zu.invalid X-Api-Key", variable, number));
+    size_t number = agent->base_urls.count;
+    agent_put_first(&agent->keys, xformat("%s %zu.invalid X-Api-Key", variable, number));
     strings_adopt(&agent->base_urls, xformat("%s %zu.invalid", url_variable, number));
 }

@@ -23,7 +23,8 @@ struct agent_program {
     void (*furnish)(const struct agent *agent, struct own_setup *own);
 };
 
-extern const struct agent_program claude_program, codex_program, opencode_program;
+extern const struct agent_program aider_program, claude_program, codex_program, gemini_program,
+    opencode_program;
 
 struct agent {
     char *name;
@@ -49,5 +50,7 @@ void agents_drop(struct agents *list);
 json_t *agent_login(const struct agent *agent, const char *usual);
 /* Sets a variable in `settings` or `stored`, unless the value is NULL or empty. */
 void agent_note(struct strings *variables, const char *name, const char *value);
+/* Takes over a row, which then counts before the others. */
+void agent_put_first(struct strings *rows, char *row);
 /* Has the key in `variable` go to the URL in `url_variable`, which the caller notes. */
 void agent_add_provider(struct agent *agent, const char *variable, const char *url_variable);

@@ -7,8 +7,9 @@
 struct binding {
     struct setup *setup;
     struct agent *agent;
-    struct strings missing;  /* the variables of keys that the user does not have */
-    struct strings diverted; /* the vendors' hosts that a base URL stands in for */
+    struct strings missing; /* the variables of keys that the user does not have */
+    struct strings bound;   /* and of those that have been dealt with */
+    bool is_diverted;       /* a base URL stands in for a vendor */
     bool has_key;
 };
 
@@ -24,7 +25,7 @@ struct gateway {
 static void binding_drop(struct binding *binding)
 {
     strings_drop(&binding->missing);
-    strings_drop(&binding->diverted);
+    strings_drop(&binding->bound);
 }
 
 static void gateway_drop(struct gateway *gateway)
@@ -117,58 +118,79 @@ static int route(struct binding *binding, struct gateway *gateway, const char *c
                           : 0;
 }
 
-static int add_credential(struct proxy_policy *policy, const struct strings *words,
-                          const char *host, const char *secret, const char *command)
+/* One key may go to several gateways, as a credential for each. */
+static int add_credential(struct binding *binding, const struct strings *words,
+                          struct gateway *gateway, const char *command)
 {
-    const char *variable = words->items[0];
-    TRY(set_credential(policy, variable, "env", variable));
-    TRY(set_credential(policy, variable, "host", host));
+    struct proxy_policy *policy = binding->setup->policy;
+    const char *variable = words->items[0], *secret = value_of(binding->agent, variable);
+    AUTO(mem)
+    char *name = strings_has(&binding->bound, variable)
+                     ? xformat("%s-%zu", variable, binding->bound.count + 1)
+                     : xstrdup(variable);
+    strings_add(&binding->bound, variable);
+    if (gateway->variable)
+        TRY(route(binding, gateway, name));
+    struct endpoint_text other = endpoint_show(&gateway->host, PORT_HTTPS);
+    const char *host = gateway->variable ? other.text : words->items[1];
+    TRY(set_credential(policy, name, "env", variable));
+    TRY(set_credential(policy, name, "host", host));
     if (words->count == 3)
-        TRY(set_credential(policy, variable, "header", words->items[2]));
+        TRY(set_credential(policy, name, "header", words->items[2]));
     if (secret) {
-        proxy_policy_set_value(policy, variable, secret);
-        return 0;
+        proxy_policy_set_value(policy, name, secret);
+    } else {
+        TRY(set_credential(policy, name, "command", command));
+        TRY(set_credential(policy, name, "ttl", "5m"));
     }
-    TRY(set_credential(policy, variable, "command", command));
-    return set_credential(policy, variable, "ttl", "5m");
+    return proxy_policy_add_rule(policy, PROXY_ALLOW, host);
 }
 
-/* A credential that the user has set up for the variable stays as it is. */
+/* It stays as it is, and the base URL counts only if it leads to the credential's host. */
+static int use_credential(struct binding *binding, const struct strings *words,
+                          struct gateway *gateway)
+{
+    struct proxy_policy *policy = binding->setup->policy;
+    if (!gateway->variable || !proxy_policy_sends(policy, words->items[0], &gateway->host))
+        return proxy_policy_add_rule(policy, PROXY_ALLOW, words->items[1]);
+    TRY(route(binding, gateway, NULL));
+    return proxy_policy_add_rule(policy, PROXY_ALLOW,
+                                 endpoint_show(&gateway->host, PORT_HTTPS).text);
+}
+
 static int bind_key(struct binding *binding, const char *row, const char *command)
 {
-    struct setup *setup = binding->setup;
+    const struct agent *agent = binding->agent;
     AUTO(strings) struct strings words = { 0 };
     agent_keys_split(row, &words);
     const char *variable = words.items[0], *host = words.items[1];
-    const char *secret = value_of(binding->agent, variable);
-    bool is_set_up = proxy_policy_has_credential(setup->policy, variable);
     AUTO(gateway) struct gateway gateway = { 0 };
     find_gateway(binding, host, &gateway);
     int r = gateway.variable ? parse_gateway(&gateway) : 0;
-    if (gateway.variable && (r < 0 || !text_equal(gateway.host.host, host)))
-        strings_add(&binding->diverted, host);
-    if (!is_set_up && !secret && !command) {
+    binding->is_diverted |= gateway.variable && (r < 0 || !text_equal(gateway.host.host, host));
+    bool is_bound = strings_has(&binding->bound, variable);
+    bool is_set_up = !is_bound && proxy_policy_has_credential(binding->setup->policy, variable);
+    if (!is_set_up && !value_of(agent, variable) && !command) {
         if (!strings_has(&binding->missing, variable) && !text_starts(variable, "WSFS_"))
             strings_add(&binding->missing, variable);
         return 0;
     }
     binding->has_key = true;
-    if (r < 0) {
-        bool is_exported = !env_get(&binding->agent->settings, gateway.variable);
-        strings_adopt(&setup->warnings,
-                      xformat("%s lacks %s, since %s is of no use: %s", binding->agent->name,
-                              variable,
-                              is_exported ? gateway.variable : "the base URL in its settings",
-                              error_text(r)));
-        return 0;
-    }
-    if (gateway.variable)
-        TRY(route(binding, &gateway, is_set_up ? NULL : variable));
-    struct endpoint_text other = endpoint_show(&gateway.host, PORT_HTTPS);
-    host = gateway.variable ? other.text : host;
-    if (!is_set_up)
-        TRY(add_credential(setup->policy, &words, host, secret, command));
-    return proxy_policy_add_rule(setup->policy, PROXY_ALLOW, host);
+    if (is_set_up && r < 0)
+        free(TAKE(gateway.variable));
+    if (is_set_up)
+        return use_credential(binding, &words, &gateway);
+    /* A key that the settings give to a gateway is not the vendor's, whatever its variable. */
+    if (r >= 0)
+        return is_bound && !gateway.variable ? 0
+                                             : add_credential(binding, &words, &gateway, command);
+    strings_add(&binding->bound, variable);
+    bool is_exported = !env_get(&agent->settings, gateway.variable);
+    strings_adopt(&binding->setup->warnings,
+                  xformat("%s lacks %s, since %s is of no use: %s", agent->name, variable,
+                          is_exported ? gateway.variable : "the base URL in its settings",
+                          error_text(r)));
+    return 0;
 }
 
 static int bind_subscription(struct binding *binding, const struct subscription *plan)
@@ -182,7 +204,7 @@ static int bind_subscription(struct binding *binding, const struct subscription 
         !login && strings_has(&agent->logins, plan->file) && path && access(path, F_OK) == 0;
     if (!is_broken && !json_is_object(json_object_get(login, plan->format.object)))
         return 0;
-    if (binding->diverted.count) {
+    if (binding->is_diverted) {
         strings_adopt(&setup->warnings,
                       xformat("%s has a base URL, and a subscription's token goes only to %s",
                               agent->name, plan->host));
@@ -213,7 +235,7 @@ int agent_keys_bind(struct setup *setup, struct agent *agent)
         return 0;
     struct buf warning = { 0 };
     buf_printf(&warning, "%s has no key, and so no access to its API; %sexport", agent->name,
-               agent->logins.count && !binding.diverted.count ? "log in on the host, or " : "");
+               agent->logins.count && !binding.is_diverted ? "log in on the host, or " : "");
     for (size_t i = 0; i < binding.missing.count; i++)
         buf_printf(&warning, "%s %s", i ? " or" : "", binding.missing.items[i]);
     buf_puts(&warning, ", or set up a wsfs.credential for it");

@@ -133,8 +133,9 @@ static void put_plugins(const struct agent *agent, struct own_setup *own)
             json_object_del(plugins, name);
     }
     AUTO(json) json_t *marketplaces = own_setup_read_json(own, agent, MARKETPLACES, NULL);
-    if (json_object_size(installed))
-        own_setup_put_json(own, HOME_KEYS, PLUGINS, installed);
+    if (!json_object_size(installed))
+        json_object_update_new(installed, json_pack("{s:i, s:{}}", "version", 2, "plugins"));
+    own_setup_put_json(own, HOME_KEYS, PLUGINS, installed);
     own_setup_put_json(own, HOME_KEYS, MARKETPLACES, marketplaces);
 }
 

@@ -54,7 +54,11 @@ static void read_keys(struct agent *agent)
     const char *usual = settings_text_get(&settings, "%s.requires_openai_auth", table);
     if (!variable || !word_is_variable(variable))
         variable = !token && text_equal(usual ?: "", "true") ? "OPENAI_API_KEY" : PROVIDER_KEY;
-    strings_drop(&agent->keys);
+    AUTO(strings) struct strings rows = agent->keys;
+    agent->keys = (struct strings){ 0 };
+    VEC_EACH (row, &rows)
+        if (!strstr(*row, " api.openai.com"))
+            strings_add(&agent->keys, *row);
     agent_add_provider(agent, variable, PROVIDER_URL);
 }
 
@@ -90,6 +94,9 @@ static void put_settings(const struct agent *agent, struct own_setup *own)
     /* Its server would copy the whole program into each home, and serve later runs through the
      * proxy of the first. */
     settings_text_set(&toml, "features", "daemon_auto_start", "false");
+    /* It would take the key to chatgpt.com, and wait ten seconds for that at each start. */
+    if (!agent->is_subscribed && !agent->urls.count)
+        settings_text_set(&toml, "features", "api_key_model_discovery", "false");
 
     const char *trust =
         settings_text_get(&settings, "projects.%s.trust_level", own->repo->worktree);

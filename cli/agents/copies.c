@@ -155,10 +155,7 @@ static int resolve_listed(const struct copier *copier, const char *usual, struct
     add_unfollowed(copier, usual, &itself);
     if (strings_has(&itself, real->data))
         return 0;
-    /* A file with a login in it may itself be kept among the dotfiles, and be read in part. */
-    AUTO(mem) char *home_file = strchr(usual, '/') ? NULL : xstrdup(path_name(real->data));
-    if (!(home_file && text_equal(home_file, usual) && strings_has(&copier->withheld, real->data)))
-        TRY(check_target(copier, real->data));
+    TRY(check_target(copier, real->data));
     return 1;
 }
 
@@ -242,10 +239,10 @@ static int visit(struct walk *walk, int dir, const char *real, const char *place
         return fail_bare(errno);
     if (S_ISLNK(st.st_mode))
         return visit_link(walk, real, place);
+    if (strings_has(&walk->copier->withheld, real))
+        return fail(EPERM, "it holds a login or a history");
     if (S_ISDIR(st.st_mode))
         return visit_dir(walk, real, place, linked);
-    if (strings_has(&walk->copier->withheld, real))
-        return fail(EPERM, "it holds a login");
     if (S_ISREG(st.st_mode))
         VEC_PUSH(&walk->copier->setup->home_files,
                  (struct home_file){ HOME_COPY, xstrdup(place), .source = xstrdup(real),
@@ -277,7 +274,9 @@ void copier_add(struct copier *copier, const char *usual)
         return;
     AUTO(buf) struct buf real = { 0 };
     int r = resolve_listed(copier, usual, &real);
-    struct walk walk = { copier, real.data, strstr(usual, "/plugins/") };
+    struct walk walk = { copier, real.data,
+                         strstr(usual, "/plugins/") || text_ends(usual, "/extensions") ||
+                             text_ends(usual, "/node_modules") };
     if (r >= 0)
         r = visit(&walk, AT_FDCWD, real.data, place, r);
     if (r < 0 && r != -ENOENT && r != -ENOTDIR)

@@ -69,14 +69,13 @@ static bool is_preference(const char *key)
     return false;
 }
 
-/* It is read as a setting, and as a command line. */
 static bool holds_credential(const char *value)
 {
-    AUTO(buf) struct buf masked = { 0 }, line = { 0 };
-    buf_puts(&line, value);
-    secret_redact_command(NULL, &line);
-    return !text_equal(buf_text(&line), value) ||
-           secret_mask_setting(&(struct secret_key){ 0 }, "alias", value, &masked, NULL);
+    AUTO(buf) struct buf masked = { 0 };
+    if (!secret_mask_setting(&(struct secret_key){ 0 }, "alias", value, &masked, NULL))
+        return false;
+    sieve_restore_commands(value, &masked);
+    return !text_equal(buf_text(&masked), value);
 }
 
 void git_settings_copy(struct setup *setup)

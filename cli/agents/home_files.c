@@ -12,6 +12,7 @@
 #include "util/json.h"
 #include "util/parallel.h"
 #include "util/text.h"
+#include "util/thread.h"
 
 enum {
     ASIDE_MAX = 1000,
@@ -99,6 +100,9 @@ static int open_parent(int home, struct task *task)
     int whole = io_open(home, parent, O_PATH | O_DIRECTORY, 0);
     if (whole >= 0)
         return whole;
+    /* Or a second thread would set aside the directory that the first has just made. */
+    static pthread_mutex_t making = PTHREAD_MUTEX_INITIALIZER;
+    LOCKED(&making);
     AUTO(fd) int dir = io_open(home, "", O_PATH | O_DIRECTORY, 0);
     for (char *rest = parent, *name; dir >= 0 && (name = strsep(&rest, "/"));) {
         AUTO(fd) int above = dir;
@@ -146,8 +150,8 @@ static int place(int home, struct task *task, const struct buf *contents)
     if (is_changed && digest != before)
         TRY(set_aside(task, dir, name));
     /* A copy's mode may be all that has changed. */
-    bool is_there = present == digest && task->file->kind != HOME_COPY;
-    if (!is_there && !(is_changed && digest == before))
+    bool is_right = present == digest && task->file->kind != HOME_COPY;
+    if (!is_right && !(is_changed && digest == before))
         TRY(write_file(dir, name, task->file, contents));
     task->now.digest = digest;
     return 0;
@@ -279,12 +283,28 @@ static void add_task(struct installation *job, const struct home_file *file,
     VEC_PUSH(&job->tasks, task);
 }
 
-static bool is_up_to_date(int home, const struct home_file *file, const struct ledger_entry *old)
+/* Files come directory by directory, so the last one is kept open. */
+struct cursor {
+    char *path;
+    int dir;
+};
+
+static void cursor_drop(struct cursor *cursor)
 {
-    if (!old || !file->stamp || old->stamp != file->stamp)
-        return false;
-    AUTO(fd) int present = old->digest ? io_open(home, file->path, O_PATH | O_NOFOLLOW, 0) : -1;
-    return !old->digest || present >= 0;
+    free(cursor->path);
+    fd_drop(&cursor->dir);
+}
+
+static bool is_there(int home, struct cursor *cursor, const char *path)
+{
+    AUTO(mem) char *parent = path_parent(path);
+    if (!cursor->path || !text_equal(cursor->path, parent)) {
+        cursor_drop(cursor);
+        cursor->dir = io_open(home, parent, O_PATH | O_DIRECTORY, 0);
+        cursor->path = TAKE(parent);
+    }
+    struct stat st;
+    return cursor->dir >= 0 && fstatat(cursor->dir, path_name(path), &st, AT_SYMLINK_NOFOLLOW) == 0;
 }
 
 static bool is_claimed(const struct home_files *files, const char *path)
@@ -299,12 +319,14 @@ static bool is_claimed(const struct home_files *files, const char *path)
 static void plan(struct installation *job, const struct home_files *files,
                  const struct ledger *ledger, struct buf *kept)
 {
-    AUTO(map) struct map listed = { 0 };
+    AUTO(map) struct map listed = { 0 }; /* to the file, if it has a task */
+    AUTO(cursor) struct cursor cursor = { NULL, -1 };
     VEC_EACH (file, files) {
         if (map_has(&listed, file->path))
             continue;
         const struct ledger_entry *old = map_get(&ledger->by_path, file->path);
-        bool is_done = is_up_to_date(job->home, file, old);
+        bool is_done = old && file->stamp && old->stamp == file->stamp &&
+                       (!old->digest || is_there(job->home, &cursor, file->path));
         map_put(&listed, file->path, is_done ? NULL : file);
         if (!is_done)
             add_task(job, file, old);

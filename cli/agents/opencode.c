@@ -87,13 +87,6 @@ static void list_providers(const struct document *settings, struct providers *ou
     }
 }
 
-static void put_first(struct strings *rows, char *row)
-{
-    strings_adopt(rows, row);
-    memmove(rows->items + 1, rows->items, (rows->count - 1) * sizeof *rows->items);
-    rows->items[0] = row;
-}
-
 static void add_provider(struct agent *agent, const struct provider *provider)
 {
     if (provider->key && *provider->key != '{')
@@ -102,17 +95,14 @@ static void add_provider(struct agent *agent, const struct provider *provider)
         agent_note(&agent->settings, provider->url_variable, provider->url);
     const struct vendor *vendor = provider->vendor;
     if (vendor && provider->url)
-        put_first(&agent->base_urls, xformat("%s %s", provider->url_variable, vendor->host));
+        agent_put_first(&agent->base_urls, xformat("%s %s", provider->url_variable, vendor->host));
     if (vendor && !text_equal(provider->key_variable, vendor->variable))
         strings_adopt(
             &agent->keys,
             xformat("%s %s %s", provider->key_variable, vendor->host,
                     text_equal(vendor->provider, "google") ? "X-Goog-Api-Key" : "X-Api-Key"));
-    if (vendor || !provider->url)
-        return;
-    /* A vendor's usual variable may well hold the key of a gateway. */
-    agent_add_provider(agent, provider->key_variable, provider->url_variable);
-    put_first(&agent->keys, xstrdup(agent->keys.items[agent->keys.count - 1]));
+    if (!vendor && provider->url)
+        agent_add_provider(agent, provider->key_variable, provider->url_variable);
 }
 
 /* The caller owns the result. */

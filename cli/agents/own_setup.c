@@ -25,10 +25,10 @@ static const char *const private_paths[] = {
 };
 
 /* Where a user may have written a key down, which is then masked in their other files too. */
-static const char *const settings_files[] = { ".claude/settings.json", ".codex/config.toml",
-                                              ".config/opencode/opencode.json",
-                                              ".config/opencode/opencode.jsonc",
-                                              ".gemini/settings.json" };
+static const char *const settings_files[] = {
+    ".claude/settings.json",           ".codex/config.toml",    ".config/opencode/opencode.json",
+    ".config/opencode/opencode.jsonc", ".gemini/settings.json", ".aider.conf.yml"
+};
 
 static void own_setup_drop(struct own_setup *own)
 {
@@ -84,10 +84,9 @@ static int parse_object(const struct buf *text, json_t **out)
 static int read_part(const struct own_setup *own, const char *usual,
                      json_t *(*pick)(const struct own_setup *own, json_t *whole), struct buf *out)
 {
-    AUTO(mem) char *alias = NULL;
     AUTO(buf) struct buf text = { 0 };
     AUTO(json) json_t *whole = NULL;
-    TRY(copier_read(&own->copier, usual, &text, &alias));
+    TRY(user_file_read(usual, &text));
     TRY(parse_object(&text, &whole));
     AUTO(json) json_t *part = pick(own, whole);
     AUTO(mem) char *dumped = json_dumps(part, JSON_INDENT(1));
@@ -163,6 +162,16 @@ static void add_login_values(const char *usual, struct strings *out)
     }
 }
 
+static void add_exported_values(struct strings *out)
+{
+    for (char **entry = environ; *entry; entry++) {
+        AUTO(mem) char *name = xmemdup(*entry, strcspn(*entry, "="));
+        const char *value = getenv(name) ?: "";
+        if (strlen(value) >= TOKEN_MIN && !strchr("/~", *value) && name_ends_secret(name))
+            strings_add(out, value);
+    }
+}
+
 static int make_sieve(struct own_setup *own, const struct strings *logins)
 {
     struct setup *setup = own->setup;
@@ -170,6 +179,7 @@ static int make_sieve(struct own_setup *own, const struct strings *logins)
     AUTO(sieve) struct sieve *plain = NULL;
     TRY(sieve_new(&setup->config, own->key, &values, &plain));
     proxy_policy_values(setup->policy, &values);
+    add_exported_values(&values);
     VEC_EACH (login, logins)
         add_login_values(*login, &values);
     for (size_t i = 0; i < COUNT(settings_files); i++) {

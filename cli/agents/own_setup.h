@@ -16,7 +16,7 @@ int own_setup_load(const struct repo *repo, const struct secret_key *key, struct
 
 /* The rest is for an agent_program's `furnish`. */
 
-/* Appends a JSON or TOML file, masked, and with the paths that it has in the sandbox. False if the
+/* Appends a settings file, masked, and with the paths that it has in the sandbox. False if the
  * profile does not list it or it is missing, or, with a warning, if it is of no use. */
 bool own_setup_read(struct own_setup *own, const struct agent *agent, const char *usual,
                     struct buf *out);

@@ -2,7 +2,9 @@
 
 #include <xxhash.h>
 
+#include "secrets/judge/names.h"
 #include "secrets/mask/mask.h"
+#include "secrets/rules/words.h"
 #include "util/error.h"
 #include "util/text.h"
 
@@ -17,6 +19,9 @@ int sieve_new(const struct config *config, const struct secret_key *key,
 {
     AUTO(sieve) struct sieve *sieve = xmalloc(sizeof *sieve);
     *sieve = (struct sieve){ secret_rules_new(), *key, secret_known_new(key, values) };
+    /* These are the names of variables. */
+    TRY(secret_rules_configure(sieve->rules, SECRET_FROM_USER, "wsfs.revealkey",
+                               "~/.codex/*.toml:*.env_http_headers.*"));
     VEC_EACH (entry, config)
         if (!text_starts(entry->key, "wsfs.reveal") || text_starts(entry->value ?: "", "~/"))
             TRY(secret_rules_configure(sieve->rules, SECRET_FROM_USER, entry->key, entry->value));
@@ -60,6 +65,29 @@ static int mask(const struct sieve *sieve, const char *name, const struct buf *r
     return 0;
 }
 
+/* The length of "$NAME" or "${NAME}", if that is a whole word and names a secret; else 0. */
+static size_t reference_length(const char *text)
+{
+    bool is_braced = text[1] == '{';
+    size_t start = 1 + is_braced, end = start + strspn(text + start, UPPER DIGITS "_");
+    AUTO(mem) char *name = xmemdup(text + start, end - start);
+    if (is_braced && text[end++] != '}')
+        return 0;
+    return strchr(" \t\n\"'\\@&;)", text[end]) && name_ends_secret(name) ? end : 0;
+}
+
+void sieve_restore_commands(const char *real, struct buf *masked)
+{
+    if (strlen(real) != masked->len)
+        return;
+    for (const char *at = real; (at = strpbrk(at, "$*")); at++) {
+        if (at == real || !is_among(at[-1], " \"'=:"))
+            continue;
+        size_t len = *at == '$' ? reference_length(at) : text_starts(at, "*)\"") ? 2 : 0;
+        memcpy(masked->data + (at - real), at, len);
+    }
+}
+
 int sieve_pass(const struct sieve *sieve, const char *name, const char *alias, struct buf *text)
 {
     AUTO(buf) struct buf real = { 0 };
@@ -70,6 +98,8 @@ int sieve_pass(const struct sieve *sieve, const char *name, const char *alias, s
     size_t count = 0;
     if (text->len)
         secret_known_replace(sieve->known, text->data, text->len, true, true, &count);
+    if (!buf_equal(&real, text))
+        sieve_restore_commands(real.data, text);
     return 0;
 }
 

@@ -19,6 +19,9 @@ uint64_t sieve_stamp(const struct sieve *sieve);
 /* Masks `text` in place, as the file `name` and, unless that is NULL, as `alias`, where a link led.
  * -EPERM, with the reason, if it is hidden. */
 int sieve_pass(const struct sieve *sieve, const char *name, const char *alias, struct buf *text);
+/* Hooks, aliases and deny rules are command lines, in which the rules take "$API_TOKEN" and the
+ * "*)" of "Bash(login --password *)" for secrets. This puts those back into the masked text. */
+void sieve_restore_commands(const char *real, struct buf *masked);
 /* Appends the secrets that it would mask. */
 void sieve_find_values(const struct sieve *sieve, const char *name, const struct buf *text,
                        struct strings *out);

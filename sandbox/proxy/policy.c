@@ -164,6 +164,20 @@ bool proxy_policy_has_credential(const struct proxy_policy *policy, const char *
     return false;
 }
 
+bool proxy_policy_sends(const struct proxy_policy *policy, const char *variable,
+                        const struct endpoint *host)
+{
+    VEC_EACH (credential, &policy->credentials) {
+        const char *text = credential->host ?: "";
+        struct endpoint bound;
+        if (same_text(credential->env, variable) &&
+            endpoint_parse(text, strlen(text), PORT_HTTPS, &bound) == 0 &&
+            endpoint_equal(&bound, host))
+            return true;
+    }
+    return false;
+}
+
 /* Credentials may share a variable, to send one key to several hosts. */
 static int check_pair(const struct credential *a, const struct credential *b)
 {

@@ -23,6 +23,12 @@ int proxy_policy_add_rule(struct proxy_policy *policy, enum proxy_grant grant, c
 int proxy_policy_set(struct proxy_policy *policy, const char *key, const char *value);
 /* Whether some credential puts its placeholder in this variable. */
 bool proxy_policy_has_credential(const struct proxy_policy *policy, const char *variable);
+
+struct endpoint;
+
+/* Whether such a credential is for this host. */
+bool proxy_policy_sends(const struct proxy_policy *policy, const char *variable,
+                        const struct endpoint *host);
 /* Gives a credential a value that is in no variable. */
 void proxy_policy_set_value(struct proxy_policy *policy, const char *name, const char *value);
 

@@ -1,0 +1,28 @@
+/* Gemini CLI */
+#include "cli/agents/own_setup.h"
+#include "cli/agents/settings_text.h"
+
+#define SETTINGS ".gemini/settings.json"
+#define VARIABLES ".gemini/.env"
+
+static void read_keys(struct agent *agent)
+{
+    AUTO(document) struct document variables = { 0 };
+    if (strings_has(&agent->logins, VARIABLES))
+        settings_text_load(VARIABLES, &variables);
+    VEC_EACH (field, &variables.fields)
+        if (field->kind == FIELD_KEYED)
+            agent_note(&agent->stored, field->name, field->value);
+}
+
+/* The host may log in with Google, and the sandbox has only a key. */
+static void furnish(const struct agent *agent, struct own_setup *own)
+{
+    AUTO(buf) struct buf text = { 0 };
+    if (!own_setup_read(own, agent, SETTINGS, &text))
+        return;
+    settings_text_replace(SETTINGS, &text, "security.auth.selectedType", "gemini-api-key");
+    own_setup_put(own, HOME_TEXT, SETTINGS, buf_text(&text));
+}
+
+const struct agent_program gemini_program = { "gemini", read_keys, NULL, furnish };
