@@ -136,6 +136,18 @@ These may repeat.
 	rule; its directory in the home; a variable that gets the path of the
 	certificates; another variable.
 
+*wsfs.agent.*_PROFILE_*.baseUrl*
+	_VARIABLE HOST_: while the variable holds a URL, the profile's keys for _HOST_
+	go there instead.
+
+*wsfs.agent.*_PROFILE_*.copy*
+	A file or directory of your home that is copied into the sandbox's, through
+	the secret rules. Its last part may be a pattern. The values replace the
+	profile's own list.
+
+*wsfs.agent.*_PROFILE_*.login*
+	Empty, so that the agent's subscription and stored keys are not used.
+
 ## The network
 
 A rule is [_METHODS_] _HOST_[:_PORT_][/_PATH_]. The port is 443 by default.
