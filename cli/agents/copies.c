@@ -127,7 +127,16 @@ static bool is_another_programs(const struct copier *copier, const char *real)
     return inside && *inside == '.' && !is_in_dotfiles(real, home);
 }
 
-static int check_target(const struct copier *copier, const char *real)
+/* Tools that manage the set-up of several agents keep it in hidden directories too. */
+static bool is_plainly_set_up(const char *real, const char *listed_name)
+{
+    AUTO(mem) char *skill = path_join(real, "SKILL.md");
+    return text_ends(real, ".md") || access(skill, F_OK) == 0 ||
+           (listed_name && text_equal(path_name(real), listed_name));
+}
+
+/* `listed_name` is the link's, if a profile lists the link itself; else NULL. */
+static int check_target(const struct copier *copier, const char *real, const char *listed_name)
 {
     const struct sandbox_layout *layout = &copier->setup->layout;
     bool is_listed = lies_in(real, &copier->listed), is_barred = path_inside_git(real);
@@ -140,7 +149,8 @@ static int check_target(const struct copier *copier, const char *real)
         is_barred |= (place->kind == PLACE_HIDDEN_FILE || place->kind == PLACE_HIDDEN_DIR) &&
                      !text_equal(place->path, copier->worktree) &&
                      (path_within(real, place->path) || path_within(place->path, real));
-    if (is_barred || (!is_listed && is_another_programs(copier, real)))
+    if (is_barred ||
+        (!is_listed && !is_plainly_set_up(real, listed_name) && is_another_programs(copier, real)))
         return fail(EPERM, "it leads to %s, which may hold a login or a history", real);
     return 0;
 }
@@ -155,7 +165,7 @@ static int resolve_listed(const struct copier *copier, const char *usual, struct
     add_unfollowed(copier, usual, &itself);
     if (strings_has(&itself, real->data))
         return 0;
-    TRY(check_target(copier, real->data));
+    TRY(check_target(copier, real->data, path_name(usual)));
     return 1;
 }
 
@@ -224,7 +234,7 @@ static int visit_link(struct walk *walk, const char *link, const char *place)
     if (!path_within(real.data, walk->top) || path_inside_git(real.data)) {
         if (walk->is_foreign && !lies_in(real.data, &walk->copier->listed))
             return fail(EPERM, "it is a plugin's link to %s, outside the plugins", real.data);
-        TRY(check_target(walk->copier, real.data));
+        TRY(check_target(walk->copier, real.data, NULL));
     }
     return visit(walk, AT_FDCWD, real.data, place, true);
 }

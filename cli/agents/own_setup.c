@@ -74,7 +74,7 @@ static int read_masked(const struct own_setup *own, const char *usual, struct bu
 
 static int parse_object(const struct buf *text, json_t **out)
 {
-    json_error_t error;
+    json_error_t error = { 0 };
     *out = text->len ? json_loadb(text->data, text->len, JSON_ALLOW_NUL, &error) : json_object();
     if (!*out)
         return fail(EINVAL, "it is not valid JSON at line %d", error.line);

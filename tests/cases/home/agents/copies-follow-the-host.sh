@@ -26,6 +26,13 @@ ln -s nowhere "$HOME/.claude/skills/dangling"
 mkfifo "$HOME/.claude/skills/pipe"
 same "one go shared linked light" "$(run 'cat CLAUDE.md commands/go.md skills/shared/* skills/skill.md; jq -r .theme ../.claude.json' | xargs)" "linked files"
 quiet
+put .manager/AGENTS.md rules
+put .manager/lint/SKILL.md skill
+put config/manager/hooks/a.sh hook
+ln -s ../.manager/AGENTS.md "$HOME/.claude/RULES.md"
+ln -s ../../.manager/lint "$HOME/.claude/skills"
+ln -s ../config/manager/hooks "$HOME/.claude"
+same "rules skill hook" "$(run 'cat RULES.md skills/lint/* hooks/*' | xargs)" "links into another tool's directory"
 
 run 'mkdir -p projects/p/memory skills/own; echo mine | tee projects/p/memory/MEMORY.md skills/own/SKILL.md >/dev/null
 	echo remembered | tee -a CLAUDE.md skills/edited/SKILL.md >/dev/null; rm commands/go.md
