@@ -22,6 +22,8 @@ enabled = false
 env = { TRACKER_TOKEN = \"$tracker\" }"
 opens_at_the_prompt a codex 'for shortcuts|context left'
 sent "POST api.openai.com /v1/responses Bearer $key"
+# The last request of that session may be the one for its title, which has no skills.
+exits 0 wsfs run a --agent codex -- codex exec "PLAY short"
 told "write tests first" deploy/SKILL.md "mind the kettle"
 wsfs run a --agent codex -- codex mcp list 2>&1 | has tracker-server "the user's server"
 out_of_reach codex "$key" "$tracker" other-project
@@ -36,4 +38,4 @@ for text in '[features]\nmemories = true' 'features.memories = true' 'features =
 done
 
 exits 0 wsfs rm --force a
-has "1 transcript of codex" "rm" <"$T/out"
+grep -qE "deleted with .a.: [0-9]+ transcripts of codex" "$T/out" || fail "rm said: $(<"$T/out")"
