@@ -6,6 +6,7 @@ commands += files(
   'options.c',
   'output.c',
 )
+subdir('setup')
 foreach folder : ['workspaces', 'inspect', 'merge', 'secrets', 'agents', 'mcp', 'exchange', 'upkeep']
   subdir(folder)
 endforeach

@@ -38,7 +38,7 @@ ORDER = [
 ]
 
 # These count as one folder, with all that is below them.
-WHOLE = {"secrets", "overlay"}
+WHOLE = ["secrets", "overlay", "cli/setup"]
 
 # These put the program together, so they may include anything. Nothing includes them.
 ENTRY_POINTS = {"cli/main.c", "sandbox/guest/main.c"}
@@ -81,8 +81,8 @@ def find_includes(path: str, sources: Mapping[str, str]) -> Iterator[str]:
 
 
 def folder_of(path: str) -> str:
-    first = path.split("/")[0]
-    return first if first in WHOLE else os.path.dirname(path) or "."
+    whole = [folder for folder in WHOLE if path.startswith(folder + "/")]
+    return whole[0] if whole else os.path.dirname(path) or "."
 
 
 def rank(folder: str) -> int | None:

@@ -3,8 +3,8 @@
 #include <sys/wait.h>
 
 #include "cli/agents/commands.h"
-#include "cli/agents/project.h"
 #include "cli/agents/session.h"
+#include "cli/setup/project.h"
 #include "sandbox/launch/runs.h"
 #include "util/text.h"
 #include "util/thread.h"

@@ -5,7 +5,7 @@
 #include <sys/eventfd.h>
 
 #include "cli/agents/job.h"
-#include "cli/agents/project.h"
+#include "cli/setup/project.h"
 #include "util/io.h"
 
 static const int endings[] = { SIGINT, SIGTERM, SIGHUP };

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "cli/agents/project.h"
+#include "cli/setup/project.h"
 #include "sync/exchange/removed.h"
 #include "util/text.h"
 

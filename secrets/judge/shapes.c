@@ -4,6 +4,7 @@
 
 #include <strings.h>
 
+#include "secrets/judge/names.h"
 #include "secrets/rules/words.h"
 #include "util/base.h"
 
@@ -336,4 +337,16 @@ bool shape_is_local_host(const char *text, size_t len)
     const char *dot = memrchr(text, '.', len);
     return word_in(text, len, "127.0.0.1 0.0.0.0 [::1] ::1 host.docker.internal") ||
            (dot ? word_in(dot, text + len - dot, ".localhost") : word_only(text, len, ALNUM "_-"));
+}
+
+bool shape_stands_for_secret(const char *text, size_t len)
+{
+    while (len && is_among(text[len - 1], ");&"))
+        len--;
+    if (len == 1 && *text == '*')
+        return true;
+    size_t braces = len > 3 && text[1] == '{' && text[len - 1] == '}';
+    return len > 1 && *text == '$' &&
+           word_only(text + 1 + braces, len - 1 - 2 * braces, UPPER DIGITS "_") &&
+           key_classify(text, len) >= KEY_WEAK;
 }

@@ -23,3 +23,6 @@ bool shape_is_dull(const char *text, size_t len);
 bool shape_is_stock(const char *text, size_t len);
 /* Whether the host is this machine, or has no domain, as a container's name has none. */
 bool shape_is_local_host(const char *text, size_t len);
+/* In a hook's command line or a deny rule: "$API_TOKEN", or the "*)" of "Bash(login --password *)".
+ */
+bool shape_stands_for_secret(const char *text, size_t len);

@@ -1,5 +1,6 @@
 #include "secrets/mask/document.h"
 
+#include "secrets/judge/shapes.h"
 #include "secrets/known/known.h"
 #include "secrets/known/throwaway.h"
 #include "secrets/rules/rules.h"
@@ -97,6 +98,14 @@ struct field *document_field(struct document *doc, enum field_kind kind, const c
     return &doc->fields.items[doc->fields.count - 1];
 }
 
+const char *document_value(const struct document *doc, const char *name)
+{
+    for (size_t i = doc->fields.count; i-- > 0;)
+        if (text_equal(doc->fields.items[i].name, name))
+            return doc->fields.items[i].value;
+    return NULL;
+}
+
 static int compare_to_field(const void *at, const void *field)
 {
     struct range whole = ((const struct field *)field)->whole;
@@ -166,7 +175,8 @@ void document_hide(struct document *doc, size_t start, size_t end, unsigned flag
     }
     const char *value = doc->text + start;
     size_t len = end - start;
-    if (word_all(value, len, is_break))
+    if (word_all(value, len, is_break) ||
+        (doc->policy != POLICY_LISTED && shape_stands_for_secret(value, len)))
         return;
     VEC_PUSH(&doc->spans, (struct span){ start, end, flags });
     if (!(flags & SPAN_KNOWN) && !word_is_vendor_token(value, len))

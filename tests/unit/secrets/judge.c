@@ -167,6 +167,9 @@ static void a_credential_file_loses_what_has_no_harmless_shape(UNUSED void **sta
         { ".env.json", "{\"model\": \"gpt-4o\", \"size\": 128000, \"apiKey\": \"«sesame»\"}\n" },
         { ".claude/settings.json",
           "{\"env\": {\"ANTHROPIC_MODEL\": \"claude-opus-4-1\", \"A\": \"«§»\"}}\n" },
+        { ".claude/settings.json",
+          "{\"deny\": [\"Bash(export TOKEN=*)\", \"Bash(db --password *)\"],\n\"command\": \"curl "
+          "-H 'Authorization: Bearer $A_TOKEN' --token «sesame»\"}\n" },
         { "a.tfvars", "region = \"eu-west-1\"\ntype = \"t3.micro\"\ndb_password = \"«sesame»\"\n" },
         { "any.env", "MODEL=«gpt-4o»\nSIZE=«128000»\n" },
     };
