@@ -89,6 +89,10 @@ and applies to later forks.
 *wsfs.history*
 	How many commits deep a workspace's history is (all of it).
 
+*wsfs.hooks*
+	Whether new workspaces have the repository's git hooks, less their secrets
+	(no). While it is unset, *fork* and *run* say that there are some.
+
 *wsfs.fsmonitor*
 	Whether git in a workspace asks the mount what has changed (yes, from 1,000
 	tracked files).
@@ -138,12 +142,27 @@ These may repeat.
 	_NAME_ or _NAME_=_VALUE_ to pass in, like *--env*.
 
 *wsfs.sandbox.registry*
-	Like *--registry*.
+	Like *--registry*: *npm* (also for pnpm and Yarn), *pip*, *uv*, *go*, *cargo*,
+	*maven* or *gradle*. It allows downloads from the registries that your own
+	settings for that program name, or else from its public ones. Logins stay
+	outside.
 
 *wsfs.agent.*_PROFILE_*.command*, *.key*, *.allow*, *.state*, *.ca*, *.env*
 	A profile for *--agent*: its command; a key, as _VARIABLE HOST_ [_HEADER_]; a
 	rule; its directory in the home; a variable that gets the path of the
 	certificates; another variable.
+
+*wsfs.agent.*_PROFILE_*.baseUrl*
+	_VARIABLE HOST_: while the variable holds a URL, the profile's keys for _HOST_
+	go there instead.
+
+*wsfs.agent.*_PROFILE_*.copy*
+	A file or directory of your home that is copied into the sandbox's, through
+	the secret rules. Its last part may be a pattern. The values replace the
+	profile's own list.
+
+*wsfs.agent.*_PROFILE_*.login*
+	Empty, so that the agent's subscription and stored keys are not used.
 
 ## The network
 

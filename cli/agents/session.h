@@ -1,7 +1,7 @@
 /* A command in a workspace's sandbox, with this process's stdin, stdout and stderr. */
 #pragma once
 
-#include "cli/agents/setup.h"
+#include "cli/setup/setup.h"
 #include "sandbox/launch/publish.h"
 
 struct agent_session {

@@ -3,7 +3,7 @@
 
 #include "cli/agents/commands.h"
 #include "cli/agents/ranking.h"
-#include "cli/agents/setup.h"
+#include "cli/setup/setup.h"
 #include "sandbox/launch/runs.h"
 #include "sandbox/launch/sandbox.h"
 #include "util/io.h"

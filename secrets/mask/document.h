@@ -142,3 +142,5 @@ static inline size_t range_len(struct range range)
 {
     return range.end - range.start;
 }
+/* The last value with this name, or NULL. */
+const char *document_value(const struct document *doc, const char *name);

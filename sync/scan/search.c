@@ -48,9 +48,9 @@ static void pass_over(struct scan *scan, const struct scan_item *item)
 {
     const char *slash = strchr(item->path, '/');
     struct strings *list = &scan->state.unsearched;
-    size_t len = slash ? (size_t)(slash + 1 - item->path) : strlen(item->path);
-    if (!list->count || strncmp(list->items[list->count - 1], item->path, len) != 0)
-        strings_adopt(list, xmemdup(item->path, len));
+    AUTO(mem) char *top = slash ? xmemdup(item->path, slash + 1 - item->path) : xstrdup(item->path);
+    if (!list->count || !text_starts(list->items[list->count - 1], top))
+        strings_add(list, top);
 }
 
 static bool is_candidate(const struct scan_item *item)
@@ -136,7 +136,7 @@ static int search_item(void *context, size_t index)
     item->is_cleared = verdict.action == SECRET_PASS;
     item->has_doubts = verdict.doubts;
     /* The blob was not what has just been read. */
-    stamp_attr(&st, scan->device, &now);
+    stamp_attr(&st, scan->home, &now);
     if (item->entry && !stamp_same(&now, &item->attr)) {
         item->entry->verified = false;
         item->racy = true;
