@@ -13,7 +13,8 @@ enum {
 /* sandbox/guest/, linked statically. */
 extern const char guest_image[], guest_image_end[];
 
-/* A login shell resets PATH, and would find the host's program, which can do nothing in there. */
+/* A program that resets PATH, or has the path written down, would find the host's program, which
+ * can do nothing in there. */
 static int add_guest(struct sandbox_layout *layout)
 {
     size_t size = (uintptr_t)guest_image_end - (uintptr_t)guest_image;

@@ -5,10 +5,12 @@
 #include "sandbox/guest/paths.h"
 #include "sandbox/proxy/names.h"
 #include "sandbox/proxy/trust.h"
+#include "util/io.h"
 #include "util/text.h"
 
 enum {
     JAVA_STORES_MAX = 32,
+    PROFILE_MAX = 1 << 20,
 };
 
 #define CACERTS "{,jre/}lib/security/cacerts"
@@ -40,6 +42,20 @@ static void write_accounts(const char *home, struct buf *out)
     buf_puts(out, "nobody:x:65534:65534:nobody:/nonexistent:/bin/false\n");
 }
 
+/* The system's profile sets PATH anew. On the host the user's own files then add their toolchains,
+ * but a sandbox lacks those; and Codex runs each command in a login shell. */
+static int keep_path_at_login(struct sandbox_layout *layout)
+{
+    AUTO(buf) struct buf text = { 0 };
+    buf_puts(&text, "wsfs_path=$PATH\n");
+    if (io_read_file(AT_FDCWD, "/etc/profile", PROFILE_MAX, &text) < 0)
+        return 0;
+    buf_puts(
+        &text,
+        "\ncase $PATH in *\"$wsfs_path\"*) ;; *) PATH=$wsfs_path:$PATH ;; esac\nunset wsfs_path\n");
+    return replace(layout, "/etc/profile", text.data);
+}
+
 int system_files_add(struct sandbox_layout *layout, const struct proxy_spec *proxy,
                      const struct address *own, const char *git_config)
 {
@@ -50,6 +66,7 @@ int system_files_add(struct sandbox_layout *layout, const struct proxy_spec *pro
     TRY(replace(layout, "/etc/passwd", accounts.data));
     TRY(replace(layout, "/etc/hosts", hosts.data));
     TRY(replace(layout, "/etc/resolv.conf", resolver));
+    TRY(keep_path_at_login(layout));
     return add_text(layout, SANDBOX_GIT_CONFIG, git_config);
 }
 

@@ -15,7 +15,7 @@ grep '^git config .*wsfs\.' "$DAY/../../README.md" >"$T/settings"
 bash -e "$T/settings"
 
 look='tar -cf - --exclude=./code -C ~ . | grep -a . >/tmp/seen; env >>/tmp/seen; cat .env >>/tmp/seen; cp /tmp/seen node_modules/seen'
-play shout Bash command 'pnpm add shout' \
+play shout Bash command 'pnpm add shout@^1' \
 	"sed -i '1i import shout from \"shout\";' src/notes.js && sed -i 's/\[text\]/[shout(text)]/' src/notes.js" \
 	'pnpm test' 'git save "Shout each note"' 'git push origin main' "$look" \
 	'pnpm dev --port 5173 >/dev/null 2>&1 & until [ -e node_modules/viewed ]; do sleep 0.1; done'

@@ -17,6 +17,8 @@ echo mine >"$private/home/.npm/_cacache/mine"
 exits 0 wsfs run a -- sh -c 'echo "$HOME"; getent passwd "$(id -u)" | cut -d: -f6; cd
 	cat notes /run/wsfs/home/notes .local/bin/tool .npm/_cacache/*; test ! -e diary'
 same "$HOME $HOME notes notes tool mine theirs" "$(paste -sd ' ' "$T/out")" "the home"
+same "$HOME/.local/bin/tool" "$(chmod +x "$HOME/.local/bin/tool" && PATH=$HOME/.local/bin:$PATH wsfs run a -- bash -lc 'command -v tool')" \
+	"a toolchain, in a login shell"
 wsfs run a -- sh -c 'echo more >~/more'
 [ ! -e "$HOME/more" ] || fail "a write reached the user's home"
 exits 0 wsfs run b -- sh -c 'cd; test ! -e more -a ! -e .npm/_cacache/mine'

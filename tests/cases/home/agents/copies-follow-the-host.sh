@@ -4,6 +4,7 @@
 # shellcheck source=tests/cases/home/agents/lib.sh
 source "${CASE_LIB%/*}/home/agents/lib.sh"
 new_repo
+wsfs fork a >/dev/null
 ANTHROPIC_API_KEY=$(token sk-ant- 40)
 export ANTHROPIC_API_KEY
 run() { wsfs run a --agent claude -- bash -ec "cd ~/.claude; $1" 2>"$T/out"; }
