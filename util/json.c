@@ -1,7 +1,15 @@
 #include "util/json.h"
 
+#include <ctype.h>
+
 #include "util/text.h"
 #include "util/thread.h"
+
+enum {
+    ESCAPE_LEN = 6,
+    HIGH_SURROGATE = 0xd800,
+    LOW_SURROGATE = 0xdc00,
+};
 
 json_t *json_text_bytes(const char *text, size_t len)
 {
@@ -38,4 +46,33 @@ json_t *json_time(int64_t time)
     if (!gmtime_r(&seconds, &parts) || !strftime(text, sizeof text, "%FT%TZ", &parts))
         return json_null();
     return json_string(text);
+}
+
+/* HIGH_SURROGATE or LOW_SURROGATE if the text starts with the escape of one, or else neither. */
+static unsigned escaped_half(const char *text, size_t len)
+{
+    if (len < ESCAPE_LEN || text[0] != '\\' || text[1] != 'u')
+        return 0;
+    char digits[] = { text[2], text[3], text[4], text[5], '\0' };
+    for (size_t i = 0; i < sizeof digits - 1; i++)
+        if (!isxdigit((unsigned char)digits[i]))
+            return 0;
+    return strtoul(digits, NULL, 16) & 0xfc00;
+}
+
+bool json_mend_surrogates(char *text, size_t len)
+{
+    static const char replacement[ESCAPE_LEN] = { '\\', 'u', 'f', 'f', 'f', 'd' };
+    bool mended = false;
+    for (size_t at = 0; at < len; at += text[at] == '\\' ? 2 : 1) {
+        unsigned half = escaped_half(text + at, len - at);
+        if (half == HIGH_SURROGATE &&
+            escaped_half(text + at + ESCAPE_LEN, len - at - ESCAPE_LEN) == LOW_SURROGATE) {
+            at += ESCAPE_LEN;
+        } else if (half == HIGH_SURROGATE || half == LOW_SURROGATE) {
+            memcpy(text + at, replacement, sizeof replacement);
+            mended = true;
+        }
+    }
+    return mended;
 }

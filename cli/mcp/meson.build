@@ -1,5 +1,5 @@
 # What needs no command line is tested without one.
-sources += files('beneath.c', 'clip.c', 'params.c', 'rpc.c')
+sources += files('beneath.c', 'clip.c', 'id_scan.c', 'params.c', 'rpc.c')
 commands += files(
   'commands.c',
   'complete.c',

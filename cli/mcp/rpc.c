@@ -116,6 +116,15 @@ static json_t *list_tools(struct rpc *rpc, struct rpc_call *call, json_t *params
     return answer_cacheable(call, json_pack("{s:O}", "tools", rpc->tools));
 }
 
+/* With U+FFFD in its place, a file would silently get other text than the model meant. */
+static json_t *refuse_garbled(const struct rpc_call *call)
+{
+    AUTO(buf) struct buf text = { 0 };
+    buf_puts(&text, "an argument holds half of a surrogate pair, as a text that was cut inside an "
+                    "emoji does, so nothing was done; send the whole character, or leave it out");
+    return rpc_tool_reply(call, &text, true);
+}
+
 static json_t *call_tool(struct rpc *rpc, struct rpc_call *call, json_t *params)
 {
     call->tool = text_member(params, "name");
@@ -127,7 +136,7 @@ static json_t *call_tool(struct rpc *rpc, struct rpc_call *call, json_t *params)
                       "tools/call takes name, a string, and arguments, an object");
     for (size_t i = 0; i < json_array_size(rpc->tools); i++)
         if (text_equal(text_member(json_array_get(rpc->tools, i), "name"), call->tool))
-            return rpc->call(rpc->context, call);
+            return call->garbled ? refuse_garbled(call) : rpc->call(rpc->context, call);
     return refuse_name(call->id, INVALID_PARAMS, "Unknown tool", call->tool);
 }
 
@@ -159,8 +168,13 @@ static json_t *check_version(struct rpc_call *call, const json_t *meta)
     return NULL;
 }
 
-/* Returns the reply, if there is one now. */
-static json_t *handle_message(struct rpc *rpc, json_t *message, bool in_batch)
+static json_t *arguments_of(const json_t *message)
+{
+    return json_object_get(json_object_get(message, "params"), "arguments");
+}
+
+/* Returns the reply, if there is one now. For `twin`, see parse. */
+static json_t *handle_message(struct rpc *rpc, json_t *message, const json_t *twin, bool in_batch)
 {
     json_t *id = json_object_get(message, "id"), *params = json_object_get(message, "params");
     const char *method = text_member(message, "method");
@@ -183,6 +197,7 @@ static json_t *handle_message(struct rpc *rpc, json_t *message, bool in_batch)
         return refuse(id, INVALID_PARAMS, "params is an object");
 
     struct rpc_call call = { .id = id, .in_batch = in_batch };
+    call.garbled = arguments_of(twin) && !json_equal(arguments_of(message), arguments_of(twin));
     json_t *refusal = check_version(&call, json_object_get(params, "_meta"));
     if (refusal)
         return refusal;
@@ -192,7 +207,7 @@ static json_t *handle_message(struct rpc *rpc, json_t *message, bool in_batch)
     return refuse_name(id, METHOD_NOT_FOUND, "Unknown method", method);
 }
 
-static json_t *handle_batch(struct rpc *rpc, json_t *batch)
+static json_t *handle_batch(struct rpc *rpc, json_t *batch, const json_t *twin)
 {
     size_t count = json_array_size(batch);
     if (!rpc->batches)
@@ -201,30 +216,76 @@ static json_t *handle_batch(struct rpc *rpc, json_t *batch)
         return refuse(NULL, INVALID_REQUEST, "A batch has 1 to 100 messages");
     AUTO(json) json_t *replies = json_array();
     for (size_t i = 0; i < count; i++) {
-        json_t *reply = handle_message(rpc, json_array_get(batch, i), true);
+        json_t *reply =
+            handle_message(rpc, json_array_get(batch, i), json_array_get(twin, i), true);
         if (reply)
             json_array_append_new(replies, reply);
     }
     return json_array_size(replies) ? TAKE(replies) : NULL;
 }
 
+static json_t *refuse_line(const struct rpc *rpc, const struct id_scan *scan, int code,
+                           const char *message)
+{
+    if (!scan->batch)
+        return refuse(json_array_get(scan->ids, 0), code, message);
+    if (!scan->ids || !rpc->batches)
+        return refuse(NULL, code, message);
+    json_t *replies = json_array();
+    for (size_t i = 0; i < json_array_size(scan->ids); i++)
+        json_array_append_new(replies, refuse(json_array_get(scan->ids, i), code, message));
+    return replies;
+}
+
+/* Half of a surrogate pair reads as U+FFFD. If there was any, *twin is the same message with other
+ * characters there, so that a comparison tells which members were mended. */
+static json_t *parse(const char *text, size_t len, json_t **twin, json_error_t *error)
+{
+    const size_t flags = JSON_DECODE_ANY | JSON_ALLOW_NUL;
+    AUTO(mem) char *mended = xmemdup(text, len);
+    bool changed = json_mend_surrogates(mended, len);
+    json_t *message = json_loadb(mended, len, flags, error);
+    if (!message || !changed)
+        return message;
+    for (size_t i = 0; i < len; i++)
+        if (mended[i] != text[i])
+            mended[i] = 'e';
+    *twin = json_loadb(mended, len, flags, NULL);
+    return message;
+}
+
 static json_t *handle_line(struct rpc *rpc)
 {
     if (rpc->line_too_long)
-        return refuse(NULL, INVALID_REQUEST, "A message is at most 16 MiB; this one was dropped");
+        return refuse_line(rpc, &rpc->dropped, INVALID_REQUEST,
+                           "A message is at most 16 MiB; this one was dropped");
     const char *text = buf_text(&rpc->line);
     size_t skip = text_starts(text, "\xef\xbb\xbf") ? 3 : 0;
     skip += strspn(text + skip, " \t\r");
     if (skip == rpc->line.len)
         return NULL;
     json_error_t error;
-    AUTO(json)
-    json_t *message =
-        json_loadb(text + skip, rpc->line.len - skip, JSON_DECODE_ANY | JSON_ALLOW_NUL, &error);
-    if (!message)
-        return refuse_name(NULL, PARSE_ERROR, "Not JSON", error.text);
-    return json_is_array(message) ? handle_batch(rpc, message)
-                                  : handle_message(rpc, message, false);
+    AUTO(json) json_t *twin = NULL;
+    AUTO(json) json_t *message = parse(text + skip, rpc->line.len - skip, &twin, &error);
+    if (message)
+        return json_is_array(message) ? handle_batch(rpc, message, twin)
+                                      : handle_message(rpc, message, twin, false);
+    AUTO(id_scan) struct id_scan scan = { 0 };
+    AUTO(mem) char *reason = xformat("Not JSON: %s", error.text);
+    id_scan_feed(&scan, text, rpc->line.len);
+    return refuse_line(rpc, &scan, PARSE_ERROR, reason);
+}
+
+static void add_to_line(struct rpc *rpc, const char *data, size_t len)
+{
+    if (!rpc->line_too_long && len > RPC_LINE_MAX - rpc->line.len) {
+        rpc->line_too_long = true;
+        id_scan_feed(&rpc->dropped, rpc->line.data, rpc->line.len);
+    }
+    if (rpc->line_too_long)
+        id_scan_feed(&rpc->dropped, data, len);
+    else
+        buf_add(&rpc->line, data, len);
 }
 
 void rpc_feed(struct rpc *rpc, const char *data, size_t len)
@@ -232,9 +293,7 @@ void rpc_feed(struct rpc *rpc, const char *data, size_t len)
     while (len) {
         const char *end = memchr(data, '\n', len);
         size_t part = end ? (size_t)(end - data) : len;
-        rpc->line_too_long |= part > RPC_LINE_MAX - rpc->line.len;
-        if (!rpc->line_too_long)
-            buf_add(&rpc->line, data, part);
+        add_to_line(rpc, data, part);
         if (!end)
             return;
         json_t *reply = handle_line(rpc);
@@ -242,6 +301,7 @@ void rpc_feed(struct rpc *rpc, const char *data, size_t len)
             rpc->send(rpc->context, reply);
         free(buf_take(&rpc->line));
         rpc->line_too_long = false;
+        id_scan_drop(&rpc->dropped);
         data += part + 1;
         len -= part + 1;
     }
@@ -251,4 +311,5 @@ void rpc_drop(struct rpc *rpc)
 {
     json_decref(rpc->tools);
     buf_drop(&rpc->line);
+    id_scan_drop(&rpc->dropped);
 }

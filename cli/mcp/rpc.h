@@ -2,7 +2,7 @@
  * both the revisions that open with `initialize` and those that name a version in each request. */
 #pragma once
 
-#include "util/json.h"
+#include "cli/mcp/id_scan.h"
 
 enum {
     RPC_LINE_MAX = 16 << 20,
@@ -16,6 +16,7 @@ struct rpc_call {
     json_t *arguments; /* an object, or NULL */
     bool stateless;    /* it named its own protocol version */
     bool in_batch;     /* then it cannot be answered later */
+    bool garbled;      /* its arguments held half of a surrogate pair; no tool gets such a call */
 };
 
 struct rpc {
@@ -31,6 +32,7 @@ struct rpc {
     bool batches;
     struct buf line;
     bool line_too_long;
+    struct id_scan dropped; /* of a line that is too long */
 };
 
 /* Takes input in pieces of any size, and acts on each line that is complete. */

@@ -2,6 +2,7 @@
 
 #include "cli/mcp/beneath.h"
 #include "cli/mcp/clip.h"
+#include "cli/mcp/id_scan.h"
 #include "tests/unit/unit.h"
 #include "util/io.h"
 #include "util/text.h"
@@ -106,6 +107,46 @@ static void clipping_cuts_no_character(UNUSED void **state)
     expect_clipped("€€€€€€", 100, "€\n[9 bytes left out; advice]\n€€");
 }
 
+static void only_lone_surrogates_are_mended(UNUSED void **state)
+{
+    static const char *const texts[][2] = {
+        { "a\\ud83d", "a\\ufffd" },
+        { "\\uDE00\\uD83Dx", "\\ufffd\\ufffdx" },
+        { "\\ud83d\\ud83d\\ude00\\ude00", "\\ufffd\\ud83d\\ude00\\ufffd" },
+        { "\\ud83d\\u0041", "\\ufffd\\u0041" },
+        { "\\\\\\ud83d\\\\ude00", "\\\\\\ufffd\\\\ude00" },
+        { "\\ud83d\\ude0", "\\ufffd\\ude0" },
+        { "\\ud83d\\ude00 \\\\ud83d \\ud7ff \\ue000 \\ud8zz \\ud83" },
+        { "\\" },
+        { "" },
+    };
+    for (size_t i = 0; i < COUNT(texts); i++) {
+        AUTO(mem) char *text = xstrdup(texts[i][0]);
+        assert_int_equal(json_mend_surrogates(text, strlen(text)), texts[i][1] != NULL);
+        assert_string_equal(text, texts[i][1] ? texts[i][1] : texts[i][0]);
+    }
+}
+
+static void ids_are_found_in_broken_lines(UNUSED void **state)
+{
+    static const char *const lines[][2] = {
+        { "{\"id\":7,\"x\":\"cut", "[7]" },
+        { "{\"x\":{\"id\":1},\"y\":\"\\\"id\\\":2,\\\\\", \"\\u0069d\" : \"a,}\" }", "[\"a,}\"]" },
+        { "[{\"id\":1,\"x\":[{\"id\":2}]},{},{\"x\":nonsense,\"id\":3}", "[1,3]" },
+        { "{\"id\":12" },
+        { "{\"id\":[1],\"x\":\"id\",\"y\":2}" },
+        { "{\"id\":1.5}" },
+        { "}}\"id\":1," },
+    };
+    for (size_t i = 0; i < COUNT(lines); i++) {
+        AUTO(id_scan) struct id_scan scan = { 0 };
+        for (const char *at = lines[i][0]; *at; at++)
+            id_scan_feed(&scan, at, 1);
+        AUTO(mem) char *ids = json_dumps(scan.ids, JSON_COMPACT);
+        assert_string_equal(ids ? ids : "none", lines[i][1] ? lines[i][1] : "none");
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -113,6 +154,8 @@ int main(void)
         cmocka_unit_test(paths_that_leave_are_refused),
         cmocka_unit_test(long_output_loses_its_middle),
         cmocka_unit_test(clipping_cuts_no_character),
+        cmocka_unit_test(only_lone_surrogates_are_mended),
+        cmocka_unit_test(ids_are_found_in_broken_lines),
     };
     return cmocka_run_group_tests(tests, make_tree, remove_tree);
 }
