@@ -46,6 +46,9 @@ enum {
     X(FORK, ask_fork, serve_fork, client, STRINGS(names), TEXT(from), TEXT(rev), \
       VIEW_OR_NULL(tree), TEXT(at), NUMBER(bool, read_only), STRINGS(writable), \
       NUMBER(bool, advise), OUT(workspaces, out)) \
+    X(FORK_TRIAL, workspace_fork_trial, serve_fork_trial, client, TEXT(name), VIEW(tree), \
+      OUT(workspace, out)) \
+    X(LOST, view_lost_files, serve_lost, view, OUT(strings, out)) \
     X(MOUNT, workspace_mount, serve_mount, client, WS(name), OUT(workspace, out)) \
     X(REMOVE, ask_remove, serve_remove, client, WS(name), NUMBER(bool, force), \
       NUMBER(uint64_t, seen)) \

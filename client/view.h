@@ -53,6 +53,8 @@ int view_read(struct view *view, const char *path, size_t limit, struct buf *out
 /* Writes the whole file to an empty regular file, leaving holes as holes. */
 int view_export(struct view *view, const struct attr *attr, int fd);
 int view_changes(struct view *view, struct view *after, unsigned flags, struct changes *out);
+/* As volume_lost_files. */
+int view_lost_files(struct view *view, struct strings *out);
 /* 1 or 0. */
 int view_same_contents(struct view *a, uint64_t a_inode, struct view *b, uint64_t b_inode);
 

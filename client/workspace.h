@@ -59,6 +59,10 @@ struct fork_request {
 /* Makes and mounts the workspaces, durably. */
 int workspace_fork(struct client *client, const struct fork_request *request,
                    struct workspaces *out);
+/* The same for a trial: a workspace of that tree which no list shows, and which the daemon removes
+ * when this connection ends, however it does. */
+int workspace_fork_trial(struct client *client, const char *name, struct view *tree,
+                         struct workspace *out);
 /* Mounts it if it is not mounted. */
 int workspace_mount(struct client *client, const char *name, struct workspace *out);
 /* Asks nothing about unmerged work. -EBUSY if the mount is in use, unless `force`. With `seen`, the

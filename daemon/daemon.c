@@ -14,6 +14,7 @@
 #include "daemon/collect.h"
 #include "daemon/mounting.h"
 #include "daemon/server.h"
+#include "daemon/trials.h"
 #include "util/io.h"
 #include "util/text.h"
 
@@ -118,6 +119,7 @@ static int start(struct daemon *daemon)
         return fail_cause(errno, "cannot remove %s/" DAEMON_SOCKET, daemon->path);
     TRY(registry_open(daemon->path, &daemon->registry));
     mounts_clear_dead(daemon->registry);
+    trials_remove(daemon->registry, NULL);
     daemon->listener = io_listen(daemon->dir, DAEMON_SOCKET);
     if (daemon->listener < 0) {
         registry_close(daemon->registry);

@@ -10,7 +10,7 @@ struct forking {
     const struct strings *names, *writable;
     const char *from, *rev, *at; /* "" where not given */
     const struct held *tree;
-    bool read_only, advise;
+    bool read_only, advise, trial;
 
     struct settings settings;
     struct ws *parent;
@@ -94,6 +94,8 @@ static int make_one(struct session *session, struct forking *forking, const char
         .at = nested ? path_join(forking->at, name) : xstrdup(forking->at),
         .created = clock_wall(),
         .read_only = forking->read_only,
+        .trial = forking->trial,
+        .owner = forking->trial ? session : NULL,
         .volume = TAKE(volume),
     };
     fields.made_at = *fields.at && ws_place_is_missing(fields.at);
@@ -121,23 +123,41 @@ static int make_all(struct session *session, struct forking *forking)
     return r;
 }
 
+static int perform(struct session *session, struct forking *forking)
+{
+    const struct repo *repo;
+    TRY(check_names(session->registry, forking->names));
+    TRY(check_patterns(forking->writable));
+    TRY(device_check());
+    TRY(session_repo(session, &repo));
+    TRY(settings_apply(session->registry, repo, &forking->settings));
+    TRY(find_start(session, forking));
+    return make_all(session, forking);
+}
+
 int serve_fork(struct session *session, const struct strings *names, const char *from,
                const char *rev, struct held *tree, const char *at, bool read_only,
                const struct strings *writable, bool advise, struct workspaces *out)
 {
     AUTO(forking)
     struct forking forking = { names, writable, from, rev, at, tree, read_only, advise };
-    const struct repo *repo;
     if (!names->count || (*at && *at != '/'))
         return request_malformed();
-    TRY(check_names(session->registry, names));
-    TRY(check_patterns(writable));
-    TRY(device_check());
-    TRY(session_repo(session, &repo));
-    TRY(settings_apply(session->registry, repo, &forking.settings));
-    TRY(find_start(session, &forking));
-    TRY(make_all(session, &forking));
+    TRY(perform(session, &forking));
     VEC_EACH (ws, &forking.made)
         VEC_PUSH(out, ws_describe(*ws, &session->paths));
+    return 0;
+}
+
+int serve_fork_trial(struct session *session, const char *name, struct held *tree,
+                     struct workspace *out)
+{
+    AUTO(strings) struct strings names = { 0 };
+    const struct strings anywhere = { 0 };
+    strings_add(&names, name);
+    AUTO(forking) struct forking forking = { &names, &anywhere, "", "", "", tree, .trial = true };
+    session->made_trials = true;
+    TRY(perform(session, &forking));
+    *out = ws_describe(forking.made.items[0], &session->paths);
     return 0;
 }

@@ -11,6 +11,7 @@ sources += files(
   'session.c',
   'settings.c',
   'trees.c',
+  'trials.c',
   'views.c',
   'workspaces.c',
 )

@@ -92,6 +92,8 @@ static int write_record(struct volume *catalog, const struct ws *ws)
     wire_put_signed(&record, ws->created);
     wire_put(&record, ws->read_only);
     wire_put_strings(&record, &ws->writable);
+    if (ws->trial)
+        wire_put(&record, true);
     TRY(volume_set_link(catalog, NULL, key, ws->volume));
     return volume_set_note(catalog, NULL, key, &record);
 }
@@ -127,6 +129,7 @@ static int load_record(struct registry *registry, const char *key)
     fields.created = wire_get_signed(&in);
     fields.read_only = wire_get(&in);
     wire_get_strings(&in, &fields.writable);
+    fields.trial = in.left && wire_get(&in);
     map_put(&registry->by_name, fields.name, ws_new(registry, &fields));
     return 0;
 }

@@ -20,6 +20,8 @@ struct ws {
     int64_t created;
     bool read_only;
     struct strings writable;
+    bool trial;        /* see trials.h */
+    const void *owner; /* of a trial: the session that made it, if this daemon had that */
     struct volume *volume;
     struct writers *writers;
     atomic_bool at_home; /* `worktree` was seen to have this store */

@@ -1,5 +1,6 @@
 #include "daemon/session.h"
 
+#include "daemon/trials.h"
 #include "util/text.h"
 
 #define PROGRESS_DELAY (500 * MILLISECOND)
@@ -242,6 +243,8 @@ void session_end_step(struct session *session)
 void session_drop(struct session *session)
 {
     session_end_step(session);
+    if (session->made_trials)
+        trials_remove(session->registry, session);
     VEC_FREE(&session->views, held, held_drop(held));
     repo_drop(&session->repo);
     free(session->paths.mounts);

@@ -27,6 +27,7 @@ struct session {
     VEC(struct held) views; /* a handle is an index plus one; free ones have no volume */
     struct ws *stepping;
     struct step *step;
+    bool made_trials;
 };
 
 void session_drop(struct session *session);

@@ -64,6 +64,11 @@ int serve_note(struct held *view, const char *name, struct buf *out)
     return volume_note(view->state.volume, name, out);
 }
 
+int serve_lost(struct held *view, struct strings *out)
+{
+    return volume_lost_files(view->state.volume, out);
+}
+
 int serve_names(struct held *view, const char *prefix, struct strings *out)
 {
     volume_names(view->state.volume, prefix, out);

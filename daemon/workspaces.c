@@ -18,6 +18,8 @@ int serve_list(struct session *session, struct workspaces *out)
 {
     AUTO(ws_list) struct ws_list all = registry_list(session->registry);
     VEC_EACH (ws, &all) {
+        if ((*ws)->trial)
+            continue;
         AUTO(volume) struct volume *origin = NULL;
         int64_t growth = 0;
         if (volume_link((*ws)->volume, LINK_FORKED_FROM, &origin) == 0)

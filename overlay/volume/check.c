@@ -118,6 +118,24 @@ int volume_check(struct volume *volume, fault_fn *report, void *context)
     return 0;
 }
 
+int volume_lost_files(struct volume *volume, struct strings *out)
+{
+    AUTO(volume) struct volume *copy = volume_copy(volume);
+    struct cursor cursor;
+    uint64_t named = 0;
+    for (bool more = cursor_seek(&cursor, copy->root, item_key(ROOT_INODE, 0, 0)); more;
+         more = cursor_next(&cursor)) {
+        if (key_kind(cursor.key) != KIND_EXTENT || key_inode(cursor.key) == named ||
+            extent_unpack(cursor.key, cursor.value).kind != EXTENT_GONE)
+            continue;
+        named = key_inode(cursor.key);
+        AUTO(buf) struct buf path = { 0 };
+        if (item_path(copy->root, named, &path) == 0)
+            strings_adopt(out, buf_take(&path));
+    }
+    return volume_vouch(0);
+}
+
 static int check_database(struct store *store, fault_fn *report, void *context)
 {
     AUTO(query) struct query query = DB_QUERY(store->reader, Q_INTEGRITY);

@@ -218,5 +218,8 @@ int volume_same_contents(struct volume *a, uint64_t a_inode, struct volume *b, u
 /* Roughly the bytes that `after` holds beyond `before`; negative if it holds fewer. */
 int64_t volume_growth(struct volume *before, struct volume *after);
 
+/* Appends a path of each file that has, in this old tree, contents which gc has taken. It costs the
+ * size of the tree. */
+int volume_lost_files(struct volume *volume, struct strings *out);
 /* Checks the tree's invariants and reads all stored contents. */
 int volume_check(struct volume *volume, fault_fn *report, void *context);

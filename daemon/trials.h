@@ -1,0 +1,7 @@
+/* Trials: workspaces that no list shows, and that last only as long as one connection. */
+#pragma once
+
+#include "daemon/registry.h"
+
+/* Removes those that the connection made, in use or not. With NULL, those of an earlier daemon. */
+void trials_remove(struct registry *registry, const void *owner);
