@@ -1,4 +1,7 @@
 commands += files(
+  'bisect.c',
+  'bisect_report.c',
+  'bisect_undo.c',
   'branch.c',
   'check.c',
   'commands.c',
@@ -7,6 +10,7 @@ commands += files(
   'editing.c',
   'merge.c',
   'picker.c',
+  'probes.c',
   'review.c',
   'summary.c',
   'update.c',

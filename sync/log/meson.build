@@ -1,1 +1,1 @@
-sources += files('remote_steps.c', 'step_summary.c', 'step_walk.c', 'steps.c')
+sources += files('bisection.c', 'remote_steps.c', 'step_summary.c', 'step_walk.c', 'steps.c')

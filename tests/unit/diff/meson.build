@@ -5,3 +5,4 @@ units += {
   'pathspec': files('pathspec.c', 'scratch.c'),
 }
 fuzzers += {'parcel': files('../../fuzz/parcel.c')}
+units += {'bisection': files('bisection.c')}
