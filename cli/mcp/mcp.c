@@ -1,5 +1,5 @@
-/* `wsfs mcp`. Calls are served in order by the thread that reads them, except that each `run` gets
- * a thread of its own, so that other calls and its cancellation can pass it. */
+/* `wsfs mcp`. Calls are served in order by the thread that reads them, except that each that waits
+ * gets a thread of its own, so that other calls and its cancellation can pass it. */
 #include <stdatomic.h>
 #include <sys/eventfd.h>
 
@@ -115,7 +115,7 @@ static int start_task(struct server *server, const struct tool *tool,
 static json_t *on_call(void *context, const struct rpc_call *request)
 {
     const struct tool *tool = tools_find(request->tool);
-    if (tool->effect != TOOL_RUNS || request->in_batch)
+    if (!tool->waits || request->in_batch)
         return serve_call(context, tool, request, NULL);
     int r = start_task(context, tool, request);
     if (r == 0)
@@ -210,7 +210,8 @@ const struct cli_command cli_mcp_command = {
     .summary = "Serve workspaces to an agent over the Model Context Protocol",
     .details = "A harness starts this and speaks to it on stdin and stdout. Its tools are fork,\n"
                "list, read_file, write_file, edit_file, search, run (in the sandbox), snapshot,\n"
-               "restore, diff and log. None merges or loosens a rule: that is for a person.\n",
+               "restore, diff and log, and for commands in the background start, read_output and\n"
+               "stop. None merges or loosens a rule: that is for a person.\n",
     .example = "claude mcp add wsfs -- wsfs mcp --workspace fix-login",
     .options =
         (const struct cli_option[]){

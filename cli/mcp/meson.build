@@ -1,6 +1,7 @@
 # What needs no command line is tested without one.
 sources += files('beneath.c', 'clip.c', 'id_scan.c', 'params.c', 'rpc.c')
 commands += files(
+  'background.c',
   'commands.c',
   'complete.c',
   'files.c',

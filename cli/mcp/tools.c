@@ -8,8 +8,9 @@
 #include "util/thread.h"
 
 static const struct tool *const tools[] = {
-    &tool_fork, &tool_list,     &tool_read_file, &tool_write_file, &tool_edit_file, &tool_search,
-    &tool_run,  &tool_snapshot, &tool_restore,   &tool_diff,       &tool_log,
+    &tool_fork,   &tool_list,  &tool_read_file,   &tool_write_file, &tool_edit_file,
+    &tool_search, &tool_run,   &tool_snapshot,    &tool_restore,    &tool_diff,
+    &tool_log,    &tool_start, &tool_read_output, &tool_stop,
 };
 
 /* The daemon knows a step's writes by their process, so this one has one step open at a time. */
@@ -17,6 +18,7 @@ static pthread_mutex_t step_lock = PTHREAD_MUTEX_INITIALIZER;
 
 void mcp_session_drop(struct mcp_session *session)
 {
+    backgrounds_drop(&session->backgrounds);
     MAP_EACH (slot, &session->seen)
         free(slot->value);
     map_drop(&session->seen);
@@ -45,7 +47,7 @@ json_t *tools_describe(const struct mcp_session *session)
 {
     json_t *list = json_array();
     for (size_t i = 0; i < COUNT(tools); i++)
-        if (!session->read_only || tools[i]->effect == TOOL_READS)
+        if (!session->read_only || (tools[i]->effect == TOOL_READS && !tools[i]->takes_id))
             json_array_append_new(list, describe(session, tools[i]));
     return list;
 }
@@ -155,6 +157,8 @@ static int perform(const struct tool *tool, struct call *call)
     if (session->confined && takes_workspace(tool) && (!workspace || json_is_null(workspace)))
         json_object_set_new(call->arguments, "workspace", json_text(session->confined));
     TRY(params_check(tool->params, call->arguments));
+    if (tool->takes_id)
+        return tool->run(call);
 
     const char *subject = tool->subject ? params_text(call->arguments, tool->subject) : NULL;
     call->label = xformat("mcp %s%s%s", tool->name, subject ? " " : "", subject ? subject : "");

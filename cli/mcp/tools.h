@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/cli.h"
+#include "cli/mcp/background.h"
 #include "cli/mcp/beneath.h"
 #include "cli/mcp/params.h"
 #include "util/map.h"
@@ -17,6 +18,7 @@ struct mcp_session {
     const char *confined; /* the workspace that, with its forks, is all there is; or NULL */
     bool read_only;
     struct map seen; /* files.c: what the client last saw in each file */
+    struct backgrounds backgrounds;
 };
 
 void mcp_session_drop(struct mcp_session *session);
@@ -44,9 +46,13 @@ struct tool {
         TOOL_READS,
         TOOL_ADDS,
         TOOL_CHANGES,
-        TOOL_RUNS, /* in a thread of its own, so it only reads the session */
+        TOOL_RUNS,
     } effect;
     bool takes_point;
+    bool waits; /* in a thread of its own, so of the session it changes only `backgrounds` */
+    /* It is about a background command: it needs no daemon, and a read-only server has no use for
+     * it. */
+    bool takes_id;
     int (*run)(struct call *call);
 };
 
@@ -61,6 +67,7 @@ struct tool {
 
 extern const struct tool tool_fork, tool_list, tool_read_file, tool_write_file, tool_edit_file,
     tool_search, tool_run, tool_snapshot, tool_restore, tool_diff, tool_log;
+extern const struct tool tool_start, tool_read_output, tool_stop;
 
 /* Those that the session offers, as tools/list shows them. */
 json_t *tools_describe(const struct mcp_session *session);

@@ -6,6 +6,7 @@ const workspace = "fix";
 assert.deepEqual(await agent.tools(), [
   ...["fork", "list", "read_file", "write_file", "edit_file", "search"],
   ...["run", "snapshot", "restore", "diff", "log"],
+  ...["start", "read_output", "stop"],
 ]);
 
 await agent.ok("fork", { name: workspace });
