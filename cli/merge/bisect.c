@@ -88,13 +88,13 @@ static char *label_of(const struct bisection_point *point)
     return xformat("step-%" PRIu64, point->step->number);
 }
 
-static enum verdict verdict_of(const struct job_result *ended)
+static enum point_verdict verdict_of(const struct job_result *ended)
 {
     if (ended->timed_out)
-        return VERDICT_FAILED;
+        return CHECK_FAILED;
     if (ended->status == STATUS_SKIP)
-        return VERDICT_SKIPPED;
-    return ended->status ? VERDICT_FAILED : VERDICT_PASSED;
+        return CHECK_SKIPPED;
+    return ended->status ? CHECK_FAILED : CHECK_PASSED;
 }
 
 static int latest_first(const void *one, const void *other)

@@ -48,7 +48,7 @@ static char *name_point(const struct bisect *bisect, const struct bisection_poin
 static const char *verdict_word(const struct bisection_point *point, const struct probe *probe)
 {
     static const char *const words[] = {
-        [VERDICT_PASSED] = "passed", [VERDICT_FAILED] = "failed", [VERDICT_SKIPPED] = "skipped"
+        [CHECK_PASSED] = "passed", [CHECK_FAILED] = "failed", [CHECK_SKIPPED] = "skipped"
     };
     return probe->ended.timed_out ? "timeout" : words[point->verdict];
 }

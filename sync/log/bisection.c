@@ -54,10 +54,10 @@ static struct range open_range(const struct bisection *bisection)
 {
     struct range range = { 0 };
     for (; range.end < bisection->count; range.end++) {
-        enum verdict verdict = bisection->items[range.end].verdict;
-        if (verdict == VERDICT_FAILED)
+        enum point_verdict verdict = bisection->items[range.end].verdict;
+        if (verdict == CHECK_FAILED)
             break;
-        if (verdict == VERDICT_PASSED)
+        if (verdict == CHECK_PASSED)
             range.begin = range.end + 1;
     }
     return range;
@@ -82,7 +82,7 @@ static size_t choose_inner(const struct bisection *bisection, size_t most,
 size_t bisection_next(const struct bisection *bisection, size_t most, struct bisection_point **out)
 {
     struct bisection_point *start = bisection->items, *last = start + bisection->count - 1;
-    if (last->verdict == VERDICT_PASSED)
+    if (last->verdict == CHECK_PASSED)
         return 0;
     size_t count = 0;
     if (!last->verdict)
@@ -126,7 +126,7 @@ void bisection_conclude(const struct bisection *bisection, struct bisection_resu
 {
     const struct bisection_point *points = bisection->items;
     *out = (struct bisection_result){ BISECTION_PASSES };
-    if (points[bisection->count - 1].verdict == VERDICT_PASSED) {
+    if (points[bisection->count - 1].verdict == CHECK_PASSED) {
         out->passed = &points[bisection->count - 1];
         return;
     }
@@ -135,7 +135,7 @@ void bisection_conclude(const struct bisection *bisection, struct bisection_resu
     out->failed = range.end < bisection->count ? &points[range.end] : NULL;
     if (!range.end) {
         out->outcome = BISECTION_FAILS_FROM_START;
-    } else if (range.begin == range.end) {
+    } else if (out->failed && range.begin == range.end) {
         out->outcome = BISECTION_FOUND;
         add_overlapping(bisection, out);
     } else {

@@ -11,11 +11,11 @@ enum point_kind {
     POINT_MIDWAY,   /* this step will write more, after another has */
 };
 
-enum verdict {
-    VERDICT_NONE,
-    VERDICT_PASSED,
-    VERDICT_FAILED,
-    VERDICT_SKIPPED,
+enum point_verdict {
+    CHECK_NONE,
+    CHECK_PASSED,
+    CHECK_FAILED,
+    CHECK_SKIPPED,
 };
 
 /* A moment that the workspace really had: the end of an unbroken run of one step's writes. */
@@ -23,7 +23,7 @@ struct bisection_point {
     uint64_t moment;
     const struct history_step *step; /* NULL for the start */
     enum point_kind kind;
-    enum verdict verdict;
+    enum point_verdict verdict;
 };
 
 /* In the order of time. The first is the start, and the last has all the writes. */

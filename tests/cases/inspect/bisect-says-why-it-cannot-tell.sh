@@ -39,7 +39,7 @@ finds 0 .step 4 a --check 'test -e 2 || exit 125; test ! -e 4'
 finds 1 '[.step, .suspects]' '[null,[2,3,4]]' a --check 'test -e 4 && exit 1; test ! -e 2 || exit 125'
 exits 1 wsfs bisect a --check 'exit 125'
 says "failed at none"
-finds 0 '[.step, .checks[-1].result]' '[5,"timeout"]' a --timeout 5 --check 'test ! -e 5 || yes'
+finds 0 '[.step, .checks[-1].result]' '[5,"timeout"]' a --timeout 10 --check 'test ! -e 5 || { seq 1000000; sleep 600; }'
 [ "$(stat -c %s "$(jq -r .output "$T/json")")" -lt 2000000 ] || fail "the output has no bound"
 
 echo private >"$HOME/file"

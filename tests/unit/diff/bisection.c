@@ -33,10 +33,10 @@ static void run(struct search *search, size_t jobs, const char *verdicts)
         assert_in_range(count, 1, jobs);
         for (size_t i = 0; i < count; i++, search->checks++) {
             char letter = verdicts[next[i]->moment];
-            assert_int_equal(next[i]->verdict, VERDICT_NONE);
-            next[i]->verdict = letter == 'p'   ? VERDICT_PASSED
-                               : letter == 'f' ? VERDICT_FAILED
-                                               : VERDICT_SKIPPED;
+            assert_int_equal(next[i]->verdict, CHECK_NONE);
+            next[i]->verdict = letter == 'p'   ? CHECK_PASSED
+                               : letter == 'f' ? CHECK_FAILED
+                                               : CHECK_SKIPPED;
         }
     }
     bisection_conclude(&search->points, &search->result);
