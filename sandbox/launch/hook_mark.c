@@ -75,6 +75,7 @@ int hook_mark_parse(const char *json, size_t len, const char *top, struct hook_m
 {
     AUTO(mem) char *mended = xmemdup(json, len);
     json_error_t error;
+    json_mend_surrogates(mended, len);
     out->input = json_loadb(mended, len, JSON_ALLOW_NUL | JSON_DECODE_INT_AS_REAL, &error);
     const char *event = text_at(out->input, ARGV("hook_event_name"));
     if (!event)

@@ -1,4 +1,5 @@
 sources += files(
+  'bisection.c',
   'noise.c',
   'remote_steps.c',
   'step_summary.c',

@@ -323,26 +323,44 @@ static int choose_steps(const struct undo *undo, struct undo_request *request)
     return matched ? 0 : fail(ENOENT, "no such path was written then; see 'wsfs log %s'", name);
 }
 
-int ws_edit_undo(const struct ws_edit *edit, struct undo_request *request, struct outcome *out)
+static int plan_undo(struct undo *undo, struct undo_request *request)
 {
+    const struct ws_edit *edit = undo->edit;
     const struct step_numbers *steps = &request->steps;
-    AUTO(undo) struct undo undo = { edit, out, request->pathspec };
-    TRY(step_log_read(edit->client, edit->workspace->name, &undo.log));
-    TRY(choose_steps(&undo, request));
-    TRY(view_copy(undo.log.present, &undo.result));
-    AUTO(step_walk) struct step_walk *walk = step_walk_new(&undo.log);
+    struct outcome *out = undo->outcome;
+    TRY(step_log_read(edit->client, edit->workspace->name, &undo->log));
+    TRY(choose_steps(undo, request));
+    TRY(view_copy(undo->log.present, &undo->result));
+    AUTO(step_walk) struct step_walk *walk = step_walk_new(&undo->log);
     for (size_t i = steps->count; i-- > 0;) {
-        const struct history_step *step = step_log_find(&undo.log, steps->items[i]);
+        const struct history_step *step = step_log_find(&undo->log, steps->items[i]);
         if (text_equal(step->kind, STEP_ROLLBACK))
             findings_add(&out->findings, FINDING_NOTE, "",
                          "step %" PRIu64 " only rolled an interrupted one back", step->number);
         else if (can_be_undone(step) || *step->kind)
-            TRY(undo_step(&undo, walk, step));
+            TRY(undo_step(undo, walk, step));
         else
             findings_add(&out->findings, FINDING_NOTE, "",
                          "step %" PRIu64 " changed no file outside .git; 'wsfs restore' also puts "
                          "branches back",
                          step->number);
     }
+    return 0;
+}
+
+int ws_edit_undo(const struct ws_edit *edit, struct undo_request *request, struct outcome *out)
+{
+    AUTO(undo) struct undo undo = { edit, out, request->pathspec };
+    TRY(plan_undo(&undo, request));
     return apply(&undo, "undo");
+}
+
+int ws_edit_plan_undo(const struct ws_edit *edit, struct undo_request *request, struct outcome *out,
+                      struct view **present, struct view **result)
+{
+    AUTO(undo) struct undo undo = { edit, out, request->pathspec };
+    TRY(plan_undo(&undo, request));
+    *present = TAKE(undo.log.present);
+    *result = TAKE(undo.result);
+    return 0;
 }

@@ -29,6 +29,9 @@ struct undo_request {
 
 /* Leaves in the request which turn and steps it took, sorted. */
 int ws_edit_undo(const struct ws_edit *edit, struct undo_request *request, struct outcome *out);
+/* The same, but it writes nothing, and gives the workspace as it is and as it would be. */
+int ws_edit_plan_undo(const struct ws_edit *edit, struct undo_request *request, struct outcome *out,
+                      struct view **present, struct view **result);
 /* With `rev` it follows that commit, and not the checkout. *updated is the workspace as the update
  * left it; NULL if nothing was written, or another program wrote there meanwhile. */
 int ws_edit_update(const struct ws_edit *edit, const char *rev, struct outcome *out,
