@@ -1,5 +1,8 @@
 #include "cli/agents/guest.h"
 
+#include "sandbox/guest/outside.h"
+#include "sync/review/comment_text.h"
+
 static int connect_for(const struct guest *guest, struct client **out)
 {
     return client_connect(
@@ -7,16 +10,28 @@ static int connect_for(const struct guest *guest, struct client **out)
         out);
 }
 
-static int list_comments(void *context, UNUSED bool json, UNUSED struct buf *out)
+static int list_comments(void *context, bool json, struct buf *out)
 {
+    const struct guest *guest = context;
     AUTO(client) struct client *client = NULL;
-    TRY(connect_for(context, &client));
-    return fail_bare(ENOSYS);
+    TRY(connect_for(guest, &client));
+    AUTO(checkout) struct checkout *checkout = checkout_new(guest->repo);
+    int count =
+        comments_print_open(&(struct commented){ client, checkout, guest->workspace },
+                            json ? COMMENTS_JSON : COMMENTS_PROMPT, OUTSIDE_MESSAGE_MAX / 2, out);
+    if (!count && !json)
+        buf_puts(out, "No open comments\n");
+    return MIN(count, 0);
 }
 
-static int reply(UNUSED void *context, UNUSED const char *id, UNUSED const char *text)
+static int reply(void *context, const char *id, const char *text)
 {
-    return fail_bare(ENOSYS);
+    const struct guest *guest = context;
+    AUTO(client) struct client *client = NULL;
+    TRY(connect_for(guest, &client));
+    AUTO(checkout) struct checkout *checkout = checkout_new(guest->repo);
+    return comments_reply(&(struct commented){ client, checkout, guest->workspace }, id, BY_AGENT,
+                          text);
 }
 
 struct guest_service guest_service(struct guest *guest)

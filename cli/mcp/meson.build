@@ -2,6 +2,7 @@
 sources += files('beneath.c', 'clip.c', 'params.c', 'rpc.c')
 commands += files(
   'commands.c',
+  'comments.c',
   'complete.c',
   'files.c',
   'fork.c',

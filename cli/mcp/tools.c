@@ -8,8 +8,9 @@
 #include "util/thread.h"
 
 static const struct tool *const tools[] = {
-    &tool_fork, &tool_list,     &tool_read_file, &tool_write_file, &tool_edit_file, &tool_search,
-    &tool_run,  &tool_snapshot, &tool_restore,   &tool_diff,       &tool_log,
+    &tool_fork,   &tool_list,     &tool_read_file, &tool_write_file, &tool_edit_file,
+    &tool_search, &tool_run,      &tool_snapshot,  &tool_restore,    &tool_diff,
+    &tool_log,    &tool_comments, &tool_reply,
 };
 
 /* The daemon knows a step's writes by their process, so this one has one step open at a time. */

@@ -61,6 +61,7 @@ struct tool {
 
 extern const struct tool tool_fork, tool_list, tool_read_file, tool_write_file, tool_edit_file,
     tool_search, tool_run, tool_snapshot, tool_restore, tool_diff, tool_log;
+extern const struct tool tool_comments, tool_reply;
 
 /* Those that the session offers, as tools/list shows them. */
 json_t *tools_describe(const struct mcp_session *session);

@@ -1,7 +1,8 @@
 #include "cli/merge/commands.h"
 
 const struct cli_command *const cli_merge_commands[] = {
-    &cli_merge, &cli_review, &cli_update, &cli_undo, &cli_restore, NULL,
+    &cli_merge,  &cli_review, &cli_comment, &cli_comments,
+    &cli_update, &cli_undo,   &cli_restore, NULL,
 };
 
 int cli_take_merge_lock(const struct cli *cli, struct merge_lock *out)

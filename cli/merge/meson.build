@@ -2,6 +2,7 @@ commands += files(
   'branch.c',
   'check.c',
   'commands.c',
+  'comments.c',
   'dialogue.c',
   'edit.c',
   'editing.c',

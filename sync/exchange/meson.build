@@ -8,6 +8,7 @@ sources += files(
   'exported.c',
   'pull.c',
   'push.c',
+  'remote_comments.c',
   'removed.c',
   'unmask.c',
   'unmerged.c',

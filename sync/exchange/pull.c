@@ -4,6 +4,7 @@
 #include "client/view_ops.h"
 #include "sync/apply/whole_step.h"
 #include "sync/exchange/exported.h"
+#include "sync/exchange/remote_comments.h"
 #include "sync/exchange/transfer.h"
 #include "sync/exchange/unpack.h"
 #include "sync/git/remote.h"
@@ -23,6 +24,7 @@ struct pull {
     struct remote remote;
     struct manifest manifest;
     struct buf steps;
+    struct comments comments;
     struct export export;
     struct unpacking job;
 };
@@ -32,6 +34,7 @@ static void pull_drop(struct pull *pull)
     view_drop(&pull->job.base);
     view_drop(&pull->job.files);
     export_drop(&pull->export);
+    comments_drop(&pull->comments);
     buf_drop(&pull->steps);
     manifest_drop(&pull->manifest);
     remote_drop(&pull->remote);
@@ -48,6 +51,18 @@ static int explain_absence(const struct pull *pull)
     return fail(ENOENT, "%s has no workspace '%s'; %s%s", pull->remote.label,
                 pull->request->remote_name,
                 names.count ? "it has " : "run 'wsfs push' where that is", some);
+}
+
+static int read_comments(struct pull *pull)
+{
+    AUTO(buf) struct buf text = { 0 };
+    int r = ws_commit_read(&pull->q, &pull->job.ws_commit, WS_COMMIT_COMMENTS, REMOTE_COMMENTS_MAX,
+                           &text);
+    if (r == -EFBIG)
+        return fail(r, "its comments are larger than %s", text_size(REMOTE_COMMENTS_MAX).text);
+    if (r < 0)
+        return r == -ENOENT ? 0 : r;
+    return remote_comments_decode(&text, &pull->comments);
 }
 
 static int fetch_ws_commit(struct pull *pull)
@@ -78,7 +93,8 @@ static int fetch_ws_commit(struct pull *pull)
     r = ws_commit_read(&pull->q, ws_commit, WS_COMMIT_STEPS, REMOTE_STEPS_MAX, &steps);
     if (r < 0)
         return r == -ENOENT ? fail(EBADMSG, "its list of steps is missing") : r;
-    return remote_steps_import(&steps, &pull->steps);
+    TRY(remote_steps_import(&steps, &pull->steps));
+    return read_comments(pull);
 }
 
 /* The latest commit behind `start` that the repository's refs reach, or zero. */
@@ -216,6 +232,18 @@ static int annotate(void *context, struct view *workspace)
     return synced_record(workspace, pull->job.files, &pull->job.ws_commit);
 }
 
+static int take_comments(struct pull *pull, const struct workspace *workspace)
+{
+    struct commented of = { pull->client, pull->request->checkout, workspace };
+    int left_out = comments_join(&of, pull->job.files, &pull->comments);
+    TRY(left_out);
+    if (left_out)
+        findings_add(pull->export.gate.findings, FINDING_NOTE, "",
+                     "%d of its comments and replies are over the limits, and were left out",
+                     left_out);
+    return comments_note_synced(&of, &pull->comments);
+}
+
 static int make_workspace(struct pull *pull)
 {
     AUTO(strings) struct strings names = { 0 };
@@ -223,8 +251,9 @@ static int make_workspace(struct pull *pull)
     strings_add(&names, pull->request->name);
     TRY(view_set_link(pull->job.files, LINK_INHERITED, pull->export.base.inherited.scan));
     TRY(annotate(pull, pull->job.files));
-    return workspace_fork(pull->client,
-                          &(struct fork_request){ .names = names, .tree = pull->job.files }, &made);
+    TRY(workspace_fork(pull->client,
+                       &(struct fork_request){ .names = names, .tree = pull->job.files }, &made));
+    return take_comments(pull, made.items);
 }
 
 static int revise_workspace(struct pull *pull)
@@ -236,6 +265,8 @@ static int revise_workspace(struct pull *pull)
                                { request->workspace, pull->export.now, pull->job.files },
                                annotate,
                                pull };
+    /* First, since after the step another pull would find nothing to do. */
+    TRY(take_comments(pull, request->workspace));
     return whole_step_write(&step, NULL);
 }
 

@@ -1,6 +1,7 @@
 /* The workspace commit is made in a quarantine, and every object that the remote lacks is read
  * before the first is sent. */
 #include "sync/exchange/exported.h"
+#include "sync/exchange/remote_comments.h"
 #include "sync/exchange/transfer.h"
 #include "sync/exchange/ws_commit.h"
 #include "sync/git/remote.h"
@@ -16,10 +17,13 @@ struct push {
     struct remote remote;
     struct manifest manifest;
     struct tree_edits files; /* of the workspace commit */
+    struct commented commented;
+    struct comments comments;
 };
 
 static void push_drop(struct push *push)
 {
+    comments_drop(&push->comments);
     tree_edits_drop(&push->files);
     manifest_drop(&push->manifest);
     remote_drop(&push->remote);
@@ -115,6 +119,16 @@ static int add_checkouts(struct push *push)
     return 0;
 }
 
+static int enclose_comments(struct push *push)
+{
+    AUTO(buf) struct buf text = { 0 };
+    TRY(comments_read(&push->commented, push->export.now, true, &push->comments));
+    if (!push->comments.count)
+        return 0;
+    TRY(remote_comments_encode(&push->comments, &text));
+    return enclose(push, WS_COMMIT_COMMENTS, &text);
+}
+
 static int make_ws_commit(struct push *push, struct oid *out)
 {
     const char *name = push->request->name;
@@ -126,6 +140,7 @@ static int make_ws_commit(struct push *push, struct oid *out)
     TRY(remote_steps_export(view_client(push->export.now), name, push->export.gate.checkout,
                             &steps));
     TRY(enclose(push, WS_COMMIT_STEPS, &steps));
+    TRY(enclose_comments(push));
     struct oid tree;
     const struct checkout_commits *top = push->manifest.items;
     AUTO(mem) char *message = xformat("wsfs workspace %s", push->request->remote_name);
@@ -166,7 +181,9 @@ static int should_send(struct push *push, struct transfer_result *out)
     struct synced synced;
     TRY(synced_read(&push->export, &synced));
     if (oid_equal(&there, &synced.ws_commit)) {
-        out->up_to_date = !synced.worked && !synced.base_moved;
+        int commented = comments_differ_from_synced(&push->commented);
+        TRY(commented);
+        out->up_to_date = !synced.worked && !synced.base_moved && !commented;
         out->ws_commit = there;
         return !out->up_to_date;
     }
@@ -195,6 +212,7 @@ int transfer_push(struct client *client, const struct transfer_request *request,
         .export = { request->workspace,
                     { request->checkout, &out->findings },
                     .leaves_machine = true },
+        .commented = { client, request->checkout, request->workspace },
     };
     struct export *export = &push.export;
     TRY(export_begin(export, client));
@@ -220,5 +238,6 @@ int transfer_push(struct client *client, const struct transfer_request *request,
     AUTO(view) struct view *live = NULL;
     TRY(view_live(client, request->name, &live));
     TRY(synced_record(live, export->now, &out->ws_commit));
+    TRY(comments_note_synced(&push.commented, &push.comments));
     return export_finish(export, &(struct oid){ 0 });
 }

@@ -1,1 +1,10 @@
-sources += files('blame.c', 'pieces.c', 'rejections.c', 'trimmed.c')
+sources += files(
+  'blame.c',
+  'comment_text.c',
+  'comments.c',
+  'pieces.c',
+  'place.c',
+  'record.c',
+  'rejections.c',
+  'trimmed.c',
+)
