@@ -5,6 +5,7 @@
 #include "client/view_ops.h"
 #include "sync/base/notices.h"
 #include "sync/git/libgit.h"
+#include "sync/review/since.h"
 #include "util/text.h"
 
 /* Each is an option that takes the place of the patch. */
@@ -26,6 +27,7 @@ struct plan {
 };
 
 struct sides {
+    const struct workspace *workspace; /* the first */
     struct view *before, *after;
     struct view *base; /* of the first workspace; NULL if that is `before` */
     struct findings findings;
@@ -53,6 +55,8 @@ static int read_options(const struct cli *cli, struct plan *plan)
         TRY(cli_exclusive(cli, plan->summary->option, "patch"));
     if (cli_flag(cli, "null") && !names)
         return fail(EINVAL, "-z is for lists of names; add --name-status or --name-only");
+    if (cli_flag(cli, "since-review") && cli->args.count > 1)
+        return fail(EINVAL, "--since-review takes one workspace; leave OTHER out");
     plan->patch = !plan->summary || cli_flag(cli, "patch");
     return 0;
 }
@@ -77,7 +81,9 @@ static int follow_history(const struct cli *cli, struct checkout *checkout, stru
                          (const char *)slot->value);
     }
     TRY(cli_flag(cli, "quiet") ? 0 : base_note_foreign(&base, &sides->findings));
-    sides->before = TAKE(base.view);
+    if (cli_flag(cli, "since-review"))
+        TRY(since_open(sides->workspace, &base, &sides->before));
+    *(sides->before ? &sides->base : &sides->before) = TAKE(base.view);
     return 0;
 }
 
@@ -154,10 +160,11 @@ static int show(const struct cli *cli, const struct plan *plan, struct changeset
 
 static int compare(struct cli *cli, const struct plan *plan)
 {
-    TRY(cli_connect_to(cli, cli->args.items[0], NULL));
+    AUTO(workspace) struct workspace workspace = { 0 };
+    TRY(cli_connect_to(cli, cli->args.items[0], &workspace));
     AUTO(checkout) struct checkout *checkout = checkout_new(&cli->repo);
     AUTO(pathspec) struct pathspec *pathspec = NULL;
-    AUTO(sides) struct sides sides = { 0 };
+    AUTO(sides) struct sides sides = { &workspace };
     AUTO(changeset) struct changeset set = { 0 };
     TRY(pathspec_parse(&cli->repo, &cli->rest, &pathspec));
     TRY(open_sides(cli, checkout, &sides));
@@ -202,6 +209,7 @@ static const struct cli_option options[] = {
     { "exit-code", 0, NULL, "Exit 1 if there are differences" },
     { "quiet", 'q', NULL, "The same, and print nothing" },
     { "all", 'a', NULL, "Show ignored files too" },
+    { "since-review", 0, NULL, "Show only what the agent changed since the last review" },
     { "no-renames", 0, NULL, "Show a renamed file as deleted and added" },
     { "ignore-all-space", 'w', NULL, "Pass over changes of white space alone" },
     { "binary", 0, NULL, "Show binary patches on a terminal too" },

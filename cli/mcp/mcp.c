@@ -215,7 +215,7 @@ const struct cli_command cli_mcp_command = {
     .options =
         (const struct cli_option[]){
             { "workspace", 0, "WS", "Serve only this workspace and its forks" },
-            { "read-only", 0, NULL, "Offer only list, read_file, search, diff and log" },
+            { "read-only", 0, NULL, "Offer only list, read_file, search, diff, log and comments" },
             { 0 },
         },
     .run = run_mcp,

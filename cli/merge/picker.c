@@ -14,51 +14,95 @@ enum {
     HEADING_MAX = 80,
 };
 
-enum verdict {
-    UNDECIDED,
-    TAKEN,
-    REJECTED,
-};
-
 /* What one question is about: the pieces from `first` to `last`. */
 struct topic {
     size_t first, last;
     enum verdict verdict;
 };
 
-struct picker {
+struct tally {
+    size_t hunks[REJECTED + 1]; /* by verdict */
+};
+
+/* The way through the files. */
+struct tour {
     struct review *review;
-    struct pieces file;
+    struct printer *printer;
+    struct tally *tallies; /* by file */
+    size_t at;             /* the file, or their count at the end */
+    enum {
+        ASKING,
+        ACCEPTING, /* the rest, without asking */
+        QUITTING,
+        LEAVING,
+    } mode;
+    bool jumped;    /* `at` was set by a key */
+    bool came_back; /* so the file is shown although it is decided */
+    bool with_seen; /* a resumed review also asks about what was seen */
+    bool confirms;  /* the end comes with a question */
+};
+
+struct picker {
+    struct tour *tour;
+    struct review *review;
+    struct printer *printer;
+    struct review_file file;
     struct blame blame;
     VEC(struct topic) topics;
     size_t at;
-    bool held;
     bool moved; /* the topic is to be shown before the next question */
+    bool whole; /* also where only part of it is new */
     bool done;
 };
 
 static void picker_drop(struct picker *picker)
 {
-    pieces_drop(&picker->file);
+    review_file_drop(&picker->file);
     blame_drop(&picker->blame);
     free(picker->topics.items);
 }
 
+static bool passes_seen(const struct tour *tour)
+{
+    return tour->review->resumed && !tour->with_seen;
+}
+
+static bool joins_previous(const struct picker *picker, size_t index)
+{
+    const struct piece *piece = &picker->file.pieces.items[index];
+    const struct piece_state *state = &picker->file.states[index];
+    if (!index || state[-1].passed_over || piece[-1].kind != PIECE_LINES ||
+        piece->old_first - piece[-1].old_end > 2 * (size_t)HUNK_CONTEXT ||
+        state->verdict != state[-1].verdict)
+        return false;
+    if (state->verdict != UNDECIDED)
+        return state->continues;
+    return !passes_seen(picker->tour) || state->seen == state[-1].seen;
+}
+
 static void find_topics(struct picker *picker)
 {
-    const struct pieces *file = &picker->file;
-    for (size_t i = 0; i < file->count; i++) {
-        const struct piece *piece = &file->items[i];
-        if (!picker->review->ask_again && rejections_has(picker->review->rejections, file, piece))
+    for (size_t i = 0; i < picker->file.pieces.count; i++) {
+        if (picker->file.states[i].passed_over)
             continue;
-        struct topic *last =
-            picker->topics.count ? &picker->topics.items[picker->topics.count - 1] : NULL;
-        if (last && last->last == i - 1 && piece[-1].kind == PIECE_LINES &&
-            piece->old_first - piece[-1].old_end <= 2 * (size_t)HUNK_CONTEXT)
-            last->last = i;
+        if (picker->topics.count && joins_previous(picker, i))
+            picker->topics.items[picker->topics.count - 1].last = i;
         else
-            VEC_PUSH(&picker->topics, (struct topic){ i, i });
+            VEC_PUSH(&picker->topics, (struct topic){ i, i, picker->file.states[i].verdict });
     }
+}
+
+static bool is_new(const struct picker *picker, const struct topic *topic)
+{
+    for (size_t i = topic->first; i <= topic->last; i++)
+        if (!picker->file.states[i].seen)
+            return true;
+    return false;
+}
+
+static bool is_pending(const struct picker *picker, const struct topic *topic)
+{
+    return topic->verdict == UNDECIDED && (!passes_seen(picker->tour) || is_new(picker, topic));
 }
 
 static void add_lines(struct hunk *hunk, char sign, const struct lines *lines, size_t first,
@@ -120,8 +164,8 @@ static size_t make_hunk(const struct pieces *file, const struct topic *topic, bo
 static int print_topic(const struct picker *picker, const struct topic *topic,
                        struct printer *printer)
 {
-    const struct pieces *file = &picker->file;
-    const struct changeset *set = &picker->review->selection->set;
+    const struct pieces *file = &picker->file.pieces;
+    const struct changeset *set = &picker->review->selection.set;
     const struct delta *delta = file->delta;
     enum piece_kind kind = file->items[topic->first].kind;
     if (file->too_large)
@@ -148,36 +192,71 @@ static int print_authors(const struct picker *picker, const struct topic *topic)
 {
     const struct review *review = picker->review;
     size_t named = 0;
-    for (size_t i = review->log->history.count; i-- > 0;) {
-        const struct history_step *step = &review->log->history.items[i];
+    for (size_t i = review->log.history.count; i-- > 0;) {
+        const struct history_step *step = &review->log.history.items[i];
         bool wrote = false;
         for (size_t piece = topic->first; piece <= topic->last; piece++)
-            wrote |= blame_names(&picker->blame, &picker->file.items[piece], step->number);
+            wrote |= blame_names(&picker->blame, &picker->file.pieces.items[piece], step->number);
         if (wrote && named++ < LABELS_MAX)
-            TRY(dialogue_quote(review->printer, review->selection->set.checkout, COLOUR_YELLOW,
+            TRY(dialogue_quote(picker->printer, review->selection.set.checkout, COLOUR_YELLOW,
                                "step %" PRIu64 ": %s", step->number, step->command));
     }
     if (named > LABELS_MAX)
-        printer_line(review->printer, COLOUR_YELLOW, "and %zu earlier", named - LABELS_MAX);
+        printer_line(picker->printer, COLOUR_YELLOW, "and %zu earlier", named - LABELS_MAX);
     if (!named)
-        printer_line(review->printer, COLOUR_YELLOW, "from no step in this workspace's log");
+        printer_line(picker->printer, COLOUR_YELLOW, "from no step in this workspace's log");
     return 0;
 }
 
-static int print_findings(struct picker *picker)
+static int print_findings(const struct picker *picker)
 {
-    const struct review *review = picker->review;
-    const struct delta *delta = picker->file.delta;
-    VEC_EACH (finding, review->findings) {
-        bool concerns = text_equal(finding->path, delta_old_path(delta)) ||
-                        (*finding->path && path_within(delta->path, finding->path));
-        if (!concerns || finding->kind > FINDING_CONFLICT)
+    VEC_EACH (finding, &picker->review->forecast.findings)
+        if (review_finding_concerns(finding, picker->file.pieces.delta))
+            TRY(dialogue_quote(picker->printer, picker->review->of.checkout, COLOUR_RED, "%s: %s",
+                               finding_kind_name(finding->kind), finding->reason));
+    return 0;
+}
+
+static int print_comments(const struct picker *picker, const struct topic *topic)
+{
+    struct checkout *checkout = picker->review->of.checkout;
+    struct place here = review_place(&picker->file, topic->first, topic->last);
+    VEC_EACH (comment, &picker->review->comments) {
+        const struct place *place = &comment->place;
+        bool apart =
+            here.first && place->first && (place->last < here.first || place->first > here.last);
+        if (apart || !text_equal(place->path, here.path))
             continue;
-        picker->held |= finding->kind == FINDING_HELD;
-        TRY(dialogue_quote(review->printer, review->selection->set.checkout, COLOUR_RED, "%s: %s",
-                           finding_kind_name(finding->kind), finding->reason));
+        TRY(dialogue_quote(picker->printer, checkout, COLOUR_CYAN, "comment %s: %s", comment->id,
+                           comment->text));
+        if (!comment->replies.count)
+            continue;
+        const struct comment_reply *reply = &comment->replies.items[comment->replies.count - 1];
+        TRY(dialogue_quote(picker->printer, checkout, COLOUR_CYAN, "  the %s's reply: %s",
+                           comment_author_names[reply->author], reply->text));
     }
     return 0;
+}
+
+/* A new file is one piece, however little of it is new. Returns 1 if it printed that part. */
+static int print_news(const struct picker *picker, const struct topic *topic)
+{
+    const struct changeset *news = &picker->review->news;
+    const struct pieces *file = &picker->file.pieces;
+    const struct delta *delta = changeset_find(news, file->delta->path);
+    if (picker->whole || !passes_seen(picker->tour) ||
+        file->items[topic->first].kind != PIECE_WHOLE || file->delta->before.inode || !delta ||
+        !delta->before.inode)
+        return 0;
+    int too_large = file_patch_too_large(news, delta);
+    if (too_large)
+        return MIN(too_large, 0);
+    AUTO(file_patch) struct file_patch patch = { 0 };
+    TRY(file_patch_load(news, delta, HUNK_CONTEXT, &patch));
+    TRY(patch_print_file(news, &patch, picker->printer));
+    printer_line(picker->printer, COLOUR_BOLD,
+                 "that is what changed since your last review; p shows the whole file");
+    return 1;
 }
 
 static struct topic *current(const struct picker *picker)
@@ -187,8 +266,19 @@ static struct topic *current(const struct picker *picker)
 
 static int show(struct picker *picker)
 {
-    TRY(print_topic(picker, current(picker), picker->review->printer));
-    TRY(print_authors(picker, current(picker)));
+    const struct topic *topic = current(picker);
+    int in_part = print_news(picker, topic);
+    TRY(in_part ?: print_topic(picker, topic, picker->printer));
+    review_note_shown(picker->review, &picker->file, topic->first, topic->last);
+    TRY(print_authors(picker, topic));
+    if (!in_part && picker->review->seen && is_new(picker, topic))
+        printer_line(picker->printer, COLOUR_BOLD, "new since your last review");
+    if (topic->verdict != UNDECIDED)
+        printer_line(picker->printer, COLOUR_BOLD, "you have %s this",
+                     topic->verdict == REJECTED                       ? "rejected"
+                     : picker->file.pieces.items[topic->first].edited ? "edited"
+                                                                      : "accepted");
+    TRY(print_comments(picker, topic));
     return print_findings(picker);
 }
 
@@ -201,7 +291,7 @@ static int go_to(struct picker *picker, size_t index)
 
 static int complain(const struct picker *picker, const char *text)
 {
-    printer_line(picker->review->printer, COLOUR_RED, "%s", text);
+    printer_line(picker->printer, COLOUR_RED, "%s", text);
     return 0;
 }
 
@@ -209,7 +299,7 @@ static int complain(const struct picker *picker, const char *text)
 static size_t neighbour(const struct picker *picker, int direction, bool undecided)
 {
     for (size_t i = picker->at + direction; i < picker->topics.count; i += direction)
-        if (!undecided || picker->topics.items[i].verdict == UNDECIDED)
+        if (!undecided || is_pending(picker, &picker->topics.items[i]))
             return i;
     return SIZE_MAX;
 }
@@ -218,32 +308,80 @@ static int move_on(struct picker *picker)
 {
     size_t next = neighbour(picker, 1, true);
     for (size_t i = 0; next == SIZE_MAX && i < picker->at; i++)
-        if (picker->topics.items[i].verdict == UNDECIDED)
+        if (is_pending(picker, &picker->topics.items[i]))
             next = i;
     picker->done = next == SIZE_MAX;
     return picker->done ? 0 : go_to(picker, next);
 }
 
-static void settle(struct picker *picker, struct topic *topic, enum verdict verdict)
+static int settle(struct picker *picker, struct topic *topic, struct decision decision)
 {
-    topic->verdict = verdict;
-    picker->file.items[topic->first].edited = false;
+    topic->verdict = decision.verdict;
+    return review_decide(picker->review, &picker->file, topic->first, topic->last, &decision);
+}
+
+static int settle_later(struct picker *picker, struct decision decision)
+{
+    for (size_t i = picker->at; i < picker->topics.count; i++)
+        if (is_pending(picker, &picker->topics.items[i]))
+            TRY(settle(picker, &picker->topics.items[i], decision));
+    return 0;
 }
 
 static int key_decide(struct picker *picker, const char *answer)
 {
     int key = tolower((unsigned char)*answer);
-    enum verdict verdict = key == 'y' || key == 'a' ? TAKEN : REJECTED;
-    settle(picker, current(picker), verdict);
-    for (size_t i = picker->at; (key == 'a' || key == 'd') && i < picker->topics.count; i++)
-        if (picker->topics.items[i].verdict == UNDECIDED)
-            settle(picker, &picker->topics.items[i], verdict);
+    struct decision decision = { key == 'y' || key == 'a' ? TAKEN : REJECTED, picker->file.held };
+    TRY(settle(picker, current(picker), decision));
+    TRY(key == 'a' || key == 'd' ? settle_later(picker, decision) : 0);
     return move_on(picker);
 }
 
-static int key_quit(struct picker *picker, UNUSED const char *answer)
+static int key_end(struct picker *picker, const char *answer)
 {
-    picker->done = picker->review->quit = true;
+    picker->done = true;
+    picker->tour->mode = *answer == 'l' ? LEAVING : *answer == 'm' ? ACCEPTING : QUITTING;
+    if (*answer != 'm')
+        return 0;
+    struct decision decision = { TAKEN, picker->file.held };
+    TRY(current(picker)->verdict == UNDECIDED ? settle(picker, current(picker), decision) : 0);
+    return settle_later(picker, decision);
+}
+
+static void jump(struct tour *tour, size_t file, bool back)
+{
+    tour->at = file;
+    tour->jumped = true;
+    tour->came_back = back;
+}
+
+/* To the nearest file that has anything to ask about. */
+static bool go_back(struct tour *tour)
+{
+    for (size_t i = tour->at; i-- > 0;) {
+        const size_t *hunks = tour->tallies[i].hunks;
+        if (hunks[UNDECIDED] + hunks[TAKEN] + hunks[REJECTED]) {
+            jump(tour, i, true);
+            return true;
+        }
+    }
+    printer_line(tour->printer, COLOUR_RED, "There is no file before this.");
+    return false;
+}
+
+static int key_back(struct picker *picker, UNUSED const char *answer)
+{
+    picker->done = go_back(picker->tour);
+    return 0;
+}
+
+static int key_resume(struct picker *picker, UNUSED const char *answer)
+{
+    if (picker->review->resumed || !picker->review->kept.by_key.count)
+        return complain(picker, "There are no earlier answers to take up.");
+    review_resume(picker->review);
+    jump(picker->tour, 0, false);
+    picker->done = picker->tour->confirms = true;
     return 0;
 }
 
@@ -262,15 +400,15 @@ static int argument(const struct picker *picker, const char *answer, const char 
                     struct buf *out)
 {
     buf_puts(out, answer + 1 + strspn(answer + 1, " "));
-    return out->len ? 0 : dialogue_ask(picker->review->printer, question, out);
+    return out->len ? 0 : dialogue_ask(picker->printer, question, out);
 }
 
 static int key_go(struct picker *picker, const char *answer)
 {
     for (size_t i = 0; !answer[1] && i < picker->topics.count; i++) {
         const struct topic *topic = &picker->topics.items[i];
-        printer_line(picker->review->printer, NULL, "%c%3zu: at line %zu", " +-"[topic->verdict],
-                     i + 1, picker->file.items[topic->first].new_first + 1);
+        printer_line(picker->printer, NULL, "%c%3zu: at line %zu", " +-"[topic->verdict], i + 1,
+                     picker->file.pieces.items[topic->first].new_first + 1);
     }
     AUTO(buf) struct buf word = { 0 };
     TRY(argument(picker, answer, "Go to which hunk", &word));
@@ -305,19 +443,19 @@ static int key_split(struct picker *picker, UNUSED const char *answer)
     size_t more = whole.last - whole.first, after = picker->topics.count - picker->at - 1;
     if (!more)
         return complain(picker, "This hunk cannot be split; e edits it.");
-    settle(picker, current(picker), UNDECIDED);
+    TRY(settle(picker, current(picker), (struct decision){ UNDECIDED }));
     for (size_t i = 0; i < more; i++)
         VEC_PUSH(&picker->topics, whole);
     memmove(current(picker) + 1 + more, current(picker) + 1, after * sizeof whole);
     for (size_t i = 0; i <= more; i++)
         current(picker)[i] = (struct topic){ whole.first + i, whole.first + i };
-    printer_line(picker->review->printer, COLOUR_BOLD, "Split into %zu hunks.", more + 1);
+    printer_line(picker->printer, COLOUR_BOLD, "Split into %zu hunks.", more + 1);
     return go_to(picker, picker->at);
 }
 
 static int key_edit(struct picker *picker, UNUSED const char *answer)
 {
-    const struct pieces *file = &picker->file;
+    const struct pieces *file = &picker->file.pieces;
     struct piece *piece = &file->items[current(picker)->first];
     bool new_text = !file->delta->before.inode && S_ISREG(file->delta->after.mode);
     if (piece->kind != PIECE_LINES && !(new_text && file->after.count))
@@ -327,24 +465,40 @@ static int key_edit(struct picker *picker, UNUSED const char *answer)
     AUTO(hunk) struct hunk hunk = { 0 };
     AUTO(buf) struct buf lines = { 0 };
     size_t start = make_hunk(file, current(picker), true, &hunk);
-    int r = edit_hunk(checkout_repo(picker->review->selection->set.checkout), file, &hunk, start,
+    int r = edit_hunk(checkout_repo(picker->review->selection.set.checkout), file, &hunk, start,
                       &lines);
     if (r <= 0) {
-        printer_line(picker->review->printer, COLOUR_RED, "The hunk stays as it was%s%s.",
-                     r ? ": " : "", r ? error_text(r) : "");
+        printer_line(picker->printer, COLOUR_RED, "The hunk stays as it was%s%s.", r ? ": " : "",
+                     r ? error_text(r) : "");
         return 0;
     }
-    settle(picker, current(picker), TAKEN);
-    buf_resize(&piece->edit, 0);
-    buf_add(&piece->edit, buf_text(&lines), lines.len);
-    piece->edited = true;
-    piece->edit_first = start;
-    piece->edit_end = start + hunk.old_count;
+    TRY(settle(
+        picker, current(picker),
+        (struct decision){ TAKEN, picker->file.held, &lines, start, start + hunk.old_count }));
     return move_on(picker);
+}
+
+static int key_comment(struct picker *picker, const char *answer)
+{
+    AUTO(buf) struct buf text = { 0 }, id = { 0 };
+    TRY(argument(picker, answer, "What should the agent know [nothing]", &text));
+    if (!text.len)
+        return 0;
+    struct place place = review_place(&picker->file, current(picker)->first, current(picker)->last);
+    /* A filter can give git other lines than the file has. */
+    if (place_check(picker->review->log.present, &place) < 0)
+        place.first = place.last = 0;
+    int r = review_comment(picker->review, &place, text.data, &id);
+    if (r < 0)
+        return complain(picker, error_text(r));
+    picker->tour->confirms = true;
+    printer_line(picker->printer, COLOUR_BOLD, "That is comment %s.", id.data);
+    return 0;
 }
 
 static int key_print(struct picker *picker, UNUSED const char *answer)
 {
+    picker->whole = true;
     return go_to(picker, picker->at);
 }
 
@@ -352,10 +506,11 @@ static const struct key {
     char letter;
     int (*act)(struct picker *picker, const char *answer);
     const char *help;
+    bool exact; /* no word that begins with the letter will do: "maybe" must not merge the rest */
 } keys[] = {
     { 'y', key_decide, "merge this hunk" },
     { 'n', key_decide, "reject this hunk; it will not be offered again" },
-    { 'q', key_quit, "merge what was accepted so far, and leave the rest undecided" },
+    { 'q', key_end, "merge what was accepted so far, and leave the rest undecided" },
     { 'a', key_decide, "merge this hunk and the later ones in this file" },
     { 'd', key_decide, "reject this hunk and the later ones in this file" },
     { 'j', key_step, "leave it undecided, and see the next undecided hunk or the next file" },
@@ -367,20 +522,29 @@ static const struct key {
     { 's', key_split, "split this hunk into smaller ones" },
     { 'e', key_edit, "edit this hunk, and merge the result" },
     { 'p', key_print, "print this hunk again" },
+    { 'c', key_comment, "comment on this hunk, for the agent", true },
+    { 'b', key_back, "go back to the file before", true },
+    { 'm', key_end, "merge this hunk and all the later ones, in every file", true },
+    { 'l', key_end, "leave, merge nothing, and keep the answers for the next review", true },
+    { 'u', key_resume, "take up the answers that are kept from an earlier review", true },
 };
 
-static const struct key *find_key(int letter)
+static const struct key *find_key(const char *answer)
 {
-    for (size_t i = 0; i < COUNT(keys); i++)
-        if (keys[i].letter == letter)
-            return &keys[i];
+    for (int pass = 0; pass < 2; pass++)
+        for (const struct key *key = keys; key < keys + COUNT(keys); key++) {
+            bool is_word = answer[1] && (answer[1] != ' ' || key->letter != 'c');
+            if (key->exact ? key->letter == *answer && !is_word
+                           : key->letter == (pass ? tolower((unsigned char)*answer) : *answer))
+                return key;
+        }
     return NULL;
 }
 
 static const char *subject(const struct picker *picker)
 {
-    const struct delta *delta = picker->file.delta;
-    enum piece_kind kind = picker->file.items[current(picker)->first].kind;
+    const struct delta *delta = picker->file.pieces.delta;
+    enum piece_kind kind = picker->file.pieces.items[current(picker)->first].kind;
     if (kind == PIECE_WHOLE)
         return !delta->before.inode ? "new file" : delta->after.inode ? "change" : "deletion";
     return kind == PIECE_RENAME ? "rename" : kind == PIECE_MODE ? "mode change" : "hunk";
@@ -388,19 +552,19 @@ static const char *subject(const struct picker *picker)
 
 static int ask(struct picker *picker)
 {
-    struct printer *printer = picker->review->printer;
+    struct printer *printer = picker->printer;
     AUTO(mem)
-    char *question = xformat("(%zu/%zu) %s this %s [y,n,q,a,d,j%s%s,e,?]", picker->at + 1,
-                             picker->topics.count, picker->held ? "Approve and merge" : "Merge",
-                             subject(picker), picker->topics.count > 1 ? ",J,k,K,g,/" : "",
-                             current(picker)->last > current(picker)->first ? ",s" : "");
+    char *question = xformat(
+        "file %zu of %zu: (%zu/%zu) %s this %s [y,n,q,a,d,j%s%s,e,c%s,m,l,?]", picker->tour->at + 1,
+        picker->review->selection.set.count, picker->at + 1, picker->topics.count,
+        picker->file.held ? "Approve and merge" : "Merge", subject(picker),
+        picker->topics.count > 1 ? ",J,k,K,g,/" : "",
+        current(picker)->last > current(picker)->first ? ",s" : "", picker->tour->at ? ",b" : "");
     AUTO(buf) struct buf answer = { 0 };
     TRY(dialogue_ask(printer, question, &answer));
     if (!answer.len)
         return 0;
-    const struct key *key = find_key(*answer.data);
-    if (!key)
-        key = find_key(tolower((unsigned char)*answer.data));
+    const struct key *key = find_key(answer.data);
     if (key)
         return key->act(picker, answer.data);
     for (size_t i = 0; i < COUNT(keys); i++)
@@ -409,46 +573,94 @@ static int ask(struct picker *picker)
     return 0;
 }
 
-/* Returns how many topics have the verdict. */
-static size_t record(struct picker *picker, enum verdict verdict)
+static int converse(struct picker *picker)
+{
+    const struct changeset *set = &picker->review->selection.set;
+    const struct pieces *file = &picker->file.pieces;
+    TRY(blame_file(&picker->review->log, set->checkout, file, &picker->blame));
+    printer_add(picker->printer, NULL, "\n", 1);
+    if (file->items[0].kind != PIECE_WHOLE)
+        TRY(patch_print_header(set, &file->patch, picker->printer));
+    while (!picker->done) {
+        if (picker->moved)
+            TRY(show(picker));
+        picker->moved = false;
+        TRY(ask(picker));
+    }
+    return 0;
+}
+
+static int visit(struct tour *tour)
+{
+    size_t index = tour->at;
+    bool came_back = tour->came_back;
+    AUTO(picker) struct picker picker = { tour, tour->review, tour->printer, .moved = true };
+    tour->jumped = tour->came_back = false;
+    TRY(review_file_open(tour->review, &tour->review->selection.set.items[index], &picker.file));
+    find_topics(&picker);
+    while (picker.at < picker.topics.count && !is_pending(&picker, current(&picker)))
+        picker.at++;
+    if (came_back && picker.at == picker.topics.count)
+        picker.at = 0;
+    /* A held file that was not shown gets a question of its own before the merge. */
+    if (tour->mode == ACCEPTING)
+        TRY(settle_later(&picker, (struct decision){ TAKEN }));
+    else if (tour->mode == ASKING && picker.at < picker.topics.count)
+        TRY(converse(&picker));
+    tour->tallies[index] = (struct tally){ 0 };
+    VEC_EACH (topic, &picker.topics)
+        tour->tallies[index].hunks[topic->verdict]++;
+    tour->at += !tour->jumped;
+    return 0;
+}
+
+static size_t total(const struct tour *tour, enum verdict verdict)
 {
     size_t count = 0;
-    VEC_EACH (topic, &picker->topics) {
-        count += topic->verdict == verdict;
-        for (size_t i = topic->first; topic->verdict == verdict && i <= topic->last; i++) {
-            picker->file.items[i].taken = verdict == TAKEN;
-            if (verdict != UNDECIDED)
-                rejections_set(picker->review->rejections, &picker->file, &picker->file.items[i],
-                               verdict == REJECTED);
-        }
-    }
+    for (size_t i = 0; i < tour->review->selection.set.count; i++)
+        count += tour->tallies[i].hunks[verdict];
     return count;
 }
 
-int picker_run(struct review *review, const struct delta *delta)
+/* Earlier answers are not merged unasked, nor is work that has just been commented on. */
+static int confirm(struct tour *tour)
 {
-    const struct changeset *set = &review->selection->set;
-    AUTO(picker) struct picker picker = { .review = review, .moved = true, .done = review->quit };
-    TRY(pieces_load(set, delta, &picker.file));
-    find_topics(&picker);
-    if (picker.topics.count && !picker.done) {
-        TRY(blame_file(review->log, set->checkout, &picker.file, &picker.blame));
-        printer_add(review->printer, NULL, "\n", 1);
-        if (picker.file.items[0].kind != PIECE_WHOLE)
-            TRY(patch_print_header(set, &picker.file.patch, review->printer));
+    AUTO(buf) struct buf answer = { 0 };
+    AUTO(mem)
+    char *question =
+        xformat("%zu accepted, %zu rejected, %zu undecided. Merge what is accepted [y,l%s,b,?]",
+                total(tour, TAKEN), total(tour, REJECTED), total(tour, UNDECIDED),
+                total(tour, UNDECIDED) ? ",g,m" : "");
+    TRY(dialogue_ask(tour->printer, question, &answer));
+    int key = answer.len == 1 ? *answer.data : 0;
+    tour->mode = key == 'y' || key == 'q'   ? QUITTING
+                 : key == 'l' || key == 'n' ? LEAVING
+                 : key == 'm'               ? ACCEPTING
+                                            : ASKING;
+    if (key == 'g' || key == 'm') {
+        tour->with_seen = true;
+        tour->confirms = key == 'g';
+        jump(tour, 0, false);
+    } else if (key == 'b') {
+        go_back(tour);
+    } else if (tour->mode == ASKING) {
+        printer_line(tour->printer, COLOUR_RED,
+                     "y - merge what is accepted\n"
+                     "l - leave, merge nothing, and keep the answers\n"
+                     "g - go through the undecided hunks\n"
+                     "m - accept the undecided hunks too, and merge\n"
+                     "b - go back to the last file");
     }
-    while (picker.topics.count && !picker.done) {
-        if (picker.moved)
-            TRY(show(&picker));
-        picker.moved = false;
-        TRY(ask(&picker));
-    }
-    /* Where the same edit was taken in one place and rejected in another, the rejection lasts. */
-    if (record(&picker, TAKEN) && picker.held) {
-        map_put(&review->approvals->exact, delta->path, NULL);
-        map_put(&review->approvals->exact, delta_old_path(delta), NULL);
-    }
-    review->rejected += record(&picker, REJECTED);
-    review->undecided += record(&picker, UNDECIDED);
-    return pieces_accept(&picker.file, review->selection);
+    return 0;
+}
+
+int picker_run(struct review *review, struct printer *printer, struct picked *out)
+{
+    size_t files = review->selection.set.count;
+    AUTO(mem) struct tally *tallies = xcalloc(files + 1, sizeof *tallies);
+    struct tour tour = { review, printer, tallies, .confirms = review->resumed && files };
+    while (tour.at < files || (tour.confirms && tour.mode < QUITTING))
+        TRY(tour.at < files ? visit(&tour) : confirm(&tour));
+    *out = (struct picked){ tour.mode == LEAVING, total(&tour, REJECTED), total(&tour, UNDECIDED) };
+    return 0;
 }

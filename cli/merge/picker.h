@@ -1,21 +1,12 @@
-/* One file of a review: its hunks, and the keys of `git add -p`. */
+/* The questions of a review: each file's hunks, and the keys of `git add -p`. */
 #pragma once
 
-#include "sync/log/steps.h"
-#include "sync/review/rejections.h"
+#include "sync/review/review.h"
 
-/* What is the same for every file. */
-struct review {
-    struct selection *selection;
-    const struct step_log *log;
-    const struct findings *findings; /* of merging everything */
-    struct printer *printer;
-    struct rejections *rejections;
-    struct gate_approvals *approvals; /* gains each held file that the person takes */
-    bool ask_again;                   /* about what was rejected before */
-    bool quit;
+struct picked {
+    bool left;                  /* the person wants nothing merged yet */
     size_t rejected, undecided; /* hunks, in this review */
 };
 
-/* Asks about each hunk, and accepts into the selection what was taken. */
-int picker_run(struct review *review, const struct delta *delta);
+/* Asks until the person has come to an end; -ENODATA if the input does so first. */
+int picker_run(struct review *review, struct printer *printer, struct picked *out);

@@ -1,13 +1,10 @@
-/* wsfs review. It shows one instant of the workspace and merges just that, whatever is written
- * there meanwhile. The merge lock is held only while planning, never while a person thinks. */
+/* wsfs review */
 #include <inttypes.h>
 
 #include "cli/merge/commands.h"
 #include "cli/merge/dialogue.h"
 #include "cli/merge/picker.h"
 #include "cli/merge/summary.h"
-#include "client/view_ops.h"
-#include "sync/merge/merge.h"
 #include "sync/review/blame.h"
 #include "util/text.h"
 
@@ -20,63 +17,17 @@ struct sitting {
     struct workspace workspace;
     struct checkout *checkout;
     struct pathspec *pathspec;
-    struct step_log log;
-    struct base base;
-    struct selection selection;
-    struct outcome forecast; /* of merging everything */
-    struct gate_approvals approvals;
-    struct rejections rejections;
+    struct review review;
     struct printer printer;
 };
 
 static void sitting_drop(struct sitting *sitting)
 {
     printer_drop(&sitting->printer);
-    rejections_drop(&sitting->rejections);
-    gate_approvals_drop(&sitting->approvals);
-    outcome_drop(&sitting->forecast);
-    selection_drop(&sitting->selection);
-    base_drop(&sitting->base);
-    step_log_drop(&sitting->log);
+    review_drop(&sitting->review);
     pathspec_drop(&sitting->pathspec);
     checkout_drop(&sitting->checkout);
     workspace_drop(&sitting->workspace);
-}
-
-static int open_offer(const struct sitting *sitting, unsigned flags, struct selection *out)
-{
-    return selection_open(&(struct changeset_request){ .checkout = sitting->checkout,
-                                                       .before = sitting->base.view,
-                                                       .after = sitting->log.present,
-                                                       .pathspec = sitting->pathspec,
-                                                       .flags = flags },
-                          out);
-}
-
-static int check_base(const struct sitting *sitting)
-{
-    const char *name = sitting->workspace.name;
-    AUTO(workspace) struct workspace found = { 0 };
-    AUTO(view) struct view *present = NULL;
-    AUTO(view) struct view *base = NULL;
-    TRY(workspace_get(sitting->cli->client, name, &found));
-    TRY(view_peek(sitting->cli->client, name, &present));
-    TRY(view_link(present, LINK_BASE, &base));
-    int same = found.id == sitting->workspace.id ? view_same_files(base, sitting->base.stored) : 0;
-    if (same)
-        return MIN(same, 0);
-    return fail(EAGAIN, "'%s' was merged or updated during the review; review it again", name);
-}
-
-static int merge_offer(struct sitting *sitting, struct selection *selection,
-                       struct merge_options options, struct outcome *out)
-{
-    AUTO(merge_lock) struct merge_lock lock = { 0 };
-    TRY(cli_take_merge_lock(sitting->cli, &lock));
-    TRY(check_base(sitting));
-    return merge_to_host(&(struct merge){ &lock, &sitting->workspace, &sitting->base, selection,
-                                          options, &sitting->approvals },
-                         out);
 }
 
 static int sitting_open(struct cli *cli, struct sitting *out)
@@ -86,15 +37,23 @@ static int sitting_open(struct cli *cli, struct sitting *out)
     out->checkout = checkout_new(&cli->repo);
     dialogue_open(cli, &out->printer);
     TRY(pathspec_parse(&cli->repo, &cli->rest, &out->pathspec));
-    TRY(step_log_read(cli->client, out->workspace.name, &out->log));
-    TRY(base_open(&(struct base_request){ out->checkout, out->log.present }, &out->base));
-    TRY(rejections_load(out->log.present, &out->rejections));
-    TRY(open_offer(out, CHANGESET_RENAMES, &out->selection));
-    TRY(file_patch_expect(&out->selection.set));
-    AUTO(selection) struct selection everything = { 0 };
-    TRY(open_offer(out, 0, &everything));
-    TRY(selection_accept_all(&everything));
-    return merge_offer(out, &everything, (struct merge_options){ .dry_run = true }, &out->forecast);
+    out->review = (struct review){ { cli->client, out->checkout, &out->workspace },
+                                   out->pathspec,
+                                   cli_flag(cli, "all") };
+    return 0;
+}
+
+static int begin(struct sitting *sitting)
+{
+    struct review *review = &sitting->review;
+    AUTO(merge_lock) struct merge_lock lock = { 0 };
+    TRY(review_open(review));
+    /* A script's answers are for the questions that it expects. */
+    if (cli_flag(sitting->cli, "resume") ||
+        (review->in_rounds && !review->ask_again && isatty(STDIN_FILENO)))
+        review_resume(review);
+    TRY(cli_take_merge_lock(sitting->cli, &lock));
+    return review_forecast(review, &lock);
 }
 
 static bool wrote_any(const struct history_step *step, const struct changeset *set)
@@ -114,8 +73,8 @@ static bool wrote_any(const struct history_step *step, const struct changeset *s
 static int print_steps(struct sitting *sitting)
 {
     AUTO(vec) VEC(const struct history_step *) steps = { 0 };
-    VEC_EACH (step, &sitting->log.history)
-        if (wrote_any(step, &sitting->selection.set))
+    VEC_EACH (step, &sitting->review.log.history)
+        if (wrote_any(step, &sitting->review.selection.set))
             VEC_PUSH(&steps, step);
     if (!steps.count)
         return 0;
@@ -131,18 +90,40 @@ static int print_steps(struct sitting *sitting)
 static int print_rejected(struct sitting *sitting)
 {
     size_t count = 0;
-    VEC_EACH (delta, &sitting->selection.set) {
-        if (!map_has(&sitting->rejections.paths, delta_old_path(delta)))
+    VEC_EACH (delta, &sitting->review.selection.set) {
+        if (!map_has(&sitting->review.rejections.paths, delta_old_path(delta)))
             continue;
         AUTO(pieces) struct pieces file = { 0 };
-        TRY(pieces_load(&sitting->selection.set, delta, &file));
+        TRY(pieces_load(&sitting->review.selection.set, delta, &file));
         VEC_EACH (piece, &file)
-            count += rejections_has(&sitting->rejections, &file, piece);
+            count += rejections_has(&sitting->review.rejections, &file, piece);
     }
-    if (count && !cli_flag(sitting->cli, "all"))
+    if (count && !sitting->review.ask_again)
         printer_line(&sitting->printer, NULL,
                      "Passing over %zu change%s that you rejected before; --all asks again.", count,
                      plural(count));
+    return 0;
+}
+
+static int print_earlier(struct sitting *sitting)
+{
+    const struct review *review = &sitting->review;
+    struct printer *printer = &sitting->printer;
+    if (review->seen)
+        printer_line(printer, COLOUR_BOLD,
+                     review->news.count ? "Since your last review:"
+                                        : "Nothing has changed since your last review.");
+    if (review->news.count)
+        TRY(patch_print_stat(&review->news, printer));
+    if (review->comments.count)
+        printer_line(printer, NULL, "%zu open comment%s; see 'wsfs comments %s'.",
+                     review->comments.count, plural(review->comments.count),
+                     sitting->workspace.name);
+    if (review->resumed)
+        printer_line(printer, NULL,
+                     "Asking only about what is new; your answers hold for the rest.");
+    else if (review->kept.by_key.count)
+        printer_line(printer, NULL, "Answers from an earlier review are kept; u takes them up.");
     return 0;
 }
 
@@ -150,15 +131,16 @@ static int print_overview(struct sitting *sitting)
 {
     struct printer *printer = &sitting->printer;
     printer_line(printer, COLOUR_BOLD, "Changes in '%s':", sitting->workspace.name);
-    TRY(patch_print_stat(&sitting->selection.set, printer));
+    TRY(patch_print_stat(&sitting->review.selection.set, printer));
     TRY(print_steps(sitting));
-    VEC_EACH (finding, &sitting->forecast.findings) {
+    VEC_EACH (finding, &sitting->review.forecast.findings) {
         if (finding->kind <= FINDING_CONFLICT)
             TRY(dialogue_quote(printer, sitting->checkout, COLOUR_RED, "%s: %s: %s",
                                finding_kind_name(finding->kind), finding->path, finding->reason));
         else if (!*finding->path)
             TRY(dialogue_quote(printer, sitting->checkout, NULL, "%s", finding->reason));
     }
+    TRY(print_earlier(sitting));
     TRY(print_rejected(sitting));
     return printer_flush(printer);
 }
@@ -181,70 +163,104 @@ static int resolve(struct sitting *sitting, const struct outcome *outcome,
         if (yes <= 0)
             return yes;
         if (held)
-            map_put(&sitting->approvals.exact, finding->path, NULL);
+            map_put(&sitting->review.approvals.exact, finding->path, NULL);
         options->markers |= !held;
     }
     return 1;
 }
 
-static int finish(struct sitting *sitting, const struct review *review)
+static int merge_accepted(struct sitting *sitting, struct merge_options options,
+                          struct outcome *out)
+{
+    AUTO(merge_lock) struct merge_lock lock = { 0 };
+    TRY(cli_take_merge_lock(sitting->cli, &lock));
+    return review_merge(&sitting->review, &lock, options, out);
+}
+
+static int finish(struct sitting *sitting, const struct picked *picked)
 {
     struct cli *cli = sitting->cli;
     const char *name = sitting->workspace.name;
     struct merge_options options = { .markers = cli_flag(cli, "markers") };
     AUTO(outcome) struct outcome outcome = { 0 };
+    TRY(review_conclude(&sitting->review));
     for (int again = 1; again;) {
         outcome_drop(&outcome);
         outcome = (struct outcome){ 0 };
-        TRY(merge_offer(sitting, &sitting->selection, options, &outcome));
+        TRY(merge_accepted(sitting, options, &outcome));
         again = resolve(sitting, &outcome, &options);
         TRY(again);
     }
-    if ((review->rejected || review->undecided) && !cli->json)
-        cli_say("%zu rejected and %zu undecided hunks stay in '%s'", review->rejected,
-                review->undecided, name);
+    if ((picked->rejected || picked->undecided) && !cli->json)
+        cli_say("%zu rejected and %zu undecided hunks stay in '%s'", picked->rejected,
+                picked->undecided, name);
     AUTO(mem) char *done = xformat("merged what you accepted of '%s'", name);
     AUTO(mem) char *nothing = xformat("nothing to merge from '%s'", name);
     AUTO(json)
     json_t *more =
         json_pack("{s:b, s:I, s:I}", "merged", !outcome.refused, "rejected",
-                  (json_int_t)review->rejected, "undecided", (json_int_t)review->undecided);
+                  (json_int_t)picked->rejected, "undecided", (json_int_t)picked->undecided);
     return summary_print(&(struct summary){ cli, sitting->checkout, &options, name, NULL, done,
                                             nothing, "left out", more },
                          &outcome);
 }
 
+static int leave(struct sitting *sitting, const struct picked *picked)
+{
+    const char *name = sitting->workspace.name;
+    TRY(review_leave(&sitting->review));
+    if (sitting->cli->json)
+        cli_print_json(json_pack("{so sb sb s[] s[] si sn sb sI sI sb}", "workspace",
+                                 json_text(name), "dry_run", false, "applied", false, "files",
+                                 "findings", "ignored", 0, "step", "merged", false, "rejected",
+                                 (json_int_t)picked->rejected, "undecided",
+                                 (json_int_t)picked->undecided, "left", true));
+    else
+        cli_say("nothing was merged; 'wsfs review %s' goes on from here", name);
+    return EXIT_DONE;
+}
+
+static int note_seen(struct sitting *sitting)
+{
+    const char *name = sitting->workspace.name;
+    TRY(review_note_seen(&sitting->review.of, sitting->pathspec));
+    if (sitting->cli->json)
+        cli_print_json(json_pack("{so sb}", "workspace", json_text(name), "seen", true));
+    else
+        cli_say(
+            "noted '%s' as reviewed; 'wsfs diff %s --since-review' shows what changes from here",
+            name, name);
+    return EXIT_DONE;
+}
+
 static int run_review(struct cli *cli)
 {
     AUTO(sitting) struct sitting sitting = { cli };
+    for (const char *const *other = ARGV("all", "markers", "resume"); *other; other++)
+        TRY(cli_exclusive(cli, "seen", *other));
     TRY(sitting_open(cli, &sitting));
-    struct review review = { .selection = &sitting.selection,
-                             .log = &sitting.log,
-                             .findings = &sitting.forecast.findings,
-                             .printer = &sitting.printer,
-                             .rejections = &sitting.rejections,
-                             .approvals = &sitting.approvals,
-                             .ask_again = cli_flag(cli, "all") };
-    if (sitting.selection.set.count)
+    if (cli_flag(cli, "seen"))
+        return note_seen(&sitting);
+    TRY(begin(&sitting));
+    if (sitting.review.selection.set.count)
         TRY(print_overview(&sitting));
-    VEC_EACH (delta, &sitting.selection.set) {
-        int r = picker_run(&review, delta);
-        if (r == -ENODATA) {
-            cli_say("the input ended before the review did, so nothing was merged; q ends it and "
-                    "merges what was accepted");
-            return EXIT_NO;
-        }
-        TRY(r);
+    struct picked picked;
+    int r = picker_run(&sitting.review, &sitting.printer, &picked);
+    if (r == -ENODATA) {
+        cli_say("the input ended before the review did, so nothing was merged; q ends it and "
+                "merges what was accepted, and --resume takes up your answers");
+        return EXIT_NO;
     }
+    TRY(r);
     TRY(printer_flush(&sitting.printer));
-    if (review.rejected || (review.ask_again && sitting.rejections.paths.count))
-        TRY(rejections_store(cli->client, sitting.workspace.name, &sitting.rejections));
-    return finish(&sitting, &review);
+    return picked.left ? leave(&sitting, &picked) : finish(&sitting, &picked);
 }
 
 static const struct cli_option options[] = {
     { "all", 'a', NULL, "Ask again about what you rejected before" },
     { "markers", 0, NULL, "Write conflicts out, between markers, without asking" },
+    { "resume", 0, NULL, "Keep your earlier answers, and ask only about what is new" },
+    { "seen", 0, NULL, "Ask nothing, and only note the present as reviewed" },
     { 0 },
 };
 
@@ -258,7 +274,11 @@ const struct cli_command cli_review = {
                "approves that file.\n"
                "\n"
                "A rejected hunk stays in the workspace. Later reviews pass over it, and a plain\n"
-               "'wsfs merge' holds its file.",
+               "'wsfs merge' holds its file.\n"
+               "\n"
+               "c comments on a hunk, b goes back a file, m accepts the rest, and l leaves\n"
+               "without merging. After c, l or --seen, the next review on a terminal resumes by\n"
+               "itself. 'wsfs diff --since-review' shows what the agent changed since a review.",
     .example = "wsfs review fix-login",
     .options = options,
     .min_args = 1,

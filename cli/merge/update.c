@@ -3,6 +3,7 @@
 #include "cli/merge/editing.h"
 #include "sync/exchange/unmerged.h"
 #include "sync/exchange/unsaved.h"
+#include "sync/review/since.h"
 #include "util/error.h"
 #include "util/json.h"
 #include "util/text.h"
@@ -28,6 +29,8 @@ static int update_one(struct cli *cli, const char *name, json_t *list)
     TRY(editing_open(cli, name, &editing));
     int merged = editing.edit.options.dry_run ? 0 : is_merged(&editing);
     TRY(merged);
+    if (!editing.edit.options.dry_run)
+        TRY(since_catch_up(editing.edit.client, editing.edit.checkout, &editing.workspace));
     TRY(ws_edit_update(&editing.edit, cli_value(cli, "rev"), &editing.outcome, &updated));
     TRY(merged && updated ? unsaved_settle(updated, &editing.workspace) : 0);
     AUTO(mem) char *nothing = xformat("the files of '%s' are up to date", name);

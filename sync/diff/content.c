@@ -18,6 +18,7 @@ struct method {
     const char *driver; /* the driver's command line, or NULL */
     uint64_t marker_size;
     unsigned style; /* of conflict markers, as libgit2's flags */
+    bool ours_wins;
 };
 
 static int choose_method(struct checkout *checkout, const char *path, struct method *out)
@@ -109,8 +110,9 @@ static int merge_lines(const struct method *method, unsigned algorithm, struct c
         .ancestor_label = content->labels[SIDE_BASE],
         .our_label = content->labels[SIDE_OURS],
         .their_label = content->labels[SIDE_THEIRS],
-        .favor = text_equal(method->name, "union") ? GIT_MERGE_FILE_FAVOR_UNION
-                                                   : GIT_MERGE_FILE_FAVOR_NORMAL,
+        .favor = method->ours_wins                   ? GIT_MERGE_FILE_FAVOR_OURS
+                 : text_equal(method->name, "union") ? GIT_MERGE_FILE_FAVOR_UNION
+                                                     : GIT_MERGE_FILE_FAVOR_NORMAL,
         .flags = method->style | algorithm,
         .marker_size = (unsigned short)method->marker_size,
     };
@@ -136,7 +138,12 @@ static int merge_text(const struct method *method, struct content *content)
     /* git aligns lines by histogram, which libgit2 lacks. Patience is its nearest kin, and where
      * lines repeat so much that the two part ways, the default alignment may still be clean. */
     int result = merge_lines(method, GIT_MERGE_FILE_DIFF_PATIENCE, content);
-    return result == CONTENT_MARKED ? merge_lines(method, 0, content) : result;
+    if (result == CONTENT_MARKED)
+        result = merge_lines(method, 0, content);
+    if (result != CONTENT_MARKED || !content->ours_wins)
+        return result;
+    return merge_lines(&(struct method){ .name = "text", .ours_wins = true },
+                       GIT_MERGE_FILE_DIFF_PATIENCE, content);
 }
 
 static bool has_crlf(const struct buf *text)

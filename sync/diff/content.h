@@ -25,6 +25,7 @@ struct content {
     const char *const *labels; /* for conflict markers, by side */
     struct buf sides[SIDES];
     struct buf merged;
+    bool ours_wins; /* where lines conflict, unless a driver merges them */
 };
 
 /* Fills in `merged`, and returns an enum content_result. The sides are used up. */

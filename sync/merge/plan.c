@@ -145,7 +145,10 @@ static int merge_contents(struct planner *planner, const struct pair *pair)
 {
     const struct plan *plan = planner->plan;
     TRY(expect_attributes(planner, pair));
-    AUTO(content) struct content content = { .path = pair->path, .labels = plan->labels };
+    AUTO(content)
+    struct content content = { .path = pair->path,
+                               .labels = plan->labels,
+                               .ours_wins = plan->flags & PLAN_OURS_WINS };
     for (int side = 0; side < SIDES; side++) {
         const struct version *version = &pair->sides[side];
         if (version->attr.size > CONTENT_MERGE_MAX) {

@@ -18,6 +18,8 @@ enum {
     PLAN_KEEP_IGNORED = 1 << 2,
     /* A file that one side added to a directory goes along if the other renamed that. */
     PLAN_FOLLOW_DIRS = 1 << 3,
+    /* Where lines conflict ours stay, and the rest of that file is merged. */
+    PLAN_OURS_WINS = 1 << 4,
 
     PLAN_UPDATE = PLAN_EXACT | PLAN_KEEP_IGNORED | PLAN_FOLLOW_DIRS,
 };

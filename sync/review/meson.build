@@ -1,4 +1,5 @@
 sources += files(
+  'answers.c',
   'blame.c',
   'comment_text.c',
   'comments.c',
@@ -6,5 +7,7 @@ sources += files(
   'place.c',
   'record.c',
   'rejections.c',
+  'review.c',
+  'since.c',
   'trimmed.c',
 )

@@ -40,7 +40,7 @@ able=',"io.modelcontextprotocol/clientCapabilities":{}'
 request server/discover "{$(meta 2026-07-28 "$able")}"
 answered '.result | .resultType == "complete" and .supportedVersions[0] == "2026-07-28"'
 request tools/list "{$(meta 2026-07-28 "$able")}"
-answered '.result | .ttlMs and .cacheScope and (.tools | length == 11)'
+answered '.result | .ttlMs and .cacheScope and (.tools | length == 13)'
 request tools/call "{\"name\":\"list\",$(meta 2026-07-28 "$able")}"
 answered '.result | .resultType == "complete" and .isError == false'
 request tools/list "{$(meta 2099-01-01 "$able")}"
