@@ -124,9 +124,9 @@ static const struct cli_command push_command = {
     .usage = "NAME [REMOTE]",
     .summary = "Send a workspace to a git remote",
     .details = "Writes refs/wsfs/NAME there, with the workspace's base, the commits of its\n"
-               "current branch, its uncommitted and untracked files, and the list of its steps.\n"
-               "Ignored and secret files stay here. It refuses, and exits 1, if that would send a\n"
-               "secret, or replace a push that this workspace has not seen.\n"
+               "current branch, its uncommitted and untracked files, its comments, and the list\n"
+               "of its steps. Ignored and secret files stay here. It refuses, and exits 1, if\n"
+               "that would send a secret, or replace a push that this workspace has not seen.\n"
                "\n"
                "REMOTE is a remote's name, a URL or a path; by default remote.pushDefault, or\n"
                "else origin.",
@@ -152,7 +152,7 @@ static const struct cli_command pull_command = {
                "placeholders. The repository itself gains no object and no ref, and a merge\n"
                "judges the work like any agent's. If the workspace exists, it follows the remote\n"
                "in one new step; that is refused, with status 1, if it has work that was not\n"
-               "pushed.\n"
+               "pushed, unless only comments are new there.\n"
                "\n"
                "REMOTE is a remote's name, a URL or a path; by default origin.",
     .example = "cd \"$(wsfs pull fix-login)\"",

@@ -6,6 +6,7 @@
 #include "util/error.h"
 
 #define NOTE_SYNCED "synced/parcel" /* in the tree that LINK_SYNCED leads to */
+#define SAME_WORK "same-work/%s"
 
 static int set_id(struct view *view, const char *name, const struct oid *id)
 {
@@ -171,4 +172,20 @@ int synced_was_pushed(struct export *export, const struct oid *ws_commit)
     struct oid kept;
     TRY(exported_recall(view_client(export->now), export->workspace, ws_commit->hex, &kept));
     return oid_set(&kept);
+}
+
+int synced_first_with_work(struct client *client, const struct workspace *workspace,
+                           const struct oid *ws_commit, struct oid *out)
+{
+    AUTO(mem) char *name = xformat(SAME_WORK, ws_commit->hex);
+    TRY(exported_recall(client, workspace, name, out));
+    *out = oid_set(out) ? *out : *ws_commit;
+    return 0;
+}
+
+int synced_note_same_work(struct client *client, const struct workspace *workspace,
+                          const struct oid *ws_commit, const struct oid *first)
+{
+    AUTO(mem) char *name = xformat(SAME_WORK, ws_commit->hex);
+    return oid_set(first) ? exported_remember(client, workspace, name, first) : 0;
 }

@@ -39,3 +39,11 @@ int synced_record(struct view *workspace, struct view *files, const struct oid *
 int synced_will_push(struct export *export, const struct oid *ws_commit);
 /* 1 if this workspace made the workspace commit, else 0. */
 int synced_was_pushed(struct export *export, const struct oid *ws_commit);
+
+/* Pushes of comments alone make workspace commits with the same work. This gives the first of such
+ * a run, which is the commit itself unless another was noted. */
+int synced_first_with_work(struct client *client, const struct workspace *workspace,
+                           const struct oid *ws_commit, struct oid *out);
+/* A zero `first` notes nothing. */
+int synced_note_same_work(struct client *client, const struct workspace *workspace,
+                          const struct oid *ws_commit, const struct oid *first);

@@ -25,6 +25,8 @@ struct pull {
     struct manifest manifest;
     struct buf steps;
     struct comments comments;
+    struct oid same_work; /* as the workspace commit says, or zero */
+    bool fetched;
     struct export export;
     struct unpacking job;
 };
@@ -62,11 +64,19 @@ static int read_comments(struct pull *pull)
         return fail(r, "its comments are larger than %s", text_size(REMOTE_COMMENTS_MAX).text);
     if (r < 0)
         return r == -ENOENT ? 0 : r;
-    return remote_comments_decode(&text, &pull->comments);
+    TRY(remote_comments_decode(&text, &pull->comments));
+    buf_resize(&text, 0);
+    r = ws_commit_read(&pull->q, &pull->job.ws_commit, WS_COMMIT_SAME_WORK, MANIFEST_MAX, &text);
+    if (r < 0)
+        return r == -ENOENT ? 0 : r;
+    return oid_parse(buf_text(&text), &pull->same_work) ? 0
+                                                        : fail(EBADMSG, "its comments are damaged");
 }
 
 static int fetch_ws_commit(struct pull *pull)
 {
+    if (pull->fetched)
+        return 0;
     const struct oid *ws_commit = &pull->job.ws_commit;
     AUTO(buf) struct buf ids = { 0 };
     AUTO(buf) struct buf manifest = { 0 };
@@ -94,7 +104,9 @@ static int fetch_ws_commit(struct pull *pull)
     if (r < 0)
         return r == -ENOENT ? fail(EBADMSG, "its list of steps is missing") : r;
     TRY(remote_steps_import(&steps, &pull->steps));
-    return read_comments(pull);
+    TRY(read_comments(pull));
+    pull->fetched = true;
+    return 0;
 }
 
 /* The latest commit behind `start` that the repository's refs reach, or zero. */
@@ -138,6 +150,47 @@ static int begin_fresh(struct pull *pull)
     return gate_open_for_commits(&export->gate, export->base.inherited.scan);
 }
 
+static int take_comments(struct pull *pull, const struct workspace *workspace)
+{
+    struct commented of = { pull->client, pull->request->checkout, workspace };
+    int left_out = comments_join(&of, pull->job.files, &pull->comments);
+    TRY(left_out);
+    if (left_out)
+        findings_add(pull->export.gate.findings, FINDING_NOTE, "",
+                     "%d of its comments and replies are over the limits, and were left out",
+                     left_out);
+    TRY(synced_note_same_work(pull->client, workspace, &pull->job.ws_commit, &pull->same_work));
+    return comments_note_synced(&of, &pull->comments);
+}
+
+static int cannot_pull(const struct transfer_result *result, int cause)
+{
+    return fail(cause, "cannot pull %s from %s: %s", result->ref, result->remote,
+                error_text(cause));
+}
+
+/* An agent that works on must still get the comments on what it pushed. 1 if those are all that is
+ * new there. */
+static int take_comments_alone(struct pull *pull, const struct oid *synced)
+{
+    const struct workspace *workspace = pull->request->workspace;
+    AUTO(view) struct view *live = NULL;
+    struct oid first;
+    TRY(synced_first_with_work(pull->client, workspace, synced, &first));
+    if (!oid_equal(&first, &pull->same_work))
+        return 0;
+    findings_add(pull->export.gate.findings, FINDING_NOTE, "",
+                 "only the comments are new there, so the files stay as they are");
+    if (pull->request->dry_run)
+        return 1;
+    TRY(view_link(pull->export.now, LINK_SYNCED, &pull->job.files));
+    TRY(take_comments(pull, workspace));
+    TRY(view_live(pull->client, workspace->name, &live));
+    TRY(synced_record(live, pull->job.files, &pull->job.ws_commit));
+    TRY(client_sync(pull->client));
+    return 1;
+}
+
 /* 1 if the workspace that is there is to follow the workspace commit. */
 static int begin_existing(struct pull *pull, struct transfer_result *out)
 {
@@ -151,12 +204,20 @@ static int begin_existing(struct pull *pull, struct transfer_result *out)
     if (request->force)
         return 1;
     out->up_to_date = ours || oid_equal(&synced.ws_commit, &out->ws_commit);
-    if (!out->up_to_date && synced.worked)
+    if (out->up_to_date)
+        return 0;
+    int r = oid_set(&synced.ws_commit) ? fetch_ws_commit(pull) : 0;
+    if (r < 0 && !synced.worked)
+        return cannot_pull(out, r);
+    int taken = pull->fetched ? take_comments_alone(pull, &synced.ws_commit) : 0;
+    if (taken)
+        return MIN(taken, 0);
+    if (synced.worked)
         findings_add(&out->findings, FINDING_REFUSED, "",
                      "'%s' has work here that was not pushed; pull into a new workspace with --as "
                      "and 'wsfs merge --into' that, or replace it with --force",
                      request->name);
-    return !out->up_to_date && !synced.worked;
+    return !synced.worked;
 }
 
 static int lend_objects(struct pull *pull, struct repo_pair *pair,
@@ -232,18 +293,6 @@ static int annotate(void *context, struct view *workspace)
     return synced_record(workspace, pull->job.files, &pull->job.ws_commit);
 }
 
-static int take_comments(struct pull *pull, const struct workspace *workspace)
-{
-    struct commented of = { pull->client, pull->request->checkout, workspace };
-    int left_out = comments_join(&of, pull->job.files, &pull->comments);
-    TRY(left_out);
-    if (left_out)
-        findings_add(pull->export.gate.findings, FINDING_NOTE, "",
-                     "%d of its comments and replies are over the limits, and were left out",
-                     left_out);
-    return comments_note_synced(&of, &pull->comments);
-}
-
 static int make_workspace(struct pull *pull)
 {
     AUTO(strings) struct strings names = { 0 };
@@ -294,7 +343,7 @@ int transfer_pull(struct client *client, const struct transfer_request *request,
         return wanted;
     int r = unpack(&pull);
     if (r < 0)
-        return fail(r, "cannot pull %s from %s: %s", out->ref, out->remote, error_text(r));
+        return cannot_pull(out, r);
     if (request->dry_run || findings_block(&out->findings))
         return 0;
     return request->workspace ? revise_workspace(&pull) : make_workspace(&pull);

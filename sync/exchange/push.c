@@ -19,6 +19,7 @@ struct push {
     struct tree_edits files; /* of the workspace commit */
     struct commented commented;
     struct comments comments;
+    struct oid same_work; /* if only the comments have changed */
 };
 
 static void push_drop(struct push *push)
@@ -125,6 +126,11 @@ static int enclose_comments(struct push *push)
     TRY(comments_read(&push->commented, push->export.now, true, &push->comments));
     if (!push->comments.count)
         return 0;
+    if (oid_set(&push->same_work)) {
+        AUTO(buf) struct buf line = { 0 };
+        revs_add(&line, &push->same_work, false);
+        TRY(enclose(push, WS_COMMIT_SAME_WORK, &line));
+    }
     TRY(remote_comments_encode(&push->comments, &text));
     return enclose(push, WS_COMMIT_COMMENTS, &text);
 }
@@ -183,7 +189,11 @@ static int should_send(struct push *push, struct transfer_result *out)
     if (oid_equal(&there, &synced.ws_commit)) {
         int commented = comments_differ_from_synced(&push->commented);
         TRY(commented);
-        out->up_to_date = !synced.worked && !synced.base_moved && !commented;
+        bool same_work = !synced.worked && !synced.base_moved;
+        if (same_work)
+            TRY(synced_first_with_work(push->commented.client, push->request->workspace, &there,
+                                       &push->same_work));
+        out->up_to_date = same_work && !commented;
         out->ws_commit = there;
         return !out->up_to_date;
     }
@@ -232,6 +242,7 @@ int transfer_push(struct client *client, const struct transfer_request *request,
     if (request->dry_run || findings_block(&out->findings))
         return 0;
     TRY(synced_will_push(export, &out->ws_commit));
+    TRY(synced_note_same_work(client, request->workspace, &out->ws_commit, &push.same_work));
     int r = remote_push(&push.remote, out->ref, &out->ws_commit);
     if (r < 0)
         return r == -ESTALE ? refuse_newer(&push) : r;

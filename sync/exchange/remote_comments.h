@@ -5,7 +5,7 @@
 #include "sync/review/comments.h"
 
 enum {
-    REMOTE_COMMENTS_MAX = 64 << 20,
+    REMOTE_COMMENTS_MAX = 32 << 20,
 };
 
 int remote_comments_encode(const struct comments *list, struct buf *out);

@@ -6,6 +6,7 @@
 #define WS_COMMIT_MANIFEST "manifest"
 #define WS_COMMIT_STEPS "steps.json"
 #define WS_COMMIT_COMMENTS "comments.json"   /* absent if there are none */
+#define WS_COMMIT_SAME_WORK "same-work"      /* see synced_first_with_work */
 #define WS_COMMIT_LFS "lfs/%s"               /* by SHA-256 */
 #define WS_COMMIT_PACK "submodules/%zu.pack" /* by place in the manifest */
 

@@ -12,7 +12,7 @@ wsfs help >"$T/overview"
 # has FILE TEXT
 has() { grep -qF -e "$2" "$T/$1" || fail "the $1 lacks '$2'"; }
 
-same "approve comment comments diff doctor fork fsck gc help hook kill list log mcp merge path pull push restore \
+same "approve comment comments diff doctor fork fsck gc help hook kill list log mcp merge path publish pull push restore \
 review rm run secrets snapshot stop try undo update" \
 	"$(jq -r '.[].name' "$T/commands" | sort | xargs)" "the commands"
 

@@ -18,7 +18,9 @@ L=$(laptop pull a)
 ID=$(laptop comment a src/a.txt:20 digits)
 same true "$(laptop push a --json | jq .pushed)" "a push of a comment alone"
 same true "$(laptop push a --json | jq .up_to_date)" "the next push"
+steps=$(wsfs log a --json)
 wsfs pull a
+same "$steps" "$(wsfs log a --json)" "the log after a pull of a comment alone"
 same true "$(wsfs push a --json | jq .up_to_date)" "a push after a pull"
 sed -i 1i0 "$W/src/a.txt"
 wsfs run a -- wsfs comments --reply "$ID" fixed
@@ -37,6 +39,28 @@ laptop comments --resolve "$ID"
 laptop push a
 wsfs pull a
 same "ignored odd" "$(wsfs comments a --json | jq -r '.[].text' | xargs)" "after a resolution elsewhere"
+
+# The agent works on while the comments are written.
+wsfs comment a README:1 "on the server"
+wsfs push a
+laptop pull a
+sed -i 1iunpushed "$W/README"
+for text in first second; do
+	laptop comment a README:2 $text
+	laptop push a
+done
+exits 0 wsfs pull a
+same "README:3 second " "$(wsfs comments a --json | jq '[.[-1]]' | summary)" "a comment on work that has gone on"
+same unpushed "$(head -n1 "$W/README")" "the work"
+exits 0 wsfs push a
+laptop pull a
+echo theirs >>"$L/README"
+laptop push a
+laptop comment a third
+laptop push a
+echo ours >>"$W/README"
+exits 1 wsfs pull a
+exits 1 wsfs push a
 
 # forge FILTER: the remote's comments, changed by jq.
 good=$(git -C "$T/remote" rev-parse refs/wsfs/a)
