@@ -17,7 +17,7 @@ enum {
 /* What one question is about: the pieces from `first` to `last`. */
 struct topic {
     size_t first, last;
-    enum verdict verdict;
+    enum review_verdict verdict;
 };
 
 struct tally {
@@ -314,13 +314,13 @@ static int move_on(struct picker *picker)
     return picker->done ? 0 : go_to(picker, next);
 }
 
-static int settle(struct picker *picker, struct topic *topic, struct decision decision)
+static int settle(struct picker *picker, struct topic *topic, struct review_decision decision)
 {
     topic->verdict = decision.verdict;
     return review_decide(picker->review, &picker->file, topic->first, topic->last, &decision);
 }
 
-static int settle_later(struct picker *picker, struct decision decision)
+static int settle_later(struct picker *picker, struct review_decision decision)
 {
     for (size_t i = picker->at; i < picker->topics.count; i++)
         if (is_pending(picker, &picker->topics.items[i]))
@@ -331,7 +331,8 @@ static int settle_later(struct picker *picker, struct decision decision)
 static int key_decide(struct picker *picker, const char *answer)
 {
     int key = tolower((unsigned char)*answer);
-    struct decision decision = { key == 'y' || key == 'a' ? TAKEN : REJECTED, picker->file.held };
+    struct review_decision decision = { key == 'y' || key == 'a' ? TAKEN : REJECTED,
+                                        picker->file.held };
     TRY(settle(picker, current(picker), decision));
     TRY(key == 'a' || key == 'd' ? settle_later(picker, decision) : 0);
     return move_on(picker);
@@ -343,7 +344,7 @@ static int key_end(struct picker *picker, const char *answer)
     picker->tour->mode = *answer == 'l' ? LEAVING : *answer == 'm' ? ACCEPTING : QUITTING;
     if (*answer != 'm')
         return 0;
-    struct decision decision = { TAKEN, picker->file.held };
+    struct review_decision decision = { TAKEN, picker->file.held };
     TRY(current(picker)->verdict == UNDECIDED ? settle(picker, current(picker), decision) : 0);
     return settle_later(picker, decision);
 }
@@ -443,7 +444,7 @@ static int key_split(struct picker *picker, UNUSED const char *answer)
     size_t more = whole.last - whole.first, after = picker->topics.count - picker->at - 1;
     if (!more)
         return complain(picker, "This hunk cannot be split; e edits it.");
-    TRY(settle(picker, current(picker), (struct decision){ UNDECIDED }));
+    TRY(settle(picker, current(picker), (struct review_decision){ UNDECIDED }));
     for (size_t i = 0; i < more; i++)
         VEC_PUSH(&picker->topics, whole);
     memmove(current(picker) + 1 + more, current(picker) + 1, after * sizeof whole);
@@ -472,9 +473,9 @@ static int key_edit(struct picker *picker, UNUSED const char *answer)
                      r ? error_text(r) : "");
         return 0;
     }
-    TRY(settle(
-        picker, current(picker),
-        (struct decision){ TAKEN, picker->file.held, &lines, start, start + hunk.old_count }));
+    TRY(settle(picker, current(picker),
+               (struct review_decision){ TAKEN, picker->file.held, &lines, start,
+                                         start + hunk.old_count }));
     return move_on(picker);
 }
 
@@ -506,7 +507,6 @@ static const struct key {
     char letter;
     int (*act)(struct picker *picker, const char *answer);
     const char *help;
-    bool exact; /* no word that begins with the letter will do: "maybe" must not merge the rest */
 } keys[] = {
     { 'y', key_decide, "merge this hunk" },
     { 'n', key_decide, "reject this hunk; it will not be offered again" },
@@ -522,20 +522,23 @@ static const struct key {
     { 's', key_split, "split this hunk into smaller ones" },
     { 'e', key_edit, "edit this hunk, and merge the result" },
     { 'p', key_print, "print this hunk again" },
-    { 'c', key_comment, "comment on this hunk, for the agent", true },
-    { 'b', key_back, "go back to the file before", true },
-    { 'm', key_end, "merge this hunk and all the later ones, in every file", true },
-    { 'l', key_end, "leave, merge nothing, and keep the answers for the next review", true },
-    { 'u', key_resume, "take up the answers that are kept from an earlier review", true },
+    { 'c', key_comment, "comment on this hunk, for the agent" },
+    { 'b', key_back, "go back to the file before" },
+    { 'm', key_end, "merge this hunk and all the later ones, in every file" },
+    { 'l', key_end, "leave, merge nothing, and keep the answers for the next review" },
+    { 'u', key_resume, "take up the answers that are kept from an earlier review" },
 };
 
+/* Any word that begins with one of git's keys will do, in either case. The others must stand alone:
+ * "maybe" must not merge the rest. */
 static const struct key *find_key(const char *answer)
 {
     for (int pass = 0; pass < 2; pass++)
         for (const struct key *key = keys; key < keys + COUNT(keys); key++) {
             bool is_word = answer[1] && (answer[1] != ' ' || key->letter != 'c');
-            if (key->exact ? key->letter == *answer && !is_word
-                           : key->letter == (pass ? tolower((unsigned char)*answer) : *answer))
+            if (strchr("cbmlu", key->letter)
+                    ? key->letter == *answer && !is_word
+                    : key->letter == (pass ? tolower((unsigned char)*answer) : *answer))
                 return key;
         }
     return NULL;
@@ -604,7 +607,7 @@ static int visit(struct tour *tour)
         picker.at = 0;
     /* A held file that was not shown gets a question of its own before the merge. */
     if (tour->mode == ACCEPTING)
-        TRY(settle_later(&picker, (struct decision){ TAKEN }));
+        TRY(settle_later(&picker, (struct review_decision){ TAKEN }));
     else if (tour->mode == ASKING && picker.at < picker.topics.count)
         TRY(converse(&picker));
     tour->tallies[index] = (struct tally){ 0 };
@@ -614,7 +617,7 @@ static int visit(struct tour *tour)
     return 0;
 }
 
-static size_t total(const struct tour *tour, enum verdict verdict)
+static size_t total(const struct tour *tour, enum review_verdict verdict)
 {
     size_t count = 0;
     for (size_t i = 0; i < tour->review->selection.set.count; i++)

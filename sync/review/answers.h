@@ -6,14 +6,14 @@
 #include "sync/review/record.h"
 
 /* The numbers are stored. */
-enum verdict {
+enum review_verdict {
     UNDECIDED,
     TAKEN,
     REJECTED,
 };
 
 struct answer {
-    enum verdict verdict;
+    enum review_verdict verdict;
     bool continues;  /* it was given together with that of the piece before */
     bool edited;     /* it holds only with the edit in the first of those pieces */
     bool approves;   /* its file, if that is held; this is never stored */

@@ -204,7 +204,7 @@ void review_note_shown(struct review *review, const struct review_file *file, si
 }
 
 int review_decide(struct review *review, struct review_file *file, size_t first, size_t last,
-                  const struct decision *decision)
+                  const struct review_decision *decision)
 {
     const struct buf *edit = decision->edit;
     const struct secret_known *secrets;
@@ -258,7 +258,7 @@ static bool note_rejections(const struct review_file *file, struct rejections *r
 {
     const struct pieces *pieces = &file->pieces;
     bool changed = false;
-    for (enum verdict verdict = TAKEN; verdict <= REJECTED; verdict++)
+    for (enum review_verdict verdict = TAKEN; verdict <= REJECTED; verdict++)
         for (size_t i = 0; i < pieces->count; i++) {
             if (file->states[i].verdict != verdict ||
                 rejections_has(rejections, pieces, &pieces->items[i]) == (verdict == REJECTED))

@@ -49,7 +49,7 @@ void review_drop(struct review *review);
 void review_resume(struct review *review);
 
 struct piece_state {
-    enum verdict verdict;
+    enum review_verdict verdict;
     bool continues;   /* it was decided together with the piece before */
     bool approves;    /* as given to review_decide */
     bool passed_over; /* it was rejected in an earlier review, and is not offered */
@@ -75,8 +75,8 @@ bool review_finding_concerns(const struct path_finding *finding, const struct de
 void review_note_shown(struct review *review, const struct review_file *file, size_t first,
                        size_t last);
 
-struct decision {
-    enum verdict verdict;
+struct review_decision {
+    enum review_verdict verdict;
     bool approves; /* the person knows why the file is held, and takes it all the same */
     /* If set, what to merge in place of the old lines from `edit_first` to `edit_end`. */
     const struct buf *edit;
@@ -84,7 +84,7 @@ struct decision {
 };
 
 int review_decide(struct review *review, struct review_file *file, size_t first, size_t last,
-                  const struct decision *decision);
+                  const struct review_decision *decision);
 /* Their lines in the workspace, or else their file. The path is borrowed. */
 struct place review_place(const struct review_file *file, size_t first, size_t last);
 

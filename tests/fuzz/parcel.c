@@ -1,4 +1,5 @@
-/* The two files of a pulled workspace that wsfs parses itself. */
+/* The files of a pulled workspace that wsfs parses itself. */
+#include "sync/exchange/remote_comments.h"
 #include "sync/exchange/ws_commit.h"
 #include "sync/log/remote_steps.h"
 #include "tests/fuzz/fuzz.h"
@@ -25,11 +26,22 @@ static void try_steps(const struct buf *bytes)
         abort();
 }
 
+static void try_comments(const struct buf *bytes)
+{
+    AUTO(comments) struct comments once = { 0 }, twice = { 0 };
+    AUTO(buf) struct buf encoded = { 0 };
+    if (remote_comments_decode(bytes, &once) == 0 &&
+        (remote_comments_encode(&once, &encoded) < 0 ||
+         remote_comments_decode(&encoded, &twice) < 0 || once.count != twice.count))
+        abort();
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     AUTO(buf) struct buf bytes = { 0 };
     buf_add(&bytes, data, size);
     try_manifest(&bytes);
     try_steps(&bytes);
+    try_comments(&bytes);
     return 0;
 }
