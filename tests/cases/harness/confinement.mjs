@@ -24,7 +24,8 @@ const calls = [
   ["run", { workspace, command: "true" }],
   ["restore", { workspace, point: "base" }],
   ["diff", { other: workspace }],
-  ...["search", "snapshot", "diff", "log"].map((tool) => [tool, { workspace }]),
+  ["reply", { workspace, id: "5f3a09c1", text: "x" }],
+  ...["search", "snapshot", "diff", "log", "comments"].map((tool) => [tool, { workspace }]),
 ];
 for (const [tool, args] of calls) await agent.refused(tool, args, /no workspace 'other' among/);
 await agent.refused("diff", { other: "--all" }, /name/);
@@ -40,8 +41,8 @@ await free.ok("fork", { name: "thawed", from: "frozen" });
 await free.refused("write_file", { workspace: "thawed", path: "README", content: "" }, /read-only/);
 
 const reader = await connect("--read-only");
-assert.deepEqual(await reader.tools(), ["list", "read_file", "search", "diff", "log"]);
+assert.deepEqual(await reader.tools(), ["list", "read_file", "search", "diff", "log", "comments"]);
 assert.equal(await reader.ok("read_file", { workspace, path: "README" }), "hello\n");
-for (const tool of ["fork", "write_file", "edit_file", "run", "snapshot", "restore"])
+for (const tool of ["fork", "write_file", "edit_file", "run", "snapshot", "restore", "reply"])
   await assert.rejects(reader.call(tool, { workspace }), /Unknown tool/);
 await Promise.all([agent.close(), free.close(), reader.close()]);

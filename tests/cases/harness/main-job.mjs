@@ -5,7 +5,7 @@ const [agent, other] = [await connect(), await connect()];
 const workspace = "fix";
 assert.deepEqual(await agent.tools(), [
   ...["fork", "list", "read_file", "write_file", "edit_file", "search"],
-  ...["run", "snapshot", "restore", "diff", "log"],
+  ...["run", "snapshot", "restore", "diff", "log", "comments", "reply"],
 ]);
 
 await agent.ok("fork", { name: workspace });
