@@ -3,6 +3,7 @@ sources += files('beneath.c', 'clip.c', 'id_scan.c', 'params.c', 'rpc.c')
 commands += files(
   'background.c',
   'commands.c',
+  'comments.c',
   'complete.c',
   'files.c',
   'fork.c',

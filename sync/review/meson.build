@@ -1,1 +1,13 @@
-sources += files('blame.c', 'pieces.c', 'rejections.c', 'trimmed.c')
+sources += files(
+  'answers.c',
+  'blame.c',
+  'comment_text.c',
+  'comments.c',
+  'pieces.c',
+  'place.c',
+  'record.c',
+  'rejections.c',
+  'review.c',
+  'since.c',
+  'trimmed.c',
+)

@@ -1,4 +1,5 @@
 /* Claude Code */
+#include "cli/setup/profiles/mark_hooks.h"
 #include "cli/setup/profiles/own_setup.h"
 #include "cli/setup/user_files.h"
 #include "util/text.h"
@@ -112,6 +113,10 @@ static void put_settings(const struct agent *agent, struct own_setup *own)
     json_object_del(settings, "apiKeyHelper");
     json_object_del(settings, "forceLoginMethod");
     json_object_del(settings, "forceLoginOrgUUID");
+    for (const char *const *event =
+             ARGV("UserPromptSubmit", "PreToolUse", "PostToolUse", "PostToolUseFailure", "Stop");
+         *event; event++)
+        mark_hooks_add(settings, *event);
     own_setup_put_json(own, HOME_KEYS, SETTINGS, settings);
 }
 

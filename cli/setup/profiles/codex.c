@@ -1,11 +1,16 @@
 /* Codex */
+#include <nettle/sha2.h>
+
+#include "cli/setup/profiles/mark_hooks.h"
 #include "cli/setup/profiles/own_setup.h"
 #include "cli/setup/settings_text.h"
+#include "cli/setup/user_files.h"
 #include "util/encode.h"
 #include "util/text.h"
 
 #define SETTINGS ".codex/config.toml"
 #define LOGIN ".codex/auth.json"
+#define HOOKS ".codex/hooks.json"
 #define ACCOUNT_CLAIM "https://api.openai.com/auth"
 /* For the model provider that the user's settings define and choose. */
 #define PROVIDER_KEY "WSFS_CODEX_KEY"
@@ -76,6 +81,48 @@ static void replace_of_provider(struct buf *toml, const char *provider, const ch
         settings_text_replace(SETTINGS, toml, field, value);
 }
 
+/* Codex runs a hook only once its settings have this digest of it. */
+static void trust_hook(const char *file, const char *event, int group, struct buf *toml)
+{
+    AUTO(mem)
+    char *identity = xformat(
+        "{\"event_name\":\"%s\",\"hooks\":[{\"async\":false,\"command\":\"" MARK_HOOK_COMMAND
+        "\",\"timeout\":600,\"type\":\"command\"}]}",
+        event);
+    struct sha256_ctx hash;
+    uint8_t digest[SHA256_DIGEST_SIZE];
+    sha256_init(&hash);
+    sha256_update(&hash, strlen(identity), (const uint8_t *)identity);
+    sha256_digest(&hash, sizeof digest, digest);
+    AUTO(mem)
+    char *name = xformat("%s:%s:%d:0", file, event, group),
+         *key = settings_text_quote(name);
+    /* The user may once have had a hook in that place. */
+    char *stale = strstr(buf_text(toml), key);
+    if (stale)
+        stale[1] = '-';
+    buf_printf(toml, "\n[hooks.state.%s]\ntrusted_hash = \"sha256:", key);
+    text_hex(toml, digest, sizeof digest);
+    buf_puts(toml, "\"\n");
+}
+
+static void put_hooks(const struct agent *agent, struct own_setup *own, struct buf *toml)
+{
+    static const char *const events[][2] = { { "UserPromptSubmit", "user_prompt_submit" },
+                                             { "PreToolUse", "pre_tool_use" },
+                                             { "PostToolUse", "post_tool_use" },
+                                             { "Stop", "stop" } };
+    AUTO(json) json_t *hooks = own_setup_read_json(own, agent, HOOKS, NULL);
+    AUTO(mem) char *place = user_file_place(HOOKS, &own->setup->env);
+    AUTO(mem) char *file = path_join(layout_home(&own->setup->layout), place);
+    for (size_t i = 0; i < COUNT(events); i++) {
+        int group = mark_hooks_add(hooks, events[i][0]);
+        if (group >= 0)
+            trust_hook(file, events[i][1], group, toml);
+    }
+    own_setup_put_json(own, HOME_TEXT, HOOKS, hooks);
+}
+
 static void put_settings(const struct agent *agent, struct own_setup *own)
 {
     AUTO(buf) struct buf toml = { 0 };
@@ -104,6 +151,7 @@ static void put_settings(const struct agent *agent, struct own_setup *own)
     AUTO(mem) char *level = settings_text_quote(trust ?: "trusted");
     settings_text_remove(&toml, "projects");
     buf_printf(&toml, "\n[projects.%s]\ntrust_level = %s\n", project, level);
+    put_hooks(agent, own, &toml);
     own_setup_put(own, HOME_TEXT, SETTINGS, toml.data);
 }
 

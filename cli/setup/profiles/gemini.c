@@ -1,4 +1,5 @@
 /* Gemini CLI */
+#include "cli/setup/profiles/mark_hooks.h"
 #include "cli/setup/profiles/own_setup.h"
 #include "cli/setup/settings_text.h"
 
@@ -20,9 +21,18 @@ static void furnish(const struct agent *agent, struct own_setup *own)
 {
     AUTO(buf) struct buf text = { 0 };
     if (!own_setup_read(own, agent, SETTINGS, &text))
-        return;
+        buf_puts(&text, "{}");
     settings_text_replace(SETTINGS, &text, "security.auth.selectedType", "gemini-api-key");
-    own_setup_put(own, HOME_TEXT, SETTINGS, buf_text(&text));
+    /* Settings with comments in them stay as they are. */
+    AUTO(json) json_t *settings = json_loadb(buf_text(&text), text.len, 0, NULL);
+    if (!json_is_object(settings)) {
+        own_setup_put(own, HOME_TEXT, SETTINGS, buf_text(&text));
+        return;
+    }
+    for (const char *const *event = ARGV("BeforeAgent", "BeforeTool", "AfterTool", "AfterAgent");
+         *event; event++)
+        mark_hooks_add(settings, *event);
+    own_setup_put_json(own, HOME_KEYS, SETTINGS, settings);
 }
 
 const struct agent_program gemini_program = { "gemini", read_keys, NULL, furnish };

@@ -6,6 +6,7 @@ commands += files(
   'codex.c',
   'copies.c',
   'gemini.c',
+  'mark_hooks.c',
   'opencode.c',
   'own_setup.c',
   'profiles.c',
