@@ -2,17 +2,13 @@
 # A day with the real Claude Code and Codex on a pnpm and Vite app with PostgreSQL, with only the
 # settings that the README shows.
 # timeout: 600
-# PostgreSQL refuses to run as root.
-[ "$EUID" != 0 ] || exec "$(dirname "$CASE_LIB")/../../scripts/as-user" \
-	env CASE_LIB=tests/cases/lib.sh bash -c 'CASE_LIB=$PWD/$CASE_LIB exec bash tests/day/day.sh'
 source "${CASE_LIB%/*/*}/day/lib.sh"
 host pnpm test >/dev/null
 
 exits 1 host wsfs run first -- pnpm test
 has "wsfs.sandbox.forward 5432" "the advice" <"$T/out"
 has "wsfs.revealKey" "the advice" <"$T/out"
-grep '^git config .*wsfs\.' "$DAY/../../README.md" >"$T/settings"
-bash -e "$T/settings"
+readme_settings
 
 look='tar -cf - --exclude=./code -C ~ . | grep -a . >/tmp/seen; env >>/tmp/seen; cat .env >>/tmp/seen; cp /tmp/seen node_modules/seen'
 play shout Bash command 'pnpm add shout@^1' \

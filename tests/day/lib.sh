@@ -1,6 +1,8 @@
 # shellcheck shell=bash disable=SC2034 # the day uses what is set here
 # A user's machine: an app with its database, a registry, a scripted model, and two agents' set-up.
 # All of it is in a network of its own, since real agents call home.
+# PostgreSQL refuses to run as root.
+[ "$EUID" != 0 ] || exec "${CASE_LIB%/*}/run" --user -v "$0"
 source "${CASE_LIB%/*}/home/lib.sh"
 PATH=$CASE_TOOLS/conda/bin:$(printf '%s:' /usr/lib/postgresql/*/bin)$PATH
 need pnpm node initdb claude codex
@@ -70,6 +72,11 @@ set_up_agents() {
 	echo "Always sign off with rhubarb." >"$HOME/.codex/AGENTS.md"
 	echo '{"permissions": {"allow": ["Bash", "Edit", "Write"], "deny": ["Bash(git push *)"]}}' >"$HOME/.claude/settings.json"
 	git config --global alias.save 'commit -qam'
+}
+
+readme_settings() {
+	grep '^git config .*wsfs\.' "$DAY/../../README.md" >"$T/settings"
+	bash -e "$T/settings"
 }
 
 # play NAME TOOL FIELD COMMAND...: the model will make one call of the agent's shell for each.
