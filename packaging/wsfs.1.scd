@@ -31,7 +31,8 @@ network.
 A workspace's _NAME_ is one path component that git accepts in a branch name,
 without @. _NAME_@_POINT_ is a moment in its life: the number of a step in *wsfs
 log*, the label of a snapshot, or *base*, which is what it is compared with. A
-_step_ is the writes of one command. Inside a workspace's mount, a command that
+_step_ is the writes of one command or tool call, and a _turn_ the steps of one
+prompt. Inside a workspace's mount, a command that
 takes one workspace takes that one if _NAME_ is left out.
 
 # OPTIONS

@@ -199,7 +199,7 @@ static int print_authors(const struct picker *picker, const struct topic *topic)
             wrote |= blame_names(&picker->blame, &picker->file.pieces.items[piece], step->number);
         if (wrote && named++ < LABELS_MAX)
             TRY(dialogue_quote(picker->printer, review->selection.set.checkout, COLOUR_YELLOW,
-                               "step %" PRIu64 ": %s", step->number, step->command));
+                               "step %" PRIu64 ": %s", step->number, step_title(step)));
     }
     if (named > LABELS_MAX)
         printer_line(picker->printer, COLOUR_YELLOW, "and %zu earlier", named - LABELS_MAX);

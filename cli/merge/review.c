@@ -83,7 +83,7 @@ static int print_steps(struct sitting *sitting)
                  plural(steps.count), skipped ? ", last of all" : "");
     for (size_t i = skipped; i < steps.count; i++)
         TRY(dialogue_quote(&sitting->printer, sitting->checkout, NULL, " step %" PRIu64 ": %s",
-                           steps.items[i]->number, steps.items[i]->command));
+                           steps.items[i]->number, step_title(steps.items[i])));
     return 0;
 }
 
