@@ -96,10 +96,10 @@ void lineage_read(pid_t thread, bool whole, struct lineage *out)
     }
 }
 
-const struct caller *lineage_command(const struct lineage *lineage)
+const struct caller *lineage_command(const struct lineage *lineage, size_t most)
 {
     const struct caller *writer = lineage->items, *command = writer;
-    for (size_t i = 0; i < lineage->count; i++) {
+    for (size_t i = 0; i < MIN(lineage->count, most); i++) {
         const struct caller *caller = &lineage->items[i];
         /* An orphan's parent is the first process, which in a container shares its group. */
         if (caller->group != writer->group || caller->pid == 1)

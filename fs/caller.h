@@ -27,8 +27,8 @@ struct lineage {
 /* Stops at the leader of the thread's process group, unless `whole`. Empty if it has gone. */
 void lineage_read(pid_t thread, bool whole, struct lineage *out);
 /* Going down from the group's leader, the first process that is no shell and no wrapper; if there
- * is none, the writer. The lineage must not be empty. */
-const struct caller *lineage_command(const struct lineage *lineage);
+ * is none, the writer. It looks at the `most` nearest, and the lineage must not be empty. */
+const struct caller *lineage_command(const struct lineage *lineage, size_t most);
 
 /* Whether the thread's program is still the one named. Never waits. */
 bool caller_is_still(pid_t thread, const char *name);

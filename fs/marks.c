@@ -24,19 +24,20 @@ static char *letters_of(const char *text, size_t most)
     return xstrdup(buf_text(&kept));
 }
 
-/* Outside a sandbox a run is the shells above the caller and the programs that work in the mount,
- * as far as the shell of a terminal. */
+/* A hook speaks for its agent alone, which another may have started. Otherwise, outside a sandbox,
+ * a run is the shells above the caller and the programs that work in the mount, as far as the shell
+ * of a terminal. */
 static size_t count_run(const struct lineage *all, pid_t sandbox, const char *mount, bool from_hook)
 {
     for (size_t i = 1; i < all->count; i++) {
         const struct caller *ancestor = &all->items[i];
-        if (sandbox ? ancestor->pid == sandbox : ancestor->leads_terminal)
-            return i + 1;
-        if (sandbox || (ancestor->is_shell && ancestor->pid != 1))
-            continue;
-        if (i > 1 && (ancestor->pid == 1 || (!from_hook && !caller_works_in(ancestor, mount))))
+        if (!sandbox && i > 1 && ancestor->pid == 1)
             return i;
-        from_hook = false;
+        if ((sandbox ? ancestor->pid == sandbox : ancestor->leads_terminal) ||
+            (from_hook && !ancestor->is_shell))
+            return i + 1;
+        if (!sandbox && i > 1 && !ancestor->is_shell && !caller_works_in(ancestor, mount))
+            return i;
     }
     return all->count;
 }
@@ -75,7 +76,7 @@ void open_mark_free(struct open_mark *mark)
 
 DEFINE_LIST_DROP(open_marks, mark, open_mark_free(*mark))
 
-static bool has(const struct lineage *lineage, const struct caller *process)
+static bool has_ancestor(const struct lineage *lineage, const struct caller *process)
 {
     for (size_t i = 1; i < lineage->count; i++)
         if (lineage->items[i].pid == process->pid && lineage->items[i].started == process->started)
@@ -97,7 +98,7 @@ static bool is_ended(const struct open_mark *mark, enum mark_kind kind, const st
     const struct caller *owner = owner_of(mark);
     if (!owner || by->used - mark->used > IDLE_MAX * (mark->turn ? 24 : 1))
         return true;
-    if (!has(&by->scope, owner))
+    if (!has_ancestor(&by->scope, owner))
         return false;
     return kind == MARK_TURN || kind == MARK_END_TURN ||
            (!mark->turn &&
@@ -151,39 +152,60 @@ static bool is_younger(const struct caller *one, const struct caller *other)
     return one->started != other->started ? one->started > other->started : one->pid > other->pid;
 }
 
-/* How many generations the writer is below the mark's scope, or -1 if it is not covered. */
+/* How many generations the writer is below the mark's scope, or -1 if it lies elsewhere. */
 static int depth_below(const struct open_mark *mark, const struct lineage *writer)
 {
     for (size_t i = 0; i < writer->count; i++)
-        if (has(&mark->scope, &writer->items[i]))
-            return !i || is_younger(&writer->items[i - 1], mark->scope.items) ? (int)i : -1;
+        if (has_ancestor(&mark->scope, &writer->items[i]))
+            return (int)i;
     return -1;
 }
 
-/* How well the write suits what the call said that it would do. */
-static size_t fit(const struct open_mark *mark, size_t depth, const struct strings *commands,
-                  const struct target *target)
+static bool came_before(const struct open_mark *mark, const struct lineage *writer, int depth)
 {
-    enum {
-        LIKELY = 1,
-        NAMED = 2,
-        CERTAIN = 2 * HINT_MAX
-    };
-    if (mark->command) {
-        for (size_t i = 0; i < MIN(depth, commands->count); i++)
-            if (strstr(commands->items[i], mark->command))
-                return NAMED + strlen(mark->command);
-        return depth ? LIKELY : 0;
-    }
+    return depth && !is_younger(&writer->items[depth - 1], mark->scope.items);
+}
+
+/* How surely the target is the file that the call names, or 0. */
+static size_t names_target(const struct open_mark *mark, const struct target *target)
+{
     if (!mark->file)
         return 0;
     if (target->inode && (target->inode == mark->inode || target->inode == mark->made))
-        return CERTAIN;
+        return HINT_MAX + 1;
     /* An editor writes a file of a longer name, and renames it. */
-    if (target->name && strstr(target->name, mark->file) &&
-        (!mark->dir || mark->dir == target->dir))
-        return NAMED + strlen(mark->file);
-    return depth ? 0 : LIKELY;
+    return target->name && strstr(target->name, mark->file) &&
+                   (!mark->dir || mark->dir == target->dir)
+               ? strlen(mark->file)
+               : 0;
+}
+
+/* How well the write suits what the call said that it would do. The agent edits files itself, and
+ * runs commands in other processes. */
+static size_t fit(const struct open_mark *mark, size_t depth, const struct strings *commands,
+                  const struct target *target)
+{
+    if (!depth)
+        return mark->file ? 1 + names_target(mark, target) : 0;
+    for (size_t i = 0; mark->command && i < MIN(depth, commands->count); i++)
+        if (strstr(commands->items[i], mark->command))
+            return 2 + strlen(mark->command);
+    return mark->command || names_target(mark, target);
+}
+
+static uint64_t find_turn(const struct open_marks *marks, const struct lineage *writer,
+                          bool is_marked)
+{
+    uint64_t turn = 0;
+    int nearest = LINEAGE_MAX;
+    VEC_EACH (mark, marks) {
+        int depth = (*mark)->turn ? depth_below(*mark, writer) : -1;
+        if (depth >= 0 && depth <= nearest && (is_marked || !came_before(*mark, writer, depth))) {
+            turn = (*mark)->turn;
+            nearest = depth;
+        }
+    }
+    return turn;
 }
 
 struct marks_found marks_find(struct open_marks *marks, const struct lineage *writer,
@@ -191,19 +213,19 @@ struct marks_found marks_find(struct open_marks *marks, const struct lineage *wr
 {
     struct marks_found found = { 0 };
     int64_t now = clock_steady();
-    int nearest = LINEAGE_MAX, nearest_turn = LINEAGE_MAX;
+    int nearest = LINEAGE_MAX, lowest = LINEAGE_MAX;
     size_t best = 0;
     VEC_EACH (item, marks) {
         struct open_mark *mark = *item;
         int depth = depth_below(mark, writer);
-        if (depth >= 0 && mark->turn && depth <= nearest_turn) {
-            found.turn = mark->turn;
-            nearest_turn = depth;
-        }
+        lowest = depth < 0 ? lowest : MIN(lowest, depth);
         if (depth < 0 || depth > nearest || mark->turn || now - mark->used > IDLE_MAX)
             continue;
+        bool is_server = came_before(mark, writer, depth);
+        found.by_target |= mark->file && (is_server || marks_overlap(marks));
+        if (is_server && !names_target(mark, target))
+            continue;
         size_t score = fit(mark, depth, commands, target);
-        found.by_target = found.mark && !depth;
         if (depth < nearest || score >= best) {
             found.mark = mark;
             nearest = depth;
@@ -212,5 +234,7 @@ struct marks_found marks_find(struct open_marks *marks, const struct lineage *wr
     }
     if (found.mark)
         found.mark->used = now;
+    found.turn = find_turn(marks, writer, found.mark);
+    found.below = lowest % LINEAGE_MAX;
     return found;
 }

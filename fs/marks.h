@@ -1,8 +1,8 @@
 /* The marks and turns that are open in one workspace, and which of them a write falls under.
  *
  * A mark covers its caller's ancestors, up to the top of their run, and whatever those start after
- * it. So it leaves out another run, and a server that was started earlier. The caller has a lock.
- */
+ * it. So it leaves out another run, and a server that was started earlier, unless that writes the
+ * file that the call names. The caller has a lock. */
 #pragma once
 
 #include "client/mark.h"
@@ -53,6 +53,7 @@ struct marks_found {
     struct open_mark *mark; /* or NULL */
     uint64_t turn;          /* or 0 */
     bool by_target;         /* the writer's next write may fall under another */
+    size_t below;           /* how many of the writer's lineage lie below a mark's scope, or 0 */
 };
 
 struct marks_found marks_find(struct open_marks *marks, const struct lineage *writer,

@@ -325,12 +325,15 @@ static bool is_same(const struct command *command, const struct sighting *seen,
 }
 
 /* NULL if a step has to begin, and there is no label for it yet. */
-static struct step *assign(struct writers *writers, const struct sighting *seen)
+static struct step *assign(struct writers *writers, struct sighting *seen)
 {
     int64_t now = clock_steady();
     LOCKED(&writers->lock);
     struct marks_found found =
         marks_find(&writers->marks, &seen->lineage, &seen->commands, &seen->target);
+    /* What a marking agent starts is a command of its own, even in the agent's process group. */
+    if (seen->lineage.count && !seen->label.len)
+        seen->caller = *lineage_command(&seen->lineage, found.below ?: LINEAGE_MAX);
     struct known_thread known = { seen->thread, found.by_target ? now : now + TRUST,
                                   .claimed = find_claim(writers, &seen->lineage, found.mark) };
     if (!known.claimed) {
@@ -370,8 +373,6 @@ struct step *writers_step(struct writers *writers, pid_t thread, struct target t
         lineage_read(thread, needs_ancestors(writers, &overlap), &seen.lineage);
     if (overlap)
         marks_read_commands(&seen.lineage, &seen.commands);
-    if (seen.lineage.count)
-        seen.caller = *lineage_command(&seen.lineage);
     step = assign(writers, &seen);
     if (step)
         return step;

@@ -10,20 +10,9 @@ static bool has_match(const struct turn *turn, struct pathspec *pathspec)
     return !pathspec;
 }
 
-/* What all its steps come to. The caller frees only the list of operations. */
-static struct history_step as_one_step(const struct turn *turn)
-{
-    struct history_step whole = { .kind = "", .command = "" };
-    VEC_EACH (step, &turn->steps)
-        VEC_EACH (op, &(*step)->ops)
-            VEC_PUSH(&whole.ops, *op);
-    VEC_SORT(&whole.ops, step_op_order);
-    return whole;
-}
-
 static int print_text(const struct step_text *how, const struct turn *turn, struct printer *printer)
 {
-    struct history_step whole = as_one_step(turn);
+    struct history_step whole = step_join(turn->steps.items, turn->steps.count);
     AUTO(mem) UNUSED void *ops = whole.ops.items;
     TRY(step_text_turn(how, turn, printer));
     TRY(step_text_turn_steps(turn, printer));
@@ -33,7 +22,7 @@ static int print_text(const struct step_text *how, const struct turn *turn, stru
 static int add_json(const struct step_text *how, const struct turn *turn, struct printer *printer,
                     json_t *list)
 {
-    struct history_step whole = as_one_step(turn);
+    struct history_step whole = step_join(turn->steps.items, turn->steps.count);
     AUTO(mem) UNUSED void *ops = whole.ops.items;
     AUTO(step_summary) struct step_summary summary = { 0 };
     AUTO(json) json_t *steps = json_array();

@@ -109,7 +109,7 @@ static int load_caches(const struct cli *cli, struct setup *setup)
     bool usual = true;
     TRY(config_get_bool(&setup->config, SECTION "packageCaches", &usual));
     if (usual)
-        caches_add_usual(&setup->layout, &setup->defaults);
+        caches_add_usual(&setup->layout, &setup->defaults, &setup->warnings);
     caches_pin_pnpm_store(&setup->layout, cli->repo.worktree, usual, &setup->defaults);
     AUTO(strings) struct strings paths = { 0 };
     config_get_all(&setup->config, SECTION "cache", &paths);

@@ -12,6 +12,7 @@ struct sieve {
     struct secret_rules *rules;
     struct secret_key key;
     struct secret_known *known;
+    uint64_t values; /* a hash of those, whatever their order */
 };
 
 int sieve_new(const struct config *config, const struct secret_key *key,
@@ -19,6 +20,8 @@ int sieve_new(const struct config *config, const struct secret_key *key,
 {
     AUTO(sieve) struct sieve *sieve = xmalloc(sizeof *sieve);
     *sieve = (struct sieve){ secret_rules_new(), *key, secret_known_new(key, values) };
+    VEC_EACH (value, values)
+        sieve->values += XXH3_64bits(*value, strlen(*value));
     /* These are the names of variables. */
     TRY(secret_rules_configure(sieve->rules, SECRET_FROM_USER, "wsfs.revealkey",
                                "~/.codex/*.toml:*.env_http_headers.*"));
@@ -42,8 +45,9 @@ uint64_t sieve_stamp(const struct sieve *sieve)
 {
     AUTO(buf) struct buf encoded = { 0 };
     secret_rules_encode(sieve->rules, &encoded);
-    return XXH3_64bits_withSeed(encoded.data, encoded.len,
-                                XXH3_64bits(sieve->key.bytes, sizeof sieve->key.bytes));
+    return XXH3_64bits_withSeed(
+        encoded.data, encoded.len,
+        XXH3_64bits_withSeed(sieve->key.bytes, sizeof sieve->key.bytes, sieve->values));
 }
 
 /* A placeholder is as long as its value, so the masks of two names can be laid over each other. */

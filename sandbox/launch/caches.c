@@ -5,6 +5,7 @@
 
 #include "sandbox/launch/toolchains.h"
 #include "sync/model/pnpm.h"
+#include "util/error.h"
 #include "util/io.h"
 #include "util/text.h"
 
@@ -26,7 +27,7 @@ struct cache {
 /* Only content: tools keep logins in their settings, and write them to their logs. */
 static const struct cache caches[] = {
     { ".npm", "npm_config_cache", "_cacache" },
-    { ".npm", "npm_config_cache", "_npx", .secrets = "*/.npmrc" },
+    { ".npm", "NPM_CONFIG_CACHE", "_cacache" },
     { ".local/share/pnpm", "PNPM_HOME", "store", "v+([0-9])", "v*/tmp" },
     { ".cache/pnpm", .content = "@(metadata*|v+([0-9]))" },
     { ".cache/node/corepack", "COREPACK_HOME", .content = "@(v+([0-9])|lastKnownGood.json)" },
@@ -68,24 +69,28 @@ static char *find_root(const struct cache *cache, const char *usual)
     return xstrdup(usual);
 }
 
-static bool add(struct sandbox_layout *layout, const struct cache *cache, const char *source,
-                const char *path)
+static int add(struct sandbox_layout *layout, const struct cache *cache, const char *source,
+               const char *path)
 {
-    if (access(source, R_OK | X_OK) < 0 || layout_add_cache(layout, source, path) < 0)
-        return false;
+    TRY(layout_add_cache(layout, source, path));
     AUTO(strings) struct strings names = { 0 };
     if (cache->content)
         io_list(AT_FDCWD, source, &names);
     VEC_EACH (name, &names) {
         AUTO(mem) char *entry = path_join(source, *name);
         struct stat st;
-        if (fnmatch(cache->content, *name, FNM_EXTMATCH) != 0 && lstat(entry, &st) == 0 &&
-            !S_ISLNK(st.st_mode))
+        bool is_content = fnmatch(cache->content, *name, FNM_EXTMATCH) == 0;
+        bool is_link = lstat(entry, &st) == 0 && S_ISLNK(st.st_mode);
+        if (!is_content && !is_link)
             layout_hide(layout, entry);
+        /* A large part may have been moved to another disk. */
+        AUTO(mem) char *real = is_content && is_link ? realpath(entry, NULL) : NULL;
+        if (real)
+            layout_add_cache(layout, real, real);
     }
     if (cache->secrets)
         layout_hide_matches(layout, source, cache->secrets);
-    return true;
+    return 0;
 }
 
 static char *join_part(const char *root, const char *part)
@@ -96,14 +101,17 @@ static char *join_part(const char *root, const char *part)
 /* A cache keeps its path, which builds note. But a tool must be able to write beside it, so one in
  * a read-only share goes to the usual place. */
 static void add_row(struct sandbox_layout *layout, const struct cache *cache,
-                    struct strings *defaults)
+                    struct strings *defaults, struct strings *warnings)
 {
     AUTO(mem) char *usual = path_join(layout->host_home, cache->root);
     AUTO(mem) char *root = find_root(cache, usual), *source = join_part(root, cache->part);
     bool moved = cache->variable && !text_equal(root, usual) &&
                  !(cache->part && layout_shares(layout, root));
     AUTO(mem) char *path = join_part(moved ? root : usual, cache->part);
-    if (!add(layout, cache, source, path) || !moved)
+    int r = access(source, F_OK) < 0 ? fail_bare(ENOENT) : add(layout, cache, source, path);
+    if (r == -ENOTDIR || r == -EACCES)
+        strings_adopt(warnings, xformat("a cache is left out: %s", error_text(r)));
+    if (r < 0 || !moved)
         return;
     if (cache->part)
         layout_add_scratch(layout, root);
@@ -127,10 +135,11 @@ static char *find_noted_store(const char *worktree)
                : NULL;
 }
 
-void caches_add_usual(struct sandbox_layout *layout, struct strings *defaults)
+void caches_add_usual(struct sandbox_layout *layout, struct strings *defaults,
+                      struct strings *warnings)
 {
     for (size_t i = 0; layout->host_home && i < COUNT(caches); i++)
-        add_row(layout, &caches[i], defaults);
+        add_row(layout, &caches[i], defaults, warnings);
 }
 
 void caches_pin_pnpm_store(struct sandbox_layout *layout, const char *worktree, bool may_share,
@@ -144,7 +153,7 @@ void caches_pin_pnpm_store(struct sandbox_layout *layout, const char *worktree, 
         AUTO(mem) char *root = find_root(pnpm_store, usual);
         store = path_join(root, pnpm_store->part);
     }
-    if (!may_share || !add(layout, pnpm_store, store, store))
+    if (!may_share || add(layout, pnpm_store, store, store) < 0)
         layout_add_scratch(layout, store);
     strings_adopt(defaults, xformat("pnpm_config_store_dir=%s", store));
     /* Before pnpm 11. npm warns of a setting that it does not know, so not for every project. */

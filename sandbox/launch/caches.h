@@ -5,7 +5,8 @@
 
 /* Adds those that exist, after the shares. `defaults` gets the variables that lead tools to a cache
  * that is not at its usual place. */
-void caches_add_usual(struct sandbox_layout *layout, struct strings *defaults);
+void caches_add_usual(struct sandbox_layout *layout, struct strings *defaults,
+                      struct strings *warnings);
 /* Points pnpm at the store that the checkout's node_modules came from, which is empty unless it
  * `may_share`. pnpm would make a new one on the workspace's filesystem, and refuse node_modules. */
 void caches_pin_pnpm_store(struct sandbox_layout *layout, const char *worktree, bool may_share,

@@ -6,9 +6,10 @@
 
 static const char *const events[MARK_KINDS] = {
     [MARK_BEGIN] = "PreToolUse BeforeTool",
-    [MARK_END] = "PostToolUse PostToolUseFailure AfterTool",
+    /* Another hook can make the agent go on after a Stop, so its turn lasts until the next. */
+    [MARK_END] = "PostToolUse PostToolUseFailure AfterTool Stop AfterAgent",
     [MARK_TURN] = "UserPromptSubmit BeforeAgent",
-    [MARK_END_TURN] = "Stop AfterAgent",
+    [MARK_END_TURN] = "",
 };
 
 /* These write nothing themselves, and run beside calls that do. */

@@ -223,6 +223,8 @@ int layout_add_cache(struct sandbox_layout *layout, const char *source, const ch
     TRY(admit(layout, source, &real, &st));
     if (!S_ISDIR(st.st_mode))
         return fail(ENOTDIR, "cannot share %s: it is not a directory", source);
+    if (access(real.data, R_OK | X_OK) < 0)
+        return fail_cause(errno, "cannot share %s", source);
     VEC_EACH (dir, &layout->forbidden)
         if (path_within(*dir, real.data))
             return fail(EPERM, "cannot share %s: the sandbox must not see %s", source, *dir);

@@ -73,6 +73,9 @@ static const char *const secret_names[] = {
     "hosts.yml",
     "settings.xml",
     "gradle.properties",
+    "token",
+    "stored_tokens",
+    "_logs",
     ".gnupg",
     ".git",
 };
@@ -80,7 +83,8 @@ static const char *const secret_names[] = {
 static bool is_secret(const struct secret_rules *rules, const char *path, bool is_dir)
 {
     for (size_t i = 0; i < COUNT(secret_names); i++)
-        if (text_equal(path_name(path), secret_names[i]))
+        if (text_equal(path_name(path), secret_names[i]) &&
+            !(is_dir && text_equal(secret_names[i], "token")))
             return true;
     struct secret_match match = secret_rules_match(rules, path + 1, is_dir ? SECRET_DIRECTORY : 0);
     return match.action != SECRET_PASS && !match.sniff;

@@ -176,7 +176,7 @@ static int merge_normalised(struct checkout *checkout, const struct method *meth
 
 int content_merge(struct checkout *checkout, struct content *content)
 {
-    struct method method;
+    struct method method = { 0 };
     TRY(choose_method(checkout, content->path, &method));
     return merge_normalised(checkout, &method, content);
 }

@@ -115,6 +115,14 @@ static size_t first_write_from(const struct step_walk *walk, uint64_t row)
     return low;
 }
 
+void step_walk_join(struct step_walk *walk, const struct history_step *step, uint64_t into)
+{
+    size_t end = first_write_from(walk, step->ops.items[step->ops.count - 1].row + 1);
+    for (size_t at = first_write_from(walk, step->ops.items[0].row); at < end; at++)
+        if (walk->writes.items[at].step == step->number)
+            walk->writes.items[at].step = into;
+}
+
 int step_walk_views(struct step_walk *walk, const struct history_step *step, struct step_views *out)
 {
     uint64_t first_row = step->ops.items[0].row,

@@ -109,10 +109,16 @@ bool step_command_is_git(const char *command)
     return text_equal(path_name(program), "git");
 }
 
-int step_op_order(const void *one, const void *other)
+DEFINE_ORDER(by_row, struct history_op, row)
+
+struct history_step step_join(const struct history_step *const *steps, size_t count)
 {
-    const struct history_op *a = one, *b = other;
-    return (a->row > b->row) - (a->row < b->row);
+    struct history_step whole = { count ? steps[0]->number : 0, "", "" };
+    for (size_t i = 0; i < count; i++)
+        VEC_EACH (op, &steps[i]->ops)
+            VEC_PUSH(&whole.ops, *op);
+    VEC_SORT(&whole.ops, by_row);
+    return whole;
 }
 
 bool step_op_is_event(const struct history_op *op)

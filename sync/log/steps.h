@@ -43,6 +43,12 @@ DEFINE_DROP(step_walk, step_walk_free)
 int step_walk_views(struct step_walk *walk, const struct history_step *step,
                     struct step_views *out);
 
+/* Makes one step of several, with the first one's number. It borrows their texts: free only
+ * ops.items. */
+struct history_step step_join(const struct history_step *const *steps, size_t count);
+/* Has the walk take the step's writes for those of the step numbered `into`. */
+void step_walk_join(struct step_walk *walk, const struct history_step *step, uint64_t into);
+
 /* The text of a remark of this kind (client/mark.h), or NULL for any other operation. */
 const char *step_op_remark(const struct history_op *op, const char *kind);
 /* What to call it: a mark's text, the command inside a wrapper, or else its command line. */
@@ -56,8 +62,6 @@ void step_commands(const struct history_step *step, struct strings *out);
 const char *step_op_command(const struct history_op *op, const char *so_far);
 bool step_command_is_git(const char *command);
 
-/* For sorting operations by their rows. */
-int step_op_order(const void *one, const void *other);
 /* Whether the operation is a note, a remark, a refusal or a request. */
 bool step_op_is_event(const struct history_op *op);
 /* Whether it changed a file that has a name. */

@@ -205,15 +205,60 @@ static int undo_git(struct undo *undo, const struct history_step *step,
     return moved_since ? MIN(moved_since, 0) : gitstate_set(undo->result, views->before);
 }
 
+static void add_other_end(const char *path, const char *from, const char *to, struct strings *paths,
+                          struct map *seen)
+{
+    const char *rest = path_under(path, from);
+    AUTO(mem) char *other = !rest ? NULL : *rest ? path_join(to, rest) : xstrdup(to);
+    if (!other || map_has(seen, other))
+        return;
+    map_put(seen, other, NULL);
+    strings_add(paths, other);
+}
+
+/* The changed paths that match, and the other end of each rename: a file that went back at only
+ * one would be at neither. */
+static int choose_paths(const struct undo *undo, const struct history_step *step,
+                        const struct step_views *views, struct map *out)
+{
+    enum {
+        LINKED_MAX = 1 << 20
+    };
+    AUTO(changes) struct changes changes = { 0 };
+    AUTO(strings) struct strings paths = { 0 };
+    AUTO(vec) VEC(const struct history_op *) moves = { 0 };
+    TRY(view_changes(views->before, views->after, 0, &changes));
+    VEC_EACH (change, &changes)
+        if (pathspec_matches(undo->pathspec, change->path))
+            add_other_end(change->path, "", "", &paths, out);
+    VEC_EACH (op, &step->ops)
+        if (step_op_moves(op))
+            VEC_PUSH(&moves, op);
+    /* Forwards in time, and then backwards. */
+    for (size_t i = 0; i < 2 * moves.count; i++) {
+        bool forwards = i < moves.count;
+        const struct history_op *op = moves.items[forwards ? i : 2 * moves.count - 1 - i];
+        for (size_t k = 0, count = paths.count; k < count; k++)
+            add_other_end(paths.items[k], forwards ? op->from : op->path,
+                          forwards ? op->path : op->from, &paths, out);
+        if (paths.count > changes.count + LINKED_MAX)
+            return fail(E2BIG, "step %" PRIu64 " renamed too much to undo a part of it",
+                        step->number);
+    }
+    return 0;
+}
+
 static int undo_step(struct undo *undo, struct step_walk *walk, const struct history_step *step)
 {
     AUTO(step_views) struct step_views views = { 0 };
     TRY(step_walk_views(walk, step, &views));
+    AUTO(map) struct map only = { 0 };
+    TRY(undo->pathspec ? choose_paths(undo, step, &views, &only) : 0);
     AUTO(mem) char *label = xformat("the state before step %" PRIu64, step->number);
     struct plan plan = { .checkout = undo->edit->checkout,
                          .views = { views.after, undo->result, views.before },
                          .labels = { "base", undo->edit->workspace->name, label },
-                         .pathspec = undo->pathspec,
+                         .only = undo->pathspec ? &only : NULL,
                          .flags = PLAN_EXACT | (undo->edit->options.markers ? PLAN_MARKERS : 0),
                          .findings = &undo->outcome->findings };
     struct view *result;
@@ -323,6 +368,27 @@ static int choose_steps(const struct undo *undo, struct undo_request *request)
     return matched ? 0 : fail(ENOENT, "no such path was written then; see 'wsfs log %s'", name);
 }
 
+/* Commands that ran at once may have taken turns on one file, and go back only together. Returns
+ * the index of the first of those that end with the one before `end`. */
+static size_t first_at_once(const struct history_step *const *steps, size_t end)
+{
+    size_t first = end - 1;
+    for (size_t i = first; i-- > 0 && !*steps[i]->kind && !*steps[first]->kind;)
+        if (steps[i]->ops.items[steps[i]->ops.count - 1].row > steps[first]->ops.items[0].row)
+            first = i;
+    return first;
+}
+
+static int undo_at_once(struct undo *undo, struct step_walk *walk,
+                        const struct history_step *const *steps, size_t count)
+{
+    struct history_step whole = step_join(steps, count);
+    AUTO(mem) UNUSED void *ops = whole.ops.items;
+    for (size_t i = 1; i < count; i++)
+        step_walk_join(walk, steps[i], whole.number);
+    return undo_step(undo, walk, &whole);
+}
+
 static int plan_undo(struct undo *undo, struct undo_request *request)
 {
     const struct ws_edit *edit = undo->edit;
@@ -332,9 +398,15 @@ static int plan_undo(struct undo *undo, struct undo_request *request)
     TRY(choose_steps(undo, request));
     TRY(view_copy(undo->log.present, &undo->result));
     AUTO(step_walk) struct step_walk *walk = step_walk_new(&undo->log);
-    for (size_t i = steps->count; i-- > 0;) {
-        const struct history_step *step = step_log_find(&undo->log, steps->items[i]);
-        if (text_equal(step->kind, STEP_ROLLBACK))
+    AUTO(vec) VEC(const struct history_step *) chosen = { 0 };
+    VEC_EACH (number, steps)
+        VEC_PUSH(&chosen, step_log_find(&undo->log, *number));
+    for (size_t end = chosen.count, first; end; end = first) {
+        first = first_at_once(chosen.items, end);
+        const struct history_step *step = chosen.items[first];
+        if (end - first > 1)
+            TRY(undo_at_once(undo, walk, chosen.items + first, end - first));
+        else if (text_equal(step->kind, STEP_ROLLBACK))
             findings_add(&out->findings, FINDING_NOTE, "",
                          "step %" PRIu64 " only rolled an interrupted one back", step->number);
         else if (can_be_undone(step) || *step->kind)

@@ -25,3 +25,11 @@ done
 git config wsfs.sandbox.cache "$HOME/absent"
 exits 0 wsfs run b -- true
 has "$HOME/absent" "the notice" <"$T/out"
+
+git config --unset wsfs.sandbox.cache
+mkdir -p "$T/disk/src" "$HOME/.cargo/registry"
+ln -s "$T/disk/src" "$HOME/.cargo/registry/src"
+touch "$T/disk/src/crate" "$HOME/.ccache"
+exits 0 env -u CARGO_HOME wsfs run b -- sh -ec 'cd ~/.cargo/registry/src; rm crate'
+has ".ccache: it is not a directory" "the notice" <"$T/out"
+same crate "$(ls "$T/disk/src")" "a part of a cache on another disk"

@@ -18,7 +18,7 @@ in_both "$HOOK"'
 	echo again >>README
 	sh -c "touch z"
 	hook PostToolUse 4; hook PostToolUse 3; hook PostToolUseFailure 1
-	touch last; hook Stop 0; touch after'
+	touch last; hook Stop ""; touch after'
 has_steps 'Left=l1,l2
 Right=r1,r2
 Bash: echo "1" >x; cp x y=x,y

@@ -21,5 +21,5 @@ has_steps() {
 }
 
 # hook EVENT ID TOOL INPUT, for those scripts: as an agent would, through a shell of its own.
-export HOOK='hook() { jq -n --arg e $1 --arg id $2 --arg tool "${3:-}" --argjson input "${4:-null}" \
+export HOOK='hook() { jq -n --arg e $1 --arg id "$2" --arg tool "${3:-}" --argjson input "${4:-null}" \
 	"{hook_event_name: \$e, tool_use_id: \$id, tool_name: \$tool, tool_input: \$input, cwd: \"$PWD\"}" | sh -c "wsfs mark --hook; :"; }'
