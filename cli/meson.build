@@ -7,6 +7,7 @@ commands += files(
   'output.c',
 )
 subdir('setup')
+subdir('supervise')
 foreach folder : ['workspaces', 'inspect', 'merge', 'secrets', 'agents', 'mcp', 'exchange', 'upkeep']
   subdir(folder)
 endforeach

@@ -58,6 +58,7 @@ enum {
       TEXT(command)) \
     X(END_STEP, workspace_end_step, serve_end_step, client, OUT_NUMBER(number)) \
     X(RECORD, workspace_record, serve_record, client, NUMBER(enum event, event), TEXT(text)) \
+    X(REDACT, workspace_redact, serve_redact, client, WS(name), TEXT(text), OUT_TEXT(out)) \
     X(SPLIT, workspace_split_step, serve_split, client, WS(name), NUMBER(uint16_t, port)) \
     X(MARK, ask_mark, serve_mark, client, WS(name), NUMBER(uint32_t, caller), \
       NUMBER(uint32_t, sandbox), NUMBER(unsigned, kind), TEXT(text), TEXT(id), TEXT(command), \

@@ -95,6 +95,9 @@ int workspace_end_step(struct client *client, uint64_t *number);
 /* Adds an event to the open step. The text is redacted by the daemon. */
 int workspace_record(struct client *client, enum event event, const char *text);
 
+/* Appends a command line as the journal would keep it. */
+int workspace_redact(struct client *client, const char *name, const char *text, struct buf *out);
+
 /* Ends the step of the process that has made a request from this TCP port, unless a mark has it. */
 int workspace_split_step(struct client *client, const char *name, uint16_t port);
 

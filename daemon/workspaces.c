@@ -118,6 +118,13 @@ int serve_record(struct session *session, enum event event, const char *given)
                           buf_text(&text));
 }
 
+int serve_redact(struct session *session, struct ws *ws, const char *text, struct buf *out)
+{
+    buf_puts(out, text);
+    scanner_redact(session->registry->scanner, ws->worktree, out);
+    return 0;
+}
+
 int serve_split(UNUSED struct session *session, struct ws *ws, uint16_t port)
 {
     writers_split(ws->writers, port);

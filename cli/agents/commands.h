@@ -5,3 +5,5 @@
 
 extern const struct cli_command cli_run_command, cli_kill_command, cli_job_command, cli_try_command,
     cli_approve_command, cli_publish_command, cli_mark_command;
+extern const struct cli_command cli_attach_command, cli_send_command, cli_wait_command,
+    cli_pane_command, cli_detached_command;

@@ -2,11 +2,13 @@
 #pragma once
 
 #include "cli/cli.h"
+#include "cli/supervise/pulse.h"
 #include "sandbox/launch/guest_requests.h"
 
 struct guest {
     const struct repo *repo;
     const struct workspace *workspace;
+    struct pulse *pulse;
 };
 
 /* Borrows the guest. */

@@ -1,6 +1,8 @@
 commands += files(
   'approve.c',
+  'attach.c',
   'commands.c',
+  'detach.c',
   'guest.c',
   'job.c',
   'mark.c',
@@ -10,4 +12,5 @@ commands += files(
   'run.c',
   'session.c',
   'try.c',
+  'wait.c',
 )

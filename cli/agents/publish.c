@@ -16,7 +16,8 @@ static int publish(struct cli *cli)
         return fail(network, "nothing runs in '%s'; start a server with 'wsfs run --publish'",
                     workspace.name);
     TRY(network);
-    AUTO(publisher) struct publisher publisher = { .store = cli->repo.store, .id = workspace.id };
+    AUTO(publisher)
+    struct publisher publisher = { .store = cli->repo.store, .id = workspace.id, .outlives = true };
     TRY(publisher_add(&publisher, cli->args.items[1]));
     TRY(publisher_start(&publisher, network));
     const struct published_port *port = publisher.ports.items;

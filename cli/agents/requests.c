@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "secrets/rules/words.h"
+#include "sync/log/noise.h"
 #include "util/io.h"
 #include "util/text.h"
 
@@ -66,6 +67,16 @@ void request_log_report(void *context, const struct proxy_event *event)
         log->has_registries && word_in(event->method, strlen(event->method), "GET HEAD CONNECT");
     if (log->client && event->client_port && event->outcome == PROXY_PASSED && !downloads)
         workspace_split_step(log->client, log->workspace, event->client_port);
+}
+
+void request_log_track(void *context, enum proxy_phase phase, const char *method, const char *path,
+                       int change)
+{
+    const struct request_log *log = context;
+    if (phase == PHASE_APPROVAL)
+        pulse_count_approval(log->pulse, change);
+    else if (request_asks_model(method, path))
+        pulse_count_request(log->pulse, change);
 }
 
 /* Few clients show why a CONNECT failed, so the reason is repeated once the command has ended. */

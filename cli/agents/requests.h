@@ -3,6 +3,7 @@
 #pragma once
 
 #include "cli/cli.h"
+#include "cli/supervise/pulse.h"
 #include "sandbox/proxy/proxy.h"
 
 struct request_log {
@@ -10,6 +11,7 @@ struct request_log {
     const char *workspace;
     const char *command; /* the step's label */
     bool has_registries; /* then a download ends no step, so that an install stays one */
+    struct pulse *pulse;
 
     struct client *client; /* from the first event on */
     size_t refused, unrecorded;
@@ -19,6 +21,8 @@ struct request_log {
 /* For proxy_spec; the context is a struct request_log. */
 void request_log_report(void *context, const struct proxy_event *event);
 void request_log_finish(void *context);
+void request_log_track(void *context, enum proxy_phase phase, const char *method, const char *path,
+                       int change);
 
 /* Opens the directory in which requests wait for a person, making it if need be. */
 int requests_open_approvals(const struct repo *repo);

@@ -3,9 +3,13 @@
 #include <sys/wait.h>
 
 #include "cli/agents/commands.h"
+#include "cli/agents/detach.h"
 #include "cli/agents/session.h"
+#include "cli/options.h"
 #include "cli/setup/project.h"
-#include "sandbox/launch/runs.h"
+#include "cli/supervise/detached.h"
+#include "cli/supervise/status.h"
+#include "cli/supervise/tmux.h"
 #include "util/text.h"
 #include "util/thread.h"
 
@@ -29,9 +33,39 @@ static int look_up(struct cli *cli, const char *name)
     return r == -ENOENT ? 0 : r < 0 ? r : 1;
 }
 
-static int start(struct cli *cli)
+static void say_ports(const struct port_list *ports, const char *name)
+{
+    VEC_EACH (port, ports)
+        cli_say("127.0.0.1:%u leads to port %u of '%s'", port->outer, port->inner, name);
+}
+
+static int detach(struct cli *cli, const struct workspace *workspace)
+{
+    client_close(TAKE(cli->client));
+    int failure = detach_start(cli, workspace);
+    if (failure)
+        return failure < 0 ? failure : W_EXITCODE(failure, 0);
+    AUTO(status) struct status status = { 0 };
+    TRY(status_of_runs(cli->repo.store, workspace->id, &status));
+    TRY(ports_list(cli->repo.store, workspace->id, &status.ports));
+    if (cli->json) {
+        json_t *object = json_pack("{s:o}", "name", json_text(workspace->name));
+        status_set_json(&status, object);
+        cli_print_json(object);
+        return 0;
+    }
+    say_ports(&status.ports, workspace->name);
+    cli_say("it runs detached; 'wsfs attach %s' joins it", workspace->name);
+    return 0;
+}
+
+/* Returns a status as from waitpid. `is_detached` is for the process in tmux, whose starter has
+ * been through the same checks, and has given the warnings. */
+static int start(struct cli *cli, bool is_detached)
 {
     const char *name = cli->args.items[0];
+    bool detaches = cli_flag(cli, "detach");
+    TRY(detaches ? tmux_check() : 0);
     AUTO(publisher) struct publisher publisher = { 0 };
     TRY(open_ports(cli, &publisher));
     TRY(cli_find_repo(cli));
@@ -43,7 +77,8 @@ static int start(struct cli *cli)
     const struct strings *argv = cli->rest.count ? &cli->rest : &setup.command;
     if (!argv->count)
         return fail(EINVAL, "no command to run; usage: wsfs run %s", cli->command->usage);
-    setup_warn(&setup);
+    if (!is_detached)
+        setup_warn(&setup);
 
     AUTO(workspaces) struct workspaces made = { 0 };
     int r = exists
@@ -55,17 +90,22 @@ static int start(struct cli *cli)
     TRY(workspace_mount(cli->client, name, &workspace));
     if (made.count)
         cli_say("made the workspace '%s'", name);
-    project_advise(cli, &setup, &workspace);
-    client_close(TAKE(cli->client));
-    VEC_EACH (port, &publisher.ports)
-        cli_say("127.0.0.1:%u leads to port %u of '%s'", port->outer, port->inner, name);
-    return agent_session_run(cli, &setup,
-                             &(struct agent_session){ &workspace, argv, prefix, &publisher, -1 });
+    if (!is_detached)
+        project_advise(cli, &setup, &workspace);
+    if (detaches) {
+        publisher_drop(&publisher);
+        publisher = (struct publisher){ 0 };
+        return detach(cli, &workspace);
+    }
+    say_ports(&publisher.ports, name);
+    return agent_session_run(
+        cli, &setup,
+        &(struct agent_session){ &workspace, argv, prefix, &publisher, -1, is_detached });
 }
 
 static int run(struct cli *cli)
 {
-    int status = start(cli);
+    int status = start(cli, false);
     TRY(status);
     /* A shell leaves a loop only if its command died of the Ctrl-C. */
     if (WIFSIGNALED(status) && WTERMSIG(status) == SIGINT)
@@ -82,12 +122,16 @@ const struct cli_command cli_run_command = {
                "private home, and has no network but the hosts that you allow. With --agent the\n"
                "command may be left out.\n"
                "\n"
+               "With --detach it returns once the command runs, in a terminal of its own that\n"
+               "outlasts yours; see 'attach', 'send' and 'wait'. That needs tmux.\n"
+               "\n"
                "The exit status is the command's, or 125 if wsfs itself fails.",
     .example = "wsfs run fix-login --agent claude --registry npm -- claude",
     .options =
         (const struct cli_option[]){
             SETUP_OPTIONS,
             { "publish", 'p', "PORT[:INNER]", "Reach a server inside from 127.0.0.1:PORT" },
+            { "detach", 'd', NULL, "Leave it running in the background" },
             { 0 },
         },
     .min_args = 1,
@@ -98,12 +142,26 @@ const struct cli_command cli_run_command = {
     .run = run,
 };
 
+static int run_detached(UNUSED struct cli *cli)
+{
+    AUTO(cli) struct cli given = { 0 };
+    TRY(detach_receive(&given));
+    int status = start(&given, true);
+    return status < 0 ? status : session_exit_status(status);
+}
+
+const struct cli_command cli_detached_command = {
+    .name = "detached-run",
+    .error_status = EXIT_RUN_FAILED,
+    .run = run_detached,
+};
+
 static int kill_runs(struct cli *cli)
 {
     AUTO(workspace) struct workspace workspace = { 0 };
     TRY(workspace_check_name(cli->args.items[0], "workspace name"));
     TRY(cli_connect_to(cli, cli->args.items[0], &workspace));
-    int ended = runs_end(cli->repo.store, workspace.id, KILL_GRACE);
+    int ended = detached_end_runs(cli->repo.store, workspace.id, KILL_GRACE);
     TRY(ended);
     if (cli->json)
         cli_print_json(json_pack("{s:o, s:i}", "name", json_text(workspace.name), "ended", ended));

@@ -2,8 +2,12 @@
 
 #include <sys/wait.h>
 
+#include "cli/agents/detach.h"
 #include "cli/agents/guest.h"
 #include "cli/agents/requests.h"
+#include "cli/supervise/last_agent.h"
+#include "cli/supervise/notify.h"
+#include "cli/supervise/watcher.h"
 #include "sandbox/launch/launch.h"
 #include "util/text.h"
 
@@ -21,8 +25,17 @@ static void explain_exec_error(const struct setup *setup, const char *program, i
         cli_say("cannot run %s in the sandbox: %s", name, strerror(cause));
 }
 
-int agent_session_run(const struct cli *cli, struct setup *setup,
-                      const struct agent_session *session)
+static void note_start(void *context, pid_t init)
+{
+    struct pulse *pulse = context;
+    pulse->init = init;
+    if (pulse->is_detached)
+        detach_report_start();
+}
+
+static int launch_session(const struct cli *cli, struct setup *setup,
+                          const struct agent_session *session, const char *label,
+                          struct pulse *pulse)
 {
     const struct workspace *workspace = session->workspace;
     AUTO(fd) int approvals = requests_open_approvals(&cli->repo);
@@ -39,14 +52,8 @@ int agent_session_run(const struct cli *cli, struct setup *setup,
     VEC_EACH (warning, &warnings)
         cli_say("%s", *warning);
 
-    AUTO(buf) struct buf label = { 0 };
-    VEC_EACH (word, session->argv) {
-        buf_puts(&label, label.len ? " " : "");
-        text_shell_quote(&label, *word);
-    }
-    struct request_log log = { &cli->repo, workspace->name, buf_text(&label),
-                               setup->has_registries };
-    struct guest guest = { &cli->repo, workspace };
+    struct request_log log = { &cli->repo, workspace->name, label, setup->has_registries, pulse };
+    struct guest guest = { &cli->repo, workspace, pulse };
     struct guest_service service = guest_service(&guest);
     struct launch launch = {
         .store = cli->repo.store,
@@ -59,14 +66,64 @@ int agent_session_run(const struct cli *cli, struct setup *setup,
         .home_dirs = &setup->home_dirs,
         .git_config = buf_text(&setup->git_config),
         .proxy = { setup->policy, workspace->name, approvals, request_log_report,
-                   request_log_finish, &log, &setup->forwards, .guest_service = &service },
+                   request_log_finish, &log, &setup->forwards, .guest_service = &service,
+                   .track = request_log_track },
         .say = cli_say,
         .publisher = session->publisher,
         .lifeline = session->lifeline,
+        .shown = &pulse->shown,
+        .started = note_start,
+        .context = pulse,
     };
     int exec_error = 0, status = launch_run(&launch, &exec_error);
     if (status >= 0 && exec_error)
         explain_exec_error(setup, session->argv->items[0], exec_error);
+    return status;
+}
+
+/* A profile also serves other programs, which need its keys. */
+static bool runs_profile(const struct setup *setup, const char *program)
+{
+    const char *name = path_name(program);
+    VEC_EACH (agent, &setup->agents)
+        if (text_equal(agent->name, name))
+            return true;
+    return setup->command.count && text_equal(path_name(setup->command.items[0]), name);
+}
+
+static int remember_agent(const struct cli *cli, const struct agent_session *session)
+{
+    if (session->lifeline >= 0 || !cli_flag(cli, "agent"))
+        return 0;
+    AUTO(strings) struct strings options = { 0 };
+    setup_given_options(cli, &options);
+    return last_agent_save(cli->repo.store, session->workspace->id, &options);
+}
+
+int agent_session_run(struct cli *cli, struct setup *setup, const struct agent_session *session)
+{
+    const struct workspace *workspace = session->workspace;
+    AUTO(buf) struct buf label = { 0 }, redacted = { 0 };
+    VEC_EACH (word, session->argv) {
+        buf_puts(&label, label.len ? " " : "");
+        text_shell_quote(&label, *word);
+    }
+    TRY(workspace_redact(cli->client, workspace->name, buf_text(&label), &redacted));
+    if (session->lifeline < 0)
+        client_close(TAKE(cli->client));
+    AUTO(own_pulse) struct own_pulse pulse = { 0 };
+    TRY(pulse_begin(cli->repo.store, workspace->id, buf_text(&redacted), session->is_detached,
+                    runs_profile(setup, session->argv->items[0]), &pulse));
+    const char *notify = config_get(&setup->config, NOTIFY_SETTING);
+    struct watcher_spec watched = { &cli->repo, workspace, pulse.shared,
+                                    notify && *notify ? notify : NULL };
+    AUTO(watcher) struct process watcher = { 0 };
+    int status = remember_agent(cli, session);
+    if (status >= 0)
+        status = watcher_start(&watched, &watcher);
+    if (status >= 0)
+        status = launch_session(cli, setup, session, buf_text(&label), pulse.shared);
+    pulse_end(pulse.shared, status < 0 ? EXIT_RUN_FAILED : session_exit_status(status));
     return status;
 }
 

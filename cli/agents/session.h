@@ -10,10 +10,11 @@ struct agent_session {
     const char *dir; /* relative to the top of the workspace */
     struct publisher *publisher;
     int lifeline; /* as in struct launch */
+    bool is_detached;
 };
 
-/* Returns the command's status, as from waitpid. It uses up the setup. */
-int agent_session_run(const struct cli *cli, struct setup *setup,
-                      const struct agent_session *session);
+/* Returns the command's status, as from waitpid. It uses up the setup. `cli` is connected, and
+ * stays so only for a session with a lifeline. */
+int agent_session_run(struct cli *cli, struct setup *setup, const struct agent_session *session);
 /* The same status as a shell gives it. */
 int session_exit_status(int status);

@@ -1,21 +1,31 @@
 /* wsfs list */
+#include <poll.h>
+#include <stdio.h>
+
 #include "cli/inspect/homes.h"
 #include "cli/inspect/inspect.h"
+#include "cli/supervise/status.h"
 #include "sandbox/launch/runs.h"
 #include "sync/diff/printer.h"
 #include "sync/exchange/unmerged.h"
 #include "util/text.h"
 #include "util/thread.h"
 
+#define WATCH_PAUSE SECOND
+#define AGES_LAST (10 * SECOND)
+
 enum {
     OVERLAPS_SHOWN = 20,
+    TASK_SHOWN = 40,
+    WATCH_RESTS = 3, /* times as long as it has worked */
 };
 
 struct row {
     const struct workspace *workspace;
     struct unmerged work;
     struct run_list runs;
-    char *error; /* why the two above are not known, or NULL */
+    struct status status;
+    char *error; /* why those above are not known, or NULL */
 };
 
 /* The files that exactly these workspaces have changed and not merged. */
@@ -34,6 +44,7 @@ static void listing_drop(struct listing *listing)
     VEC_EACH (row, &listing->rows) {
         unmerged_drop(&row->work);
         run_list_drop(&row->runs);
+        status_drop(&row->status);
         free(row->error);
     }
     VEC_EACH (overlap, &listing->overlaps) {
@@ -51,6 +62,7 @@ static int fill_row(const struct cli *cli, struct homes *homes, struct row *row)
     AUTO(view) struct view *view = NULL;
     TRY(runs_list(cli->repo.store, workspace->id, &row->runs));
     TRY(view_peek(cli->client, workspace->name, &view));
+    TRY(status_read(cli->repo.store, workspace->id, view, &row->status));
     return unmerged_find(homes_checkout(homes, cli, workspace), workspace, view, &row->work);
 }
 
@@ -129,59 +141,168 @@ static json_t *json_row(const struct listing *listing, size_t index)
     const struct workspace *workspace = row->workspace;
     AUTO(buf) struct buf unmerged = { 0 };
     unmerged_describe(&row->work, &unmerged);
-    return json_pack("{s:o, s:o, s:o, s:o, s:I, s:b, s:o, s:o, s:o, s:b, s:b, s:o, s:o, s:o, s:o}",
-                     "name", json_text(workspace->name), "parent",
-                     json_text(*workspace->parent ? workspace->parent : NULL), "created",
-                     json_time(workspace->created), "changed",
-                     row->error ? json_null() : json_integer((json_int_t)row->work.changed.count),
-                     "size", (json_int_t)workspace->size, "merged",
-                     !row->error && !unmerged_any(&row->work), "unmerged", json_text(unmerged.data),
-                     "running", json_runs(&row->runs), "path", json_text(workspace->path),
-                     "mounted", workspace->mounted, "read_only", workspace->read_only, "writable",
-                     json_texts(&workspace->writable), "worktree", json_text(workspace->worktree),
-                     "overlaps", json_overlaps(listing, index), "error", json_text(row->error));
+    json_t *object =
+        json_pack("{s:o, s:o, s:o, s:o, s:I, s:b, s:o, s:o, s:o, s:b, s:b, s:o, s:o, s:o, s:o}",
+                  "name", json_text(workspace->name), "parent",
+                  json_text(*workspace->parent ? workspace->parent : NULL), "created",
+                  json_time(workspace->created), "changed",
+                  row->error ? json_null() : json_integer((json_int_t)row->work.changed.count),
+                  "size", (json_int_t)workspace->size, "merged",
+                  !row->error && !unmerged_any(&row->work), "unmerged", json_text(unmerged.data),
+                  "running", json_runs(&row->runs), "path", json_text(workspace->path), "mounted",
+                  workspace->mounted, "read_only", workspace->read_only, "writable",
+                  json_texts(&workspace->writable), "worktree", json_text(workspace->worktree),
+                  "overlaps", json_overlaps(listing, index), "error", json_text(row->error));
+    status_set_json(&row->status, object);
+    return object;
 }
 
-static const char *const headings[] = { "NAME", "PARENT", "AGE",     "CHANGED",
-                                        "SIZE", "MERGED", "RUNNING", "PATH" };
-
-static void add_cells(const struct row *row, int64_t now, struct strings *cells)
+static char *cell_name(const struct row *row)
 {
-    const struct workspace *workspace = row->workspace;
-    AUTO(buf) struct buf running = { 0 };
+    return text_safe(row->workspace->name);
+}
+
+static char *cell_parent(const struct row *row)
+{
+    return *row->workspace->parent ? text_safe(row->workspace->parent) : NULL;
+}
+
+static char *time_since(int64_t time)
+{
+    return xstrdup(text_duration(MAX(clock_wall() - time, 0) / SECOND).text);
+}
+
+static char *cell_age(const struct row *row)
+{
+    return time_since(row->workspace->created);
+}
+
+static char *cell_changed(const struct row *row)
+{
+    return row->error ? xstrdup("?") : xformat("%zu", row->work.changed.count);
+}
+
+static char *cell_size(const struct row *row)
+{
+    return xstrdup(text_size(row->workspace->size).text);
+}
+
+static char *cell_merged(const struct row *row)
+{
+    return xstrdup(row->error ? "?" : unmerged_any(&row->work) ? "no" : "yes");
+}
+
+static char *cell_running(const struct row *row)
+{
+    struct buf running = { 0 };
     VEC_EACH (run, &row->runs) {
         buf_puts(&running, running.len ? "," : "");
         text_escape(&running, run->program, strlen(run->program), "");
     }
-    AUTO(mem) char *path = text_safe(workspace->path);
-    strings_adopt(cells, text_safe(workspace->name));
-    strings_adopt(cells, text_safe(*workspace->parent ? workspace->parent : "-"));
-    strings_add(cells, text_duration(MAX(now - workspace->created, 0) / SECOND).text);
-    strings_adopt(cells, row->error ? xstrdup("?") : xformat("%zu", row->work.changed.count));
-    strings_add(cells, text_size(workspace->size).text);
-    strings_add(cells, row->error ? "?" : unmerged_any(&row->work) ? "no" : "yes");
-    strings_add(cells, running.len ? running.data : "-");
-    strings_adopt(cells, xformat("%s%s", path, workspace->mounted ? "" : " (not mounted)"));
+    return running.data;
+}
+
+static char *cell_state(const struct row *row)
+{
+    const struct status *status = &row->status;
+    const char *name = status_state_name(status->state);
+    if (status->state == STATE_FAILED && status->exit_status != PULSE_NO_STATUS)
+        return xformat("%s:%d", name, status->exit_status);
+    return xformat("%s%s", name, status->wants_approval ? ":approve" : "");
+}
+
+static char *cell_active(const struct row *row)
+{
+    return row->status.active ? time_since(row->status.active) : NULL;
+}
+
+static char *cell_ports(const struct row *row)
+{
+    struct buf ports = { 0 };
+    VEC_EACH (port, &row->status.ports) {
+        buf_printf(&ports, "%s%u", ports.len ? "," : "", port->outer);
+        if (port->inner != port->outer)
+            buf_printf(&ports, ":%u", port->inner);
+    }
+    return ports.data;
+}
+
+static char *cell_task(const struct row *row)
+{
+    const char *task = row->status.task;
+    if (!task)
+        return NULL;
+    size_t len = 0, line = strcspn(task, "\n");
+    for (int characters = 0; len < line && characters < TASK_SHOWN; characters++)
+        len += text_utf8_length(task + len, line - len) ?: 1;
+    struct buf cell = { 0 };
+    text_escape(&cell, task, len, "");
+    buf_puts(&cell, task[len] ? "..." : "");
+    return cell.data;
+}
+
+static char *cell_path(const struct row *row)
+{
+    AUTO(mem) char *path = text_safe(row->workspace->path);
+    return xformat("%s%s", path, row->workspace->mounted ? "" : " (not mounted)");
+}
+
+static bool has_task(const struct row *row)
+{
+    return row->status.task;
+}
+
+static bool has_ports(const struct row *row)
+{
+    return row->status.ports.count;
+}
+
+static const struct column {
+    const char *heading;
+    char *(*cell)(const struct row *row);  /* the caller owns it; NULL is shown as "-" */
+    bool (*wanted)(const struct row *row); /* if set, the column is there only if a row wants it */
+} columns[] = {
+    { "NAME", cell_name },
+    { "PARENT", cell_parent },
+    { "AGE", cell_age },
+    { "CHANGED", cell_changed },
+    { "SIZE", cell_size },
+    { "MERGED", cell_merged },
+    { "RUNNING", cell_running },
+    { "STATE", cell_state, has_task },
+    { "ACTIVE", cell_active, has_task },
+    { "PORTS", cell_ports, has_ports },
+    { "TASK", cell_task, has_task },
+    { "PATH", cell_path },
+};
+
+/* Adds a column to the heading and to each line after it. */
+static void add_column(const struct listing *listing, const struct column *column,
+                       struct buf *lines)
+{
+    AUTO(strings) struct strings cells = { 0 };
+    bool wanted = !column->wanted, is_last = column + 1 == columns + COUNT(columns);
+    int width = 0;
+    strings_add(&cells, column->heading);
+    VEC_EACH (row, &listing->rows) {
+        strings_adopt(&cells, column->cell(row) ?: xstrdup("-"));
+        wanted = wanted || column->wanted(row);
+    }
+    VEC_EACH (cell, &cells)
+        width = MAX(width, printer_width(*cell));
+    for (size_t i = 0; wanted && i < cells.count; i++)
+        buf_printf(&lines[i], "%s%*s", cells.items[i],
+                   is_last ? 0 : width - printer_width(cells.items[i]) + 2, "");
 }
 
 static void print_table(const struct listing *listing)
 {
-    AUTO(strings) struct strings cells = { 0 };
-    int widths[COUNT(headings)] = { 0 };
-    int64_t now = clock_wall();
-    for (size_t i = 0; i < COUNT(headings); i++)
-        strings_add(&cells, headings[i]);
-    VEC_EACH (row, &listing->rows)
-        add_cells(row, now, &cells);
-    for (size_t i = 0; i < cells.count; i++)
-        widths[i % COUNT(widths)] = MAX(widths[i % COUNT(widths)], printer_width(cells.items[i]));
-    for (size_t i = 0; i < cells.count; i++) {
-        size_t column = i % COUNT(widths);
-        if (column + 1 == COUNT(widths))
-            cli_print("%s\n", cells.items[i]);
-        else
-            cli_print("%s%*s  ", cells.items[i], widths[column] - printer_width(cells.items[i]),
-                      "");
+    AUTO(mem) struct buf *lines = xcalloc(listing->rows.count + 1, sizeof *lines);
+    for (size_t i = 0; i < COUNT(columns); i++)
+        add_column(listing, &columns[i], lines);
+    for (size_t i = 0; i <= listing->rows.count; i++) {
+        cli_print("%s\n", buf_text(&lines[i]));
+        buf_drop(&lines[i]);
     }
 }
 
@@ -239,6 +360,7 @@ static void survey(const struct cli *cli, const struct workspaces *workspaces, s
         }
         if (r < 0 && has_gone(cli, workspace->name)) {
             run_list_drop(&row.runs);
+            status_drop(&row.status);
             free(row.error);
             continue;
         }
@@ -247,28 +369,99 @@ static void survey(const struct cli *cli, const struct workspaces *workspaces, s
     find_overlaps(out);
 }
 
-static int run_list(struct cli *cli)
+static int find_workspaces(struct cli *cli, struct workspaces *out)
+{
+    /* Looking at a repository that has never had a workspace leaves nothing in it. */
+    if (access(cli->repo.store, F_OK) < 0 && errno == ENOENT)
+        return 0;
+    TRY(cli_connect(cli));
+    return workspace_list(cli->client, out);
+}
+
+/* Bytes that change when the listing does, and are far cheaper to get. */
+static void fingerprint(const struct cli *cli, const struct workspace *workspace, struct buf *out)
+{
+    AUTO(view) struct view *view = NULL;
+    AUTO(status) struct status status = { 0 };
+    AUTO(run_list) struct run_list runs = { 0 };
+    status_of_runs(cli->repo.store, workspace->id, &status);
+    ports_list(cli->repo.store, workspace->id, &status.ports);
+    runs_list(cli->repo.store, workspace->id, &runs);
+    uint64_t facts[] = { workspace->id,
+                         workspace->mounted,
+                         view_peek(cli->client, workspace->name, &view) < 0 ? 0 : view_moment(view),
+                         status.state,
+                         status.wants_approval,
+                         status_is_live(&status) ? 0 : status.active,
+                         status.ports.count,
+                         runs.count };
+    buf_add(out, facts, sizeof facts);
+}
+
+/* With `last`, only if there is news or `due`. Returns 1 if it has printed. */
+static int show(struct cli *cli, struct buf *last, bool due)
 {
     AUTO(workspaces) struct workspaces workspaces = { 0 };
     AUTO(listing) struct listing listing = { 0 };
-    TRY(cli_find_repo(cli));
-    /* Looking at a repository that has never had a workspace leaves nothing in it. */
-    if (access(cli->repo.store, F_OK) == 0 || errno != ENOENT) {
-        TRY(cli_connect(cli));
-        TRY(workspace_list(cli->client, &workspaces));
-    }
-    if (cli_flag(cli, "names") && !cli->json) {
+    AUTO(buf) struct buf now = { 0 };
+    TRY(find_workspaces(cli, &workspaces));
+    if (last) {
         VEC_EACH (workspace, &workspaces)
-            cli_print("%s\n", workspace->name);
-        return EXIT_DONE;
+            fingerprint(cli, workspace, &now);
+        if (!due && buf_equal(&now, last))
+            return 0;
+        buf_resize(last, 0);
+        buf_add(last, buf_text(&now), now.len);
     }
     survey(cli, &workspaces, &listing);
+    if (last && !cli->json && isatty(STDOUT_FILENO))
+        fputs("\033[H\033[J", stdout);
     print_listing(cli, &listing);
+    return 1;
+}
+
+/* Ends when its reader leaves. A slow listing is made less often. */
+static int watch(struct cli *cli)
+{
+    AUTO(buf) struct buf last = { 0 };
+    bool shows_ages = !cli->json && isatty(STDOUT_FILENO);
+    for (int64_t shown = 0;;) {
+        int64_t began = clock_steady();
+        int r = show(cli, &last, !shown || (shows_ages && began - shown >= AGES_LAST));
+        /* The daemon may have been restarted. */
+        if (r < 0 && shown) {
+            client_close(TAKE(cli->client));
+            r = show(cli, &last, true);
+        }
+        TRY(r);
+        shown = r ? began : shown;
+        int64_t pause = MAX(WATCH_PAUSE, (clock_steady() - began) * WATCH_RESTS);
+        if (fflush(stdout) != 0 ||
+            poll(&(struct pollfd){ STDOUT_FILENO, 0, 0 }, 1, (int)(pause / MILLISECOND)) > 0)
+            return EXIT_DONE;
+    }
+}
+
+static int run_list(struct cli *cli)
+{
+    TRY(cli_exclusive(cli, "names", "watch"));
+    TRY(cli_find_repo(cli));
+    if (cli_flag(cli, "watch"))
+        return watch(cli);
+    if (!cli_flag(cli, "names") || cli->json) {
+        TRY(show(cli, NULL, true));
+        return EXIT_DONE;
+    }
+    AUTO(workspaces) struct workspaces workspaces = { 0 };
+    TRY(find_workspaces(cli, &workspaces));
+    VEC_EACH (workspace, &workspaces)
+        cli_print("%s\n", workspace->name);
     return EXIT_DONE;
 }
 
 static const struct cli_option options[] = {
     { "names", 'q', NULL, "Print only the names, one to a line" },
+    { "watch", 'w', NULL, "Show them again whenever something changes" },
     { 0 },
 };
 
@@ -280,6 +473,10 @@ const struct cli_command cli_list = {
                "the base, ignored ones aside. SIZE is what the workspace holds beyond what it\n"
                "was forked from. MERGED is yes if removing it would lose no work. RUNNING names\n"
                "what 'wsfs run' started there.\n"
+               "\n"
+               "Once something has run, STATE is working, waiting (for a person), done, failed\n"
+               "or idle. ACTIVE is the time since the last sign of work, PORTS are those that\n"
+               "are published, and TASK is the latest prompt, or else the command.\n"
                "\n"
                "Below the table are the files with unmerged changes in more than one workspace,\n"
                "where merges may conflict.",

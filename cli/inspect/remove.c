@@ -4,6 +4,7 @@
 #include "cli/inspect/homes.h"
 #include "cli/inspect/inspect.h"
 #include "cli/setup/profiles/transcripts.h"
+#include "cli/supervise/detached.h"
 #include "sandbox/launch/runs.h"
 #include "sync/diff/printer.h"
 #include "sync/exchange/removed.h"
@@ -41,7 +42,7 @@ static void removal_drop(struct removal *removal)
 
 static int remove_by_force(const struct cli *cli, const struct workspace *workspace)
 {
-    TRY(runs_end(cli->repo.store, workspace->id, GRACE));
+    TRY(detached_end_runs(cli->repo.store, workspace->id, GRACE));
     return workspace_remove(cli->client, workspace->name, true, NULL);
 }
 
@@ -68,6 +69,8 @@ static int judge_and_remove(const struct cli *cli, struct checkout *checkout,
             buf_printf(&out->reason, "; look with git in 'wsfs path %s', or pass --force", name);
         return 0;
     }
+    /* A detached run that is ending still writes to the store. */
+    TRY(detached_is_live(cli->repo.store, workspace->id));
     TRY(runs_list(cli->repo.store, workspace->id, &runs));
     if (runs.count) {
         AUTO(mem) char *program = text_safe(runs.items[0].program);

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <sys/utsname.h>
 
+#include "cli/supervise/tmux.h"
 #include "fs/device.h"
 #include "sandbox/launch/sandbox.h"
 #include "util/io.h"
@@ -105,6 +106,13 @@ static bool check_sandbox(struct examination *exam, const char *store)
                                 : "copy-on-write in a sandbox, by overlayfs");
 }
 
+/* All else works without it, so its absence is no problem. */
+static void check_tmux(struct examination *exam)
+{
+    int r = tmux_check();
+    record(exam, "tmux", true, r < 0 ? error_text(r) : "installed, for 'wsfs run --detach'");
+}
+
 /* Returns the daemon's pid, or 0. It makes no store. */
 static pid_t check_daemon(struct examination *exam, struct cli *cli)
 {
@@ -130,6 +138,7 @@ static int run_doctor(struct cli *cli)
     AUTO(mem) char *no_repo = r < 0 && r != -ENOENT ? xstrdup(error_text(r)) : NULL;
     bool mounts = check_mount(&exam, cli->repo.worktree),
          sandboxes = check_sandbox(&exam, cli->repo.store);
+    check_tmux(&exam);
     pid_t daemon = r >= 0 ? check_daemon(&exam, cli) : 0;
     if (no_repo)
         record(&exam, "repository", false, no_repo);

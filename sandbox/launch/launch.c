@@ -203,8 +203,13 @@ int launch_run(const struct launch *launch, int *exec_error)
     TRY(start_sandbox(launch, &entrances, supervisor.terminal.screen >= 0, &slot, &sandbox));
     TRY(supervisor_hold_signals(&supervisor));
     TRY(open_network(launch, &entrances, &proxy));
+    launch->publisher->store = launch->store;
+    launch->publisher->id = launch->id;
     TRY(publisher_start(launch->publisher, slot.network));
     *exec_error = start_command(launch, &sandbox, &supervisor);
     TRY(*exec_error);
+    if (!*exec_error)
+        launch->started(launch->context, sandbox.prepared.sender);
+    supervisor.terminal.shown = launch->shown;
     return supervisor_wait(&supervisor, sandbox.channel, launch->lifeline);
 }

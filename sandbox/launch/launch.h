@@ -21,6 +21,10 @@ struct launch {
     /* -1, or a descriptor whose input or hang-up ends the run. Such a run is part of another
      * command, and leaves it the keyboard. */
     int lifeline;
+    _Atomic uint64_t *shown; /* counts the pieces of output to its terminal */
+    /* Called once the command runs, with the sandbox's first process. */
+    void (*started)(void *context, pid_t init);
+    void *context;
 };
 
 /* The command gets this process's stdin, stdout, stderr and signals, and the process must have one

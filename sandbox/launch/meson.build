@@ -12,6 +12,7 @@ sources += files(
   'hook_mark.c',
   'launch.c',
   'layout.c',
+  'ports.c',
   'probe.c',
   'publish.c',
   'runs.c',

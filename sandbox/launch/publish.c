@@ -79,17 +79,19 @@ static void *accept_all(void *context)
 /* The listeners stay in the host's network; sockets made from now on are in the sandbox's. */
 static int serve(struct publisher *publisher, int network, int channel)
 {
+    TRY(ports_announce(publisher->store, publisher->id, &publisher->ports));
     int r = child_enter_network(network);
     if (r < 0)
         return fail_cause(r, "cannot enter the workspace's network");
     /* If the parent has already gone, telling it fails. */
-    if (publisher->store ? setsid() < 0 || chdir("/") < 0 || dup2(STDIN_FILENO, STDERR_FILENO) < 0
-                         : prctl(PR_SET_PDEATHSIG, SIGKILL) < 0)
+    if (publisher->outlives
+            ? setsid() < 0 || chdir("/") < 0 || dup2(STDIN_FILENO, STDERR_FILENO) < 0
+            : prctl(PR_SET_PDEATHSIG, SIGKILL) < 0)
         return fail_bare(errno);
-    if (publisher->store)
+    if (publisher->outlives)
         TRY(thread_start(NULL, "publish", accept_all, publisher));
     TRY(channel_tell(channel, MESSAGE_RESULT, 0));
-    if (publisher->store)
+    if (publisher->outlives)
         return runs_await_end(publisher->store, publisher->id, network);
     accept_all(publisher);
     return 0;
@@ -105,7 +107,7 @@ int publisher_start(struct publisher *publisher, int network)
         channel_exit(helper->in, serve(publisher, network, helper->in));
     AUTO(message) struct message ready = { 0 };
     TRY(channel_expect(helper->in, MESSAGE_RESULT, &ready));
-    if (publisher->store) {
+    if (publisher->outlives) {
         close(helper->in);
         *helper = (struct process){ 0 };
     }

@@ -1,20 +1,17 @@
 /* Ports on the host's loopback that lead to servers in a workspace's network. */
 #pragma once
 
+#include "sandbox/launch/ports.h"
 #include "util/process.h"
-
-struct published_port {
-    uint16_t outer, inner;
-};
 
 /* Zero is empty. */
 struct publisher {
-    VEC(struct published_port) ports;
+    struct port_list ports;
     VEC(int) listeners; /* one for each */
     struct process process;
-    /* If set, the relay outlives this process, and ends with the last run of this workspace. */
-    const char *store;
+    const char *store; /* these two are set by the time it starts */
     uint64_t id;
+    bool outlives; /* the relay outlives this process, and ends with the workspace's last run */
 };
 
 /* `text` is PORT[:INNER]; a PORT of 0 takes any that is free. Listens at once. */

@@ -5,6 +5,7 @@
  *   points    the mount points that wsfs has made there
  *   caches/   for each cache, what the workspace has changed in it
  *   sockets/  where the latest run made the Unix sockets that are mounted in its sandbox
+ *   ports/    see ports.h
  *   runs/     a file for each run, locked for as long as its wsfs process lives */
 #pragma once
 

@@ -153,6 +153,8 @@ static ssize_t show_piece(const struct terminal *terminal)
 {
     char piece[PIECE];
     ssize_t len = read(terminal->master, piece, sizeof piece);
+    if (len > 0 && terminal->shown)
+        ++*terminal->shown;
     for (ssize_t done = 0; done < len;) {
         ssize_t n = write(terminal->screen, piece + done, len - done);
         if (n < 0 && errno == EAGAIN)

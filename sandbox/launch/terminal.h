@@ -23,6 +23,7 @@ struct terminal {
     struct termios cooked, raw; /* the user's terminal, before and while it is taken */
     struct termios initial;     /* the pty's */
     struct buf typed;
+    _Atomic uint64_t *shown; /* counts the pieces of output; may be NULL */
 };
 
 /* Looks at stdin, stdout and stderr. With `stdin_only`, only a terminal on stdin is ever read. */

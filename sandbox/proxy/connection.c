@@ -28,6 +28,7 @@ struct connection {
     bool used;               /* it has carried a request */
     struct request *request; /* the one in hand */
     bool answered;           /* the client has had a status for it */
+    bool awaits_person;
 };
 
 /* The last row is for every other failure. */
@@ -110,9 +111,20 @@ static int read_head(struct connection *connection)
     }
 }
 
+static void track(const struct connection *connection, enum proxy_phase phase, int change)
+{
+    const struct proxy_spec *spec = &connection->service->spec;
+    const struct request *request = connection->request;
+    if (spec->track)
+        spec->track(spec->context, phase, request->head.method, buf_text(&request->path), change);
+}
+
 static void report_waiting(void *context)
 {
-    report(context, PROXY_WAITING, 0, "");
+    struct connection *connection = context;
+    connection->awaits_person = true;
+    track(connection, PHASE_APPROVAL, 1);
+    report(connection, PROXY_WAITING, 0, "");
 }
 
 static int ask_person(struct connection *connection)
@@ -130,6 +142,9 @@ static int ask_person(struct connection *connection)
                                  .expiry = now + connection->policy->ask_timeout };
     int r =
         approve_await(spec->approvals, &question, &connection->client, report_waiting, connection);
+    if (connection->awaits_person)
+        track(connection, PHASE_APPROVAL, -1);
+    connection->awaits_person = false;
     if (r == -ETIMEDOUT)
         return fail(EPERM, "nobody answered in time with 'wsfs approve'");
     if (r == -ECANCELED)
@@ -359,7 +374,10 @@ static int serve_request(struct connection *connection)
     TRY(swap_check(request, connection->policy));
     if (verdict == VERDICT_ASK)
         TRY(ask_person(connection));
-    return forward(connection);
+    track(connection, PHASE_EXCHANGE, 1);
+    int r = forward(connection);
+    track(connection, PHASE_EXCHANGE, -1);
+    return r;
 }
 
 /* Closing a socket that has unread input resets it, and the client could lose its answer. */

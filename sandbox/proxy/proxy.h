@@ -23,6 +23,12 @@ struct proxy_event {
     uint16_t client_port;   /* of the connection in the sandbox, or 0 */
 };
 
+/* What a request spends its time on. */
+enum proxy_phase {
+    PHASE_APPROVAL,
+    PHASE_EXCHANGE, /* with its host, until the last byte of the reply */
+};
+
 struct proxy_spec {
     const struct proxy_policy *policy; /* resolved */
     const char *workspace;             /* shown with a request that waits */
@@ -36,6 +42,9 @@ struct proxy_spec {
     /* Answers a request of the guest's. Called from any thread. */
     void (*answer)(const void *service, pid_t caller, const struct buf *request, struct buf *reply);
     const void *guest_service;
+    /* Called from any thread, with `context`, as a phase begins (1) and ends (-1). May be NULL. */
+    void (*track)(void *context, enum proxy_phase phase, const char *method, const char *path,
+                  int change);
 };
 
 struct proxy;

@@ -1,0 +1,10 @@
+commands += files(
+  'detached.c',
+  'last_agent.c',
+  'notify.c',
+  'processes.c',
+  'pulse.c',
+  'status.c',
+  'tmux.c',
+  'watcher.c',
+)

@@ -1,0 +1,32 @@
+#!/bin/bash
+# The real Claude Code and Codex take what is sent, and are seen at work during a tool and waiting after it.
+# timeout: 400
+# shellcheck source=tests/cases/home/agents/lib.sh
+source "${CASE_LIB%/*}/home/agents/lib.sh"
+# shellcheck source=tests/cases/supervise/lib.sh
+source "${CASE_LIB%/*}/supervise/lib.sh"
+need claude codex
+new_repo
+start_vendors
+ANTHROPIC_API_KEY=$(token sk-ant-api03- 60) OPENAI_API_KEY=$(token sk-proj- 60)
+export ANTHROPIC_API_KEY OPENAI_API_KEY
+echo 'touch began; until [ -e go ]; do sleep 0.1; done' >tool
+echo '[{"tool": "Bash", "input": {"command": "sh tool"}}, "the play is over"]' >"$MODEL/claude.json"
+echo '[{"tool": "exec_command", "input": {"cmd": "sh tool", "yield_time_ms": 30000}}, "the play is over"]' >"$MODEL/codex.json"
+
+# converse PROFILE OPTION...
+converse() {
+	wsfs run "$1" -d --agent "$1" -- "$@"
+	wsfs wait --idle --timeout 100 "$1"
+	wsfs send "$1" $'first line\nPLAY '"$1"
+	(await test -e "$(wsfs path "$1")/began") || fail "no tool ran: $(wsfs attach "$1" | grep .)"
+	exits 124 wsfs wait --idle --timeout 5 "$1"
+	touch "$(wsfs path "$1")/go"
+	wsfs wait --idle --timeout 100 "$1"
+	same waiting "$(field "$1" .state)" "$1 after its turn"
+	wsfs attach "$1" | has "the play is over" "$1's screen"
+	grep -qF "first line\\nPLAY $1" "$MODEL/$1.last" || fail "$1 did not get both lines at once"
+	wsfs kill "$1"
+}
+converse claude --allowedTools Bash
+converse codex --dangerously-bypass-approvals-and-sandbox
