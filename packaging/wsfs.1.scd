@@ -93,6 +93,11 @@ and applies to later forks.
 	Whether new workspaces have the repository's git hooks, less their secrets
 	(no). While it is unset, *fork* and *run* say that there are some.
 
+*wsfs.notify*
+	A shell command that is run on the host when a run begins to wait for a
+	person, and when an agent or a detached run ends. It is given WSFS_NAME,
+	WSFS_REPOSITORY, WSFS_STATE, WSFS_WAITS_FOR, WSFS_EXIT_STATUS and WSFS_TASK.
+
 *wsfs.fsmonitor*
 	Whether git in a workspace asks the mount what has changed (yes, from 1,000
 	tracked files).
