@@ -111,14 +111,13 @@ int detach_start(const struct cli *cli, const struct workspace *workspace)
     return reply.value > 0 ? reply.value : EXIT_RUN_FAILED;
 }
 
-int detach_receive(struct cli *out)
+int detach_receive(struct strings *words, struct cli *out)
 {
-    AUTO(strings) struct strings words = { 0 };
-    AUTO(fd) int dir = receive_list(CHANNEL_FD, &words);
+    AUTO(fd) int dir = receive_list(CHANNEL_FD, words);
     TRY(dir);
     if (fcntl(CHANNEL_FD, F_SETFD, FD_CLOEXEC) < 0 || fchdir(dir) < 0)
         return fail_cause(errno, "cannot enter the directory of 'wsfs run'");
-    TRY(words.count ? options_parse(out, words.items) : fail_bare(EPROTO));
+    TRY(words->count ? options_parse(out, words->items) : fail_bare(EPROTO));
     return out->command ? options_check(out) : fail_bare(EPROTO);
 }
 

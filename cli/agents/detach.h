@@ -13,7 +13,8 @@
  * not, and returns the exit status that `run` would have had. */
 int detach_start(const struct cli *cli, const struct workspace *workspace);
 
-/* In the third process: reads that `run` into an empty `out`, and enters its directory. */
-int detach_receive(struct cli *out);
+/* In the third process: reads that `run` into an empty `out`, which borrows from `words`, and
+ * enters its directory. */
+int detach_receive(struct strings *words, struct cli *out);
 /* Lets the first one return. */
 void detach_report_start(void);

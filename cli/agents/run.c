@@ -144,8 +144,9 @@ const struct cli_command cli_run_command = {
 
 static int run_detached(UNUSED struct cli *cli)
 {
+    AUTO(strings) struct strings words = { 0 };
     AUTO(cli) struct cli given = { 0 };
-    TRY(detach_receive(&given));
+    TRY(detach_receive(&words, &given));
     int status = start(&given, true);
     return status < 0 ? status : session_exit_status(status);
 }

@@ -5,7 +5,8 @@ source "${CASE_LIB%/*}/sandbox/lib.sh"
 # shellcheck source=tests/cases/supervise/lib.sh
 source "${CASE_LIB%/*}/supervise/lib.sh"
 new_repo
-wsfs fork a b >/dev/null
+wsfs fork a >/dev/null
+wsfs fork b >/dev/null
 same '["idle",null,null,[]]' "$(field a '[.state, .exit_status, .task, .ports]')" "before any run"
 exits 0 wsfs wait a
 exits 2 wsfs wait nobody

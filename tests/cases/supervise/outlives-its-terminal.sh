@@ -7,11 +7,11 @@ source "${CASE_LIB%/*}/supervise/lib.sh"
 REPO=$T/$(printf 'deep #{x} %.0s' {1..12})
 new_repo
 echo 'set -g exit-unattached on' >"$HOME/.tmux.conf"
-cat >talk <<'END'
+cat >talk.sh <<'END'
 seq 300
 while read -r line; do echo "got <$line>"; [ "$line" != bye ] || exit 7; done
 END
-own_tmux new-session -d -s first "echo \$\$ >$T/shell; wsfs run a -d -- sh talk && touch $T/started; sleep 600"
+own_tmux new-session -d -s first "echo \$\$ >$T/shell; wsfs run a -d -- sh talk.sh && touch $T/started; sleep 600"
 await test -e "$T/started"
 kill -KILL -- "-$(<"$T/shell")"
 await printed a 300
