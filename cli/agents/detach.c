@@ -37,7 +37,7 @@ static int open_pane(const char *path, const char *title)
     AUTO(fd) int listener = dir < 0 ? fail_bare(errno) : io_listen(dir, HANDOVER_SOCKET);
     if (listener < 0)
         return fail_cause(listener, "cannot listen in %s", path);
-    int r = tmux_start(path, title, ARGV(self, cli_pane_command.name));
+    int r = tmux_start(path, title, ARGV(self, cli_pane_command.name, path));
     if (r >= 0 && poll(&(struct pollfd){ listener, POLLIN, 0 }, 1, PANE_PATIENCE_MS) <= 0)
         r = fail(ETIMEDOUT, "tmux has not started %s", self);
     if (r >= 0 && (r = accept4(listener, NULL, NULL, SOCK_CLOEXEC)) < 0)
@@ -161,18 +161,18 @@ static int run_in_pane(struct strings *env, int channel)
     return TEMP_FAILURE_RETRY(waitpid(run.pid, &status, 0)) < 0 ? fail_bare(errno) : status;
 }
 
-static int keep_pane(UNUSED struct cli *cli)
+static int keep_pane(struct cli *cli)
 {
     /* What the terminal sends is for the run. */
     sigset_t all;
     sigfillset(&all);
     sigprocmask(SIG_BLOCK, &all, NULL);
-    AUTO(mem) char *path = getcwd(NULL, 0);
-    AUTO(fd) int dir = open(".", O_PATH | O_CLOEXEC);
+    const char *path = cli->args.items[0];
+    AUTO(fd) int dir = open(path, O_PATH | O_CLOEXEC);
     AUTO(fd) int channel = io_connect(dir, HANDOVER_SOCKET);
     AUTO(strings) struct strings env = { 0 };
     AUTO(fd) int claim = receive_list(channel, &env);
-    TRY(path ? claim : fail_bare(ENOENT));
+    TRY(claim);
     int status = run_in_pane(&env, channel);
     if (status < 0)
         cli_say("%s", error_text(status));
@@ -188,5 +188,8 @@ static int keep_pane(UNUSED struct cli *cli)
 
 const struct cli_command cli_pane_command = {
     .name = "detached-pane",
+    .usage = "DIRECTORY",
+    .min_args = 1,
+    .max_args = 1,
     .run = keep_pane,
 };

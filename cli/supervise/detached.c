@@ -89,7 +89,9 @@ int detached_end_runs(const char *store, uint64_t id, int64_t grace)
     for (int64_t limit = clock_steady() + grace;
          has_live_pulse(store, id, &runs) && clock_steady() < limit;)
         poll(NULL, 0, SETTLE_MS);
-    detached_is_live(store, id);
+    AUTO(mem) char *dir = runs_private_path(store, id, ".");
+    if (detached_is_live(store, id) == 0)
+        tmux_forget(dir);
     return ended;
 }
 
@@ -158,17 +160,17 @@ int detached_claim(const char *store, uint64_t id)
         return fail_cause(r < 0 ? r : errno, "cannot make %s", path);
     if (fcntl(file, F_OFD_SETLK, &(struct flock){ .l_type = F_WRLCK }) < 0)
         return fail_cause(errno == EAGAIN ? EBUSY : errno, "cannot lock %s", path);
-    AUTO(mem) char *output = path_join(dir, OUTPUT_FILE), *socket = path_join(dir, TMUX_SOCKET);
+    AUTO(mem) char *output = path_join(dir, OUTPUT_FILE);
     unlink(output);
-    unlink(socket);
+    tmux_forget(dir);
     return ftruncate(file, 0) < 0 ? fail_cause(errno, "cannot write %s", path) : fd_take(&file);
 }
 
 int detached_save_remains(const char *dir, int claim, const struct buf *output, int exit_status)
 {
-    AUTO(mem) char *path = path_join(dir, OUTPUT_FILE), *socket = path_join(dir, TMUX_SOCKET);
+    AUTO(mem) char *path = path_join(dir, OUTPUT_FILE);
     AUTO(mem) char *number = xformat("%d\n", exit_status);
-    unlink(socket);
+    tmux_forget(dir);
     int r = exit_status == PULSE_NO_STATUS ? 0 : io_pwrite(claim, number, strlen(number), 0);
     if (r >= 0)
         r = io_replace_file(AT_FDCWD, path, buf_text(output), output->len, 0600);

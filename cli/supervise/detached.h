@@ -3,7 +3,7 @@
  * In STORE/private/ID:
  *   detached  locked from before the run starts until its output is saved; then its exit status
  *   output    what its terminal held at the end, as plain text
- *   tmux      the socket of its terminal */
+ *   tmux      a link to the socket of its terminal */
 #pragma once
 
 #include "util/buf.h"

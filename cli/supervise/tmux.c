@@ -1,11 +1,16 @@
 #include "cli/supervise/tmux.h"
 
+#include <limits.h>
 #include <sys/ioctl.h>
-#include <sys/un.h>
 
+#include "client/client.h"
 #include "util/error.h"
+#include "util/io.h"
 #include "util/process.h"
 #include "util/text.h"
+
+#define LINK_NAME "tmux"
+#define SOCKET_PREFIX ".tmux-"
 
 enum {
     USUAL_COLUMNS = 120,
@@ -29,12 +34,10 @@ int tmux_check(void)
     return path ? 0 : fail(ENOENT, "a detached run needs tmux, which is not on PATH; install it");
 }
 
-/* A socket's address is short, so in a deep repository it is named from the directory. */
-static void begin_command(const char *dir, struct strings *argv)
+/* A socket's address is short, so it is named from its directory. */
+static void begin_command(const char *socket, struct strings *argv)
 {
-    AUTO(mem) char *path = path_join(dir, TMUX_SOCKET);
-    bool fits = strlen(path) < sizeof((struct sockaddr_un){ 0 }.sun_path);
-    strings_add_all(argv, ARGV("tmux", "-f", "/dev/null", "-S", fits ? path : TMUX_SOCKET));
+    strings_add_all(argv, ARGV("tmux", "-f", "/dev/null", "-S", socket));
 }
 
 static void make_environment(struct strings *env)
@@ -47,19 +50,52 @@ static void make_environment(struct strings *env)
         env_set(env, kept[i], getenv(kept[i]));
 }
 
-static int command(const char *dir, const char *const *words, const struct buf *input,
-                   struct buf *out)
+static int command_at(const char *dir, const char *socket, const char *const *words,
+                      const struct buf *input, struct buf *out)
 {
     AUTO(strings) struct strings argv = { 0 }, env = { 0 };
     AUTO(buf) struct buf complaint = { 0 };
     TRY(tmux_check());
-    begin_command(dir, &argv);
+    begin_command(socket, &argv);
     strings_add_all(&argv, words);
     make_environment(&env);
     struct process_spec spec = { (const char *const *)argv.items, env.items, dir, true };
     int status = process_run(&spec, input, out, &complaint);
     buf_chomp(&complaint);
     return status > 0 ? fail(EIO, "tmux failed: %s", buf_text(&complaint)) : status;
+}
+
+static int command(const char *dir, const char *const *words, const struct buf *input,
+                   struct buf *out)
+{
+    return command_at(dir, LINK_NAME, words, input, out);
+}
+
+static int start_server(const char *dir, const char *const *words)
+{
+    AUTO(mem) char *mounts = client_mounts_directory();
+    if (!mounts)
+        return fail(EINVAL, "there is no place for tmux's socket; set HOME or WSFS_MOUNTS");
+    uint8_t unique[8];
+    AUTO(buf) struct buf name = { 0 };
+    TRY(io_random(unique, sizeof unique));
+    buf_puts(&name, SOCKET_PREFIX);
+    text_hex(&name, unique, sizeof unique);
+    AUTO(mem) char *socket = path_join(mounts, name.data), *link = path_join(dir, LINK_NAME);
+    int r = io_make_dirs(AT_FDCWD, mounts, 0700);
+    if (r < 0 || symlink(socket, link) < 0)
+        return fail_cause(r < 0 ? r : errno, "cannot make %s", r < 0 ? mounts : link);
+    return command_at(mounts, name.data, words, NULL, NULL);
+}
+
+void tmux_forget(const char *dir)
+{
+    AUTO(mem) char *link = path_join(dir, LINK_NAME);
+    char socket[PATH_MAX] = "";
+    if (readlink(link, socket, sizeof socket - 1) > 0 &&
+        text_starts(path_name(socket), SOCKET_PREFIX))
+        unlink(socket);
+    unlink(link);
 }
 
 int tmux_start(const char *dir, const char *title, const char *const *argv)
@@ -84,14 +120,14 @@ int tmux_start(const char *dir, const char *title, const char *const *argv)
     AUTO(mem) char *columns = xformat("%u", size.ws_col), *rows = xformat("%u", size.ws_row);
     strings_add_all(&words, ARGV("new-session", "-d", "-x", columns, "-y", rows, "--"));
     strings_add_all(&words, argv);
-    return command(dir, (const char *const *)words.items, NULL, NULL);
+    return start_server(dir, (const char *const *)words.items);
 }
 
 int tmux_attach(const char *dir)
 {
     AUTO(strings) struct strings argv = { 0 }, env = { 0 };
     TRY(tmux_check());
-    begin_command(dir, &argv);
+    begin_command(LINK_NAME, &argv);
     /* -N: it starts no server of its own if the run has just ended. */
     strings_add_all(&argv, ARGV("-N", "attach-session", "-E"));
     make_environment(&env);

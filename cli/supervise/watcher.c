@@ -26,7 +26,8 @@ struct watcher {
     struct notifier notifier;
     struct census census;
     uint64_t shown;
-    int64_t worked; /* on the steady clock, as is `touched` */
+    uint64_t last_rest; /* the process order at which it last came to rest */
+    int64_t worked;     /* on the steady clock, as is `touched` */
     int64_t active, touched;
     int64_t told_rest; /* the pulse's `rested` of which the user has been told */
     bool told_approval;
@@ -58,13 +59,17 @@ static bool is_at_work(struct watcher *watcher, bool rests, int64_t silence)
     watcher->shown += pieces;
     if (!pulse->init || pulse->requests > 0 || pulse->approvals > 0)
         return true;
-    if (pulse->turn == TURN_OPEN && pieces >= SPINNER_PIECES && silence < OUTPUT_COUNTS)
+    bool spins = pieces >= SPINNER_PIECES && silence < OUTPUT_COUNTS;
+    if (pulse->turn == TURN_OPEN && spins)
         return true;
     if (pulse->turn == TURN_ENDED || (rests && !pulse->asked))
         return false;
     int64_t cpu = watcher->census.cpu;
     census_take(&watcher->census, pulse->init);
     if (pulse->asked && watcher->census.newest > pulse->asked)
+        return true;
+    /* A request on the side, such as one for a title, makes a tool look like a server. */
+    if (pulse->asked && !rests && spins && watcher->census.newest > watcher->last_rest)
         return true;
     bool is_starting = !pulse->asked && !watcher->shown;
     bool computes = (watcher->census.cpu - cpu) * BUSY_CPU_SHARE > TICK_MS * MILLISECOND;
@@ -88,6 +93,7 @@ static void judge(struct watcher *watcher)
                !(pulse->turn != TURN_ENDED && silence < WRITES_COUNT &&
                  has_just_written(watcher->spec))) {
         pulse->rested = active;
+        watcher->last_rest = process_order_now();
     }
 }
 

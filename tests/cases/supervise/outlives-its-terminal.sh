@@ -4,6 +4,7 @@
 source "${CASE_LIB%/*}/sandbox/lib.sh"
 # shellcheck source=tests/cases/supervise/lib.sh
 source "${CASE_LIB%/*}/supervise/lib.sh"
+export REPO
 REPO=$T/$(printf 'deep #{x} %.0s' {1..12})
 new_repo
 echo 'set -g exit-unattached on' >"$HOME/.tmux.conf"

@@ -1,5 +1,6 @@
 #!/bin/bash
 # run -d reports what run does, gets its environment unseen, and is cleaned up by kill and rm.
+# shellcheck disable=SC2016 # for the shell in the sandbox
 # shellcheck source=tests/cases/sandbox/lib.sh
 source "${CASE_LIB%/*}/sandbox/lib.sh"
 # shellcheck source=tests/cases/supervise/lib.sh
@@ -31,8 +32,20 @@ ps -eww -o args >"$T/seen"
 tmux -S "$private" show-environment -g >>"$T/seen"
 absent "$one" "$T/seen" "$REPO/.git/wsfs" "/proc/$server/environ"
 absent "$two" "$T/seen" "$REPO/.git/wsfs" "/proc/$server/environ"
+grep -qa -e "--agent=aider.*--env=ONE" "${private%/*}/agent" || fail "the options are not kept"
 exits 125 wsfs run b --forward "$private" -- true
 exits 1 wsfs run a -- test -e "$private"
+socket=$(readlink "$private")
+exits 125 wsfs run b --forward "$socket" -- true
+# Not even from a repository that shares this one, and whose sandbox was there first.
+git init -q "$T/other"
+git -C "$T/other" config wsfs.sandbox.share "$REPO"
+REPOS+=("$T/other")
+wsfs -C "$T/other" run spy -d -- sh -c 'read -r link; ls -l "$link" && [ ! -e "$link" ]'
+wsfs run b -d -- sleep 600
+for link in "$REPO"/.git/wsfs/private/*/tmux; do [ "$link" = "$private" ] || wsfs -C "$T/other" send spy "$link"; done
+wsfs -C "$T/other" wait spy || fail "the other sandbox: $(wsfs -C "$T/other" attach spy)"
+wsfs kill b
 
 exits 1 wsfs rm a
 wsfs kill a
@@ -43,3 +56,4 @@ field a .task | has "[redacted]" "the task"
 absent "$pasted" "$REPO/.git/wsfs"
 wsfs rm --force a
 await test ! -e "${private%/*}"
+same "" "$(find "$WSFS_MOUNTS" -maxdepth 1 -type s)" "the sockets that are left"
