@@ -5,6 +5,7 @@
 source "${CASE_LIB%/*}/sandbox/lib.sh"
 # shellcheck source=tests/cases/supervise/lib.sh
 source "${CASE_LIB%/*}/supervise/lib.sh"
+REPO=$T/too/deep/for/a/share/to/hide/its/git
 new_repo
 exits 127 wsfs run a -d -- no-such-program
 has "cannot run no-such-program" "a missing program" <"$T/out"
@@ -32,14 +33,14 @@ ps -eww -o args >"$T/seen"
 tmux -S "$private" show-environment -g >>"$T/seen"
 absent "$one" "$T/seen" "$REPO/.git/wsfs" "/proc/$server/environ"
 absent "$two" "$T/seen" "$REPO/.git/wsfs" "/proc/$server/environ"
-grep -qa -e "--agent=aider.*--env=ONE" "${private%/*}/agent" || fail "the options are not kept"
+same "--agent=aider --env=ONE" "$(grep -aoE -e "--[a-z]+=[A-Za-z]+" "${private%/*}/agent" | paste -sd " ")" "the options that are kept"
 exits 125 wsfs run b --forward "$private" -- true
 exits 1 wsfs run a -- test -e "$private"
 socket=$(readlink "$private")
 exits 125 wsfs run b --forward "$socket" -- true
 # Not even from a repository that shares this one, and whose sandbox was there first.
 git init -q "$T/other"
-git -C "$T/other" config wsfs.sandbox.share "$REPO"
+git -C "$T/other" config wsfs.sandbox.share "$T"
 REPOS+=("$T/other")
 wsfs -C "$T/other" run spy -d -- sh -c 'read -r link; ls -l "$link" && [ ! -e "$link" ]'
 wsfs run b -d -- sleep 600
