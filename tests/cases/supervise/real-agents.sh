@@ -30,3 +30,14 @@ converse() {
 }
 converse claude --allowedTools Bash
 converse codex --dangerously-bypass-approvals-and-sandbox
+
+# A question of the agent's own is a wait too, and an empty text answers it.
+wsfs run asks -d --agent claude -- claude --permission-mode default
+wsfs wait --idle --timeout 100 asks
+wsfs send asks "PLAY claude"
+await printed asks "Do you want to proceed"
+wsfs wait --idle --timeout 100 asks
+wsfs send asks ""
+await test -e "$(wsfs path asks)/began"
+exits 124 wsfs wait --idle --timeout 4 asks
+wsfs kill asks
