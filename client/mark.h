@@ -19,6 +19,7 @@ struct step_mark {
      * write is: the shell command that the call runs, and the file that it edits. */
     const char *id, *command, *path;
     bool from_hook; /* the agent is the nearest ancestor that is no shell */
+    bool rests;     /* the agent has given its answer; only the run's state heeds this */
 };
 
 /* `caller` is the process that gives the mark, and `sandbox` the first process of its sandbox or 0.

@@ -158,6 +158,10 @@ These may repeat.
 	rule; its directory in the home; a variable that gets the path of the
 	certificates; another variable.
 
+*wsfs.agent.*_PROFILE_*.resume*, *.resumeBatch*
+	The command with which *comments --send* resumes the last session, on a
+	terminal and without one. The comments are its last argument.
+
 *wsfs.agent.*_PROFILE_*.baseUrl*
 	_VARIABLE HOST_: while the variable holds a URL, the profile's keys for _HOST_
 	go there instead.

@@ -40,7 +40,7 @@ static int mark(void *context, pid_t caller, const struct step_mark *given)
     const struct guest *guest = context;
     AUTO(client) struct client *client = NULL;
     AUTO(run_list) struct run_list runs = { 0 };
-    pulse_note_mark(guest->pulse, given->kind);
+    pulse_note_mark(guest->pulse, given);
     TRY(connect_for(guest, &client));
     TRY(runs_list(guest->repo->store, guest->workspace->id, &runs));
     VEC_EACH (run, &runs)

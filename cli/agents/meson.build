@@ -11,6 +11,7 @@ commands += files(
   'requests.c',
   'run.c',
   'session.c',
+  'tell.c',
   'try.c',
   'wait.c',
 )

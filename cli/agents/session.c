@@ -97,7 +97,7 @@ static int remember_agent(const struct cli *cli, const struct agent_session *ses
         return 0;
     AUTO(strings) struct strings options = { 0 };
     setup_given_options(cli, &options);
-    return last_agent_save(cli->repo.store, session->workspace->id, &options);
+    return last_agent_save(cli->repo.store, session->workspace->id, session->dir, &options);
 }
 
 int agent_session_run(struct cli *cli, struct setup *setup, const struct agent_session *session)

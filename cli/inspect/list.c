@@ -8,6 +8,7 @@
 #include "sandbox/launch/runs.h"
 #include "sync/diff/printer.h"
 #include "sync/exchange/unmerged.h"
+#include "sync/review/comments.h"
 #include "util/text.h"
 #include "util/thread.h"
 
@@ -25,7 +26,8 @@ struct row {
     struct unmerged work;
     struct run_list runs;
     struct status status;
-    char *error; /* why those above are not known, or NULL */
+    size_t comments; /* open ones */
+    char *error;     /* why those above are not known, or NULL */
 };
 
 /* The files that exactly these workspaces have changed and not merged. */
@@ -154,6 +156,7 @@ static json_t *json_row(const struct listing *listing, size_t index)
                   json_texts(&workspace->writable), "worktree", json_text(workspace->worktree),
                   "overlaps", json_overlaps(listing, index), "error", json_text(row->error));
     status_set_json(&row->status, object);
+    json_object_set_new(object, "comments", json_integer((json_int_t)row->comments));
     return object;
 }
 
@@ -227,6 +230,11 @@ static char *cell_ports(const struct row *row)
     return ports.data;
 }
 
+static char *cell_comments(const struct row *row)
+{
+    return row->comments ? xformat("%zu", row->comments) : NULL;
+}
+
 static char *cell_task(const struct row *row)
 {
     const char *task = row->status.task;
@@ -257,6 +265,11 @@ static bool has_ports(const struct row *row)
     return row->status.ports.count;
 }
 
+static bool has_comments(const struct row *row)
+{
+    return row->comments;
+}
+
 static const struct column {
     const char *heading;
     char *(*cell)(const struct row *row);  /* the caller owns it; NULL is shown as "-" */
@@ -272,6 +285,7 @@ static const struct column {
     { "STATE", cell_state, has_task },
     { "ACTIVE", cell_active, has_task },
     { "PORTS", cell_ports, has_ports },
+    { "COMMENTS", cell_comments, has_comments },
     { "TASK", cell_task, has_task },
     { "PATH", cell_path },
 };
@@ -348,11 +362,12 @@ static bool has_gone(const struct cli *cli, const char *name)
 }
 
 /* One damaged workspace does not hide the others. */
-static void survey(const struct cli *cli, const struct workspaces *workspaces, struct listing *out)
+static void survey(const struct cli *cli, const struct workspaces *workspaces,
+                   const size_t *comments, struct listing *out)
 {
     AUTO(homes) struct homes homes = { 0 };
     VEC_EACH (workspace, workspaces) {
-        struct row row = { .workspace = workspace };
+        struct row row = { .workspace = workspace, .comments = *comments++ };
         int r = fill_row(cli, &homes, &row);
         if (r < 0) {
             row.error = xstrdup(error_text(r));
@@ -405,7 +420,11 @@ static int show(struct cli *cli, struct buf *last, bool due)
     AUTO(listing) struct listing listing = { 0 };
     AUTO(buf) struct buf now = { 0 };
     TRY(find_workspaces(cli, &workspaces));
+    AUTO(mem) size_t *comments = xcalloc(workspaces.count + 1, sizeof *comments);
+    if (workspaces.count)
+        TRY(comments_count_open(cli->client, workspaces.items, workspaces.count, comments));
     if (last) {
+        buf_add(&now, comments, workspaces.count * sizeof *comments);
         VEC_EACH (workspace, &workspaces)
             fingerprint(cli, workspace, &now);
         if (!due && buf_equal(&now, last))
@@ -413,7 +432,7 @@ static int show(struct cli *cli, struct buf *last, bool due)
         buf_resize(last, 0);
         buf_add(last, buf_text(&now), now.len);
     }
-    survey(cli, &workspaces, &listing);
+    survey(cli, &workspaces, comments, &listing);
     if (last && !cli->json && isatty(STDOUT_FILENO))
         fputs("\033[H\033[J", stdout);
     print_listing(cli, &listing);
@@ -476,7 +495,8 @@ const struct cli_command cli_list = {
                "\n"
                "Once something has run, STATE is working, waiting (for a person), done, failed\n"
                "or idle. ACTIVE is the time since the last sign of work, PORTS are those that\n"
-               "are published, and TASK is the latest prompt, or else the command.\n"
+               "are published, and TASK is the latest prompt, or else the command. COMMENTS\n"
+               "counts the open ones.\n"
                "\n"
                "Below the table are the files with unmerged changes in more than one workspace,\n"
                "where merges may conflict.",

@@ -1,4 +1,5 @@
 /* wsfs comment and comments */
+#include "cli/agents/tell.h"
 #include "cli/merge/commands.h"
 #include "sync/review/comment_text.h"
 #include "util/text.h"
@@ -104,11 +105,42 @@ static int list(struct cli *cli, const struct strings *names)
     return EXIT_DONE;
 }
 
+static int send_open(struct cli *cli, const struct strings *names)
+{
+    if (names->count > 1) {
+        AUTO(mem) char *some = text_name_some(names, 5);
+        return fail(EINVAL, "%s all have open comments; name one", some);
+    }
+    if (!names->count)
+        return fail(ENOENT, "there are no open comments to send");
+    const char *name = names->items[0];
+    AUTO(workspace) struct workspace workspace = { 0 };
+    TRY(cli_connect_to(cli, name, &workspace));
+    AUTO(checkout) struct checkout *checkout = checkout_new(&cli->repo);
+    AUTO(buf) struct buf prompt = { 0 };
+    int count = comments_print_open(&(struct commented){ cli->client, checkout, &workspace },
+                                    COMMENTS_PROMPT, TELL_MAX, &prompt);
+    TRY(count ?: fail(ENOENT, "'%s' has no open comments to send", name));
+    client_close(TAKE(cli->client));
+    struct told told;
+    TRY(agent_tell(cli, &workspace, prompt.data, &told));
+    if (cli->json)
+        cli_print_json(json_pack("{so si sb so}", "workspace", json_text(name), "sent", count,
+                                 "resumed", told.was_resumed, "exit_status",
+                                 told.was_resumed ? json_integer(told.exit_status) : json_null()));
+    else if (!told.was_resumed)
+        cli_say("sent %d comment%s to '%s'", count, count == 1 ? "" : "s", name);
+    else if (told.exit_status)
+        cli_say("the agent ended with status %d", told.exit_status);
+    return told.exit_status ? EXIT_NO : EXIT_DONE;
+}
+
 static int run_comments(struct cli *cli)
 {
     const char *reply = cli_value(cli, "reply"), *id = reply ?: cli_value(cli, "resolve");
     TRY(cli_exclusive(cli, "reply", "resolve"));
     TRY(cli_exclusive(cli, "all", reply ? "reply" : "resolve"));
+    TRY(cli_exclusive(cli, "send", reply ? "reply" : id ? "resolve" : "all"));
     if (reply && !cli->args.count)
         return fail(EINVAL, "--reply needs an ID and a TEXT; see 'wsfs help comments'");
     if (!reply && cli->args.count > 1)
@@ -121,7 +153,7 @@ static int run_comments(struct cli *cli)
         TRY(find_commented(cli, id, &names));
     }
     if (!id)
-        return list(cli, &names);
+        return cli_flag(cli, "send") ? send_open(cli, &names) : list(cli, &names);
     return answer(cli, names.items[0], id, reply ? cli->args.items[cli->args.count - 1] : NULL);
 }
 
@@ -147,12 +179,16 @@ const struct cli_command cli_comments = {
     .details = "Prints the open comments of NAME, or of every workspace, as text fit for a\n"
                "prompt: each with its id, where its lines are now, what they were, and the\n"
                "replies. An agent has this command in the sandbox too, where it can list and\n"
-               "reply. Only a person resolves. Comments travel with push and pull.",
+               "reply. Only a person resolves. Comments travel with push and pull.\n"
+               "\n"
+               "--send types them to a detached agent. If the agent has ended, it resumes the\n"
+               "last session here, and exits 1 if that fails.",
     .example = "wsfs comments fix-login --resolve 5f3a09c1",
     .options =
         (const struct cli_option[]){
             { "reply", 0, "ID", "Answer that comment with TEXT" },
             { "resolve", 0, "ID", "Close that comment" },
+            { "send", 0, NULL, "Give the open ones to the workspace's agent" },
             { "all", 'a', NULL, "List the resolved ones too" },
             { 0 },
         },

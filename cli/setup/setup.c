@@ -27,6 +27,8 @@ void setup_drop(struct setup *setup)
     home_files_drop(&setup->home_files);
     agents_drop(&setup->agents);
     strings_drop(&setup->command);
+    strings_drop(&setup->resume);
+    strings_drop(&setup->resume_batch);
     buf_drop(&setup->git_config);
     strings_drop(&setup->warnings);
 }

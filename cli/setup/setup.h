@@ -31,7 +31,8 @@ struct setup {
     struct strings home_dirs; /* relative to the private home */
     struct home_files home_files;
     struct agents agents;
-    struct strings command; /* the profile's, for when none is given */
+    struct strings command;              /* the profile's, for when none is given */
+    struct strings resume, resume_batch; /* with a terminal, and without; a prompt follows */
     struct buf git_config;
     struct strings warnings;
 };

@@ -13,20 +13,21 @@ enum {
     RECORD_MAX = 4 << 20
 };
 
-int last_agent_save(const char *store, uint64_t id, const struct strings *options)
+int last_agent_save(const char *store, uint64_t id, const char *dir, const struct strings *options)
 {
     AUTO(strings) struct strings kept = { 0 };
     VEC_EACH (option, options)
         if (!text_starts(*option, ENV_OPTION) || !strchr(*option + strlen(ENV_OPTION), '='))
             strings_add(&kept, *option);
     AUTO(buf) struct buf record = { 0 };
+    wire_put_text(&record, dir);
     wire_put_strings(&record, &kept);
     AUTO(mem) char *path = runs_private_path(store, id, "agent");
     int r = io_replace_file(AT_FDCWD, path, record.data, record.len, 0600);
     return r < 0 ? fail_cause(r, "cannot write %s", path) : 0;
 }
 
-int last_agent_read(const char *store, uint64_t id, struct buf *profile, struct strings *options)
+int last_agent_read(const char *store, uint64_t id, struct last_agent *out)
 {
     AUTO(mem) char *path = runs_private_path(store, id, "agent");
     AUTO(buf) struct buf record = { 0 };
@@ -36,13 +37,21 @@ int last_agent_read(const char *store, uint64_t id, struct buf *profile, struct 
     if (r < 0)
         return fail_cause(r, "cannot read %s", path);
     struct wire in = wire_from(record.data, record.len);
-    wire_get_strings(&in, options);
+    out->dir = xstrdup(wire_get_text(&in));
+    wire_get_strings(&in, &out->options);
     const char *name = NULL;
-    VEC_EACH (option, options)
+    VEC_EACH (option, &out->options)
         if (text_starts(*option, AGENT_OPTION))
             name = *option + strlen(AGENT_OPTION);
     if (in.bad || !name)
         return fail(EBADMSG, "%s is damaged; 'wsfs run --agent' writes it again", path);
-    buf_puts(profile, name);
+    out->profile = xstrdup(name);
     return 0;
+}
+
+void last_agent_drop(struct last_agent *last)
+{
+    free(last->profile);
+    free(last->dir);
+    strings_drop(&last->options);
 }

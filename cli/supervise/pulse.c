@@ -115,9 +115,14 @@ void pulse_count_approval(struct pulse *pulse, int change)
     pulse->approvals += change;
 }
 
-void pulse_note_mark(struct pulse *pulse, enum mark_kind kind)
+void pulse_note_mark(struct pulse *pulse, const struct step_mark *mark)
 {
+    enum mark_kind kind = mark->rests ? MARK_END_TURN : mark->kind;
     pulse_touch(pulse);
+    if (kind == MARK_TURN || kind == MARK_END_TURN)
+        pulse->calls = 0;
+    else if (mark->from_hook)
+        pulse->calls += kind == MARK_BEGIN ? 1 : -(pulse->calls > 0);
     if (kind == MARK_TURN)
         pulse->is_agent = true;
     if (kind == MARK_END_TURN)

@@ -31,6 +31,7 @@ struct pulse {
     _Atomic uint64_t asked; /* a process_order of the latest request to a model, or 0 */
     _Atomic uint64_t shown; /* pieces of output to its terminal */
     _Atomic int32_t exit_status, requests, approvals, turn;
+    _Atomic int32_t calls;           /* of tools, that hooks have begun and not ended */
     _Atomic int32_t init;            /* the sandbox's first process, once the command runs */
     char command[PULSE_COMMAND_MAX]; /* redacted */
 };
@@ -50,7 +51,7 @@ void own_pulse_drop(struct own_pulse *own);
 void pulse_touch(struct pulse *pulse);
 void pulse_count_request(struct pulse *pulse, int change);
 void pulse_count_approval(struct pulse *pulse, int change);
-void pulse_note_mark(struct pulse *pulse, enum mark_kind kind);
+void pulse_note_mark(struct pulse *pulse, const struct step_mark *mark);
 
 struct seen_pulse {
     struct pulse *shared;

@@ -1,6 +1,6 @@
 #include "cli/supervise/status.h"
 
-#include "secrets/rules/words.h"
+#include "sync/log/steps.h"
 #include "util/error.h"
 
 enum {
@@ -13,6 +13,8 @@ void status_of_run(const struct seen_pulse *run, struct status *out)
     int64_t ended = pulse->ended, active = pulse->active;
     *out = (struct status){ .exit_status = ended ? pulse->exit_status : PULSE_NO_STATUS,
                             .active = MAX(MAX(active, ended), pulse->busy),
+                            .is_agent = pulse->is_agent,
+                            .is_detached = pulse->is_detached,
                             .task = xstrdup(pulse->command) };
     if (ended || !run->is_live) {
         out->state = out->exit_status ? STATE_FAILED : STATE_DONE;
@@ -20,6 +22,7 @@ void status_of_run(const struct seen_pulse *run, struct status *out)
     }
     out->wants_approval = pulse->approvals > 0;
     out->state = out->wants_approval || pulse->rested == active ? STATE_WAITING : STATE_WORKING;
+    out->asks = pulse->rested == active && pulse->calls > 0;
 }
 
 /* A run that needs an answer comes first. Then an agent speaks before a detached command, and that
@@ -69,7 +72,7 @@ int status_last_write(struct view *view, int64_t *out)
     TRY(view_history_since(view, moment - MIN(moment, LATEST_ROWS), &latest));
     VEC_EACH (step, &latest)
         VEC_EACH (op, &step->ops)
-            if (!word_in(op->op, strlen(op->op), "note refused request remark"))
+            if (!step_op_is_event(op))
                 *out = MAX(*out, op->time);
     return 0;
 }

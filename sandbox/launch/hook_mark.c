@@ -89,6 +89,7 @@ int hook_mark_parse(const char *json, size_t len, const char *top, struct hook_m
         return 0;
     out->mark = (struct step_mark){ kind, text_at(out->input, ARGV("prompt")),
                                     text_at(out->input, ARGV("tool_use_id")), .from_hook = true };
+    out->mark.rests = word_in(event, strlen(event), "Stop AfterAgent");
     if (kind == MARK_BEGIN)
         describe_call(out, tool, top);
     return 1;

@@ -25,3 +25,31 @@ step Bash: ${commands[1]}" "$(sed -n '/^turn/,$s/^\(turn\|step\) [0-9]*  [-0-9: 
 	wsfs undo "$name" "$(wsfs log "$name" --json | jq "map(select(.title == \"$edit b.txt\"))[0].step")"
 	same "a.txt c.txt copy.txt docs/a report.txt" "$(wsfs diff "$name" --name-only | xargs)" "what is left of $name's work"
 done
+
+# shellcheck source=tests/cases/supervise/lib.sh
+source "${CASE_LIB%/*}/supervise/lib.sh"
+# Its auto mode needs a check that the scripted model does not make.
+host wsfs run claude -d --agent claude -- claude --permission-mode acceptEdits
+# Codex's own sandbox would keep its commands from the socket of wsfs.
+host wsfs run codex -d --agent codex -- codex --dangerously-bypass-approvals-and-sandbox
+for agent in claude:Bash:command codex:exec_command:cmd; do
+	IFS=: read -r name tool member <<<"$agent"
+	wsfs wait --idle --timeout 100 "$name"
+	play slow "$tool" "$member" 'echo slowly >>a.txt; sleep 6'
+	wsfs send "$name" "PLAY slow"
+	await grep -q slowly "$(wsfs path "$name")/a.txt"
+	same "working PLAY slow" "$(field "$name" '"\(.state) \(.task)"')" "$name during its command"
+	wsfs wait --idle --timeout 100 "$name"
+	same waiting "$(field "$name" .state)" "$name after its turn"
+
+	wsfs review "$name" --seen
+	id=$(wsfs comment "$name" c.txt:1 "Use a capital. PLAY fix")
+	same 1 "$(field "$name" .comments)" "$name's open comments"
+	play fix "$tool" "$member" "sed -i s/c/C/ c.txt" "wsfs comments --reply $id 'It is a capital now'"
+	wsfs comments "$name" --send
+	answered() { wsfs comments "$name" --json | jq -e '.[0].replies[0] | .author == "agent" and .text == "It is a capital now"'; }
+	(await answered) || fail "$name has not answered: $(wsfs attach "$name" | grep .)"
+	wsfs wait --idle --timeout 100 "$name"
+	same "c.txt -c +C" "$(wsfs diff "$name" --since-review | sed -n 's,^+++ b/,,p; /^[-+][^-+]/p' | xargs)" "what is new of $name's"
+	wsfs kill "$name"
+done

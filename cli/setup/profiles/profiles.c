@@ -22,6 +22,8 @@ static const struct row {
     const char *profile, *field, *value;
 } builtin[] = {
     { "claude", "command", "claude" },
+    { "claude", "resume", "claude --continue" },
+    { "claude", "resumeBatch", "claude --continue -p" },
     { "claude", "key", ANTHROPIC },
     { "claude", "key", "ANTHROPIC_AUTH_TOKEN api.anthropic.com" },
     { "claude", "key", "CLAUDE_CODE_OAUTH_TOKEN api.anthropic.com" },
@@ -53,6 +55,8 @@ static const struct row {
     { "claude", "copy", ".claude/plugins/marketplaces" },
 
     { "codex", "command", "codex" },
+    { "codex", "resume", "codex resume --last --include-non-interactive" },
+    { "codex", "resumeBatch", "codex exec resume --last" },
     { "codex", "key", OPENAI },
     { "codex", "key", "CODEX_API_KEY api.openai.com" },
     { "codex", "baseUrl", OPENAI_URL },
@@ -73,6 +77,8 @@ static const struct row {
     { "codex", "copy", ".agents/skills" },
 
     { "opencode", "command", "opencode" },
+    { "opencode", "resume", "opencode --continue --prompt" },
+    { "opencode", "resumeBatch", "opencode run --continue" },
     { "opencode", "key", ANTHROPIC },
     { "opencode", "key", OPENAI },
     { "opencode", "key", GEMINI },
@@ -115,6 +121,8 @@ static const struct row {
     { "opencode", "copy", ".agents/skills" },
 
     { "gemini", "command", "gemini" },
+    { "gemini", "resume", "gemini --resume latest -i" },
+    { "gemini", "resumeBatch", "gemini --resume latest -p" },
     { "gemini", "key", GEMINI },
     { "gemini", "baseUrl", "GOOGLE_GEMINI_BASE_URL generativelanguage.googleapis.com" },
     { "gemini", "login", ".gemini/.env" },
@@ -132,6 +140,7 @@ static const struct row {
     { "gemini", "copy", ".agents/skills" },
 
     { "aider", "command", "aider" },
+    { "aider", "resumeBatch", "aider --restore-chat-history --message" },
     { "aider", "key", ANTHROPIC },
     { "aider", "key", OPENAI },
     { "aider", "key", GEMINI },
@@ -156,8 +165,8 @@ static const struct agent_program *const programs[] = { &aider_program, &claude_
                                                         &gemini_program, &codex_program,
                                                         &opencode_program };
 
-static const char *const fields[] = { "command", "key", "baseUrl", "login", "allow",
-                                      "state",   "ca",  "env",     "copy" };
+static const char *const fields[] = { "command", "resume", "resumeBatch", "key", "baseUrl", "login",
+                                      "allow",   "state",  "ca",          "env", "copy" };
 
 void profile_list_builtin(const char *name, const char *field, struct strings *out)
 {
@@ -209,9 +218,13 @@ static int apply(struct setup *setup, struct agent *agent, const char *field, co
         return add_copy(agent, value);
     if (text_equal(field, "allow"))
         return proxy_policy_add_rule(setup->policy, PROXY_ALLOW, value);
-    if (text_equal(field, "command")) {
-        strings_drop(&setup->command);
-        agent_keys_split(value, &setup->command);
+    struct strings *command = text_equal(field, "command")       ? &setup->command
+                              : text_equal(field, "resume")      ? &setup->resume
+                              : text_equal(field, "resumeBatch") ? &setup->resume_batch
+                                                                 : NULL;
+    if (command) {
+        strings_drop(command);
+        agent_keys_split(value, command);
     } else if (text_equal(field, "state")) {
         if (*value == '/' || *value == '~')
             return fail(EINVAL, "give a directory relative to the private home");
@@ -240,8 +253,8 @@ static int check_profile(const struct config *config, const char *name)
             i++;
         if (i == COUNT(fields))
             return fail(EINVAL,
-                        "there is no setting %s; a profile has command, key, baseUrl, login, "
-                        "allow, state, ca, env and copy",
+                        "there is no setting %s; a profile has command, resume, resumeBatch, "
+                        "key, baseUrl, login, allow, state, ca, env and copy",
                         entry->key);
         exists = true;
     }

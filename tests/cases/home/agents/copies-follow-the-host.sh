@@ -50,7 +50,7 @@ put .claude/skills/old "now a file"
 same "two one remembered edited remembered mine mine now a file" \
 	"$(run 'cat CLAUDE.md CLAUDE.md.moved-1 skills/edited/* projects/p/memory/* skills/own/* skills/old' | xargs)" "after the user's changes"
 has "own version of ~/.claude/CLAUDE.md is now called CLAUDE.md.moved-1" "the notice" <"$T/out"
-same '{"model":"sonnet","theme":1}' "$(run 'jq -cS . settings.json')" "settings"
+same '{"model":"sonnet","theme":1}' "$(run 'jq -cS "del(.hooks)" settings.json')" "settings"
 same two "$(wsfs run a -- cat "$HOME/.claude/CLAUDE.md")" "a run without a profile"
 
 mkdir "$T/outside"

@@ -74,7 +74,7 @@ has "seems to hold a credential" "an alias" <"$T/out"
 put .claude/settings.json '{"env": {"ANTHROPIC_MODEL": "claude-sonnet-4-5-20250929", "MAX_THINKING_TOKENS": "31999"},
 	"permissions": {"deny": ["Read(./.env)", "Bash(curl -u admin:*)", "Bash(export TOKEN=*)", "Bash(mysql --password *)"]},
 	"statusLine": {"command": "curl -H \"Authorization: Bearer $NTFY_TOKEN\" --token ${API_KEY} example.com"}}'
-wsfs run a --agent claude -- cat "$HOME/.claude/settings.json" 2>/dev/null | jq -S . | diff - <(jq -S . "$HOME/.claude/settings.json")
+wsfs run a --agent claude -- cat "$HOME/.claude/settings.json" 2>/dev/null | jq -S 'del(.hooks)' | diff - <(jq -S . "$HOME/.claude/settings.json")
 put .codex/config.toml $'[mcp_servers.a]\nenv_http_headers = { X-Api-Key = "TRACKER_VARIABLE" }'
 wsfs run a --agent codex -- cat "$HOME/.codex/config.toml" 2>/dev/null | has TRACKER_VARIABLE "a variable's name"
 

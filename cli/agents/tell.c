@@ -1,0 +1,76 @@
+#include "cli/agents/tell.h"
+
+#include "cli/agents/session.h"
+#include "cli/options.h"
+#include "cli/supervise/detached.h"
+#include "cli/supervise/last_agent.h"
+#include "cli/supervise/status.h"
+#include "util/io.h"
+
+/* `run` is the command line of the last session. Returns a status as from waitpid. */
+static int run_again(struct cli *run, const struct last_agent *last, const char *prompt)
+{
+    const char *name = run->args.items[0];
+    TRY(cli_connect_to(run, name, NULL));
+    AUTO(setup) struct setup setup = { 0 };
+    TRY(setup_load(run, &setup));
+    bool has_person = isatty(STDIN_FILENO) && isatty(STDOUT_FILENO);
+    struct strings *argv = (has_person && setup.resume.count) || !setup.resume_batch.count
+                               ? &setup.resume
+                               : &setup.resume_batch;
+    if (!argv->count)
+        return fail(ENOENT,
+                    "the profile '%s' has no command to resume with; set wsfs.agent.%s.resume",
+                    last->profile, last->profile);
+    strings_add(argv, prompt);
+    setup_warn(&setup);
+    AUTO(workspace) struct workspace workspace = { 0 };
+    TRY(workspace_mount(run->client, name, &workspace));
+    AUTO(publisher) struct publisher publisher = { 0 };
+    cli_say("resuming %s in '%s'", last->profile, name);
+    return agent_session_run(
+        run, &setup, &(struct agent_session){ &workspace, argv, last->dir, &publisher, -1 });
+}
+
+static int resume(const struct cli *cli, const struct workspace *workspace, const char *prompt)
+{
+    AUTO(last_agent) struct last_agent last = { 0 };
+    TRY(last_agent_read(cli->repo.store, workspace->id, &last));
+    AUTO(strings) struct strings words = { 0 };
+    strings_add_all(&words, ARGV("wsfs", "run", workspace->name));
+    strings_add_all(&words, (const char *const *)last.options.items);
+    AUTO(cli) struct cli run = { 0 };
+    TRY(options_parse(&run, words.items));
+    AUTO(fd) int output = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
+    if (output < 0 || (cli->json && dup2(STDERR_FILENO, STDOUT_FILENO) < 0))
+        return fail_cause(errno, "cannot redirect the agent's output");
+    int status = run_again(&run, &last, prompt);
+    dup2(output, STDOUT_FILENO);
+    return status;
+}
+
+int agent_tell(const struct cli *cli, const struct workspace *workspace, const char *prompt,
+               struct told *out)
+{
+    const char *store = cli->repo.store, *name = workspace->name;
+    *out = (struct told){ 0 };
+    TRY(detached_is_live(store, workspace->id));
+    AUTO(status) struct status status = { 0 };
+    TRY(status_of_runs(store, workspace->id, &status));
+    bool is_live = status_is_live(&status);
+    /* The Enter after the text would answer it. */
+    if (is_live && status.asks)
+        return fail(EBUSY, "the agent in '%s' asks a question; answer it in 'wsfs attach %s'", name,
+                    name);
+    if (is_live && status.is_detached)
+        return detached_send(store, workspace->id, prompt);
+    if (is_live && status.is_agent)
+        return fail(EBUSY,
+                    "the agent in '%s' runs in another terminal; ask it there to run "
+                    "'wsfs comments'",
+                    name);
+    int ended = resume(cli, workspace, prompt);
+    TRY(ended);
+    *out = (struct told){ true, session_exit_status(ended) };
+    return 0;
+}
