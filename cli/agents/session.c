@@ -114,6 +114,7 @@ int agent_session_run(struct cli *cli, struct setup *setup, const struct agent_s
     AUTO(own_pulse) struct own_pulse pulse = { 0 };
     TRY(pulse_begin(cli->repo.store, workspace->id, buf_text(&redacted), session->is_detached,
                     runs_profile(setup, session->argv->items[0]), &pulse));
+    pulse.shared->has_profile = cli_flag(cli, "agent");
     const char *notify = config_get(&setup->config, NOTIFY_SETTING);
     struct watcher_spec watched = { &cli->repo, workspace, pulse.shared,
                                     notify && *notify ? notify : NULL };

@@ -32,19 +32,18 @@ static int run_again(struct cli *run, const struct last_agent *last, const char 
         run, &setup, &(struct agent_session){ &workspace, argv, last->dir, &publisher, -1 });
 }
 
-static int resume(const struct cli *cli, const struct workspace *workspace, const char *prompt)
+static int resume(const struct cli *cli, const char *name, const struct last_agent *last,
+                  const char *prompt)
 {
-    AUTO(last_agent) struct last_agent last = { 0 };
-    TRY(last_agent_read(cli->repo.store, workspace->id, &last));
     AUTO(strings) struct strings words = { 0 };
-    strings_add_all(&words, ARGV("wsfs", "run", workspace->name));
-    strings_add_all(&words, (const char *const *)last.options.items);
+    strings_add_all(&words, ARGV("wsfs", "run", name));
+    strings_add_all(&words, (const char *const *)last->options.items);
     AUTO(cli) struct cli run = { 0 };
     TRY(options_parse(&run, words.items));
     AUTO(fd) int output = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
     if (output < 0 || (cli->json && dup2(STDERR_FILENO, STDOUT_FILENO) < 0))
         return fail_cause(errno, "cannot redirect the agent's output");
-    int status = run_again(&run, &last, prompt);
+    int status = run_again(&run, last, prompt);
     dup2(output, STDOUT_FILENO);
     return status;
 }
@@ -62,14 +61,18 @@ int agent_tell(const struct cli *cli, const struct workspace *workspace, const c
     if (is_live && status.asks)
         return fail(EBUSY, "the agent in '%s' asks a question; answer it in 'wsfs attach %s'", name,
                     name);
-    if (is_live && status.is_detached)
+    AUTO(last_agent) struct last_agent last = { 0 };
+    int found = last_agent_read(store, workspace->id, &last);
+    /* A detached server beside an agent that has ended is not the one to tell. */
+    if (is_live && status.is_detached && (status.may_be_agent || found == -ENOENT))
         return detached_send(store, workspace->id, prompt);
-    if (is_live && status.is_agent)
+    if (is_live && status.may_be_agent)
         return fail(EBUSY,
                     "the agent in '%s' runs in another terminal; ask it there to run "
                     "'wsfs comments'",
                     name);
-    int ended = resume(cli, workspace, prompt);
+    TRY(found);
+    int ended = resume(cli, name, &last, prompt);
     TRY(ended);
     *out = (struct told){ true, session_exit_status(ended) };
     return 0;

@@ -70,7 +70,8 @@ int pulse_begin(const char *store, uint64_t id, const char *command, bool is_det
                 bool is_agent, struct own_pulse *out)
 {
     int64_t now = clock_wall();
-    struct pulse first = { FORMAT, is_detached, is_agent, now, .active = now };
+    struct pulse first = { FORMAT, is_detached, .is_agent = is_agent, .started = now,
+                           .active = now };
     snprintf(first.command, sizeof first.command, "%s", command);
     AUTO(mem) char *path = runs_private_path(store, id, "pulses");
     int r = io_make_dirs(AT_FDCWD, path, 0700);

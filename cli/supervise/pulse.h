@@ -22,7 +22,8 @@ enum pulse_turn {
 struct pulse {
     uint32_t format;
     bool is_detached;
-    _Atomic bool is_agent; /* it is a profile's program, or has asked a model or begun a turn */
+    _Atomic bool has_profile; /* it was started with --agent, whatever it runs */
+    _Atomic bool is_agent;    /* it is a profile's program, or has asked a model or begun a turn */
     int64_t started;
     _Atomic int64_t ended;  /* 0 until then, and for ever if its wsfs process is killed */
     _Atomic int64_t active; /* the latest request to a model, mark, or text that was sent */

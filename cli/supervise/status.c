@@ -13,7 +13,7 @@ void status_of_run(const struct seen_pulse *run, struct status *out)
     int64_t ended = pulse->ended, active = pulse->active;
     *out = (struct status){ .exit_status = ended ? pulse->exit_status : PULSE_NO_STATUS,
                             .active = MAX(MAX(active, ended), pulse->busy),
-                            .is_agent = pulse->is_agent,
+                            .may_be_agent = pulse->is_agent || pulse->has_profile,
                             .is_detached = pulse->is_detached,
                             .task = xstrdup(pulse->command) };
     if (ended || !run->is_live) {

@@ -19,7 +19,7 @@ struct status {
     enum run_state state;
     bool wants_approval; /* it waits for `wsfs approve`, and not for a prompt */
     bool asks;           /* it waits within a tool call, so with a question of its own */
-    bool is_agent, is_detached;
+    bool may_be_agent, is_detached;
     int exit_status; /* PULSE_NO_STATUS while it runs, and if its wsfs process was killed */
     int64_t active;  /* nanoseconds since the epoch, or 0 */
     char *task;      /* redacted, but an agent's text; or NULL */
