@@ -4,17 +4,12 @@
 #include <stdio.h>
 
 #include "util/io.h"
+#include "util/proc.h"
 #include "util/text.h"
 
 enum {
     ARGUMENTS_MAX = 64 << 10,
     SOCKETS_MAX = 16 << 20,
-    /* Fields of /proc/PID/stat, counted from the one behind the name. */
-    FIELD_PARENT = 1,
-    FIELD_GROUP = 2,
-    FIELD_SESSION = 3,
-    FIELD_TERMINAL = 4,
-    FIELD_STARTED = 19,
 };
 
 static const char *const shells[] = {
@@ -23,17 +18,6 @@ static const char *const shells[] = {
     "nohup",   "timeout", "time", "stdbuf",  "setsid", "setpriv", "chrt",    "flock",  "taskset",
     "unshare", "bwrap",   "wsfs", "nsenter", "script", "strace",  "tini",    "direnv",
 };
-
-/* Reads the start of a file of /proc/PID, and ends it with a NUL. Returns the length. */
-static size_t read_proc(pid_t pid, const char *name, char *text, size_t room)
-{
-    char path[48];
-    snprintf(path, sizeof path, "/proc/%d/%s", pid, name);
-    AUTO(fd) int fd = open(path, O_RDONLY | O_CLOEXEC);
-    ssize_t n = fd < 0 ? 0 : read(fd, text, room - 1);
-    text[MAX(n, 0)] = '\0';
-    return MAX(n, 0);
-}
 
 /* A shell that runs a script bears the script's name, so its program counts too. */
 static bool is_shell(const struct caller *caller)
@@ -50,34 +34,24 @@ static bool is_shell(const struct caller *caller)
 
 static bool read_caller(pid_t pid, struct caller *out)
 {
-    char text[1024];
-    read_proc(pid, "stat", text, sizeof text);
-    char *name = strchr(text, '('), *at = strrchr(text, ')');
-    if (!name || !at || at < name)
+    struct proc_stat stat;
+    if (!proc_stat(pid, &stat))
         return false;
-    *out = (struct caller){ .pid = pid };
-    memcpy(out->name, name + 1, MIN((size_t)(at - name - 1), sizeof out->name - 1));
-    for (int field = 0; field <= FIELD_STARTED && (at = strchr(at, ' ')); field++) {
-        uint64_t number = strtoull(++at, NULL, 10);
-        if (field == FIELD_PARENT)
-            out->parent = (pid_t)number;
-        if (field == FIELD_GROUP)
-            out->group = (pid_t)number;
-        if (field == FIELD_SESSION)
-            out->leads_terminal = (pid_t)number == pid;
-        if (field == FIELD_TERMINAL)
-            out->leads_terminal &= number != 0;
-        out->started = number;
-    }
+    *out = (struct caller){ .pid = pid,
+                            .parent = stat.parent,
+                            .group = stat.group,
+                            .started = stat.started,
+                            .leads_terminal = stat.session == pid && stat.has_terminal };
+    memcpy(out->name, stat.name, sizeof stat.name);
     out->is_shell = is_shell(out);
-    return at != NULL;
+    return true;
 }
 
 static pid_t process_of(pid_t thread)
 {
     static const char label[] = "\nTgid:";
     char text[512];
-    read_proc(thread, "status", text, sizeof text);
+    proc_read(thread, "status", text, sizeof text);
     const char *at = strstr(text, label);
     return at ? (pid_t)strtol(at + strlen(label), NULL, 10) : thread;
 }
@@ -115,14 +89,14 @@ const struct caller *lineage_command(const struct lineage *lineage, size_t most)
 bool caller_is_still(pid_t thread, const char *name)
 {
     char text[32];
-    size_t len = read_proc(thread, "comm", text, sizeof text);
+    size_t len = proc_read(thread, "comm", text, sizeof text);
     return len == strlen(name) + 1 && text_starts(text, name);
 }
 
 void caller_arguments(const struct caller *caller, struct strings *out)
 {
     AUTO(mem) char *text = xmalloc(ARGUMENTS_MAX);
-    size_t len = read_proc(caller->pid, "cmdline", text, ARGUMENTS_MAX);
+    size_t len = proc_read(caller->pid, "cmdline", text, ARGUMENTS_MAX);
     /* A program that sets its title pads it with NULs. */
     while (len && !text[len - 1])
         len--;

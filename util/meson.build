@@ -17,6 +17,7 @@ sources += files(
   'map.c',
   'mounts.c',
   'parallel.c',
+  'proc.c',
   'process.c',
   'tempdir.c',
   'text.c',

@@ -22,9 +22,12 @@ struct awaited_list {
     size_t count, room;
 };
 
-static DEFINE_LIST_DROP(awaited_list, one, status_drop(&one->status))
+static void awaited_list_drop(struct awaited_list *list)
+{
+    VEC_FREE(list, one, status_drop(&one->status));
+}
 
-    static int look(const struct cli *cli, struct awaited *one)
+static int look(const struct cli *cli, struct awaited *one)
 {
     bool was_live = status_is_live(&one->status);
     status_drop(&one->status);

@@ -1,17 +1,13 @@
 #include "cli/supervise/processes.h"
 
 #include "util/io.h"
+#include "util/proc.h"
 #include "util/text.h"
 #include "util/thread.h"
 
 enum {
-    STAT_MAX = 4096,
+    LOAD_MAX = 4096,
     PID_BITS = 22,
-    /* In /proc/PID/stat. */
-    FIELD_PARENT = 4,
-    FIELD_USER_TIME = 14,
-    FIELD_SYSTEM_TIME = 15,
-    FIELD_START = 22,
 };
 
 struct member {
@@ -35,7 +31,7 @@ static int64_t tick_length(void)
 uint64_t process_order_now(void)
 {
     AUTO(buf) struct buf load = { 0 };
-    io_read_file(AT_FDCWD, "/proc/loadavg", STAT_MAX, &load);
+    io_read_file(AT_FDCWD, "/proc/loadavg", LOAD_MAX, &load);
     const char *last = strrchr(buf_text(&load), ' ');
     struct timespec now;
     clock_gettime(CLOCK_BOOTTIME, &now);
@@ -46,17 +42,10 @@ uint64_t process_order_now(void)
 /* False if it has ended. */
 static bool read_member(pid_t pid, struct member *out)
 {
-    AUTO(mem) char *path = xformat("/proc/%d/stat", pid);
-    AUTO(buf) struct buf text = { 0 };
-    io_read_file(AT_FDCWD, path, STAT_MAX, &text);
-    const char *at = strrchr(buf_text(&text), ')');
-    if (!at || text_starts(at, ") Z"))
+    struct proc_stat stat;
+    if (!proc_stat(pid, &stat) || stat.is_zombie)
         return false;
-    uint64_t fields[FIELD_START + 1] = { 0 };
-    for (int field = 3; field <= FIELD_START && (at = strchr(at + 1, ' ')); field++)
-        fields[field] = strtoull(at, NULL, 10);
-    *out = (struct member){ pid, (pid_t)fields[FIELD_PARENT], fields[FIELD_START] << PID_BITS | pid,
-                            fields[FIELD_USER_TIME] + fields[FIELD_SYSTEM_TIME] };
+    *out = (struct member){ pid, stat.parent, stat.started << PID_BITS | pid, stat.cpu };
     return true;
 }
 

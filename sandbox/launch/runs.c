@@ -9,13 +9,13 @@
 
 #include "util/error.h"
 #include "util/io.h"
+#include "util/proc.h"
 #include "util/text.h"
 #include "util/thread.h"
 #include "util/wire.h"
 
 enum {
     RECORD_MAX = 1 << 20,
-    STAT_START_FIELD = 22,
 };
 
 #define KILL_PATIENCE (30 * SECOND)
@@ -46,16 +46,8 @@ int runs_open_home(const char *store, uint64_t id)
 /* In clock ticks since boot; 0 if the process has ended. */
 static uint64_t birth_of(pid_t pid)
 {
-    AUTO(mem) char *path = xformat("/proc/%d/stat", pid);
-    AUTO(buf) struct buf text = { 0 };
-    if (io_read_file(AT_FDCWD, path, RECORD_MAX, &text) < 0)
-        return 0;
-    const char *at = strrchr(buf_text(&text), ')');
-    if (!at || text_starts(at, ") Z"))
-        return 0;
-    for (int field = 2; at && field < STAT_START_FIELD; field++)
-        at = strchr(at + 1, ' ');
-    return at ? strtoull(at, NULL, 10) : 0;
+    struct proc_stat stat;
+    return proc_stat(pid, &stat) && !stat.is_zombie ? stat.started : 0;
 }
 
 static bool is_alive(const struct run_info *record)
