@@ -13,7 +13,8 @@
 #include "util/thread.h"
 
 enum {
-    FORMAT = 1
+    FORMAT = 1,
+    COMMAND_KEPT = 80,
 };
 
 static struct pulse *map_file(int file)
@@ -84,6 +85,11 @@ int pulse_begin(const char *store, uint64_t id, const char *command, bool is_det
 
 void pulse_end(struct pulse *pulse, int exit_status)
 {
+    /* A passing command may name a secret that wsfs does not know, and its start tells enough. */
+    if (!pulse->is_agent && !pulse->is_detached && strlen(pulse->command) > COMMAND_KEPT) {
+        memset(pulse->command + COMMAND_KEPT, 0, sizeof pulse->command - COMMAND_KEPT);
+        memset(pulse->command + COMMAND_KEPT, '.', strlen("..."));
+    }
     pulse->exit_status = exit_status;
     pulse->ended = clock_wall();
 }
