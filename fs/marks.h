@@ -33,7 +33,7 @@ struct open_marks {
 
 /* Reads a new one's scope and hints; it may wait. `mount` is where the workspace is mounted. The
  * caller sets its text. */
-int open_mark_new(struct volume *volume, const struct step_mark *mark, pid_t caller, pid_t sandbox,
+int open_mark_new(struct volume *volume, const struct step_mark *given, pid_t caller, pid_t sandbox,
                   const char *mount, struct open_mark **out);
 void open_mark_free(struct open_mark *mark);
 DEFINE_DROP(open_mark, open_mark_free)
@@ -42,7 +42,7 @@ DEFINE_DROP(open_mark, open_mark_free)
 void marks_end(struct open_marks *marks, enum mark_kind kind, const struct open_mark *by);
 /* Takes it over. */
 void marks_add(struct open_marks *marks, struct open_mark *mark);
-void open_marks_drop(struct open_marks *marks);
+void open_marks_drop(struct open_marks *list);
 
 /* Whether more than one mark is open. */
 bool marks_overlap(const struct open_marks *marks);

@@ -32,8 +32,8 @@ void writers_end_steps(struct writers *writers);
 /* Ends the step of the process that has this TCP port. Call it with no lock held. */
 void writers_split(struct writers *writers, uint16_t port);
 /* As open_mark_new; no text of the mark is NULL. Call it with no lock held. */
-int writers_mark(struct writers *writers, const struct step_mark *mark, pid_t caller, pid_t sandbox,
-                 const char *mount);
+int writers_mark(struct writers *writers, const struct step_mark *given, pid_t caller,
+                 pid_t sandbox, const char *mount);
 
 /* Until writers_release, all that the process writes is one new step, and with `descendants` also
  * what they write. */

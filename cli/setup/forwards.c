@@ -20,7 +20,7 @@ static void keep(struct forwards *list, struct forward *forward)
     struct forward own = *forward;
     *forward = (struct forward){ 0 };
     VEC_EACH (other, list) {
-        if (other->port == own.port && (own.port || text_equal(other->socket, own.socket))) {
+        if (other->port == own.port && (!own.socket || text_equal(other->socket, own.socket))) {
             forward_drop(other);
             *other = own;
             return;

@@ -38,7 +38,7 @@ static int make_arguments(const struct sandbox_spec *spec, struct strings *argv,
     strings_add_all(argv, ARGV("--uid", user, "--gid", group));
     TRY(add_guest(spec->layout));
     TRY(layout_arguments(spec->layout, argv, fds, fd_count));
-    strings_add_all(argv, ARGV("--remount-ro", "/", "--", SANDBOX_PROGRAM, "sandbox-init"));
+    strings_add_all(argv, ARGV("--remount-ro", "/", "--", (SANDBOX_PROGRAM), "sandbox-init"));
     return 0;
 }
 

@@ -33,10 +33,10 @@ const char *const trust_variables[] = {
 };
 
 const char *const trust_system_bundles[] = {
-    SYSTEM_DIRECTORY "/ca-certificates.crt", /* Debian, Arch */
-    "/etc/pki/tls/certs/ca-bundle.crt",      /* Fedora */
-    "/etc/ssl/ca-bundle.pem",                /* SUSE */
-    "/etc/ssl/cert.pem",                     /* Alpine */
+    (SYSTEM_DIRECTORY "/ca-certificates.crt"), /* Debian, Arch */
+    "/etc/pki/tls/certs/ca-bundle.crt",        /* Fedora */
+    "/etc/ssl/ca-bundle.pem",                  /* SUSE */
+    "/etc/ssl/cert.pem",                       /* Alpine */
     NULL,
 };
 

@@ -35,7 +35,7 @@ static bool is_label(const char *attribute)
 static void scan_attributes(struct scanner *s, struct range tag, const char **attributes)
 {
     size_t own = s->name.len, at = tag.start;
-    for (int left = XML_GetSpecifiedAttributeCount(s->parser); left > 0; left -= 2) {
+    for (int left = XML_GetSpecifiedAttributeCount(s->parser); left > 0 && *attributes; left -= 2) {
         size_t open = at + strcspn(s->doc->text + at, "\"'");
         at = document_closing(s->doc, open, tag.end, false) + 1;
         /* The name of the label itself must not say that it is a secret. */

@@ -248,7 +248,7 @@ static bool is_path(const char *text, size_t len)
         return true;
     const char *dot = memrchr(text, '.', len);
     /* Base64 has slashes too, but seldom a word between the first two. */
-    const char *slash = *text == '/' ? memchr(text + 1, '/', len - 1) : NULL;
+    const char *slash = len > 1 && *text == '/' ? memchr(text + 1, '/', len - 1) : NULL;
     bool rooted = begins(text, len, "~/") ||
                   (slash && slash - text > 2 && word_only(text + 2, slash - text - 2, LOWER "._-"));
     bool file =

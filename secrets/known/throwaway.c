@@ -78,7 +78,7 @@ static const BIGNUM *prime(const struct secret_key *key, int bits, int number)
 {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     static struct map found;
-    uint8_t start[RSA_BITS_MAX / 16];
+    uint8_t start[RSA_BITS_MAX / 16] = { 0 };
     AUTO(mem) char *purpose = xformat("prime %d %d", bits, number);
     draw(key, purpose, &(struct buf){ 0 }, start, bits / 8);
     start[0] |= 0xc0;

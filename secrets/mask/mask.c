@@ -21,7 +21,7 @@ static bool is_suspect(const struct format *format, const char *data, size_t len
 /* The masked text is scanned too: one that no longer parses is of no use to the app. */
 void reading_make_view(struct reading *reading, const struct secret_key *key)
 {
-    if (reading->decision.wants_no_view)
+    if (reading->decision.wants_no_view || !key)
         return;
     struct secret_key own = *key;
     own.is_plain = reading->decision.released;

@@ -17,6 +17,6 @@ struct turns {
 };
 
 void turns_list(const struct step_log *log, struct turns *out);
-void turns_drop(struct turns *turns);
+void turns_drop(struct turns *list);
 /* NULL if there is none. */
 const struct turn *turns_find(const struct turns *turns, uint64_t number);

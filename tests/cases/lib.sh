@@ -152,6 +152,7 @@ own_network() {
 		kill -0 $! 2>/dev/null || fail "cannot make a network"
 		sleep 0.02
 	done
+	# shellcheck disable=SC2034 # the cases use it
 	OFFLINE=(nsenter --target $! --net "${enter[@]}")
 }
 

@@ -94,9 +94,8 @@ static void trust_hook(const char *file, const char *event, int group, struct bu
     sha256_init(&hash);
     sha256_update(&hash, strlen(identity), (const uint8_t *)identity);
     sha256_digest(&hash, sizeof digest, digest);
-    AUTO(mem)
-    char *name = xformat("%s:%s:%d:0", file, event, group),
-         *key = settings_text_quote(name);
+    AUTO(mem) char *name = xformat("%s:%s:%d:0", file, event, group);
+    AUTO(mem) char *key = settings_text_quote(name);
     /* The user may once have had a hook in that place. */
     char *stale = strstr(buf_text(toml), key);
     if (stale)

@@ -4,6 +4,7 @@
 source "${CASE_LIB%/*}/home/lib.sh"
 mkdir -p "$T"/{lower,upper,work,overlay} "$HOME"/.cache/pip/{http,log}
 mount -t overlay -o "userxattr,lowerdir=$T/lower,upperdir=$T/upper,workdir=$T/work" none "$T/overlay"
+# shellcheck disable=SC2034 # new_repo reads it
 REPO=$T/overlay/repo
 new_repo
 secret=$(token "" 24)

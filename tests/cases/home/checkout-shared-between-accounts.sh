@@ -10,8 +10,10 @@ else
 fi
 if [ "$EUID" = 0 ]; then
 	chmod a+x "$T"
+	# shellcheck disable=SC2153 # lib.sh sets it
 	SHARED_CHECKOUT=$REPO "${CASE_LIB%/*}/../../scripts/as-user" "${CASE_LIB%/*}/run" "$0"
 	same "hello more" "$(paste -sd ' ' README)" "what the other account merged"
+	# shellcheck disable=SC2034 # the clean-up reads it
 	REPOS=()
 	exit
 fi

@@ -9,7 +9,7 @@ echo private >"$HOME/diary"
 wsfs run a -- true
 # That release had the home elsewhere, with a link to each toolchain, and a cache of its own.
 private=$(echo .git/wsfs/private/*)
-rm -r "$private"/{home,caches,points}
+rm -r "${private:?}"/{home,caches,points}
 mkdir -p "$private/home/.local" "$private/home/.npm/_cacache"
 ln -s "$HOME/.local/bin" "$private/home/.local/bin"
 echo notes >"$private/home/notes"

@@ -4,6 +4,7 @@
 source "$CASE_LIB"
 mkdir "$T/disk" "$T/other"
 echo private >"$T/disk/beside"
+# shellcheck disable=SC2034 # new_repo reads it
 REPO=$T/disk/repo
 new_repo
 ln -s "$T/disk" ~/work

@@ -3,6 +3,7 @@
 source "$CASE_LIB"
 mkdir "$T/disk"
 ln -s disk "$T/work"
+# shellcheck disable=SC2034 # new_repo reads it
 REPO=$T/work/repo
 new_repo
 printf '#!/bin/sh\ncat "%s/README"\n' "$PWD" >tool

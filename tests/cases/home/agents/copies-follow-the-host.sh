@@ -89,6 +89,7 @@ has "lacks ~/.claude/CLAUDE.md: Permission denied" "an unreadable file" <"$T/out
 chmod 600 "$HOME/.dotfiles/CLAUDE.md"
 
 # What is shared is not copied, and a profile's list can be replaced.
+# shellcheck disable=SC2088 # wsfs expands it
 git config --add wsfs.sandbox.share '~/.claude/CLAUDE.md'
 run true
 same three "$(run 'cat CLAUDE.md')" "a shared file"

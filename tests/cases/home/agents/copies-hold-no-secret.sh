@@ -25,11 +25,11 @@ done
 server='{"command": "%s", "args": ["--token", "%s"], "env": {"A_TOKEN": "%s"}, "headers": {"Authorization": "Bearer %s"}, "url": "https://me:%s@example.com/?api_key=%s"}'
 for file in .claude.json .claude/{settings,keybindings}.json .claude/plugins/{{installed_plugins,known_marketplaces}.json,cache/m/p/1/.mcp.json} \
 	.codex/hooks.json .gemini/settings.json .aider.model.metadata.json; do
-	plant $file "{\"mcpServers\": {\"a\": $server}}"
+	plant "$file" "{\"mcpServers\": {\"a\": $server}}"
 done
-for file in config/opencode/{opencode.json,opencode.jsonc,tui.json}; do plant $file "{\"mcp\": {\"a\": ${server/env/environment}}}"; done
+for file in config/opencode/{opencode.json,opencode.jsonc,tui.json}; do plant "$file" "{\"mcp\": {\"a\": ${server/env/environment}}}"; done
 for file in .codex/{config,work.config}.toml; do
-	plant $file '[mcp_servers.a]\ncommand = "%s"\nargs = ["--api-key", "%s"]\nbearer_token = "%s"\nhttp_headers = { Authorization = "Bearer %s", X-Api-Key = "%s" }\n[mcp_servers.a.env]\nA_TOKEN = "%s"'
+	plant "$file" '[mcp_servers.a]\ncommand = "%s"\nargs = ["--api-key", "%s"]\nbearer_token = "%s"\nhttp_headers = { Authorization = "Bearer %s", X-Api-Key = "%s" }\n[mcp_servers.a.env]\nA_TOKEN = "%s"'
 done
 plant .aider.conf.yml 'model: %s\nopenai-api-key: %s\napi-key:\n- gemini=%s'
 plant .aider.model.settings.yml 'name: %s\nextra_params:\n  api_key: %s'
@@ -78,5 +78,6 @@ wsfs run a --agent claude -- cat "$HOME/.claude/settings.json" 2>/dev/null | jq 
 put .codex/config.toml $'[mcp_servers.a]\nenv_http_headers = { X-Api-Key = "TRACKER_VARIABLE" }'
 wsfs run a --agent codex -- cat "$HOME/.codex/config.toml" 2>/dev/null | has TRACKER_VARIABLE "a variable's name"
 
+# shellcheck disable=SC2088 # wsfs expands it
 git config wsfs.revealKey '~/.claude/skills/a/.env:TOKEN'
 same "$(<"$HOME/.claude/skills/a/.env")" "$(wsfs run a --agent claude -- cat "$HOME/.claude/skills/a/.env" 2>/dev/null)" "a revealed value"
