@@ -1,7 +1,7 @@
 /* wsfs attach and wsfs send */
 #include "cli/agents/commands.h"
 #include "cli/supervise/detached.h"
-#include "cli/supervise/pulse.h"
+#include "cli/supervise/status.h"
 #include "cli/supervise/tmux.h"
 #include "sandbox/launch/runs.h"
 #include "util/text.h"
@@ -11,9 +11,8 @@ static void print_output(const struct cli *cli, const char *name, const struct b
 {
     if (cli->json)
         cli_print_json(json_pack("{s:o, s:b, s:o, s:o}", "name", json_text(name), "running",
-                                 running, "exit_status",
-                                 status == PULSE_NO_STATUS ? json_null() : json_integer(status),
-                                 "output", json_text(buf_text(output))));
+                                 running, "exit_status", status_exit_json(status), "output",
+                                 json_text(buf_text(output))));
     else
         cli_print("%s", buf_text(output));
 }

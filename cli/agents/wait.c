@@ -69,12 +69,10 @@ static int report(const struct cli *cli, const struct awaited_list *list, bool i
     int first = EXIT_DONE;
     VEC_EACH (one, list) {
         const char *name = one->workspace->name, *state = status_state_name(one->status.state);
-        int number = one->status.exit_status;
         first = first ?: exit_status_of(&one->status);
-        json_array_append_new(
-            all,
-            json_pack("{s:o, s:s, s:o}", "name", json_text(name), "state", state, "exit_status",
-                      number == PULSE_NO_STATUS ? json_null() : json_integer(number)));
+        json_array_append_new(all,
+                              json_pack("{s:o, s:s, s:o}", "name", json_text(name), "state", state,
+                                        "exit_status", status_exit_json(one->status.exit_status)));
         if (!cli->json && one->is_over)
             cli_print("%s %s\n", name, state);
         else if (!cli->json && !in_time)

@@ -129,7 +129,7 @@ static int send_open(struct cli *cli, const struct strings *names)
                                  "resumed", told.was_resumed, "exit_status",
                                  told.was_resumed ? json_integer(told.exit_status) : json_null()));
     else if (!told.was_resumed)
-        cli_say("sent %d comment%s to '%s'", count, count == 1 ? "" : "s", name);
+        cli_say("sent %d comment%s to '%s'", count, plural(count), name);
     else if (told.exit_status)
         cli_say("the agent ended with status %d", told.exit_status);
     return told.exit_status ? EXIT_NO : EXIT_DONE;

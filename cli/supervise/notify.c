@@ -26,7 +26,6 @@ static void finish(struct process *last)
 void notifier_tell(struct notifier *notifier, const struct status *status)
 {
     const struct repo *repo = notifier->repo;
-    const char *awaited = status->wants_approval ? "approval" : "prompt";
     AUTO(mem) char *cut = xformat("%.*s", TASK_MAX, status->task), *task = text_safe(cut);
     AUTO(mem) char *number = xformat("%d", status->exit_status);
     AUTO(strings) struct strings env = { 0 };
@@ -34,7 +33,7 @@ void notifier_tell(struct notifier *notifier, const struct status *status)
     env_set(&env, "WSFS_NAME", notifier->workspace->name);
     env_set(&env, "WSFS_REPOSITORY", repo->worktree);
     env_set(&env, "WSFS_STATE", status_state_name(status->state));
-    env_set(&env, "WSFS_WAITS_FOR", status->state == STATE_WAITING ? awaited : "");
+    env_set(&env, "WSFS_WAITS_FOR", status_waits_for(status) ?: "");
     env_set(&env, "WSFS_EXIT_STATUS", status->exit_status == PULSE_NO_STATUS ? "" : number);
     env_set(&env, "WSFS_TASK", task);
 

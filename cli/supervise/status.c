@@ -110,9 +110,21 @@ const char *status_state_name(enum run_state state)
     return names[state];
 }
 
+const char *status_waits_for(const struct status *status)
+{
+    if (status->state != STATE_WAITING)
+        return NULL;
+    return status->wants_approval ? "approval" : "prompt";
+}
+
 bool status_is_live(const struct status *status)
 {
     return status->state == STATE_WORKING || status->state == STATE_WAITING;
+}
+
+json_t *status_exit_json(int exit_status)
+{
+    return exit_status == PULSE_NO_STATUS ? json_null() : json_integer(exit_status);
 }
 
 void status_set_json(const struct status *status, json_t *object)
@@ -121,13 +133,11 @@ void status_set_json(const struct status *status, json_t *object)
     VEC_EACH (port, &status->ports)
         json_array_append_new(ports,
                               json_pack("{s:i, s:i}", "port", port->outer, "inner", port->inner));
-    const char *awaited = status->wants_approval ? "approval" : "prompt";
-    bool has_status = status->state != STATE_IDLE && status->exit_status != PULSE_NO_STATUS;
+    int exit_status = status->state == STATE_IDLE ? PULSE_NO_STATUS : status->exit_status;
     json_object_update_new(
-        object,
-        json_pack("{s:s, s:s?, s:o, s:o, s:o, s:o}", "state", status_state_name(status->state),
-                  "waits_for", status->state == STATE_WAITING ? awaited : NULL, "exit_status",
-                  has_status ? json_integer(status->exit_status) : json_null(), "active",
-                  status->active ? json_time(status->active) : json_null(), "task",
-                  json_text(status->task), "ports", ports));
+        object, json_pack("{s:s, s:s?, s:o, s:o, s:o, s:o}", "state",
+                          status_state_name(status->state), "waits_for", status_waits_for(status),
+                          "exit_status", status_exit_json(exit_status), "active",
+                          status->active ? json_time(status->active) : json_null(), "task",
+                          json_text(status->task), "ports", ports));
 }

@@ -37,7 +37,11 @@ int status_read(const char *store, uint64_t id, struct view *view, struct status
 void status_drop(struct status *status);
 
 const char *status_state_name(enum run_state state);
+/* "prompt" or "approval"; NULL unless it waits. */
+const char *status_waits_for(const struct status *status);
 bool status_is_live(const struct status *status);
+/* Null for PULSE_NO_STATUS. */
+json_t *status_exit_json(int exit_status);
 /* Sets "state", "waits_for", "exit_status", "active", "task" and "ports". */
 void status_set_json(const struct status *status, json_t *object);
 
