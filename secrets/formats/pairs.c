@@ -38,7 +38,7 @@ static size_t until(const struct pair_reader *r, size_t at, const char *set)
 
 static bool is_key_byte(char c)
 {
-    return is_identifier(c) || c == '.' || c == '-';
+    return is_identifier(c) || c == '.' || c == '-' || (uint8_t)c >= 0x80;
 }
 
 /* Where the text before `at` ends, less blanks. */
@@ -176,6 +176,8 @@ static bool read_value(struct pair_reader *r, struct range key, size_t at, struc
 {
     bool code = r->syntax == PAIRS_CODE;
     at = skip(r, at, code ? is_space : is_blank);
+    while (has(r, at, NO_BREAK_SPACE))
+        at = skip(r, at + strlen(NO_BREAK_SPACE), is_blank);
     if (code && byte_at(r, at) == '(')
         at = skip(r, at + 1, is_space);
     if (code && is_among(byte_at(r, at), "bruf") && is_quote(byte_at(r, at + 1)))

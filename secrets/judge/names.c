@@ -79,6 +79,8 @@ static enum key_class classify_word(struct word word, struct word before)
 
 enum key_class key_classify(const char *name, size_t len)
 {
+    AUTO(buf) struct buf copy = { 0 };
+    name = word_as_ascii(name, &len, &copy);
     size_t at = len;
     struct word word = previous(name, &at), before = previous(name, &at);
     for (int i = 0; i < 2 && before.len && is(word, suffixes); i++) {
@@ -143,6 +145,8 @@ bool key_may_occur(const char *text, size_t len)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, build_stems);
+    AUTO(buf) struct buf copy = { 0 };
+    text = word_as_ascii(text, &len, &copy);
     uint64_t state = 0, firsts = stems.firsts, lasts = stems.lasts;
     for (size_t at = 0; at < len; at++) {
         state = (state << 1 | firsts) & stems.of_byte[(uint8_t)text[at]];

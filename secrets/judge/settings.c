@@ -78,7 +78,7 @@ static bool is_interpolated(const char *text, size_t len)
     if (len > 1 && *text == '$' && word_only(text + 1, len - 1, LOWER "_"))
         return true;
     for (const char *open = text; (open = memchr(open, '{', text + len - open)); open++) {
-        size_t name = strspn(open + 1, ALNUM "_. ");
+        size_t name = strspn(open + 1, ALNUM "_.: ");
         if (name && open + 1 + name < text + len && open[1 + name] == '}' &&
             shape_is_harmless(open + 1, name))
             return shape_look(text, len) < LOOK_TOKEN;
@@ -89,6 +89,8 @@ static bool is_interpolated(const char *text, size_t len)
 /* What forms, schemas and manifests have under such keys. */
 static bool speaks_of_secret(const char *text, size_t len)
 {
+    AUTO(buf) struct buf copy = { 0 };
+    text = word_as_ascii(text, &len, &copy);
     size_t first = MIN(strspn(text, LOWER UPPER), len), sign = is_among(*text, "^~<>=v");
     if (word_in(text, len,
                 "string str text boolean number object read write inherit yes no on off "
@@ -98,7 +100,7 @@ static bool speaks_of_secret(const char *text, size_t len)
     if (word_all(text, len, is_digit))
         return len <= 3;
     if (len > sign && is_digit(text[sign]) && memchr(text, '.', len) &&
-        shape_is_harmless(text, len))
+        (shape_is_harmless(text, len) || (sign && word_only(text, len, DIGITS "^~<>=.*| "))))
         return true;
     if (!shape_is_harmless(text, len) || strcspn(text, DIGITS) < len)
         return false;

@@ -177,6 +177,8 @@ static bool has_many_signs(const char *text, size_t len)
 
 bool shape_is_harmless(const char *text, size_t len)
 {
+    AUTO(buf) struct buf copy = { 0 };
+    text = word_as_ascii(text, &len, &copy);
     if (is_colour(text, len))
         return true;
     if (word_is_uuid(text, len) || has_password_signs(text, len) || has_many_signs(text, len))
@@ -298,6 +300,8 @@ static bool is_random(const char *text, size_t len, size_t signs)
 
 enum look shape_look(const char *text, size_t len)
 {
+    AUTO(buf) struct buf copy = { 0 };
+    text = word_as_ascii(text, &len, &copy);
     bool all_words;
     if (has_many_signs(text, len) && all_surprises(text, len, &all_words) * 10 >= len)
         return LOOK_TOKEN;

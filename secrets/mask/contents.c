@@ -20,7 +20,8 @@ static bool is_wide(const char *data, size_t len)
 static bool is_setting(const char *line, size_t len)
 {
     size_t at = text_starts(line, "export ") ? strlen("export ") : 0, start = at;
-    while (at < len && (is_identifier(line[at]) || is_among(line[at], ".-/\"")))
+    while (at < len &&
+           (is_identifier(line[at]) || is_among(line[at], ".-/\"") || (uint8_t)line[at] >= 0x80))
         at++;
     if (*line == '[' || *line == '-')
         return line[len - 1] == ']' || memchr(line, ':', len);

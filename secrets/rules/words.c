@@ -1,4 +1,5 @@
 #include "secrets/rules/words.h"
+#include "util/text.h"
 
 #include <strings.h>
 
@@ -49,6 +50,26 @@ static const char *const secret_endings[] = { "password", "passwd", "passphrase"
 static const char suggestive_words[] =
     "auth authorization bearer cookie credential credentials creds sig signature pw psw pat jwt "
     "tokens pepper otp";
+
+const char *word_as_ascii(const char *text, size_t *len, struct buf *copy)
+{
+    if (!memchr(text, 0xc2, *len) && !memchr(text, 0xef, *len))
+        return text;
+    for (const char *at = text, *end = text + *len; at < end;) {
+        size_t size = MAX(text_utf8_length(at, end - at), 1);
+        /* The full-width forms are U+FF01 to U+FF5E, in the order of ASCII. */
+        int wide = size == 3 && *at == '\xef' ? ((uint8_t)at[1] - 0xbc) * 64 + (at[2] & 63) : 0;
+        if (size == 2 && memcmp(at, NO_BREAK_SPACE, size) == 0)
+            buf_putc(copy, ' ');
+        else if (wide > 0 && wide <= '~' - ' ')
+            buf_putc(copy, (char)(' ' + wide));
+        else
+            buf_add(copy, at, size);
+        at += size;
+    }
+    *len = copy->len;
+    return copy->data;
+}
 
 bool word_all(const char *word, size_t len, bool (*test)(char))
 {

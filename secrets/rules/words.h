@@ -1,13 +1,15 @@
 /* What names and words suggest. Nothing here makes a value safe by its shape alone. */
 #pragma once
 
-#include "util/base.h"
+#include "util/buf.h"
 
 /* Sets of bytes, for strspn and word_only. */
 #define DIGITS "0123456789"
 #define LOWER "abcdefghijklmnopqrstuvwxyz"
 #define UPPER "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 #define ALNUM LOWER UPPER DIGITS
+
+#define NO_BREAK_SPACE "\u00a0"
 
 static inline bool is_digit(char c)
 {
@@ -74,6 +76,9 @@ static inline bool is_quote(char c)
     return c == '"' || c == '\'' || c == '`';
 }
 
+/* The text with ASCII for what only looks like it: a no-break space, as pasted from a page, and
+ * full-width letters, as an input method types them. It is `text` itself, or lies in `copy`. */
+const char *word_as_ascii(const char *text, size_t *len, struct buf *copy);
 /* Whether every byte passes the test; true of none. */
 bool word_all(const char *word, size_t len, bool (*test)(char));
 /* The same for a set of bytes. */

@@ -33,6 +33,8 @@ static const struct sample untracked[] = {
     { "a.postman_environment.json", "{\"values\": [{\"key\": \"host\", \"value\": \"h\"},\n"
                                     "{\"key\": \"apiKey\", \"value\": \"«sesame»\", \"enabled\": "
                                     "true},\n{\"key\": \"token\", \"value\": \"{{other}}\"}]}\n" },
+    { "a.json", "{\"illuminate/auth\": \"^8.12|^9.0|^10.0|^11.0\", \"token\": \"«§»\"}\n" },
+    { "a.conf", "HTTP_AUTHORIZATION = %{HTTP:Authorization}]\npassword = «sesame»\n" },
     { "a.json", "{\"password\": «123456», \"clientSecret\": \"«a\\\"b»\", \"secret\": true}\n" },
     { "a.toml",
       "# café\n[db]\nport = 5432\npassword = \"«sesame»\"\nr = { api_key = '«§»', n = 1 }\n" },

@@ -33,7 +33,7 @@ static void a_key_names_a_secret_by_its_end(UNUSED void **state)
 {
     expect_class(KEY_PASSWORD, KEY_PASSWORD,
                  "password DB_PASSWORD db.passwd PGPASSWORD smtpPass MYSQL_PWD ClearTextPassword "
-                 "DB_PASSWORD_PROD key-passphrase storePassword PASSWORD2");
+                 "DB_PASSWORD_PROD key-passphrase storePassword PASSWORD2 ｐａｓｓｗｏｒｄ");
     expect_class(
         KEY_SECRET, KEY_SECRET,
         "JWT_SECRET apiKey APIKey x-api-key client_secret _authToken AWS_SECRET_ACCESS_KEY "
@@ -43,6 +43,18 @@ static void a_key_names_a_secret_by_its_end(UNUSED void **state)
                  "MAX_TOKENS PASSWORD_MIN_LENGTH TOKEN_TTL tokenizer PUBLIC_KEY "
                  "CACHE_KEY SECRET_NAME TOKEN_URL bypass fastcgi_pass eos_token PublicKeyToken "
                  "existingSecret keyboard PATH author");
+}
+
+static void look_alikes_count_as_ascii(UNUSED void **state)
+{
+    static const struct sample samples[] = {
+        { "a.json", "[{\"key\": \"ｐａｓｓｗｏｒｄ\", \"value\": \"«sesame»\"}]\n" },
+        { "a.conf", "ＰＡＳＳＷＯＲＤ = «sesame»\nport = 1\n" },
+        { "local_settings.py", "PASSWORD\u00a0=\u00a0\"«sesame9»\"\n" },
+        { "a.yml", "token: «§»\nlabel:\n  password: Enter\u00a0your\u00a0password\n" },
+    };
+    AUTO(secret_rules) struct secret_rules *rules = secret_rules_new();
+    check_samples(rules, samples, COUNT(samples));
 }
 
 static void harmless_settings_stay(UNUSED void **state)
@@ -66,6 +78,7 @@ static void harmless_settings_stay(UNUSED void **state)
         "IMAGE=postgres:16-alpine",
         "COLOUR=\"#1a2b3c\"",
         "APP_NAME=\"My Great App\"",
+        "GREETING=\"Hello,\u00a0World!\u00a02024\"",
         "MAIL_FROM=hello@example.com",
         "BIND=0.0.0.0:8080",
         "BROKERS=kafka1:9092,kafka2:9092",
@@ -264,6 +277,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_key_names_a_secret_by_its_end),
+        cmocka_unit_test(look_alikes_count_as_ascii),
         cmocka_unit_test(harmless_settings_stay),
         cmocka_unit_test(random_passwords_are_seldom_taken_for_harmless),
         cmocka_unit_test(a_credential_file_loses_what_has_no_harmless_shape),
