@@ -14,6 +14,11 @@ enum {
     EXIT_RUN_FAILED = 125,
 };
 
+/* How often work that only reads begins again when the daemon crashes under it. */
+enum {
+    CLI_REPEATS = 3
+};
+
 /* Among an option's choices: any number. */
 #define CHOICE_NUMBER "0"
 
@@ -40,6 +45,7 @@ struct cli_command {
     bool takes_rest;                  /* words after "--" */
     bool name_from_mount;             /* inside a workspace, its first word may be left out */
     int error_status;                 /* if not EXIT_ERROR */
+    bool only_reads;                  /* so it may begin again, until it has printed something */
     /* Returns the exit status, or a negative errno whose message is then printed. */
     int (*run)(struct cli *cli);
 };
@@ -102,5 +108,8 @@ void cli_print(const char *format, ...) PRINTF(1);
 void cli_say(const char *format, ...) PRINTF(1);
 /* Prints the value and releases it. */
 void cli_print_json(json_t *value);
+/* Writes the bytes to stdout as they are, and at once. */
+int cli_write(const char *data, size_t len);
+bool cli_has_printed(void);
 /* Whether stdout takes colour. */
 bool cli_colour(void);

@@ -49,6 +49,8 @@ int cli_connect(struct cli *cli)
     TRY(client_connect(&options, &cli->client));
     AUTO(buf) struct buf notice = { 0 };
     int r = merge_recover(&cli->repo, cli->client, &notice);
+    for (int i = 0; i < CLI_REPEATS && r < 0 && client_is_lost(cli->client); i++)
+        r = merge_recover(&cli->repo, cli->client, &notice);
     if (notice.len)
         cli_say("%s", notice.data);
     return r;

@@ -47,7 +47,12 @@ static int dispatch(struct cli *cli, char **argv)
             return fail_cause(errno, "cannot change to %s", *dir);
     TRY(cli->command->name_from_mount ? cli_default_name(cli) : 0);
     TRY(options_check(cli));
-    return cli->command->run(cli);
+    int status = cli->command->run(cli);
+    for (int i = 0; i < CLI_REPEATS && status < 0 && cli->command->only_reads &&
+                    client_is_lost(cli->client) && !cli_has_printed();
+         i++)
+        status = cli->command->run(cli);
+    return status;
 }
 
 int main(int argc, char **argv)

@@ -12,6 +12,10 @@ struct client {
     void (*notice)(const char *text);
     struct buf request;
     struct inbox inbox;
+    /* To go on with a successor of the daemon. */
+    struct buf greeting, open_step; /* as they were sent, or empty */
+    size_t views;                   /* which a crash takes with it */
+    bool is_lost;
 };
 
 struct view {

@@ -4,9 +4,17 @@
 #include "client/workspace.h"
 #include "util/frame.h"
 
-#define PROTOCOL_VERSION WSFS_VERSION "/4"
+/* A command of a later version has the daemon replaced by its own. One of an earlier version, such
+ * as a sandbox that has run since before an upgrade, is served if the number is the same. So that
+ * rises only when a request changes, and new requests go last. */
+#define PROTOCOL_NUMBER "/5"
+#define PROTOCOL_VERSION WSFS_VERSION PROTOCOL_NUMBER
 #define DAEMON_SOCKET "socket"
 #define DAEMON_LOG "log"
+/* Commands by which one version of wsfs may start another. */
+#define DAEMON_KEEPER "keeper"
+#define DAEMON_SUCCESSOR "daemon-successor"
+#define DAEMON_PROBE "daemon-probe"
 
 enum {
     PUT_MAX = 64 << 20,
@@ -30,13 +38,15 @@ enum {
  *   VIEW_OR_NULL(name)                            OUT_REST(name)    bytes, good until the next call
  *   WS(name)            a workspace, by name      OUT_BYTES(name)   the same, appended to a buf
  *
- * So that any wsfs can stop any daemon, STOP, the first field of HELLO and the form of replies
- * never change. */
+ * So that any wsfs can stop or replace any daemon, STOP, RESTART, the first field of HELLO and the
+ * form of replies never change. A daemon that should be replaced answers HELLO with ERESTART. */
 // clang-format off
 #define REQUESTS(X) \
     X(HELLO, ask_hello, serve_hello, client, TEXT(version), TEXT(store), TEXT(worktree), \
-      TEXT(git_dir), TEXT(common_dir), TEXT(mounts), STRINGS(env)) \
+      TEXT(git_dir), TEXT(common_dir), TEXT(mounts), STRINGS(env), OUT_NUMBER(pid)) \
     X(STOP, ask_stop, serve_stop, client) \
+    X(RESTART, ask_restart, serve_restart, client, TEXT(program), TEXT(if_older_than)) \
+    X(STATUS, client_daemon_status, serve_status, client, OUT_NUMBER(keeper), OUT_TEXT(limits)) \
     X(SYNC, client_sync, serve_sync, client) \
     X(FSCK, client_fsck, serve_fsck, client, OUT(faults, out)) \
     X(GC, ask_gc, serve_gc, client, OUT_NUMBER(volumes), OUT_NUMBER(steps), OUT_NUMBER(bytes)) \
@@ -63,6 +73,8 @@ enum {
     X(RECORD, workspace_record, serve_record, client, NUMBER(enum event, event), TEXT(text)) \
     X(REDACT, workspace_redact, serve_redact, client, WS(name), TEXT(text), OUT_TEXT(out)) \
     X(SPLIT, workspace_split_step, serve_split, client, WS(name), NUMBER(uint16_t, port)) \
+    X(CHARGE, workspace_charge, serve_charge, client, WS(name), NUMBER(uint64_t, bytes), \
+      OUT_NUMBER(is_full)) \
     X(MARK, ask_mark, serve_mark, client, WS(name), NUMBER(uint32_t, caller), \
       NUMBER(uint32_t, sandbox), NUMBER(unsigned, kind), TEXT(text), TEXT(id), TEXT(command), \
       TEXT(path), NUMBER(bool, from_hook)) \

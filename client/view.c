@@ -14,6 +14,7 @@ void view_free(struct view *view)
         return;
     KEEP_ERROR; /* if the daemon has gone, so has the view */
     ask_release(view);
+    view->client->views--;
     free(view);
 }
 

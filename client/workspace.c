@@ -4,9 +4,11 @@
 #include "client/call.h"
 #include "util/io.h"
 #include "util/text.h"
+#include "util/thread.h"
 
 enum {
-    FLUSH_ROUNDS = 16
+    FLUSH_ROUNDS = 16,
+    FORK_ATTEMPTS = 3,
 };
 
 void workspace_drop(struct workspace *workspace)
@@ -81,6 +83,23 @@ int workspaces_flush(int socket, const struct strings *names)
     return 0;
 }
 
+/* After a crash: 1 with the workspaces if the daemon had made them, else 0. */
+static int find_forked(struct client *client, const struct strings *names, int64_t since,
+                       struct workspaces *out)
+{
+    VEC_EACH (name, names) {
+        AUTO(workspace) struct workspace workspace = { 0 };
+        int r = workspace_get(client, *name, &workspace);
+        if (r < 0 || workspace.created < since)
+            return r == -ENOENT ? 0 : r;
+    }
+    VEC_EACH (name, names) {
+        VEC_PUSH(out, (struct workspace){ 0 });
+        TRY(workspace_mount(client, *name, &out->items[out->count - 1]));
+    }
+    return 1;
+}
+
 int workspace_fork(struct client *client, const struct fork_request *request,
                    struct workspaces *out)
 {
@@ -89,8 +108,15 @@ int workspace_fork(struct client *client, const struct fork_request *request,
         return fail_cause(errno, "cannot mount at %s", request->at);
     if (request->from && !strchr(request->from, '@'))
         TRY(workspace_flush(client, request->from));
-    return ask_fork(client, &request->names, request->from, request->rev, request->tree, at,
-                    request->read_only, &request->writable, request->advise, out);
+    int64_t began = clock_wall();
+    for (int attempt = 1;; attempt++) {
+        int r = ask_fork(client, &request->names, request->from, request->rev, request->tree, at,
+                         request->read_only, &request->writable, request->advise, out);
+        if (!client->is_lost || attempt == FORK_ATTEMPTS)
+            return r;
+        if ((r = find_forked(client, &request->names, began, out)))
+            return MIN(r, 0);
+    }
 }
 
 int workspace_remove(struct client *client, const char *name, bool force, struct view *seen)

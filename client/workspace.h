@@ -108,3 +108,7 @@ int workspace_split_step(struct client *client, const char *name, uint16_t port)
 /* For the child of a daemon that is ending: has the pages that were dirtied through mmap written to
  * these workspaces. Takes over the socket, on which that daemon needs no greeting. */
 int workspaces_flush(int socket, const struct strings *names);
+
+/* Counts what the workspace keeps outside its tree against wsfs.quota, in the place of the last
+ * such figure. *is_full, if given, says whether the quota is now used up. */
+int workspace_charge(struct client *client, const char *name, uint64_t bytes, uint64_t *is_full);

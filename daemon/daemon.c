@@ -6,31 +6,39 @@
 #include <stdio.h>
 #include <sys/eventfd.h>
 #include <sys/file.h>
-#include <sys/resource.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
 
 #include "client/protocol.h"
 #include "daemon/collect.h"
+#include "daemon/limits.h"
+#include "daemon/log.h"
 #include "daemon/mounting.h"
 #include "daemon/server.h"
+#include "daemon/succession.h"
 #include "daemon/trials.h"
 #include "util/io.h"
+#include "util/tape.h"
 #include "util/text.h"
 
 #define ELECTION_PATIENCE (120 * SECOND)
 #define IDLE_LIFE (600 * SECOND)
 #define LOCK_FILE "lock"
+#define KEEPER_PAUSE (100 * MILLISECOND) /* at least, between the starts of two keepers */
 
 enum {
-    TICK_MS = 1000,
-    LOG_BYTES_MAX = 256 << 10,
+    TICK_MS = 1000
 };
 
 struct daemon {
     const char *path;
-    int dir, lock, listener, signals, alarm;
-    int64_t idle_life;
+    int dir, signals, alarm, pause;
+    int lock, listener; /* the custody's */
+    int64_t idle_life, keeper_started;
+    struct buf limits;
+    struct custody *custody;
+    struct tape *tape;
+    struct slots *slots;
     struct registry *registry;
     struct server *server;
 };
@@ -38,49 +46,55 @@ struct daemon {
 static void daemon_drop(struct daemon *daemon)
 {
     fd_drop(&daemon->dir);
-    fd_drop(&daemon->listener);
     fd_drop(&daemon->signals);
     fd_drop(&daemon->alarm);
-    fd_drop(&daemon->lock);
+    fd_drop(&daemon->pause);
+    buf_drop(&daemon->limits);
+    slots_close(daemon->slots);
+    tape_close(daemon->tape);
+    custody_free(daemon->custody);
 }
 
-static int detach(struct daemon *daemon)
+static int read_idle_life(int64_t *out)
 {
-    pid_t child = fork();
-    if (child > 0)
-        _exit(0);
+    const char *given = getenv("WSFS_IDLE");
+    uint64_t seconds = IDLE_LIFE / SECOND;
+    if (given && *given && text_parse_duration(given, &seconds) < 0)
+        return fail(EINVAL, "WSFS_IDLE must be a duration, such as 30s or 2h");
+    *out = (int64_t)MIN(MAX(seconds, 1), INT32_MAX) * SECOND;
+    return 0;
+}
+
+static int prepare(struct daemon *daemon)
+{
     sigset_t ending;
     sigemptyset(&ending);
     sigaddset(&ending, SIGTERM);
     sigaddset(&ending, SIGINT);
     sigaddset(&ending, SIGHUP);
-    if (child < 0 || chdir("/") < 0 || signal(SIGXFSZ, SIG_IGN) == SIG_ERR ||
+    if (chdir("/") < 0 || signal(SIGXFSZ, SIG_IGN) == SIG_ERR ||
         sigprocmask(SIG_BLOCK, &ending, NULL) < 0 ||
         (daemon->signals = signalfd(-1, &ending, SFD_CLOEXEC)) < 0 ||
-        (daemon->alarm = eventfd(0, EFD_CLOEXEC)) < 0)
+        (daemon->alarm = eventfd(0, EFD_CLOEXEC)) < 0 ||
+        (daemon->pause = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)) < 0)
         return fail_cause(errno, "cannot start the daemon");
-    umask(077);
     /* These were meant for one command. Each brings its own environment. */
     unsetenv("GIT_DIR");
     unsetenv("GIT_WORK_TREE");
-    /* Each mount takes two descriptors, and each segment one. */
-    struct rlimit files;
-    if (getrlimit(RLIMIT_NOFILE, &files) == 0)
-        setrlimit(RLIMIT_NOFILE, &(struct rlimit){ files.rlim_max, files.rlim_max });
     /* With an arena for each thread, memory would grow with the number of mounts. */
     mallopt(M_ARENA_MAX, 2);
-    return 0;
+    daemon->dir = open(daemon->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    return daemon->dir < 0 ? fail_cause(errno, "cannot open the store %s", daemon->path) : 0;
 }
 
 /* 1 with the lock, or 0 if another daemon listens. One that has the lock and does not is starting
  * or leaving. */
 static int elect(struct daemon *daemon)
 {
-    daemon->dir = open(daemon->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (daemon->dir >= 0)
-        daemon->lock = openat(daemon->dir, LOCK_FILE, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    daemon->lock = openat(daemon->dir, LOCK_FILE, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
     if (daemon->lock < 0)
         return fail_cause(errno, "cannot open the store %s", daemon->path);
+    custody_hold(daemon->custody, HELD_LOCK, 0, daemon->lock);
     for (int64_t until = clock_steady() + ELECTION_PATIENCE; clock_steady() < until; usleep(5000)) {
         if (flock(daemon->lock, LOCK_EX | LOCK_NB) == 0)
             return 1;
@@ -93,41 +107,92 @@ static int elect(struct daemon *daemon)
     return fail(EBUSY, "another process holds %s/" LOCK_FILE " and does not answer", daemon->path);
 }
 
-/* Keeps the log and one before it. On a disk with no room for one, there is none. */
-static void open_log(const struct daemon *daemon)
+static void note_answer(void *context)
 {
-    struct stat st;
-    if (fstatat(daemon->dir, DAEMON_LOG, &st, 0) == 0 && st.st_size > LOG_BYTES_MAX)
-        renameat(daemon->dir, DAEMON_LOG, daemon->dir, DAEMON_LOG ".old");
-    AUTO(fd)
-    int log = openat(daemon->dir, DAEMON_LOG, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
-    dup2(log >= 0 ? log : STDOUT_FILENO, STDERR_FILENO);
+    custody_note_answer(context);
 }
 
-static void log_event(const char *what)
+/* An earlier daemon's, or a new one. */
+static int hold_memory(struct daemon *daemon, enum holding_kind kind)
 {
-    char stamp[32] = "";
-    struct tm now;
-    if (gmtime_r(&(time_t){ time(NULL) }, &now))
-        strftime(stamp, sizeof stamp, "%FT%TZ", &now);
-    fprintf(stderr, "%s daemon %d (" WSFS_VERSION ") %s\n", stamp, getpid(), what);
+    int fd = custody_find(daemon->custody, kind, 0);
+    fd = fd >= 0 ? fd : custody_hold(daemon->custody, kind, 0, io_memory_file(NULL));
+    return fd < 0 ? fail_cause(fd, "cannot make shared memory") : fd;
+}
+
+/* Once the store is open, this program is the one that the keeper starts. */
+static int open_store(struct daemon *daemon)
+{
+    int tape = hold_memory(daemon, HELD_TAPE), slots = hold_memory(daemon, HELD_SLOTS);
+    TRY(MIN(tape, slots));
+    AUTO(fd) int program = open("/proc/self/exe", O_PATH | O_CLOEXEC);
+    if (program < 0)
+        return fail_cause(errno, "cannot open /proc/self/exe");
+    TRY(tape_open(tape, &daemon->tape));
+    TRY(slots_open(
+        &(struct slots_options){ slots, tape_end(daemon->tape), note_answer, daemon->custody },
+        &daemon->slots));
+    TRY(registry_open(daemon->path, daemon->tape, &daemon->registry));
+    custody_hold(daemon->custody, HELD_PROGRAM, 0, fd_take(&program));
+    daemon->registry->custody = daemon->custody;
+    daemon->registry->slots = daemon->slots;
+    daemon->registry->limits = buf_text(&daemon->limits);
+    daemon->server = server_new(daemon->registry, daemon->alarm, daemon->pause);
+    return 0;
+}
+
+static void start_keeper(struct daemon *daemon)
+{
+    int64_t early = daemon->keeper_started + KEEPER_PAUSE - clock_steady();
+    if (early > 0)
+        usleep(early / 1000);
+    int r = custody_start_keeper(daemon->custody);
+    if (r < 0)
+        log_event("daemon", "has no keeper: %s", error_text(r));
+    daemon->keeper_started = clock_steady();
 }
 
 static int start(struct daemon *daemon)
 {
+    limits_leave_cgroup();
+    limits_shed(&daemon->limits);
     if (unlinkat(daemon->dir, DAEMON_SOCKET, 0) < 0 && errno != ENOENT)
         return fail_cause(errno, "cannot remove %s/" DAEMON_SOCKET, daemon->path);
-    TRY(registry_open(daemon->path, &daemon->registry));
+    TRY(open_store(daemon));
     mounts_clear_dead(daemon->registry);
     trials_remove(daemon->registry, NULL);
-    daemon->listener = io_listen(daemon->dir, DAEMON_SOCKET);
+    daemon->listener =
+        custody_hold(daemon->custody, HELD_LISTENER, 0, io_listen(daemon->dir, DAEMON_SOCKET));
     if (daemon->listener < 0) {
         registry_close(daemon->registry);
+        server_finish(daemon->server, 0);
         return fail_cause(daemon->listener, "cannot listen at %s/" DAEMON_SOCKET, daemon->path);
     }
-    daemon->server = server_new(daemon->registry, daemon->alarm);
-    open_log(daemon);
-    log_event("started");
+    log_open(daemon->dir);
+    log_event("daemon", "started");
+    if (daemon->limits.len)
+        log_event("daemon", "cannot shed these of its starter's: %s", daemon->limits.data);
+    start_keeper(daemon);
+    return 0;
+}
+
+static int take_over(struct daemon *daemon)
+{
+    struct stat held, there;
+    daemon->lock = custody_find(daemon->custody, HELD_LOCK, 0);
+    daemon->listener = custody_find(daemon->custody, HELD_LISTENER, 0);
+    if (fstat(daemon->lock, &held) < 0 || fstatat(daemon->dir, LOCK_FILE, &there, 0) < 0 ||
+        held.st_dev != there.st_dev || held.st_ino != there.st_ino)
+        return fail(ESTALE, "the store is no longer at %s", daemon->path);
+    log_open(daemon->dir);
+    limits_shed(&daemon->limits);
+    TRY(open_store(daemon));
+    /* This makes it the peer that commands see. */
+    listen(daemon->listener, SOMAXCONN);
+    succession_take_mounts(daemon->registry);
+    succession_take_sessions(daemon->registry, daemon->server);
+    trials_remove(daemon->registry, NULL);
+    log_event("daemon", "has taken over");
     return 0;
 }
 
@@ -167,8 +232,7 @@ static void *keep_house(void *context)
         if (collect_is_due(daemon->registry, now - last_write))
             collect_unasked(daemon->registry);
         written = store_written(store);
-        if (lseek(STDERR_FILENO, 0, SEEK_END) > LOG_BYTES_MAX)
-            open_log(daemon);
+        log_bound(daemon->dir);
         last_use = is_in_use(daemon) ? now : MAX(last_use, server_last_use(daemon->server));
         if (now - last_use >= daemon->idle_life)
             break;
@@ -177,17 +241,42 @@ static void *keep_house(void *context)
     return NULL;
 }
 
+static void accept_command(struct daemon *daemon)
+{
+    int socket = accept4(daemon->listener, NULL, NULL, SOCK_CLOEXEC);
+    if (socket >= 0)
+        server_add(daemon->server, socket);
+    else
+        usleep(10000); /* out of descriptors or memory, until a command ends */
+}
+
 static void listen_until_end(struct daemon *daemon)
 {
-    struct pollfd fds[] = { { daemon->listener, POLLIN, 0 },
-                            { daemon->signals, POLLIN, 0 },
-                            { daemon->alarm, POLLIN, 0 } };
-    while (poll(fds, COUNT(fds), -1) < 0 || !(fds[1].revents | fds[2].revents)) {
-        int socket = fds[0].revents ? accept4(daemon->listener, NULL, NULL, SOCK_CLOEXEC) : -1;
-        if (socket >= 0)
-            server_add(daemon->server, socket);
-        else
-            usleep(10000); /* out of descriptors or memory, until a command ends */
+    enum {
+        SIGNAL,
+        ALARM,
+        KEEPER,
+        PAUSE,
+        COMMAND,
+    };
+    for (;;) {
+        struct pollfd fds[] = { [SIGNAL] = { daemon->signals, POLLIN, 0 },
+                                [ALARM] = { daemon->alarm, POLLIN, 0 },
+                                [KEEPER] = { custody_lifeline(daemon->custody), POLLIN, 0 },
+                                [PAUSE] = { daemon->pause, POLLIN, 0 },
+                                [COMMAND] = { daemon->listener, POLLIN, 0 } };
+        bool has_keeper = fds[KEEPER].fd >= 0;
+        poll(fds, COUNT(fds), has_keeper ? -1 : TICK_MS);
+        if (fds[SIGNAL].revents || fds[ALARM].revents)
+            break;
+        if (fds[KEEPER].revents)
+            log_event("daemon", "finds that its keeper has died");
+        if (fds[KEEPER].revents || !has_keeper)
+            start_keeper(daemon);
+        if (fds[PAUSE].revents)
+            succession_hand_over(daemon->registry, daemon->server);
+        else if (fds[COMMAND].revents)
+            accept_command(daemon);
     }
     eventfd_write(daemon->alarm, 1);
 }
@@ -211,10 +300,11 @@ static int serve(struct daemon *daemon)
         fprintf(stderr, "cannot start a thread: %s\n", strerror(-started));
     else
         listen_until_end(daemon);
-    unlinkat(daemon->dir, DAEMON_SOCKET, 0);
-    close(fd_take(&daemon->listener));
     /* The rest takes time, and a SIGKILL may follow a SIGTERM. Closing tells of a failure. */
     store_sync(daemon->registry->store);
+    custody_end_keeper(daemon->custody);
+    unlinkat(daemon->dir, DAEMON_SOCKET, 0);
+    custody_release(daemon->custody, HELD_LISTENER, 0);
     server_drain(daemon->server);
     int r = server_flush_mounts(daemon->server);
     if (r < 0)
@@ -223,30 +313,34 @@ static int serve(struct daemon *daemon)
     if (started >= 0)
         pthread_join(housekeeper, NULL);
     r = registry_close(daemon->registry);
-    log_event(r < 0 ? error_text(r) : "stopped");
+    log_event("daemon", "%s", r < 0 ? error_text(r) : "stopped");
     thread_await_unowned(SECOND);
     server_finish(daemon->server, r);
     return r;
 }
 
-static int read_idle_life(int64_t *out)
-{
-    const char *given = getenv("WSFS_IDLE");
-    uint64_t seconds = IDLE_LIFE / SECOND;
-    if (given && *given && text_parse_duration(given, &seconds) < 0)
-        return fail(EINVAL, "WSFS_IDLE must be a duration, such as 30s or 2h");
-    *out = (int64_t)MIN(MAX(seconds, 1), INT32_MAX) * SECOND;
-    return 0;
-}
-
 int daemon_main(const char *store)
 {
-    AUTO(daemon) struct daemon daemon = { store, -1, -1, -1, -1, -1 };
+    AUTO(daemon) struct daemon daemon = { store, -1, -1, -1, -1 };
     TRY(read_idle_life(&daemon.idle_life));
-    TRY(detach(&daemon));
+    pid_t child = fork();
+    if (child > 0)
+        _exit(0);
+    TRY(child < 0 ? fail_cause(errno, "cannot start the daemon") : prepare(&daemon));
+    daemon.custody = custody_new(store);
     int elected = elect(&daemon);
     if (elected <= 0)
         return elected;
     TRY(start(&daemon));
+    return serve(&daemon);
+}
+
+int daemon_succeed(const char *store)
+{
+    AUTO(daemon) struct daemon daemon = { store, -1, -1, -1, -1 };
+    TRY(custody_inherit(store, &daemon.custody));
+    TRY(read_idle_life(&daemon.idle_life));
+    TRY(prepare(&daemon));
+    TRY(take_over(&daemon));
     return serve(&daemon);
 }

@@ -12,7 +12,6 @@ struct forking {
     const struct held *tree;
     bool read_only, advise, trial;
 
-    struct settings settings;
     struct ws *parent;
     struct volume *start; /* what each new workspace is a copy of */
     struct state origin;
@@ -102,8 +101,8 @@ static int make_one(struct session *session, struct forking *forking, const char
     strings_add_all(&fields.writable, (const char *const *)forking->writable->items);
     struct ws *ws = ws_new(session->registry, &fields);
     VEC_PUSH(&forking->made, ws);
-    settings_limit(&forking->settings, ws);
-    return ws_mount(ws, &session->paths);
+    settings_limit(ws);
+    return ws_mount(ws, &session->paths, NULL);
 }
 
 static int make_all(struct session *session, struct forking *forking)
@@ -118,8 +117,10 @@ static int make_all(struct session *session, struct forking *forking)
     if (r >= 0)
         return 0;
     KEEP_ERROR;
-    VEC_EACH (ws, &forking->made)
+    VEC_EACH (ws, &forking->made) {
         ws_unmount(*ws, true);
+        ws_vacate(*ws, NULL);
+    }
     return r;
 }
 
@@ -130,7 +131,7 @@ static int perform(struct session *session, struct forking *forking)
     TRY(check_patterns(forking->writable));
     TRY(device_check());
     TRY(session_repo(session, &repo));
-    TRY(settings_apply(session->registry, repo, &forking->settings));
+    TRY(settings_apply(session->registry, repo, &(struct settings){ 0 }));
     TRY(find_start(session, forking));
     return make_all(session, forking);
 }

@@ -4,6 +4,7 @@
 #include <xxhash.h>
 
 #include "daemon/ancestry.h"
+#include "daemon/mount_point.h"
 #include "fs/device.h"
 #include "util/io.h"
 #include "util/mounts.h"
@@ -115,10 +116,16 @@ static const struct mount_entry *workspace_over(const struct mount_table *table,
     return found;
 }
 
-bool ws_place_is_missing(const char *path)
+/* Whether a workspace may be mounted there, so that the daemon must keep away. */
+static bool is_covered(const char *path)
 {
     AUTO(mount_table) struct mount_table table = { 0 };
-    return mount_table_read(&table) == 0 && !workspace_over(&table, path) && access(path, F_OK) < 0;
+    return mount_table_read(&table) < 0 || workspace_over(&table, path);
+}
+
+bool ws_place_is_missing(const char *path)
+{
+    return !is_covered(path) && access(path, F_OK) < 0;
 }
 
 static int is_attached(const struct ws *ws)
@@ -129,13 +136,24 @@ static int is_attached(const struct ws *ws)
     return entry && text_equal(entry->path, ws->path);
 }
 
-/* With the directory gone, a program that writes to the old path fails instead of losing work. */
-static void remove_directory(const struct ws *ws, const char *path)
+static bool owns_directory(const struct ws *ws)
 {
-    if ((*ws->at && !ws->made_at) || rmdir(path) < 0 || *ws->at)
-        return;
-    AUTO(mem) char *parent = xmemdup(path, path_name(path) - path);
-    rmdir(parent);
+    return !*ws->at || ws->made_at;
+}
+
+static void vacate(const struct ws *ws, const char *path)
+{
+    mount_point_give_up(path, owns_directory(ws));
+    AUTO(mem) char *parent = path_parent(path);
+    if (!*ws->at)
+        rmdir(parent);
+}
+
+/* In this order, a device that the keeper holds has its memo. */
+static void release_held(struct custody *custody, uint64_t id)
+{
+    custody_release(custody, HELD_DEVICE, id);
+    custody_release(custody, HELD_MEMO, id);
 }
 
 static void release_mount(struct ws *ws)
@@ -145,8 +163,13 @@ static void release_mount(struct ws *ws)
     while (ws->borrowers)
         pthread_cond_wait(&ws->given_back, &ws->lock.mutex);
     lock_release(&ws->lock);
-    mount_free(mount);
+    /* A successor could not go on with it once its unlinked files are dropped. */
+    custody_release(ws->registry->custody, HELD_DEVICE, volume_id(ws->volume));
+    if (mount)
+        mount_free(mount);
     writers_end_steps(ws->writers);
+    tape_map_close(TAKE(ws->memo));
+    release_held(ws->registry->custody, volume_id(ws->volume));
 }
 
 static int still_in_use(const struct ws *ws)
@@ -167,7 +190,8 @@ static bool is_path_of_another(struct ws *ws, const char *path)
     return false;
 }
 
-static int prepare_directory(struct ws *ws, const char *path, const char *worktree)
+/* Returns as mount_point_open does. */
+static int prepare_directory(struct ws *ws, const char *path, const char *worktree, char **aside)
 {
     const char *remedy = *ws->at ? "choose another directory" : "set WSFS_MOUNTS to another place";
     if (!*path)
@@ -181,19 +205,80 @@ static int prepare_directory(struct ws *ws, const char *path, const char *worktr
     if (taken || (over && !(text_equal(over->path, path) && device_clear_if_dead(path))))
         return fail(EBUSY, "cannot mount at %s, which belongs to another workspace; %s", path,
                     remedy);
-    AUTO(strings) struct strings names = { 0 };
-    int r = io_make_dirs(AT_FDCWD, path, 0700);
-    if (r >= 0)
-        r = io_list(AT_FDCWD, path, &names);
-    if (r < 0)
-        return fail(r, "cannot mount at %s: %s; %s", path, strerror(-r), remedy);
-    if (names.count)
-        return fail(ENOTEMPTY, "cannot mount at %s, which is not empty; move its files away%s",
-                    path, *ws->at ? ", or choose another directory" : "");
+    enum strays strays = !aside ? STRAYS_REFUSE : *ws->at ? STRAYS_IF_GUARDED : STRAYS_SET_ASIDE;
+    int dir = mount_point_open(path, strays, aside);
+    if (dir == -ENOTEMPTY)
+        return fail(dir, "cannot mount at %s, which is not empty; move its files away%s", path,
+                    *ws->at ? ", or choose another directory" : "");
+    return dir < 0 ? fail(dir, "cannot mount at %s: %s; %s", path, strerror(-dir), remedy) : dir;
+}
+
+/* The memo's own entry is the path, and then whether wsfs may remove that directory. */
+
+static void write_place(struct ws *ws, const char *path)
+{
+    AUTO(buf) struct buf place = { 0 };
+    wire_put_text(&place, path);
+    wire_put(&place, owns_directory(ws));
+    tape_map_set(ws->memo, memo_key(MEMO_PLACE, 0), &place);
+}
+
+/* The caller owns the result. */
+static char *read_place(struct tape_map *memo, bool *is_owned)
+{
+    AUTO(buf) struct buf place = { 0 };
+    tape_map_get(memo, memo_key(MEMO_PLACE, 0), &place);
+    struct wire in = wire_from(place.data, place.len);
+    char *path = xstrdup(wire_get_text(&in));
+    *is_owned = wire_get(&in);
+    return path;
+}
+
+static int serve_device(struct ws *ws, int device)
+{
+    AUTO(mem) char *path = read_place(ws->memo, &(bool){ false });
+    struct mount_options options = { .path = path,
+                                     .device = device,
+                                     .store = ws->registry->store,
+                                     .volume = ws->volume,
+                                     .writers = ws->writers,
+                                     .slots = ws->registry->slots,
+                                     .memo = ws->memo,
+                                     .read_only = ws->read_only,
+                                     .writable = &ws->writable,
+                                     .changed_since = ancestry_changed_since_scan };
+    struct mount *mount;
+    TRY(mount_new(&options, &mount));
+    LOCKED(&ws->lock);
+    ws->mount = mount;
+    free(ws->path);
+    ws->path = TAKE(path);
     return 0;
 }
 
-int ws_mount(struct ws *ws, const struct caller_paths *paths)
+/* The keeper has the memo and the device before any request is read. */
+static int attach(struct ws *ws, const char *path, const char *worktree)
+{
+    struct custody *custody = ws->registry->custody;
+    uint64_t id = volume_id(ws->volume);
+    int memo = custody_hold(custody, HELD_MEMO, id, io_memory_file(NULL));
+    int r = memo < 0 ? memo : tape_map_open(memo, &ws->memo);
+    if (r < 0)
+        return fail(r, "cannot mount at %s: %s", path, error_text(r));
+    write_place(ws, path);
+    int device =
+        custody_hold(custody, HELD_DEVICE, id, device_mount(path, worktree, ws->read_only));
+    TRY(device);
+    r = serve_device(ws, device);
+    if (r >= 0 && (r = mount_start(ws->mount)) >= 0)
+        return 0;
+    KEEP_ERROR;
+    release_mount(ws);
+    device_unmount(path, true);
+    return r;
+}
+
+int ws_mount(struct ws *ws, const struct caller_paths *paths, char **aside)
 {
     assert_locked(&ws->registry->change_lock);
     if (ws->removed)
@@ -209,26 +294,17 @@ int ws_mount(struct ws *ws, const struct caller_paths *paths)
         release_mount(ws);
     AUTO(mem) char *path = path_at(ws, paths);
     AUTO(mem) char *worktree = ws_worktree(ws, paths->worktree);
-    TRY(prepare_directory(ws, path, worktree));
-    struct mount_options options = { .path = path,
-                                     .worktree = worktree,
-                                     .store = ws->registry->store,
-                                     .volume = ws->volume,
-                                     .writers = ws->writers,
-                                     .read_only = ws->read_only,
-                                     .writable = &ws->writable,
-                                     .changed_since = ancestry_changed_since_scan };
-    struct mount *mount;
-    int r = mount_start(&options, &mount);
-    if (r < 0) {
-        remove_directory(ws, path);
-        return r;
-    }
-    LOCKED(&ws->lock);
-    ws->mount = mount;
-    free(ws->path);
-    ws->path = TAKE(path);
-    return 0;
+    AUTO(fd) int dir = prepare_directory(ws, path, worktree, aside);
+    TRY(dir);
+    int r = attach(ws, path, worktree);
+    KEEP_ERROR;
+    if (r < 0)
+        release_mount(ws);
+    if (r < 0 && !ws->recorded)
+        vacate(ws, path);
+    else
+        mount_point_guard(dir);
+    return r;
 }
 
 int ws_unmount(struct ws *ws, bool force)
@@ -241,13 +317,44 @@ int ws_unmount(struct ws *ws, bool force)
         r = device_unmount(ws->path, force);
     if (!force)
         TRY(r);
-    /* This also detaches the copies of the mount in other namespaces. */
-    if (r == 0)
-        remove_directory(ws, ws->path);
+    if (r == 0 && !is_covered(ws->path))
+        mount_point_leave(ws->path, owns_directory(ws));
     if (!mount_await_end(ws->mount, force ? SHORT_PATIENCE : PATIENCE) && !force)
         return still_in_use(ws);
     release_mount(ws);
     return r;
+}
+
+void ws_vacate(struct ws *ws, const struct caller_paths *paths)
+{
+    AUTO(mem) char *path = ws->path ? xstrdup(ws->path) : paths ? path_at(ws, paths) : NULL;
+    if (path && *path && !is_covered(path))
+        vacate(ws, path);
+}
+
+int ws_take_mount(struct ws *ws)
+{
+    struct custody *custody = ws->registry->custody;
+    int device = custody_find(custody, HELD_DEVICE, volume_id(ws->volume));
+    if (device < 0)
+        return fail(ENOENT, "it was being made or ended");
+    TRY(tape_map_open(custody_find(custody, HELD_MEMO, volume_id(ws->volume)), &ws->memo));
+    return serve_device(ws, device);
+}
+
+void mounts_end_held(struct registry *registry, uint64_t id, struct ws *ws)
+{
+    AUTO(tape_map) struct tape_map *memo = ws ? TAKE(ws->memo) : NULL;
+    bool is_owned = false;
+    if (!memo)
+        tape_map_open(custody_find(registry->custody, HELD_MEMO, id), &memo);
+    AUTO(mem) char *path = memo ? read_place(memo, &is_owned) : xstrdup("");
+    release_held(registry->custody, id);
+    if (!*path)
+        return;
+    device_clear_if_dead(path);
+    if (!ws && !is_covered(path))
+        mount_point_give_up(path, is_owned);
 }
 
 void mounts_clear_dead(struct registry *registry)
@@ -262,8 +369,8 @@ void mounts_clear_dead(struct registry *registry)
             const struct ws *ws = *item;
             bool its = entry->worktree && (*ws->at ? text_equal(entry->path, ws->at)
                                                    : text_equal(path_name(entry->path), ws->name));
-            if (its && text_equal(entry->worktree, ws->worktree) &&
-                device_clear_if_dead(entry->path))
-                remove_directory(ws, entry->path);
+            if (its && !ws->mount && text_equal(entry->worktree, ws->worktree) &&
+                device_clear_if_dead(entry->path) && !is_covered(entry->path))
+                mount_point_leave(entry->path, owns_directory(ws));
         }
 }

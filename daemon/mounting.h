@@ -23,9 +23,17 @@ bool ws_place_is_missing(const char *path);
 
 /* The caller of these holds change_lock. */
 
-/* Does nothing if it is mounted. */
-int ws_mount(struct ws *ws, const struct caller_paths *paths);
-/* -EBUSY if it is in use, unless `force`. */
+/* Does nothing if it is mounted. With `aside`, files that were left at its path are moved away, and
+ * *aside, which the caller owns, says where to. */
+int ws_mount(struct ws *ws, const struct caller_paths *paths, char **aside);
+/* -EBUSY if it is in use, unless `force`. The mount point stays, and refuses writes. */
 int ws_unmount(struct ws *ws, bool force);
-/* Takes away the mounts that an earlier daemon left. Nothing may be mounted yet. */
+/* Gives up the mount point of one that is unmounted for good. `paths` may be NULL. */
+void ws_vacate(struct ws *ws, const struct caller_paths *paths);
+
+/* Takes over the mount that the keeper has held for it, up to mount_start. */
+int ws_take_mount(struct ws *ws);
+/* Ends such a mount instead. `ws` is NULL if no workspace has that id. */
+void mounts_end_held(struct registry *registry, uint64_t id, struct ws *ws);
+/* Takes away the mounts that have died with an earlier daemon. */
 void mounts_clear_dead(struct registry *registry);

@@ -114,7 +114,7 @@ static int load_record(struct registry *registry, const char *key)
 {
     struct volume *catalog = store_catalog(registry->store);
     AUTO(buf) struct buf record = { 0 };
-    struct ws fields = { 0 };
+    struct ws fields = { .recorded = true };
     int r = volume_note(catalog, key, &record);
     if (r == -ENOENT)
         return erase(catalog, key);
@@ -185,8 +185,10 @@ int registry_add(struct registry *registry, const struct ws_list *list)
         return r;
     }
     LOCKED(&registry->lock);
-    VEC_EACH (ws, list)
+    VEC_EACH (ws, list) {
+        (*ws)->recorded = true;
         map_put(&registry->by_name, (*ws)->name, ws_ref(*ws));
+    }
     return 0;
 }
 
@@ -222,7 +224,7 @@ static void load(struct registry *registry)
 
 DEFINE_DROP(registry, registry_close)
 
-int registry_open(const char *path, struct registry **out)
+int registry_open(const char *path, struct tape *tape, struct registry **out)
 {
     AUTO(registry) struct registry *registry = xmalloc(sizeof *registry);
     *registry = (struct registry){ .path = xstrdup(path),
@@ -232,6 +234,7 @@ int registry_open(const char *path, struct registry **out)
                                    .lock = LOCK_INIT(RANK_REGISTRY) };
     struct store_hooks hooks;
     scanner_hooks(registry->scanner, &hooks);
+    hooks.tape = tape;
     TRY(store_open(path, &hooks, &registry->store));
     TRY(scanner_attach(registry->scanner, registry->store));
     load(registry);

@@ -4,6 +4,7 @@
 #include <stdatomic.h>
 
 #include "client/workspace.h"
+#include "daemon/custody.h"
 #include "fs/mount.h"
 #include "sync/scan/scanner.h"
 #include "util/error.h"
@@ -24,13 +25,14 @@ struct ws {
     const void *owner; /* of a trial: the session that made it, if this daemon had that */
     struct volume *volume;
     struct writers *writers;
-    atomic_bool at_home; /* `worktree` was seen to have this store */
-    bool removed;        /* under change_lock */
+    atomic_bool at_home;    /* `worktree` was seen to have this store */
+    bool recorded, removed; /* in the catalog; under change_lock */
 
-    struct lock lock;    /* over the rest; who changes the next two holds change_lock too */
+    struct lock lock;    /* over the rest; who changes the next three holds change_lock too */
     struct mount *mount; /* NULL, or perhaps one whose session has ended */
     char *path;          /* of that mount */
-    unsigned borrowers;  /* who use those two without the lock */
+    struct tape_map *memo;
+    unsigned borrowers; /* who use those without the lock */
     pthread_cond_t given_back;
 };
 
@@ -38,6 +40,10 @@ struct registry {
     char *path;
     struct store *store;
     struct scanner *scanner;
+    /* The daemon's, for mounts. */
+    struct custody *custody;
+    struct slots *slots;
+    const char *limits; /* those of its starter that it still has, in words */
     /* Held while a workspace is made, mounted, unmounted or removed, or gets a snapshot. */
     struct lock change_lock;
     struct lock gc_lock;
@@ -49,7 +55,8 @@ struct registry {
     struct map by_name;
 };
 
-int registry_open(const char *path, struct registry **out);
+/* `tape` is as in struct store_hooks. */
+int registry_open(const char *path, struct tape *tape, struct registry **out);
 /* Nothing may be mounted, and nobody may hold a workspace. */
 int registry_close(struct registry *registry);
 

@@ -1,45 +1,83 @@
 #include "daemon/server.h"
 
+#include <poll.h>
 #include <stdio.h>
 #include <sys/eventfd.h>
 #include <sys/socket.h>
 
-#include "daemon/session.h"
 #include "util/process.h"
 
 struct server {
     struct registry *registry;
-    int alarm;
+    int alarm, pause;
 
     pthread_mutex_t lock; /* over the rest */
     pthread_cond_t change;
     VEC(int) sockets;
     VEC(int) stoppers;
+    struct sessions paused;
+    uint64_t pauses; /* how many have ended */
     int64_t last_use;
+    atomic_bool is_draining;
 };
 
 struct connection {
     struct server *server;
-    struct session session;
+    struct session *session;
 };
 
-struct server *server_new(struct registry *registry, int alarm)
+struct server *server_new(struct registry *registry, int alarm, int pause)
 {
     struct server *server = xmalloc(sizeof *server);
-    *server = (struct server){ registry, alarm, PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER,
+    *server = (struct server){ registry,
+                               alarm,
+                               pause,
+                               PTHREAD_MUTEX_INITIALIZER,
+                               PTHREAD_COND_INITIALIZER,
                                .last_use = clock_steady() };
     return server;
 }
 
-static void converse(struct session *session)
+static bool is_pausing(const struct server *server)
+{
+    return poll(&(struct pollfd){ server->pause, POLLIN, 0 }, 1, 0) > 0;
+}
+
+static void pause_session(struct server *server, struct session *session)
+{
+    LOCKED(&server->lock);
+    if (session->successor)
+        eventfd_write(server->pause, 1);
+    if (server->is_draining || !is_pausing(server))
+        return;
+    VEC_PUSH(&server->paused, session);
+    pthread_cond_broadcast(&server->change);
+    for (uint64_t pause = server->pauses; pause == server->pauses;)
+        pthread_cond_wait(&server->change, &server->lock);
+}
+
+/* A session pauses only while it has read nothing ahead, so that its socket has all that is to
+ * come. */
+static void await_request(struct server *server, struct session *session)
+{
+    struct pollfd fds[] = { { session->socket, POLLIN, 0 }, { server->pause, POLLIN, 0 } };
+    while (!server->is_draining &&
+           (session->successor || (poll(fds, COUNT(fds), -1) > 0 && fds[1].revents)))
+        pause_session(server, session);
+}
+
+static void converse(struct server *server, struct session *session)
 {
     AUTO(buf) struct buf reply = { 0 };
     struct inbox inbox = { 0 };
     struct wire request;
-    while (frame_receive(session->socket, &inbox, REQUEST_MAX, &request) == 0) {
-        bool answers = session_serve(session, request, &reply);
-        if (session->stops || (answers && frame_send(session->socket, &reply) < 0))
+    while (!session->stops) {
+        if (inbox.used == inbox.bytes.len || session->successor)
+            await_request(server, session);
+        if (frame_receive(session->socket, &inbox, REQUEST_MAX, &request) < 0 ||
+            (session_serve(session, request, &reply) && frame_send(session->socket, &reply) < 0))
             break;
+        custody_note_answer(server->registry->custody);
     }
     buf_drop(&inbox.bytes);
     session_drop(session);
@@ -66,8 +104,9 @@ static void part(struct server *server, const struct session *session)
 static void *serve(void *context)
 {
     AUTO(mem) struct connection *connection = context;
-    converse(&connection->session);
-    part(connection->server, &connection->session);
+    AUTO(mem) struct session *session = connection->session;
+    converse(connection->server, session);
+    part(connection->server, session);
     return NULL;
 }
 
@@ -79,17 +118,45 @@ void server_add(struct server *server, int socket)
         close(socket);
         return;
     }
+    server_resume(server, session_new(server->registry, socket, peer.pid));
+}
+
+void server_resume(struct server *server, struct session *session)
+{
     struct connection *connection = xmalloc(sizeof *connection);
-    *connection = (struct connection){ server, { server->registry, socket, peer.pid } };
+    *connection = (struct connection){ server, session };
     pthread_mutex_lock(&server->lock);
-    VEC_PUSH(&server->sockets, socket);
+    VEC_PUSH(&server->sockets, session->socket);
     pthread_mutex_unlock(&server->lock);
     int r = thread_start(NULL, "command", serve, connection);
     if (r < 0) {
         fprintf(stderr, "cannot start a thread for a command: %s\n", strerror(-r));
-        part(server, &connection->session);
+        session_drop(session);
+        part(server, session);
+        free(session);
         free(connection);
     }
+}
+
+bool server_pause(struct server *server, int64_t patience, struct sessions *out)
+{
+    int64_t deadline = clock_steady() + patience;
+    LOCKED(&server->lock);
+    while (server->paused.count < server->sockets.count &&
+           thread_wait_until(&server->change, &server->lock, deadline))
+        continue;
+    VEC_EACH (session, &server->paused)
+        VEC_PUSH(out, *session);
+    return server->paused.count == server->sockets.count && !server->stoppers.count;
+}
+
+void server_go_on(struct server *server)
+{
+    LOCKED(&server->lock);
+    eventfd_read(server->pause, &(eventfd_t){ 0 });
+    server->paused.count = 0;
+    server->pauses++;
+    pthread_cond_broadcast(&server->change);
 }
 
 int64_t server_last_use(struct server *server)
@@ -100,6 +167,8 @@ int64_t server_last_use(struct server *server)
 
 void server_drain(struct server *server)
 {
+    server->is_draining = true;
+    server_go_on(server);
     LOCKED(&server->lock);
     VEC_EACH (socket, &server->sockets)
         shutdown(*socket, SHUT_RDWR);
@@ -124,7 +193,7 @@ int server_flush_mounts(struct server *server)
     int r = process_start(&(struct process_spec){ (const char *const *)argv.items }, ends[1],
                           PROCESS_NULL, STDERR_FILENO, &child);
     close(ends[1]);
-    converse(&(struct session){ server->registry, ends[0], .greeted = true });
+    converse(server, &(struct session){ server->registry, ends[0], .greeted = true });
     close(ends[0]);
     return r < 0 ? r : process_wait(&child);
 }
@@ -137,5 +206,6 @@ void server_finish(struct server *server, int result)
         session_put_error(&reply, result);
     VEC_FREE(&server->stoppers, socket, frame_send(*socket, &reply));
     free(server->sockets.items);
+    free(server->paused.items);
     free(server);
 }

@@ -1,14 +1,21 @@
 /* Connections, each with a thread of its own. */
 #pragma once
 
-#include "daemon/registry.h"
+#include "daemon/session.h"
 
 struct server;
 
-/* `alarm` is an eventfd, which is written to when the daemon should end. */
-struct server *server_new(struct registry *registry, int alarm);
+/* The eventfd `alarm` is written to when the daemon should end. `pause` is readable from when a
+ * command has asked for a successor until server_go_on; it must not block. */
+struct server *server_new(struct registry *registry, int alarm, int pause);
 /* Takes over the socket. Only this user's are served. */
 void server_add(struct server *server, int socket);
+/* Takes over a session that an earlier daemon began. */
+void server_resume(struct server *server, struct session *session);
+/* Waits until each session is between two requests, where it then stays. False if one is not,
+ * within `patience`. Appends those that are; they are borrowed until server_go_on. */
+bool server_pause(struct server *server, int64_t patience, struct sessions *out);
+void server_go_on(struct server *server);
 /* When a command was last connected, by clock_steady. */
 int64_t server_last_use(struct server *server);
 /* Ends every connection, and waits for the requests under way. */

@@ -24,7 +24,9 @@ static bool is_same_directory(const char *one, const char *other)
 
 static int check_version(const char *version)
 {
-    if (text_equal(version, PROTOCOL_VERSION))
+    if (strverscmp(version, PROTOCOL_VERSION) > 0)
+        return fail(ERESTART, "the running daemon is the older wsfs " PROTOCOL_VERSION);
+    if (text_ends(version, PROTOCOL_NUMBER))
         return 0;
     return fail(EPROTO,
                 "the running daemon is wsfs " PROTOCOL_VERSION ", and this is %.40s; "
@@ -34,8 +36,9 @@ static int check_version(const char *version)
 
 int serve_hello(struct session *session, UNUSED const char *version, const char *store,
                 const char *worktree, const char *git_dir, const char *common_dir,
-                const char *mounts, const struct strings *env)
+                const char *mounts, const struct strings *env, uint64_t *pid)
 {
+    *pid = getpid();
     if (session->greeted || *worktree != '/')
         return request_malformed();
     session->stops = session->superseded = !is_same_directory(store, session->registry->path);
@@ -61,6 +64,14 @@ int serve_hello(struct session *session, UNUSED const char *version, const char 
 int serve_stop(struct session *session)
 {
     session->stops = true;
+    return 0;
+}
+
+int serve_status(struct session *session, uint64_t *keeper, struct buf *limits)
+{
+    struct registry *registry = session->registry;
+    *keeper = registry->custody ? custody_keeper(registry->custody) : 0;
+    buf_puts(limits, registry->limits ?: "");
     return 0;
 }
 
@@ -139,7 +150,7 @@ static int dispatch(struct session *session, uint64_t request, struct wire *in, 
     struct wire ahead = *in;
     if (request == REQUEST_HELLO)
         TRY(check_version(wire_get_text(&ahead)));
-    if (session->greeted || request == REQUEST_HELLO || request == REQUEST_STOP)
+    if (session->greeted || request <= REQUEST_RESTART)
         switch (request) {
             REQUESTS(DISPATCH)
         }
@@ -162,7 +173,7 @@ bool session_serve(struct session *session, struct wire request, struct buf *rep
         r = fail(EMSGSIZE, "the answer is larger than %s; ask for less", text_size(REPLY_MAX).text);
     if (r < 0)
         session_put_error(reply, r);
-    return kind != REQUEST_RELEASE;
+    return kind != REQUEST_RELEASE && !session->stops && !session->successor;
 }
 
 int session_repo(struct session *session, const struct repo **out)
@@ -240,6 +251,11 @@ void session_end_step(struct session *session)
     ws_unref(TAKE(session->stepping));
 }
 
+struct session *session_new(struct registry *registry, int socket, pid_t peer)
+{
+    return xmemdup(&(struct session){ registry, socket, peer }, sizeof(struct session));
+}
+
 void session_drop(struct session *session)
 {
     session_end_step(session);
@@ -248,4 +264,5 @@ void session_drop(struct session *session)
     VEC_FREE(&session->views, held, held_drop(held));
     repo_drop(&session->repo);
     free(session->paths.mounts);
+    free(session->successor);
 }

@@ -21,6 +21,7 @@ struct session {
     bool greeted;
     bool stops;      /* the daemon should end */
     bool superseded; /* the store is no longer where the daemon opened it */
+    char *successor; /* the program that the daemon should hand over to, or NULL */
     struct repo repo;
     struct caller_paths paths; /* the working tree is the repo's */
     int64_t last_progress;
@@ -30,8 +31,15 @@ struct session {
     bool made_trials;
 };
 
+struct sessions {
+    struct session **items;
+    size_t count, room;
+};
+
+/* The caller owns the result. */
+struct session *session_new(struct registry *registry, int socket, pid_t peer);
 void session_drop(struct session *session);
-/* Serves one request, and leaves the reply's frame in `reply`. False if none is to be sent. */
+/* Serves one request, and leaves the reply's frame in `reply`. False if none is to be sent now. */
 bool session_serve(struct session *session, struct wire request, struct buf *reply);
 
 /* Makes the frame that tells of an error. */

@@ -1,12 +1,54 @@
 #include "daemon/settings.h"
 
+#include "daemon/session.h"
 #include "sync/git/config.h"
+#include <inttypes.h>
 
-void settings_limit(const struct settings *settings, struct ws *ws)
+/* Notes in the catalog, each a number: the quota, and what a workspace keeps outside its tree. */
+#define NOTE_QUOTA "quota"
+#define NOTE_CHARGE "of/%" PRIu64 "/charge"
+
+static uint64_t read_number(struct registry *registry, const char *name)
+{
+    AUTO(buf) struct buf note = { 0 };
+    volume_note(store_catalog(registry->store), name, &note);
+    struct wire in = wire_from(note.data, note.len);
+    return wire_get(&in);
+}
+
+static int write_number(struct registry *registry, const char *name, uint64_t number)
+{
+    AUTO(buf) struct buf note = { 0 };
+    wire_put(&note, number);
+    return volume_set_note(store_catalog(registry->store), NULL, name, number ? &note : NULL);
+}
+
+void settings_limit(struct ws *ws)
 {
     AUTO(volume) struct volume *origin = NULL;
+    AUTO(mem) char *name = xformat(NOTE_CHARGE, volume_id(ws->volume));
+    uint64_t quota = read_number(ws->registry, NOTE_QUOTA);
+    uint64_t charge = quota ? MIN(read_number(ws->registry, name), quota - 1) : 0;
     if (volume_link(ws->volume, LINK_FORKED_FROM, &origin) == 0)
-        volume_limit(ws->volume, origin, settings->quota);
+        volume_limit(ws->volume, origin, quota - charge);
+}
+
+void settings_restore(struct registry *registry)
+{
+    AUTO(ws_list) struct ws_list all = registry_list(registry);
+    VEC_EACH (ws, &all)
+        if ((*ws)->mount)
+            settings_limit(*ws);
+}
+
+int serve_charge(struct session *session, struct ws *ws, uint64_t bytes, uint64_t *is_full)
+{
+    AUTO(mem) char *name = xformat(NOTE_CHARGE, volume_id(ws->volume));
+    TRY(write_number(session->registry, name, bytes));
+    settings_limit(ws);
+    *is_full = volume_is_full(ws->volume) ||
+               bytes >= (read_number(session->registry, NOTE_QUOTA) ?: UINT64_MAX);
+    return 0;
 }
 
 int settings_apply(struct registry *registry, const struct repo *repo, struct settings *out)
@@ -22,8 +64,8 @@ int settings_apply(struct registry *registry, const struct repo *repo, struct se
     *out = (struct settings){ quota_read < 0 ? 0 : quota, keep_read < 0 ? UINT64_MAX : keep,
                               ignored_read < 0 ? UINT64_MAX : keep_ignored };
     KEEP_ERROR;
-    VEC_EACH (ws, &all)
-        if (quota_read >= 0)
-            settings_limit(out, *ws);
+    if (quota_read >= 0 && write_number(registry, NOTE_QUOTA, quota) == 0)
+        VEC_EACH (ws, &all)
+            settings_limit(*ws);
     return MIN(quota_read, MIN(keep_read, ignored_read));
 }

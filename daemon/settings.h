@@ -12,4 +12,7 @@ struct settings {
 /* Reads them as they are now, and holds every workspace to the quota. One that cannot be read gives
  * an error, but *out is still good for gc: that setting bounds nothing in it. */
 int settings_apply(struct registry *registry, const struct repo *repo, struct settings *out);
-void settings_limit(const struct settings *settings, struct ws *ws);
+/* Holds one workspace to that quota. */
+void settings_limit(struct ws *ws);
+/* For a successor of the daemon: holds the mounted workspaces to the quota that was last read. */
+void settings_restore(struct registry *registry);

@@ -13,6 +13,7 @@ void trials_remove(struct registry *registry, const void *owner)
         if (!ws->trial || ws->owner != owner)
             continue;
         int r = ws_unmount(ws, true);
+        ws_vacate(ws, NULL);
         if (r >= 0)
             r = registry_delete(registry, ws);
         if (r < 0)

@@ -1,4 +1,5 @@
 /* Requests about one workspace, or all of them. */
+#include "daemon/log.h"
 #include "daemon/points.h"
 #include "daemon/session.h"
 #include "daemon/settings.h"
@@ -40,8 +41,19 @@ int serve_mount(struct session *session, struct ws *ws, struct workspace *out)
         r = settings_apply(session->registry, repo, &settings);
     if (r < 0)
         session_tell(session, REPLY_NOTICE, error_text(r));
+    AUTO(mem) char *aside = NULL;
     LOCKED(&session->registry->change_lock);
-    TRY(ws_mount(ws, &session->paths));
+    r = ws_mount(ws, &session->paths, &aside);
+    AUTO(mem)
+    char *notice = aside ? xformat("what was written at the path of '%s' while it was not mounted "
+                                   "is no part of it, and is now in %s",
+                                   ws->name, aside)
+                         : NULL;
+    if (notice) {
+        log_event("daemon", "says: %s", notice);
+        session_tell(session, REPLY_NOTICE, notice);
+    }
+    TRY(r);
     *out = ws_describe(ws, &session->paths);
     return 0;
 }
@@ -61,10 +73,12 @@ int serve_remove(struct session *session, struct ws *ws, bool force, uint64_t se
     TRY(check_unchanged(ws, seen));
     TRY(ws_unmount(ws, force));
     int r = check_unchanged(ws, seen);
-    if (r >= 0)
-        return registry_delete(session->registry, ws);
-    TRY(ws_mount(ws, &session->paths));
-    return r;
+    if (r < 0) {
+        TRY(ws_mount(ws, &session->paths, NULL));
+        return r;
+    }
+    ws_vacate(ws, &session->paths);
+    return registry_delete(session->registry, ws);
 }
 
 int serve_settle(UNUSED struct session *session, struct ws *ws, uint64_t *writes, struct buf *path)
@@ -116,8 +130,10 @@ int serve_record(struct session *session, enum event event, const char *given)
     struct ws *ws = session->stepping;
     scanner_redact(session->registry->scanner, ws->worktree, &text);
     buf_resize(&text, MIN(text.len, EVENT_TEXT_MAX));
-    return history_record(ws->volume, &(struct actor){ session->step, session->peer }, event,
-                          buf_text(&text));
+    TRY(history_record(ws->volume, &(struct actor){ session->step, session->peer }, event,
+                       buf_text(&text)));
+    writers_save(ws->writers);
+    return 0;
 }
 
 int serve_redact(struct session *session, struct ws *ws, const char *text, struct buf *out)

@@ -22,6 +22,7 @@ struct changelog {
     struct volume_watcher watcher;
     changed_since_fn *older;
     char name[20];
+    uint64_t first_answer;
 
     struct lock lock; /* over the rest */
     struct buf paths; /* each ended by a NUL */
@@ -59,7 +60,9 @@ int changelog_new(struct volume *volume, changed_since_fn *older, struct changel
                                .watcher = { log, note_change },
                                .older = older,
                                .lock = LOCK_INIT(RANK_LAST),
-                               .next_answer = FIRST_ANSWER };
+                               /* The kernel may still have an earlier daemon's. */
+                               .first_answer = FIRST_ANSWER + clock_steady() };
+    log->next_answer = log->first_answer;
     snprintf(log->name, sizeof log->name, "%016" PRIx64 "-", name);
     volume_attach(volume, &log->watcher);
     return 0;
@@ -122,7 +125,9 @@ void changelog_ask(struct changelog *log, const char *token, struct attr *out)
 
 static const struct buf *find_answer(const struct changelog *log, uint64_t inode)
 {
-    return log->next_answer - 1 - inode < ANSWERS ? &log->answers[inode % ANSWERS] : NULL;
+    return inode >= log->first_answer && log->next_answer - 1 - inode < ANSWERS
+               ? &log->answers[inode % ANSWERS]
+               : NULL;
 }
 
 int changelog_stat(struct changelog *log, uint64_t inode, struct attr *out)

@@ -20,7 +20,8 @@ static inline bool changelog_owns(uint64_t inode)
 }
 
 void changelog_ask(struct changelog *log, const char *token, struct attr *out);
-/* Both give -ESTALE for an answer that many newer ones have displaced. */
+/* Both give -ESTALE for an answer that many newer ones have displaced, or that an earlier
+ * daemon gave. The hook then says that anything may have changed. */
 int changelog_stat(struct changelog *log, uint64_t inode, struct attr *out);
 ssize_t changelog_read(struct changelog *log, uint64_t inode, uint64_t offset, void *data,
                        size_t len);

@@ -6,6 +6,19 @@
 
 #define INDEX_LOCK "index.lock"
 
+void index_wait_init(struct index_wait *wait, struct tape_map *memo)
+{
+    wait->memo = memo;
+    wait->lock = tape_map_number(memo, memo_key(MEMO_INDEX_LOCK, 0));
+    wait->file = tape_map_number(memo, memo_key(MEMO_INDEX_FILE, 0));
+}
+
+static void set(struct index_wait *wait, enum memo_kind which, uint64_t inode)
+{
+    *(which == MEMO_INDEX_LOCK ? &wait->lock : &wait->file) = inode;
+    tape_map_set_number(wait->memo, memo_key(which, 0), inode);
+}
+
 static bool is_listed(struct volume *volume, const char *name)
 {
     AUTO(buf) struct buf names = { 0 }, sought = { 0 };
@@ -19,23 +32,25 @@ void index_wait_made(struct index_wait *wait, struct volume *volume, const char 
                      uint64_t inode)
 {
     if (text_equal(name, INDEX_LOCK))
-        wait->lock = inode;
+        set(wait, MEMO_INDEX_LOCK, inode);
     else if (wait->lock && is_listed(volume, name))
-        wait->file = inode;
+        set(wait, MEMO_INDEX_FILE, inode);
 }
 
 void index_wait_unnamed(struct index_wait *wait, const char *name)
 {
     if (text_equal(name, INDEX_LOCK))
-        wait->lock = 0;
+        set(wait, MEMO_INDEX_LOCK, 0);
 }
 
 void index_wait_write(struct index_wait *wait, struct volume *volume, uint64_t inode)
 {
-    uint64_t file = inode == wait->lock ? atomic_exchange(&wait->file, 0) : 0;
+    uint64_t file = inode == wait->lock ? wait->file : 0;
     struct attr attr;
-    if (!file || volume_stat(volume, file, &attr) < 0)
+    if (!file)
         return;
     thread_may_block();
-    second_await_end(attr.mtime.tv_sec);
+    if (volume_stat(volume, file, &attr) == 0)
+        second_await_end(attr.mtime.tv_sec);
+    set(wait, MEMO_INDEX_FILE, 0);
 }

@@ -4,14 +4,16 @@
 
 #include <stdatomic.h>
 
+#include "fs/memo.h"
 #include "overlay/volume/volume.h"
 
-/* Zero is idle. */
 struct index_wait {
+    struct tape_map *memo;     /* has the next two as well */
     atomic_uint_fast64_t lock; /* the inode of the index.lock that git holds */
     atomic_uint_fast64_t file; /* the last such file that was made meanwhile */
 };
 
+void index_wait_init(struct index_wait *wait, struct tape_map *memo);
 /* Call after a file is made, and after a name is removed or renamed. */
 void index_wait_made(struct index_wait *wait, struct volume *volume, const char *name,
                      uint64_t inode);

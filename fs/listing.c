@@ -54,21 +54,21 @@ static uint64_t version_of(const struct attr *dir)
  * it although the directory has changed. A third reader, who is under way then, misses entries. */
 static void begin_listing(struct mount *mount, const struct attr *dir)
 {
+    uint64_t key = memo_key(MEMO_LISTING, dir->inode);
     lock_take(&mount->lock);
-    uint64_t *version = idmap_insert(&mount->listings, dir->inode);
-    bool outdated = *version && *version != version_of(dir);
-    *version = version_of(dir);
+    uint64_t version = tape_map_number(mount->memo, key);
+    tape_map_set_number(mount->memo, key, version_of(dir));
     lock_release(&mount->lock);
-    if (outdated)
+    if (version && version != version_of(dir))
         mount_refresh(mount, dir->inode);
 }
 
 static void end_listing(struct mount *mount, const struct attr *dir)
 {
+    uint64_t key = memo_key(MEMO_LISTING, dir->inode);
     LOCKED(&mount->lock);
-    const uint64_t *version = idmap_find(&mount->listings, dir->inode);
-    if (version && *version == version_of(dir))
-        idmap_remove(&mount->listings, dir->inode);
+    if (tape_map_number(mount->memo, key) == version_of(dir))
+        tape_map_set_number(mount->memo, key, 0);
 }
 
 static int fill(struct mount *mount, struct page *page, uint64_t inode, uint64_t after)

@@ -24,6 +24,7 @@ struct open_mark {
     uint64_t dir, inode, made;
     int64_t used;
     struct step *step; /* NULL until it is needed */
+    bool is_saved;     /* the mount's memo has that step's number */
 };
 
 struct open_marks {

@@ -1,6 +1,6 @@
-#include "fs/device.h"
 #include "fs/request.h"
 #include "util/error.h"
+#include <fcntl.h>
 
 static void fs_init(void *context, struct fuse_conn_info *connection)
 {
@@ -16,9 +16,11 @@ static void fs_init(void *context, struct fuse_conn_info *connection)
     connection->max_background = connection->congestion_threshold = UINT16_MAX;
 }
 
-static int open_session(struct mount *mount, int device)
+static int open_session(struct mount *mount, int given)
 {
-    AUTO(fd) int owned = device;
+    AUTO(fd) int device = fcntl(given, F_DUPFD_CLOEXEC, 0);
+    if (device < 0)
+        return fail_cause(errno, "cannot serve %s", mount->path);
     struct fuse_lowlevel_ops ops = { .init = fs_init };
     serve_reading(&ops);
     serve_listing(&ops);
@@ -29,34 +31,42 @@ static int open_session(struct mount *mount, int device)
     AUTO(mem) char *name = xformat("/dev/fd/%d", device);
     if (!mount->session || fuse_session_mount(mount->session, name) != 0)
         return fail(EIO, "libfuse cannot serve %s", mount->path);
-    fd_take(&owned);
-    return loop_start(mount->session, &mount->loop);
+    fd_take(&device);
+    return 0;
 }
 
 DEFINE_DROP(mount, mount_free)
 
-int mount_start(const struct mount_options *options, struct mount **out)
+int mount_new(const struct mount_options *options, struct mount **out)
 {
     AUTO(mount) struct mount *mount = xmalloc(sizeof *mount);
     *mount = (struct mount){ .path = xstrdup(options->path),
                              .store = options->store,
                              .volume = options->volume,
                              .writers = options->writers,
+                             .memo = options->memo,
+                             .writebacks = clock_steady(), /* beyond an earlier daemon's */
                              .lock = LOCK_INIT(RANK_MOUNT) };
+    index_wait_init(&mount->index_wait, mount->memo);
+    writers_attach(mount->writers, mount->memo);
     TRY(write_policy_new(options->volume, options->read_only, options->writable, &mount->policy));
     TRY(changelog_new(options->volume, options->changed_since, &mount->changelog));
-    int device = device_mount(options->path, options->worktree, options->read_only);
-    TRY(device);
-    int r = open_session(mount, device);
-    if (r >= 0) {
-        *out = TAKE(mount);
-        return 0;
-    }
-    KEEP_ERROR;
-    if (mount->session)
-        fuse_session_destroy(TAKE(mount->session));
-    device_unmount(options->path, true);
-    return r;
+    TRY(open_session(mount, options->device));
+    TRY(loop_new(&(struct loop_parts){ mount->session, mount->memo, options->slots,
+                                       volume_id(mount->volume) },
+                 &mount->loop));
+    *out = TAKE(mount);
+    return 0;
+}
+
+void mount_retry(struct mount *mount, struct slot *slot)
+{
+    loop_retry(mount->loop, slot);
+}
+
+int mount_start(struct mount *mount)
+{
+    return loop_start(mount->loop);
 }
 
 bool mount_await_end(struct mount *mount, int64_t patience)
@@ -72,8 +82,7 @@ void mount_free(struct mount *mount)
         fuse_session_destroy(mount->session);
     changelog_free(mount->changelog);
     write_policy_free(mount->policy);
-    idmap_drop(&mount->known);
-    idmap_drop(&mount->listings);
+    writers_attach(mount->writers, NULL);
     free(mount->path);
     free(mount);
 }

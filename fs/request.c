@@ -61,18 +61,23 @@ void reply_attr(fuse_req_t req, int result, const struct attr *attr)
 void known_add(struct mount *mount, const uint64_t *inodes, size_t count)
 {
     LOCKED(&mount->lock);
-    for (size_t i = 0; i < count; i++)
-        ++*idmap_insert(&mount->known, inodes[i]);
+    for (size_t i = 0; i < count; i++) {
+        uint64_t key = memo_key(MEMO_KNOWN, inodes[i]);
+        tape_map_set_number(mount->memo, key, tape_map_number(mount->memo, key) + 1);
+    }
 }
 
 /* With no `open` to count, a file that has lost its names lasts until the kernel forgets it. */
 void known_forget(struct mount *mount, uint64_t inode, uint64_t references)
 {
+    uint64_t key = memo_key(MEMO_KNOWN, inode);
     LOCKED(&mount->lock);
-    uint64_t *count = idmap_find(&mount->known, inode);
-    if (!count || (*count -= MIN(*count, references)))
+    uint64_t count = changelog_owns(inode) ? 0 : tape_map_number(mount->memo, key);
+    if (!count)
         return;
-    idmap_remove(&mount->known, inode);
-    idmap_remove(&mount->listings, inode);
+    tape_map_set_number(mount->memo, key, count - MIN(count, references));
+    if (count > references)
+        return;
+    tape_map_set_number(mount->memo, memo_key(MEMO_LISTING, inode), 0);
     volume_forget(mount->volume, inode);
 }

@@ -9,7 +9,6 @@
 #include "fs/loop.h"
 #include "fs/mount.h"
 #include "fs/write_policy.h"
-#include "util/idmap.h"
 #include "util/thread.h"
 
 /* Only its own mount changes a mounted volume, so what the kernel has cached stays true. */
@@ -28,9 +27,8 @@ struct mount {
     atomic_uint capable; /* FUSE_CAP_* */
     atomic_uint_fast64_t writebacks;
 
-    struct lock lock;      /* over the rest */
-    struct idmap known;    /* how many references the kernel holds to each inode */
-    struct idmap listings; /* for a directory whose listing is unfinished, its ctime at the start */
+    struct tape_map *memo;
+    struct lock lock; /* over what the memo has by inode */
 };
 
 static inline struct mount *request_mount(fuse_req_t req)

@@ -1,12 +1,10 @@
-#include "fs/writers.h"
+#include <inttypes.h>
 
 #include "fs/wrappers.h"
+#include "fs/writers_state.h"
 #include "util/error.h"
-#include "util/idmap.h"
+#include "util/proc.h"
 #include "util/text.h"
-#include "util/thread.h"
-#include "util/wire.h"
-#include <inttypes.h>
 
 #define PAUSE (5 * SECOND)
 /* For how long a thread's id is taken to mean the same thread. */
@@ -16,57 +14,7 @@
 
 enum {
     LABEL_MAX = 4096,
-    THREADS = 64,
-    FILES = 64,
     COMMANDS_FEW = 64,
-    TURNS_AT_ONCE = 100, /* and after those, one each second */
-};
-
-struct command {
-    struct caller caller;
-    struct step *step;
-    int64_t last_write;
-    bool only_opened; /* it has made or emptied files, and nothing else */
-    bool is_marked;   /* the step is a mark's */
-    uint64_t turn;
-    pid_t writer; /* the thread of its last write */
-};
-
-struct claim {
-    pid_t pid;
-    bool descendants;
-    struct step *step;
-};
-
-/* The next two point into `commands` and `claims`, and are cleared when those lose a member. */
-
-struct known_thread {
-    pid_t id;
-    int64_t until;
-    struct command *command;
-    struct step *claimed;
-};
-
-struct recent_file {
-    uint64_t inode;
-    struct command *command;
-};
-
-struct writers {
-    struct volume *volume;
-    char *workspace;
-    redact_fn *redact;
-    void *context;
-
-    struct lock lock;      /* over the rest */
-    struct idmap commands; /* by pid, plus one */
-    size_t prune_at;
-    VEC(struct claim) claims;
-    struct command *latest;
-    struct open_marks marks;
-    int64_t turns_due; /* when the turns so far would have come, at the steady rate */
-    struct known_thread threads[THREADS];
-    struct recent_file files[FILES];
 };
 
 struct writers *writers_new(struct volume *volume, const char *workspace, redact_fn *redact,
@@ -91,6 +39,11 @@ static void set_command(struct idmap *commands, struct command *command)
     memcpy(idmap_insert(commands, command->caller.pid + 1), &command, sizeof(void *));
 }
 
+void writers_add_command(struct writers *writers, struct command *command)
+{
+    set_command(&writers->commands, command);
+}
+
 /* Forgets the commands that last wrote before `limit`. */
 static void prune(struct writers *writers, int64_t limit)
 {
@@ -103,6 +56,7 @@ static void prune(struct writers *writers, int64_t limit)
         } else if (command) {
             if (command == writers->latest)
                 writers->latest = NULL;
+            steps_memo_forget(writers, command);
             step_drop(&command->step);
             free(command);
         }
@@ -122,10 +76,9 @@ void writers_end_steps(struct writers *writers)
 
 void writers_free(struct writers *writers)
 {
-    assert(!writers->claims.count);
     prune(writers, INT64_MAX);
     open_marks_drop(&writers->marks);
-    free(writers->claims.items);
+    VEC_FREE(&writers->claims, claim, step_unref(claim->step));
     free(writers->workspace);
     free(writers);
 }
@@ -221,7 +174,9 @@ static struct step *find_claim(const struct writers *writers, const struct linea
     for (size_t i = 0; i < lineage->count; i++)
         for (size_t k = writers->claims.count; k-- > 0;) {
             const struct claim *claim = &writers->claims.items[k];
-            if (claim->pid == lineage->items[i].pid && (i == 0 || (claim->descendants && !marked)))
+            bool is_gone = claim->is_orphan && claim->started != lineage->items[i].started;
+            if (claim->pid == lineage->items[i].pid && !is_gone &&
+                (i == 0 || (claim->descendants && !marked)))
                 return claim->step;
         }
     return NULL;
@@ -261,8 +216,8 @@ static void remark(struct writers *writers, struct step *step, const char *kind,
     step_remark(writers->volume, step, whole);
 }
 
-static struct step *new_step(struct writers *writers, const char *kind, const char *label,
-                             pid_t pid, uint64_t turn)
+struct step *writers_new_step(struct writers *writers, const char *kind, const char *label,
+                              pid_t pid, uint64_t turn)
 {
     struct step *step = step_new(writers->workspace, kind, label, pid);
     AUTO(mem) char *number = turn ? xformat("%" PRIu64, turn) : NULL;
@@ -275,8 +230,10 @@ static struct step *join_mark(struct writers *writers, const struct sighting *se
                               const struct marks_found *found)
 {
     struct open_mark *mark = found->mark;
-    if (!mark->step)
-        mark->step = new_step(writers, "", mark->text, seen->caller.pid, found->turn);
+    if (!mark->step) {
+        mark->step = writers_new_step(writers, "", mark->text, seen->caller.pid, found->turn);
+        mark->is_saved = false;
+    }
     remark(writers, mark->step, REMARK_RAN, seen->label.data);
     return step_ref(mark->step);
 }
@@ -291,7 +248,7 @@ static struct step *begin_own_step(struct writers *writers, const struct sightin
     if (step)
         step_relabel(writers->volume, step, seen->label.data);
     else
-        step = new_step(writers, "", seen->label.data, seen->caller.pid, turn);
+        step = writers_new_step(writers, "", seen->label.data, seen->caller.pid, turn);
     if (seen->inside.len)
         remark(writers, step, REMARK_INSIDE, seen->inside.data);
     return step;
@@ -307,6 +264,7 @@ static struct command *begin_command(struct writers *writers, const struct sight
         command = xcalloc(1, sizeof *command);
     struct step *step = found->mark ? join_mark(writers, seen, found)
                                     : begin_own_step(writers, seen, command, found->turn);
+    steps_memo_forget(writers, command);
     step_drop(&command->step);
     *command = (struct command){
         seen->caller, step, now, .only_opened = true, .is_marked = found->mark, .turn = found->turn
@@ -426,39 +384,11 @@ void writers_split(struct writers *writers, uint16_t port)
             continue;
         LOCKED(&writers->lock);
         struct command *command = command_at(idmap_find(&writers->commands, suspect->command + 1));
-        if (command && !command->is_marked)
+        if (command && !command->is_marked) {
             command->last_write -= PAUSE;
+            steps_memo_forget(writers, command);
+        }
     }
-}
-
-static int admit_turn(struct writers *writers)
-{
-    int64_t now = clock_steady();
-    LOCKED(&writers->lock);
-    if (writers->turns_due - now > TURNS_AT_ONCE * SECOND)
-        return fail(EAGAIN, "too many turns: after %d at once, one a second is taken",
-                    TURNS_AT_ONCE);
-    writers->turns_due = MAX(writers->turns_due, now) + SECOND;
-    return 0;
-}
-
-/* A fork has its parent's note, and counts for itself. */
-static int number_turn(struct writers *writers, struct open_mark *turn)
-{
-    static pthread_mutex_t counting = PTHREAD_MUTEX_INITIALIZER;
-    TRY(admit_turn(writers));
-    LOCKED(&counting);
-    AUTO(buf) struct buf note = { 0 };
-    volume_note(writers->volume, NOTE_TURN, &note);
-    struct wire in = wire_from(note.data, note.len);
-    turn->turn = 1 + (wire_get(&in) == volume_id(writers->volume) ? wire_get(&in) : 0);
-    buf_resize(&note, 0);
-    wire_put(&note, volume_id(writers->volume));
-    wire_put(&note, turn->turn);
-    wire_put_text(&note, turn->text);
-    pid_t pid = turn->scope.items->pid;
-    AUTO(step) struct step *step = new_step(writers, STEP_TURN, turn->text, pid, turn->turn);
-    return volume_set_note(writers->volume, &(struct actor){ step, pid }, NOTE_TURN, &note);
 }
 
 int writers_mark(struct writers *writers, const struct step_mark *given, pid_t caller,
@@ -472,30 +402,51 @@ int writers_mark(struct writers *writers, const struct step_mark *given, pid_t c
         finish_label(writers, &text);
     mark->text = xstrdup(buf_text(&text));
     if (given->kind == MARK_TURN)
-        TRY(number_turn(writers, mark));
+        TRY(turn_begin(writers, mark));
     LOCKED(&writers->lock);
     marks_end(&writers->marks, given->kind, mark);
     if (given->kind == MARK_BEGIN || given->kind == MARK_TURN)
         marks_add(&writers->marks, TAKE(mark));
+    steps_memo_save_marks(writers);
     memset(writers->threads, 0, sizeof writers->threads);
     return 0;
+}
+
+static struct step *adopt_orphan(struct writers *writers, const struct claim *wanted)
+{
+    VEC_EACH (claim, &writers->claims) {
+        if (claim->is_orphan && claim->pid == wanted->pid && claim->started == wanted->started &&
+            text_equal(step_kind(claim->step), step_kind(wanted->step)) &&
+            text_equal(step_command(claim->step), step_command(wanted->step))) {
+            claim->is_orphan = false;
+            return claim->step;
+        }
+    }
+    return NULL;
 }
 
 struct step *writers_claim(struct writers *writers, pid_t pid, bool descendants, const char *kind,
                            const char *command)
 {
     AUTO(buf) struct buf label = { 0 };
+    struct proc_stat process;
     buf_puts(&label, command);
     finish_label(writers, &label);
-    struct step *step = step_new(writers->workspace, kind, buf_text(&label), pid);
+    AUTO(step) struct step *step = step_new(writers->workspace, kind, buf_text(&label), pid);
+    struct claim claim = { pid, proc_stat(pid, &process) ? process.started : 0, descendants, step };
     LOCKED(&writers->lock);
-    VEC_PUSH(&writers->claims, (struct claim){ pid, descendants, step });
+    struct step *earlier = adopt_orphan(writers, &claim);
+    if (earlier)
+        return earlier;
+    VEC_PUSH(&writers->claims, claim);
     /* A step that went on across an undo could not be taken back by itself. */
     VEC_EACH (mark, &writers->marks)
         if ((*mark)->step && !descendants && !text_equal(kind, "network"))
             step_unref(TAKE((*mark)->step));
     prune(writers, INT64_MAX);
-    return step;
+    steps_memo_save_marks(writers);
+    steps_memo_save_claims(writers);
+    return TAKE(step);
 }
 
 void writers_release(struct writers *writers, struct step *step)
@@ -506,6 +457,7 @@ void writers_release(struct writers *writers, struct step *step)
         if (claim->step != step)
             writers->claims.items[kept++] = *claim;
     writers->claims.count = kept;
+    steps_memo_save_claims(writers);
     prune(writers, INT64_MAX);
     step_unref(step);
 }

@@ -6,6 +6,7 @@
 #include <sys/types.h>
 
 #include "fs/marks.h"
+#include "fs/memo.h"
 
 struct writers;
 
@@ -16,6 +17,10 @@ typedef void redact_fn(void *context, struct buf *text);
 struct writers *writers_new(struct volume *volume, const char *workspace, redact_fn *redact,
                             void *context);
 void writers_free(struct writers *writers);
+/* Goes on with the steps that a mount's memo has open, and keeps it up to date. NULL detaches. */
+void writers_attach(struct writers *writers, struct tape_map *memo);
+/* Call after a change, which may have given its step a number. */
+void writers_save(struct writers *writers);
 
 enum touch {
     TOUCH_OPEN, /* making or emptying a file, as a shell does to redirect a command's output */
@@ -36,7 +41,7 @@ int writers_mark(struct writers *writers, const struct step_mark *given, pid_t c
                  pid_t sandbox, const char *mount);
 
 /* Until writers_release, all that the process writes is one new step, and with `descendants` also
- * what they write. */
+ * what they write. A claim outlives the daemon, and its process takes it up by making it again. */
 struct step *writers_claim(struct writers *writers, pid_t pid, bool descendants, const char *kind,
                            const char *command);
 void writers_release(struct writers *writers, struct step *step);

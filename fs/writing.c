@@ -13,6 +13,7 @@ struct edit {
 
 static void edit_drop(struct edit *edit)
 {
+    writers_save(edit->mount->writers);
     step_drop(&edit->actor.step);
 }
 
@@ -21,7 +22,33 @@ static struct edit edit_begin(fuse_req_t req, struct target target, enum touch t
     const struct fuse_ctx *caller = fuse_req_ctx(req);
     struct mount *mount = request_mount(req);
     struct step *step = writers_step(mount->writers, caller->pid, target, touch);
-    return (struct edit){ mount, { step, caller->pid, caller->uid, caller->gid } };
+    return (struct edit){ mount, { step, caller->pid, caller->uid, caller->gid, loop_receipt() } };
+}
+
+/* Whether an earlier daemon has made this request's change, and died before its answer. */
+static bool is_done(void)
+{
+    return loop_receipt()->position;
+}
+
+/* These answer such a request, and return whether it was one. */
+
+static bool answer_done(fuse_req_t req)
+{
+    if (!is_done())
+        return false;
+    reply_status(req, 0);
+    return true;
+}
+
+static bool answer_done_with(fuse_req_t req, uint64_t inode,
+                             void (*reply)(fuse_req_t, int, const struct attr *))
+{
+    struct attr attr;
+    if (!is_done())
+        return false;
+    reply(req, volume_stat(request_mount(req)->volume, inode, &attr), &attr);
+    return true;
 }
 
 static int may_change(const struct edit *edit, uint64_t inode)
@@ -37,6 +64,8 @@ static int may_name(const struct edit *edit, uint64_t dir, const char *name, enu
 
 static void make(fuse_req_t req, fuse_ino_t dir, const char *name, struct new_file file)
 {
+    if (answer_done_with(req, loop_receipt()->inode, reply_entry))
+        return;
     AUTO(edit)
     struct edit edit = edit_begin(req, (struct target){ 0, dir, name },
                                   S_ISREG(file.mode) ? TOUCH_OPEN : TOUCH_OTHER);
@@ -68,6 +97,8 @@ static void fs_symlink(fuse_req_t req, const char *target, fuse_ino_t dir, const
 
 static void fs_link(fuse_req_t req, fuse_ino_t inode, fuse_ino_t dir, const char *name)
 {
+    if (answer_done_with(req, inode, reply_entry))
+        return;
     AUTO(edit) struct edit edit = edit_begin(req, (struct target){ 0, dir, name }, TOUCH_OTHER);
     struct attr attr;
     int r = may_change(&edit, inode);
@@ -80,6 +111,8 @@ static void fs_link(fuse_req_t req, fuse_ino_t inode, fuse_ino_t dir, const char
 
 static void remove_name(fuse_req_t req, fuse_ino_t dir, const char *name, bool is_dir)
 {
+    if (answer_done(req))
+        return;
     AUTO(edit) struct edit edit = edit_begin(req, (struct target){ 0, dir, name }, TOUCH_OTHER);
     int r = may_name(&edit, dir, name, is_dir ? NAMING_DIR : NAMING_FILE);
     index_wait_unnamed(&edit.mount->index_wait, name);
@@ -100,6 +133,8 @@ static void fs_rmdir(fuse_req_t req, fuse_ino_t dir, const char *name)
 static void fs_rename(fuse_req_t req, fuse_ino_t from_dir, const char *from, fuse_ino_t to_dir,
                       const char *to, unsigned flags)
 {
+    if (answer_done(req))
+        return;
     AUTO(edit) struct edit edit = edit_begin(req, (struct target){ 0, to_dir, to }, TOUCH_OTHER);
     struct mount *mount = edit.mount;
     index_wait_unnamed(&mount->index_wait, from);
@@ -134,6 +169,8 @@ static unsigned fields_of(int valid, struct attr *attr)
 static void fs_setattr(fuse_req_t req, fuse_ino_t inode, struct stat *st, int valid,
                        UNUSED struct fuse_file_info *file)
 {
+    if (answer_done_with(req, inode, reply_attr))
+        return;
     struct attr attr;
     attr_from_stat(st, &attr);
     attr.size = st->st_size;
@@ -171,18 +208,23 @@ static int may_write(const struct edit *edit, uint64_t inode)
     return write_policy_needs_open(edit->mount->policy) ? 0 : may_change(edit, inode);
 }
 
+static int write_bytes(fuse_req_t req, uint64_t inode, const char *data, size_t size, off_t offset)
+{
+    AUTO(edit) struct edit edit = edit_begin(req, (struct target){ inode }, TOUCH_OTHER);
+    TRY(may_write(&edit, inode));
+    index_wait_write(&edit.mount->index_wait, edit.mount->volume, inode);
+    return volume_write(edit.mount->volume, &edit.actor, inode, offset, data, size);
+}
+
 static void fs_write(fuse_req_t req, fuse_ino_t inode, const char *data, size_t size, off_t offset,
                      struct fuse_file_info *file)
 {
-    AUTO(edit) struct edit edit = edit_begin(req, (struct target){ inode }, TOUCH_OTHER);
-    int r = may_write(&edit, inode);
-    index_wait_write(&edit.mount->index_wait, edit.mount->volume, inode);
-    if (r >= 0)
-        r = volume_write(edit.mount->volume, &edit.actor, inode, offset, data, size);
+    struct mount *mount = request_mount(req);
+    int r = is_done() ? 0 : write_bytes(req, inode, data, size, offset);
     if (file->writepage) {
-        edit.mount->writebacks++;
+        mount->writebacks++;
         /* After a write of its own the kernel asks for the new times; after this one it may not. */
-        TO_KERNEL(fuse_lowlevel_notify_inval_inode(edit.mount->session, inode, -1, 0));
+        TO_KERNEL(fuse_lowlevel_notify_inval_inode(mount->session, inode, -1, 0));
     }
     REPLY(req, r, fuse_reply_write(req, size));
 }
@@ -190,6 +232,8 @@ static void fs_write(fuse_req_t req, fuse_ino_t inode, const char *data, size_t 
 static void fs_fallocate(fuse_req_t req, fuse_ino_t inode, int mode, off_t offset, off_t len,
                          UNUSED struct fuse_file_info *file)
 {
+    if (answer_done(req))
+        return;
     AUTO(edit) struct edit edit = edit_begin(req, (struct target){ inode }, TOUCH_OTHER);
     int r = may_write(&edit, inode);
     if (r >= 0)

@@ -39,6 +39,7 @@ struct store {
     struct segments *segments;
     struct space space;
     struct journal *journal;
+    bool is_whole;
     uint64_t secret; /* the key of the name hashes */
     atomic_uint_fast64_t next_inode;
     struct volume *catalog;
@@ -72,7 +73,7 @@ struct volume {
     struct lock lock; /* over the rest */
     _Atomic uint64_t id;
     struct node *root;
-    struct node *limbo; /* files with no name left; never journalled */
+    struct node *limbo; /* files with no name left; on the tape, but in no row */
     uint64_t moment;
     uint64_t horizon; /* the earliest moment that can be reached */
     uint64_t last_step;
@@ -87,7 +88,7 @@ struct volume {
     struct open_file *open;
     int64_t open_step;
     bool joinable;
-    struct buf effect, path, from; /* room for the change under way */
+    struct buf effect, limbo_effect, path, from; /* room for the change under way */
 };
 
 static inline pthread_rwlock_t *barrier_enter(struct store *store)

@@ -15,6 +15,7 @@ sources += files(
   'store/row.c',
   'store/segments.c',
   'store/space.c',
+  'store/spool.c',
   'store/store.c',
   'volume/attr.c',
   'volume/changes.c',

@@ -137,6 +137,21 @@ int io_stat(int dir, const char *path, struct stat *st, size_t limit, struct buf
     return fd < 0 ? fd : io_read_all(fd, limit, contents);
 }
 
+int io_set_aside(int dir, const char *name, char **aside)
+{
+    enum {
+        ASIDE_MAX = 1000
+    };
+    int cause = EEXIST;
+    for (int number = 1; number <= ASIDE_MAX && cause == EEXIST; number++) {
+        AUTO(mem) char *other = xformat("%s.moved-%d", name, number);
+        cause = renameat2(dir, name, dir, other, RENAME_NOREPLACE) < 0 ? errno : 0;
+        if (!cause)
+            *aside = TAKE(other);
+    }
+    return cause ? fail_bare(cause) : 0;
+}
+
 int io_memory_file(const struct buf *contents)
 {
     AUTO(fd) int fd = memfd_create("wsfs", MFD_CLOEXEC);

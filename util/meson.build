@@ -19,6 +19,8 @@ sources += files(
   'parallel.c',
   'proc.c',
   'process.c',
+  'tape.c',
+  'tape_map.c',
   'tempdir.c',
   'text.c',
   'thread.c',

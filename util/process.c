@@ -12,7 +12,7 @@
 
 static int spawn(const struct process_spec *spec, const int fds[3], pid_t *pid)
 {
-    const char *name = spec->argv[0];
+    const char *name = spec->program ?: spec->argv[0];
     AUTO(mem) char *program = strchr(name, '/') ? xstrdup(name) : process_find(name);
     if (!program)
         return fail_bare(ENOENT);

@@ -15,6 +15,7 @@ struct process_spec {
     char *const *env;        /* NULL: this process's own */
     const char *dir;         /* NULL: the current directory */
     bool new_session;
+    const char *program; /* a path to run instead, so that argv[0] is only a name */
 };
 
 struct process {

@@ -6,9 +6,7 @@
 
 static int connect_for(const struct guest *guest, struct client **out)
 {
-    return client_connect(
-        &(struct client_options){ guest->repo->store, guest->repo->worktree, .no_start = true },
-        out);
+    return client_join(guest->repo->store, guest->repo->worktree, out);
 }
 
 static int list_comments(void *context, bool json, struct buf *out)

@@ -32,7 +32,7 @@ static int send_request(int channel, const struct job *job)
     return channel_send(channel, &request);
 }
 
-static int start_helper(const struct repo *repo, const struct job *job, int channel,
+static int start_helper(const struct repo *repo, const struct job *job, int channel, int output,
                         struct process *helper)
 {
     AUTO(mem) char *self = NULL;
@@ -44,26 +44,28 @@ static int start_helper(const struct repo *repo, const struct job *job, int chan
     env_set(&env, "PATH", mount_given_path());
     env_set(&env, "GIT_DIR", env_get(&repo->env, "GIT_DIR"));
     env_set(&env, "GIT_WORK_TREE", env_get(&repo->env, "GIT_WORK_TREE"));
-    const int fds[] = { job->in, job->out, job->err, channel };
+    const int fds[] = { job->in, job->drain ? output : job->out, job->drain ? output : job->err,
+                        channel };
     return child_start(&(struct child_spec){ self, argv.items, env.items, fds, COUNT(fds) },
                        helper);
 }
 
 /* Returns when the helper has something to say, and the output is drained. */
-static int await_helper(const struct job *job, int channel, int64_t started, struct job_result *out)
+static int await_helper(const struct job *job, int channel, int drained, int64_t started,
+                        struct job_result *out)
 {
     int64_t limit = (int64_t)MIN(job->timeout, (uint64_t)(INT64_MAX / SECOND)) * SECOND;
     for (bool ending = false;;) {
         int64_t left = limit && !ending ? limit - (clock_steady() - started) : POLL_LIMIT;
         /* poll looks in this order, so once the helper has spoken, an empty pipe stays empty. */
         struct pollfd fds[] = { { channel, POLLIN, 0 },
-                                { job->drain ? job->drained : -1, POLLIN, 0 },
+                                { drained, POLLIN, 0 },
                                 { job->cancel && !ending ? *job->cancel : -1, POLLIN, 0 } };
         int wait = (int)(MIN(MAX(left, 0), POLL_LIMIT) / MILLISECOND) + 1;
         if (poll(fds, COUNT(fds), wait) < 0 && errno != EINTR)
             return fail_cause(errno, "cannot wait for the sandbox");
         if (job->drain && fds[1].revents)
-            TRY(job->drain(job->context, job->drained));
+            TRY(job->drain(job->context, drained));
         else if (fds[0].revents)
             return 0;
         if (!fds[0].revents && (left <= 0 || fds[2].revents)) {
@@ -78,15 +80,18 @@ int job_run(const struct repo *repo, const struct job *job, struct job_result *o
     *out = (struct job_result){ 0 };
     TRY(workspace_check_name(job->workspace, "workspace name"));
     int64_t started = clock_steady();
-    int ends[2];
+    int ends[2] = { -1, -1 };
+    if (job->drain && pipe2(ends, O_CLOEXEC) < 0)
+        return fail_cause(errno, "cannot make a pipe");
+    AUTO(fd) int drained = ends[0], output = ends[1];
     TRY(channel_pair(ends));
     AUTO(fd) int channel = ends[0];
     AUTO(process) struct process helper = { 0 };
-    int r = start_helper(repo, job, ends[1], &helper);
+    int r = start_helper(repo, job, ends[1], output, &helper);
     close(ends[1]);
     TRY(r);
     TRY(send_request(channel, job));
-    TRY(await_helper(job, channel, started, out));
+    TRY(await_helper(job, channel, drained, started, out));
 
     AUTO(message) struct message reply = { 0 };
     r = channel_expect(channel, MESSAGE_RESULT, &reply);

@@ -16,10 +16,9 @@ struct job {
     const int *cancel;
     /* If set, all that the command writes is one step of the journal, under this command line. */
     const char *step;
-    /* If set, called whenever `drained`, the other end of a pipe that is lent above, has input. */
+    /* If set, `out` and `err` are one pipe instead, and this is called whenever it has input. */
     int (*drain)(void *context, int fd);
     void *context;
-    int drained;
 };
 
 struct job_result {

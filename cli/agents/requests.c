@@ -34,8 +34,7 @@ static int record(struct request_log *log, enum event kind, const char *text)
 {
     int r = 0;
     if (!log->client) {
-        struct client_options options = { log->repo->store, log->repo->worktree, .no_start = true };
-        TRY(client_connect(&options, &log->client));
+        TRY(client_join(log->repo->store, log->repo->worktree, &log->client));
         r = workspace_begin_step(log->client, log->workspace, "network", log->command);
     }
     if (r >= 0)
@@ -59,9 +58,7 @@ void request_log_report(void *context, const struct proxy_event *event)
     if (event->outcome != PROXY_PASSED && log->refused++ == 0)
         log->first_refusal = xstrdup(text.data);
     enum event kind = event->outcome == PROXY_REFUSED ? EVENT_REFUSED : EVENT_REQUEST;
-    /* A second try reaches a daemon that has been restarted. */
-    int r = record(log, kind, text.data);
-    if (r < 0 && record(log, kind, text.data) < 0)
+    if (record(log, kind, text.data) < 0)
         log->unrecorded++;
     bool downloads =
         log->has_registries && word_in(event->method, strlen(event->method), "GET HEAD CONNECT");

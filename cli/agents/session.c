@@ -7,6 +7,7 @@
 #include "cli/agents/requests.h"
 #include "cli/supervise/last_agent.h"
 #include "cli/supervise/notify.h"
+#include "cli/supervise/quota_guard.h"
 #include "cli/supervise/watcher.h"
 #include "sandbox/launch/launch.h"
 #include "util/text.h"
@@ -122,8 +123,16 @@ int agent_session_run(struct cli *cli, struct setup *setup, const struct agent_s
     int status = remember_agent(cli, session);
     if (status >= 0)
         status = watcher_start(&watched, &watcher);
+    struct process guard = { 0 };
+    if (status >= 0 && setup_quota(setup))
+        status = quota_guard_start(&cli->repo, workspace, &guard);
     if (status >= 0)
         status = launch_session(cli, setup, session, buf_text(&label), pulse.shared);
+    KEEP_ERROR;
+    if (quota_guard_finish(&guard))
+        cli_say("ended what ran in '%s', since its private home has grown past wsfs.quota; delete "
+                "files there with 'wsfs run', or raise the quota",
+                workspace->name);
     pulse_end(pulse.shared, status < 0 ? EXIT_RUN_FAILED : session_exit_status(status));
     return status;
 }

@@ -13,11 +13,12 @@
 enum {
     ATTEMPTS_MAX = 1000,
     JOBS_DEFAULT = 16,
+    OUTPUT_SHARE = 4, /* of wsfs.quota, what a command's kept output may take */
 };
 
 struct trial {
     const struct cli *cli;
-    uint64_t count, jobs, timeout;
+    uint64_t count, jobs, timeout, quota;
     struct strings command, options;
     struct workspaces forks;
     struct attempt *attempts;
@@ -68,6 +69,7 @@ static int check_setup(const struct cli *cli, struct trial *trial)
     if (r < 0)
         return fail(ENOEXEC, "the sandbox cannot start: %s", error_text(r));
     setup_warn(&setup);
+    trial->quota = setup_quota(&setup);
     setup_given_options(cli, &trial->options);
     return 0;
 }
@@ -95,6 +97,38 @@ static int open_output(const struct trial *trial, const struct attempt *attempt,
     if (fd >= 0 && (fd = open(*path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600)) < 0)
         fd = fail_bare(errno);
     return fd < 0 ? fail_cause(fd, "cannot create %s", *path) : fd;
+}
+
+struct kept_output {
+    int file;
+    uint64_t left;
+    bool is_cut;
+};
+
+static int keep_some(void *context, int fd)
+{
+    static const char cut[] = "\nwsfs: the rest is not kept, since it counts against wsfs.quota\n";
+    struct kept_output *kept = context;
+    char piece[64 << 10];
+    ssize_t n = read(fd, piece, sizeof piece);
+    if (n < 0 || kept->is_cut)
+        return n < 0 && errno != EINTR ? fail_cause(errno, "cannot read the output") : 0;
+    size_t len = MIN((uint64_t)n, kept->left);
+    kept->left -= len;
+    kept->is_cut = len < (size_t)n;
+    int r = io_write(kept->file, piece, len);
+    if (r >= 0 && kept->is_cut)
+        r = io_write(kept->file, cut, strlen(cut));
+    return r < 0 ? fail_cause(r, "cannot keep the output") : 0;
+}
+
+static int run_into(const struct trial *trial, struct job job, int file, struct job_result *out)
+{
+    job.out = job.err = file;
+    job.drain = trial->quota ? keep_some : NULL;
+    struct kept_output kept = { file, trial->quota / OUTPUT_SHARE };
+    job.context = &kept;
+    return job_run(&trial->cli->repo, &job, out);
 }
 
 static int measure(struct trial *trial, struct attempt *attempt)
@@ -125,10 +159,8 @@ static int make_attempt(struct trial *trial, struct attempt *attempt)
                        .env = (const char *const[]){ index, NULL },
                        .options = (const char *const *)trial->options.items,
                        .in = PROCESS_NULL,
-                       .out = output,
-                       .err = output,
                        .timeout = trial->timeout };
-    TRY(job_run(repo, &job, &attempt->command));
+    TRY(run_into(trial, job, output, &attempt->command));
     int r = measure(trial, attempt);
     if (r < 0)
         cli_say("cannot measure the changes of '%s': %s", job.workspace, error_text(r));
@@ -140,8 +172,7 @@ static int make_attempt(struct trial *trial, struct attempt *attempt)
     TRY(check_output);
     const char *const check[] = { "sh", "-c", job.step, NULL };
     job.argv = check;
-    job.out = job.err = check_output;
-    TRY(job_run(repo, &job, &attempt->check));
+    TRY(run_into(trial, job, check_output, &attempt->check));
     attempt->checked = true;
     return 0;
 }

@@ -124,5 +124,6 @@ const struct cli_command cli_wait_command = {
     .min_args = 1,
     .max_args = SIZE_MAX,
     .name_from_mount = true,
+    .only_reads = true,
     .run = wait_for_runs,
 };

@@ -238,5 +238,6 @@ const struct cli_command cli_diff = {
     .max_args = 2,
     .takes_rest = true,
     .name_from_mount = true,
+    .only_reads = true,
     .run = run_diff,
 };

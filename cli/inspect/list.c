@@ -502,5 +502,6 @@ const struct cli_command cli_list = {
                "where merges may conflict.",
     .example = "wsfs list --json | jq -r '.[] | select(.merged | not) | .name'",
     .options = options,
+    .only_reads = true,
     .run = run_list,
 };

@@ -270,5 +270,6 @@ const struct cli_command cli_log = {
     .max_args = 1,
     .takes_rest = true,
     .name_from_mount = true,
+    .only_reads = true,
     .run = run_log,
 };

@@ -15,8 +15,7 @@ enum {
 
 static int write_stdout(UNUSED void *context, const char *data, size_t len)
 {
-    int r = fflush(stdout) != 0 ? fail_bare(errno) : io_write(STDOUT_FILENO, data, len);
-    return r < 0 ? fail_cause(r, "cannot write the output") : 0;
+    return cli_write(data, len);
 }
 
 /* 0 if it is not known. */

@@ -77,20 +77,13 @@ static int drain(void *context, int fd)
 /* It claims no step: one for a server's whole life would overlap every other. */
 static int run_job(struct background *command, struct job_result *out)
 {
-    int ends[2];
-    if (pipe2(ends, O_CLOEXEC) < 0)
-        return fail_cause(errno, "cannot make a pipe");
-    AUTO(fd) int drained = ends[0], output = ends[1];
     struct job job = { .workspace = command->workspace,
                        .argv = (const char *const *)command->argv.items,
                        .dir = command->dir,
                        .in = PROCESS_NULL,
-                       .out = output,
-                       .err = output,
                        .cancel = &command->cancel,
                        .drain = drain,
-                       .context = command,
-                       .drained = drained };
+                       .context = command };
     return job_run(&command->repo, &job, out);
 }
 

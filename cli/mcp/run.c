@@ -43,10 +43,6 @@ static int run(struct call *call)
     TRY(find_directory(call, &dir));
     TRY(repo_find(call->workspace.worktree, NULL, &repo));
     uint32_t seconds = params_number(call->arguments, "timeout", DEFAULT_SECONDS);
-    int ends[2];
-    if (pipe2(ends, O_CLOEXEC) < 0)
-        return fail_cause(errno, "cannot make a pipe");
-    AUTO(fd) int drained = ends[0], output = ends[1];
     AUTO(clip) struct clip clip = { HEAD_BYTES, TAIL_BYTES };
     struct job job = {
         .workspace = call->workspace.name,
@@ -54,14 +50,11 @@ static int run(struct call *call)
             (const char *[]){ find_shell(), "-c", params_text(call->arguments, "command"), NULL },
         .dir = dir && *dir ? dir : NULL,
         .in = PROCESS_NULL,
-        .out = output,
-        .err = output,
         .timeout = seconds,
         .cancel = call->cancel,
         .step = call->label,
         .drain = drain,
         .context = &clip,
-        .drained = drained,
     };
     struct job_result result = { 0 };
     TRY(job_run(&repo, &job, &result));

@@ -102,21 +102,14 @@ static int drain(void *clip, int fd)
 
 static int run_check(const struct prober *prober, const char *trial, struct probe *probe)
 {
-    int ends[2];
-    if (pipe2(ends, O_CLOEXEC) < 0)
-        return fail_cause(errno, "cannot make a pipe");
-    AUTO(fd) int drained = ends[0], output = ends[1];
     AUTO(clip) struct clip clip = { HEAD_BYTES, TAIL_BYTES };
     struct job job = { .workspace = trial,
                        .argv = ARGV("sh", "-c", prober->command),
                        .options = (const char *const *)prober->options.items,
                        .in = PROCESS_NULL,
-                       .out = output,
-                       .err = output,
                        .timeout = prober->timeout,
                        .drain = drain,
-                       .context = &clip,
-                       .drained = drained };
+                       .context = &clip };
     TRY(job_run(&prober->cli->repo, &job, &probe->ended));
     AUTO(buf) struct buf text = { 0 };
     clip_print(&clip, "only the start and the end are kept", &text);

@@ -180,6 +180,7 @@ static const struct cli_command secrets = {
     .example = "wsfs secrets fix-login",
     .options = options,
     .max_args = 1,
+    .only_reads = true,
     .run = run_secrets,
 };
 

@@ -15,7 +15,6 @@
 #include "util/thread.h"
 
 enum {
-    ASIDE_MAX = 1000,
     FILES_PER_THREAD = 64,
     WARNINGS_MAX = 8,
 };
@@ -79,18 +78,12 @@ static uint64_t read_present(int dir, const char *name, struct buf *out)
 
 static int set_aside(struct task *task, int dir, const char *name)
 {
-    for (int number = 1; number <= ASIDE_MAX; number++) {
-        AUTO(mem) char *aside = xformat("%s.moved-%d", name, number);
-        if (renameat2(dir, name, dir, aside, RENAME_NOREPLACE) == 0) {
-            free(task->warning);
-            task->warning = xformat("the sandbox's own version of ~/%s is now called %s",
-                                    task->now.path, aside);
-            return 0;
-        }
-        if (errno != EEXIST)
-            break;
-    }
-    return fail_bare(errno);
+    AUTO(mem) char *aside = NULL;
+    TRY(io_set_aside(dir, name, &aside));
+    free(task->warning);
+    task->warning =
+        xformat("the sandbox's own version of ~/%s is now called %s", task->now.path, aside);
+    return 0;
 }
 
 /* Whatever else stands where a directory belongs is set aside. */

@@ -143,3 +143,9 @@ int setup_load(const struct cli *cli, struct setup *setup)
     TRY(own_setup_load(&cli->repo, &key, setup));
     return forwards_load(cli, setup);
 }
+
+uint64_t setup_quota(const struct setup *setup)
+{
+    uint64_t quota = 0;
+    return config_get_size(&setup->config, "wsfs.quota", &quota) < 0 ? 0 : quota;
+}

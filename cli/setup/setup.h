@@ -43,3 +43,5 @@ void setup_warn(const struct setup *setup);
 void setup_drop(struct setup *setup);
 /* Appends the SETUP_OPTIONS that were given, as words for another command. */
 void setup_given_options(const struct cli *cli, struct strings *out);
+/* wsfs.quota, or 0 if there is none. A malformed one is for the daemon to name. */
+uint64_t setup_quota(const struct setup *setup);

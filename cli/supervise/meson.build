@@ -4,6 +4,7 @@ commands += files(
   'notify.c',
   'processes.c',
   'pulse.c',
+  'quota_guard.c',
   'status.c',
   'tmux.c',
   'watcher.c',

@@ -36,8 +36,7 @@ struct watcher {
 /* The daemon is needed seldom, and may have been restarted in between. */
 static int peek(const struct watcher_spec *spec, struct client **client, struct view **out)
 {
-    struct client_options options = { spec->repo->store, spec->repo->worktree, .no_start = true };
-    TRY(client_connect(&options, client));
+    TRY(client_join(spec->repo->store, spec->repo->worktree, client));
     return view_peek(*client, spec->workspace->name, out);
 }
 

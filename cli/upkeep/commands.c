@@ -1,9 +1,11 @@
-/* wsfs stop, fsck and gc, and the daemon's entry points */
+/* wsfs stop, restart, fsck and gc, and the daemon's entry points */
 #include <inttypes.h>
 
 #include "cli/help.h"
 #include "cli/upkeep/doctor.h"
+#include "client/protocol.h"
 #include "daemon/daemon.h"
+#include "daemon/keeper.h"
 #include "fs/device.h"
 #include "sandbox/launch/runs.h"
 #include "util/mounts.h"
@@ -11,6 +13,10 @@
 #include "util/thread.h"
 
 #define GRACE (2 * SECOND)
+
+enum {
+    STOP_ATTEMPTS = 8 /* a daemon that dies meanwhile has a successor */
+};
 
 /* They get the time to save their work before the mounts go. */
 static int end_runs(struct cli *cli, struct client_options options)
@@ -48,12 +54,18 @@ static int run_stop(struct cli *cli)
     options.no_start = true;
     TRY(end_runs(cli, options));
     options.any_version = true;
-    int r = client_connect(&options, &cli->client);
-    if (r != -ECONNREFUSED)
-        TRY(r < 0 ? r : client_stop(cli->client));
+    bool stopped = false;
+    int r = -ECONNRESET;
+    for (int i = 0; i < STOP_ATTEMPTS && r == -ECONNRESET; i++) {
+        AUTO(client) struct client *client = NULL;
+        r = client_connect(&options, &client);
+        stopped |= r >= 0;
+        r = r < 0 ? r : client_stop(client);
+    }
+    TRY(r == -ECONNREFUSED ? 0 : r);
     TRY(clear_dead_mounts(&cli->repo));
     if (cli->json)
-        cli_print_json(json_pack("{s:b}", "stopped", r >= 0));
+        cli_print_json(json_pack("{s:b}", "stopped", stopped));
     return EXIT_DONE;
 }
 
@@ -64,6 +76,33 @@ static const struct cli_command stop_command = {
                "started is ended first; other programs that still use a mount get errors.",
     .example = "wsfs stop",
     .run = run_stop,
+};
+
+static int run_restart(struct cli *cli)
+{
+    TRY(cli_find_repo(cli));
+    struct client_options options = cli_client_options(&cli->repo);
+    options.no_start = true;
+    int r = client_connect(&options, &cli->client);
+    if (r != -ECONNREFUSED)
+        TRY(r < 0 ? r : client_restart(cli->client));
+    if (cli->json)
+        cli_print_json(
+            json_pack("{s:b, s:o}", "restarted", r >= 0, "daemon_pid",
+                      r >= 0 ? json_integer(client_daemon_pid(cli->client)) : json_null()));
+    else if (r < 0)
+        cli_say("no daemon is running; the next command starts one");
+    return EXIT_DONE;
+}
+
+static const struct cli_command restart_command = {
+    .name = "restart",
+    .summary = "Replace the daemon with this program's, under live mounts",
+    .details = "Agents, sandboxes and other commands go on, and notice only a pause. If the new\n"
+               "daemon cannot open the store, the old one stays. After an upgrade the first\n"
+               "command does this by itself.",
+    .example = "wsfs restart",
+    .run = run_restart,
 };
 
 static void print_fault(const struct fault *fault)
@@ -140,6 +179,33 @@ static const struct cli_command daemon_command = {
     .name = "daemon", .usage = "STORE", .min_args = 1, .max_args = 1, .run = run_daemon
 };
 
+static int run_successor(struct cli *cli)
+{
+    return daemon_succeed(cli->args.items[0]);
+}
+
+static const struct cli_command successor_command = {
+    .name = DAEMON_SUCCESSOR, .usage = "STORE", .min_args = 1, .max_args = 1, .run = run_successor
+};
+
+static int run_keeper(struct cli *cli)
+{
+    return keeper_main(cli->args.items[0]);
+}
+
+static const struct cli_command keeper_command = {
+    .name = DAEMON_KEEPER, .usage = "STORE", .min_args = 1, .max_args = 1, .run = run_keeper
+};
+
+static int run_probe(struct cli *cli)
+{
+    return daemon_probe(cli->args.items[0], cli->args.items[1]);
+}
+
+static const struct cli_command probe_command = {
+    .name = DAEMON_PROBE, .usage = "STORE FORMAT", .min_args = 2, .max_args = 2, .run = run_probe
+};
+
 static int run_flush(struct cli *cli)
 {
     return workspaces_flush(STDIN_FILENO, &cli->args);
@@ -152,6 +218,7 @@ static const struct cli_command flush_command = { .name = "daemon-flush",
                                                   .run = run_flush };
 
 const struct cli_command *const cli_upkeep_commands[] = {
-    &stop_command,     &cli_doctor_command, &fsck_command,  &gc_command,
-    &cli_help_command, &daemon_command,     &flush_command, NULL,
+    &stop_command,   &restart_command,  &cli_doctor_command, &fsck_command,
+    &gc_command,     &cli_help_command, &daemon_command,     &successor_command,
+    &keeper_command, &probe_command,    &flush_command,      NULL,
 };

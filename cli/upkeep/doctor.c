@@ -1,6 +1,7 @@
 /* wsfs doctor */
 #include "cli/upkeep/doctor.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <sys/utsname.h>
 
@@ -113,20 +114,45 @@ static void check_tmux(struct examination *exam)
     record(exam, "tmux", true, r < 0 ? error_text(r) : "installed, for 'wsfs run --detach'");
 }
 
-/* Returns the daemon's pid, or 0. It makes no store. */
-static pid_t check_daemon(struct examination *exam, struct cli *cli)
+struct processes {
+    uint64_t daemon, keeper; /* pids, or 0 */
+};
+
+/* It makes no store. Limits that the daemon has kept are worth a word, but may well be meant. */
+static struct processes check_daemon(struct examination *exam, struct cli *cli)
 {
+    struct processes found = { 0 };
     if (access(cli->repo.store, F_OK) < 0 && errno == ENOENT) {
         record(exam, "daemon", true, "not needed yet; the first fork starts it");
-        return 0;
+        return found;
     }
+    AUTO(buf) struct buf limits = { 0 };
     int r = cli_connect(cli);
-    pid_t pid = cli->client ? client_daemon_pid(cli->client) : 0;
+    if (r >= 0)
+        r = client_daemon_status(cli->client, &found.keeper, &limits);
     if (r >= 0)
         r = client_sync(cli->client);
-    AUTO(mem) char *fine = xformat("process %d, with the store in %s", pid, cli->repo.store);
-    record(exam, "daemon", r >= 0, r < 0 ? error_text(r) : fine);
-    return pid;
+    found.daemon = cli->client ? client_daemon_pid(cli->client) : 0;
+    AUTO(mem)
+    char *fine =
+        xformat("process %" PRIu64 ", with the store in %s", found.daemon, cli->repo.store);
+    if (!record(exam, "daemon", r >= 0, r < 0 ? error_text(r) : fine))
+        return found;
+    AUTO(mem) char *keeper = xformat("process %" PRIu64, found.keeper);
+    record(exam, "keeper", found.keeper,
+           found.keeper ? keeper : "there is none, so a crash would end the mounts; see the log");
+    AUTO(mem)
+    char *kept = xformat("the daemon cannot shed these of the command that started it: %s; to be "
+                         "rid of them, run 'wsfs stop' and then a command without them",
+                         buf_text(&limits));
+    if (limits.len)
+        record(exam, "limits", true, kept);
+    return found;
+}
+
+static json_t *json_pid(uint64_t pid)
+{
+    return pid ? json_integer((json_int_t)pid) : json_null();
 }
 
 static int run_doctor(struct cli *cli)
@@ -139,14 +165,15 @@ static int run_doctor(struct cli *cli)
     bool mounts = check_mount(&exam, cli->repo.worktree),
          sandboxes = check_sandbox(&exam, cli->repo.store);
     check_tmux(&exam);
-    pid_t daemon = r >= 0 ? check_daemon(&exam, cli) : 0;
+    struct processes pids = r >= 0 ? check_daemon(&exam, cli) : (struct processes){ 0 };
     if (no_repo)
         record(&exam, "repository", false, no_repo);
     if (cli->json)
-        cli_print_json(json_pack("{s:s, s:b, s:b, s:b, s:o, s:o, s:O}", "version", WSFS_VERSION,
-                                 "ok", exam.healthy, "can_mount", mounts, "can_sandbox", sandboxes,
-                                 "store", json_text(cli->repo.store), "daemon_pid",
-                                 daemon ? json_integer(daemon) : json_null(), "checks", checks));
+        cli_print_json(json_pack("{s:s, s:b, s:b, s:b, s:o, s:o, s:o, s:O}", "version",
+                                 WSFS_VERSION, "ok", exam.healthy, "can_mount", mounts,
+                                 "can_sandbox", sandboxes, "store", json_text(cli->repo.store),
+                                 "daemon_pid", json_pid(pids.daemon), "keeper_pid",
+                                 json_pid(pids.keeper), "checks", checks));
     return exam.healthy ? EXIT_DONE : EXIT_NO;
 }
 

@@ -15,3 +15,7 @@ void checkpoint_adopt(struct store *store);
 int store_load(struct store *store);
 /* Applies one row. The caller is alone. */
 int replay_row(struct store *store, const struct row *row);
+/* The same for one effect, on any tree. */
+int replay_effect(struct store *store, struct node **root, struct value effect);
+/* Appends the checkpoint's record, or its copy: -ENOENT if there is neither. */
+int checkpoint_read(struct db *db, struct buf *out);

@@ -101,16 +101,18 @@ static int execute(struct db *db, const char *statements)
     return status == SQLITE_OK ? 0 : db_error(db, status);
 }
 
-static int read_version(struct db *db, long long *version)
+/* A format that is refused stays untouched, even by closing. */
+static int read_version(struct db *db, const char *store_path, long long *version)
 {
     sqlite3_stmt *statement;
+    sqlite3_db_config(db->handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
     int status = sqlite3_prepare_v2(db->handle, "PRAGMA user_version", -1, &statement, NULL);
     if (status == SQLITE_OK)
         status = sqlite3_step(statement);
     int r = status == SQLITE_ROW ? 0 : db_error(db, status);
     *version = r == 0 ? sqlite3_column_int64(statement, 0) : 0;
     sqlite3_finalize(statement);
-    return r;
+    return r < 0 ? r : store_accept_format(store_path, *version);
 }
 
 /* Having a hook also turns off SQLite's own checkpoints, which would run inside someone's fsync. */
@@ -120,12 +122,8 @@ static int note_log_size(void *context, UNUSED sqlite3 *handle, UNUSED const cha
     return SQLITE_OK;
 }
 
-static int set_up_writer(struct db *db, const char *store_path)
+static int set_up_writer(struct db *db, long long version)
 {
-    long long version;
-    sqlite3_db_config(db->handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
-    TRY(read_version(db, &version));
-    TRY(store_accept_format(store_path, version));
     sqlite3_db_config(db->handle, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, NULL);
     if (!version)
         TRY(execute(db, "PRAGMA page_size = 4096; PRAGMA auto_vacuum = INCREMENTAL;"));
@@ -159,8 +157,10 @@ int db_open(const char *store_path, bool writer, struct db **out)
     if (status != SQLITE_OK)
         return db_error(db, status);
     sqlite3_busy_timeout(db->handle, BUSY_MS);
+    long long version;
+    TRY(read_version(db, store_path, &version));
     if (writer)
-        TRY(set_up_writer(db, store_path));
+        TRY(set_up_writer(db, version));
     return execute(db, "PRAGMA cache_size = -1024; PRAGMA temp_store = MEMORY;"
                        "PRAGMA cell_size_check = ON;");
 }
@@ -279,6 +279,15 @@ void db_forget_pages(struct db *db)
 uint64_t db_log_bytes(struct db *db)
 {
     return db->log_bytes;
+}
+
+int db_sync_log(struct db *db)
+{
+    sqlite3_file *log = NULL;
+    int status = sqlite3_file_control(db->handle, "main", SQLITE_FCNTL_JOURNAL_POINTER, &log);
+    if (status == SQLITE_OK && log && log->pMethods)
+        status = log->pMethods->xSync(log, SQLITE_SYNC_NORMAL);
+    return status == SQLITE_OK ? 0 : fail(EROFS, "cannot sync the log of " STORE_DATABASE);
 }
 
 int db_fold_log(struct db *db, bool truncate)

@@ -73,6 +73,7 @@ void db_rollback(struct db *db);
 /* Makes the next reads come from the file. */
 void db_forget_pages(struct db *db);
 
-/* Bytes in the write-ahead log, and moving them into the database. */
+/* Bytes in the write-ahead log, making them durable, and moving them into the database. */
 uint64_t db_log_bytes(struct db *db);
+int db_sync_log(struct db *db);
 int db_fold_log(struct db *db, bool truncate);

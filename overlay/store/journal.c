@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "overlay/store/effect.h"
+#include "overlay/store/spool.h"
 #include "util/error.h"
 #include "util/thread.h"
 
@@ -17,6 +18,7 @@ enum {
     UNSYNCED_MAX = 1 << 30,
     REPLAY_MAX = 32 << 20,
     LOG_MAX = 4 << 20,
+    TAPE_SLACK = 512 << 10,
 };
 
 struct queued_row {
@@ -38,6 +40,10 @@ struct journal {
     pthread_t thread;
     bool started;
 
+    /* The thread's own. The tape is renewed at one position, and then starts at another once a
+     * group is committed. */
+    uint64_t renew_at, renewed_from, renewed_group;
+
     struct lock commit_lock; /* over the database, and these two */
     struct group taken;      /* out of the queue, but not yet committed */
     uint64_t committed_group;
@@ -45,6 +51,7 @@ struct journal {
     struct lock lock; /* over the rest */
     pthread_cond_t wake;
     struct group queue;
+    struct tape *tape;
     uint64_t group; /* the number that the queue will be committed under */
     uint64_t last_row;
     bool work_waits, closing;
@@ -64,11 +71,16 @@ static void group_drop(struct group *group)
 
 void journal_fail(struct journal *journal, const char *reason)
 {
-    char *none = NULL, *copy = xstrdup(reason);
-    if (atomic_compare_exchange_strong(&journal->failure, &none, copy))
-        fprintf(stderr, "the store is now read-only: %s\n", reason);
-    else
-        free(copy);
+    LOCKED(&journal->lock);
+    if (journal->failure)
+        return;
+    /* A successor's sync would succeed, although the kernel may have dropped the pages. */
+    if (journal->tape) {
+        spool_put_failure(journal->tape, reason);
+        spool_finish(journal->tape, NULL);
+    }
+    journal->failure = xstrdup(reason);
+    fprintf(stderr, "the store is now read-only: %s\n", reason);
 }
 
 const char *journal_failure(struct journal *journal)
@@ -219,6 +231,33 @@ static void tidy(struct journal *journal)
         judge(journal, db_fold_log(journal->parts.db, false));
 }
 
+static void forget_committed(struct journal *journal)
+{
+    LOCKED(&journal->commit_lock);
+    LOCKED(&journal->lock);
+    if (!journal->renewed_from || journal->committed_group < journal->renewed_group)
+        return;
+    tape_forget(journal->tape, journal->renewed_from);
+    journal->renewed_from = 0;
+}
+
+/* It syncs nothing itself, but waits for the next commit. */
+static void shorten_tape(struct journal *journal)
+{
+    if (!journal->tape || journal->failure)
+        return;
+    forget_committed(journal);
+    if (journal->renewed_from || journal_tape_end(journal) < journal->renew_at)
+        return;
+    journal->renewed_from = journal->parts.renew_tape(journal->parts.store);
+    lock_take(&journal->lock);
+    uint64_t end = tape_end(journal->tape);
+    journal->renew_at = end + (end - journal->renewed_from) + TAPE_SLACK;
+    journal->renewed_group = journal->group - is_empty(&journal->queue);
+    lock_release(&journal->lock);
+    forget_committed(journal);
+}
+
 /* Sleeps without a timer while there is nothing to do. False when the journal closes. */
 static bool await_work(struct journal *journal, bool retry)
 {
@@ -238,8 +277,10 @@ static void *commit_loop(void *context)
     struct journal *journal = context;
     for (bool retry = false; await_work(journal, retry);) {
         retry = journal_sync(journal) < 0 && !journal->failure;
-        if (!retry)
-            tidy(journal);
+        if (retry)
+            continue;
+        tidy(journal);
+        shorten_tape(journal);
     }
     return NULL;
 }
@@ -255,11 +296,17 @@ struct journal *journal_new(const struct journal_parts *parts)
     return journal;
 }
 
-int journal_start(struct journal *journal, uint64_t last, uint64_t replayed)
+void journal_place(struct journal *journal, uint64_t last, uint64_t replayed)
 {
     journal->last_row = last;
     journal->written = replayed;
     journal->committed = replayed;
+}
+
+int journal_start(struct journal *journal, struct tape *tape)
+{
+    journal->tape = tape;
+    journal->renew_at = tape ? tape_start(tape) + TAPE_SLACK : 0;
     TRY(thread_start(&journal->thread, "journal", commit_loop, journal));
     journal->started = true;
     return 0;
@@ -309,9 +356,13 @@ static void add_weight(struct journal *journal, uint64_t weight)
 }
 
 uint64_t journal_append(struct journal *journal, const struct row *rows, size_t count, size_t last,
-                        struct open_row *open)
+                        struct open_row *open, const struct aside *aside)
 {
     LOCKED(&journal->lock);
+    if (journal->tape) {
+        spool_put_rows(journal->tape, journal->last_row + 1, rows, count, last);
+        spool_finish(journal->tape, aside);
+    }
     for (const struct row *row = rows; row < rows + count; row++) {
         size_t path_size = strlen(row->path) + 1, from_size = strlen(row->from) + 1;
         struct queued_row queued = { *row, xmalloc(path_size + from_size), .last = last };
@@ -328,7 +379,8 @@ uint64_t journal_append(struct journal *journal, const struct row *rows, size_t 
     return journal->last_row;
 }
 
-bool journal_extend(struct journal *journal, struct open_row open, struct value effect, size_t last)
+bool journal_extend(struct journal *journal, struct open_row open, struct value effect, size_t last,
+                    const struct aside *aside)
 {
     LOCKED(&journal->lock);
     if (open.group != journal->group)
@@ -337,10 +389,31 @@ bool journal_extend(struct journal *journal, struct open_row open, struct value 
     size_t before = queued->effect.len;
     if (before + effect.len > ROW_BYTES_MAX)
         return false;
+    if (journal->tape) {
+        spool_put_join(journal->tape, queued->row.seq, queued->row.volume, effect, last);
+        spool_finish(journal->tape, aside);
+    }
     queued->reach = journal->last_row;
     effect_join(&queued->effect, &queued->last, effect, last);
     add_weight(journal, MAX(queued->effect.len, before) - before);
     return true;
+}
+
+void journal_set_aside(struct journal *journal, const struct aside *aside)
+{
+    if (!aside->limbo.len)
+        return;
+    LOCKED(&journal->lock);
+    if (!journal->tape)
+        return;
+    spool_finish(journal->tape, aside);
+    wake_thread(journal);
+}
+
+uint64_t journal_tape_end(struct journal *journal)
+{
+    LOCKED(&journal->lock);
+    return tape_end(journal->tape);
 }
 
 void journal_add_step(struct journal *journal, const struct step_row *step)
@@ -350,6 +423,10 @@ void journal_add_step(struct journal *journal, const struct step_row *step)
     copy.kind = xstrdup(step->kind);
     copy.command = xstrdup(step->command);
     LOCKED(&journal->lock);
+    if (journal->tape) {
+        spool_put_step(journal->tape, journal->last_row, step);
+        spool_finish(journal->tape, NULL);
+    }
     VEC_PUSH(&journal->queue.steps, copy);
     add_weight(journal, ROW_WEIGHT + strlen(copy.command));
 }

@@ -10,9 +10,11 @@
 #include "overlay/store/row.h"
 #include "overlay/store/segments.h"
 #include "overlay/store/space.h"
+#include "overlay/store/store.h"
 
 struct journal;
 struct store;
+struct tape;
 
 struct journal_parts {
     struct db *db; /* all three are borrowed */
@@ -21,12 +23,16 @@ struct journal_parts {
     /* Called on the journal's thread, with no lock held, once replay would take too long. */
     int (*checkpoint)(struct store *store);
     struct store *store;
+    /* Called in the same way once the tape is long; see spool_renew. */
+    uint64_t (*renew_tape)(struct store *store);
 };
 
 struct journal *journal_new(const struct journal_parts *parts);
-/* Starts committing, after the row `last`; `replayed` is the weight of the rows since the last
- * checkpoint. */
-int journal_start(struct journal *journal, uint64_t last, uint64_t replayed);
+/* Goes on after the row `last`; `replayed` is the weight of the rows since the last checkpoint. */
+void journal_place(struct journal *journal, uint64_t last, uint64_t replayed);
+/* Starts committing. From now on all that is queued also goes to the tape, which is borrowed and
+ * may be NULL; see spool.h. */
+int journal_start(struct journal *journal, struct tape *tape);
 /* Stops the thread and commits what is left. */
 int journal_close(struct journal *journal);
 
@@ -40,13 +46,23 @@ struct open_row {
     size_t index;
 };
 
+/* What goes to the tape in one step with a change, but into no row. */
+struct aside {
+    uint64_t volume;
+    struct value limbo;      /* an effect on its files that have no name */
+    struct receipt *receipt; /* or NULL */
+};
+
 /* Copies the rows, numbers them, and returns the last number. They are committed together. `last`
- * is where the last edit of the last effect starts. */
+ * is where the last edit of the last effect starts. `open` and `aside` may be NULL. */
 uint64_t journal_append(struct journal *journal, const struct row *rows, size_t count, size_t last,
-                        struct open_row *open);
+                        struct open_row *open, const struct aside *aside);
 /* Adds an effect to a queued row. False if it has left the queue, or is large enough. */
-bool journal_extend(struct journal *journal, struct open_row open, struct value effect,
-                    size_t last);
+bool journal_extend(struct journal *journal, struct open_row open, struct value effect, size_t last,
+                    const struct aside *aside);
+/* For a change that has no row. */
+void journal_set_aside(struct journal *journal, const struct aside *aside);
+uint64_t journal_tape_end(struct journal *journal);
 
 struct step_row {
     uint64_t volume, number;

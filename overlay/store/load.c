@@ -3,6 +3,7 @@
 
 #include "overlay/store/checkpoint.h"
 #include "overlay/store/effect.h"
+#include "overlay/store/spool.h"
 #include "util/io.h"
 
 enum {
@@ -117,21 +118,27 @@ static int replay_clone(struct store *store, const struct row *row)
     return 0;
 }
 
-static int replay_edits(struct store *store, const struct row *row)
+int replay_effect(struct store *store, struct node **root, struct value effect)
 {
-    struct volume *volume = store_volume(store, row->volume);
-    struct wire in = wire_from(row->effect.data, row->effect.len);
+    struct wire in = wire_from(effect.data, effect.len);
     struct edit edit;
     while (effect_next(&in, &edit))
         continue;
-    if (!volume || in.bad)
+    if (in.bad)
         return fail_bare(EBADMSG);
-    in = wire_from(row->effect.data, row->effect.len);
+    in = wire_from(effect.data, effect.len);
     while (effect_next(&in, &edit)) {
-        tree_set(&volume->root, edit.key, edit.after);
+        tree_set(root, edit.key, edit.after);
         if (key_inode(edit.key) >= store->next_inode)
             store->next_inode = key_inode(edit.key) + 1;
     }
+    return 0;
+}
+
+static int replay_edits(struct store *store, const struct row *row)
+{
+    struct volume *volume = store_volume(store, row->volume);
+    TRY(volume ? replay_effect(store, &volume->root, row->effect) : fail_bare(EBADMSG));
     volume->moment = row->seq;
     if (row->op == OP_LOAD)
         volume->horizon = row->seq;
@@ -197,6 +204,21 @@ static void offer_chunk(void *context, struct key key, struct value value)
         segments_offer(context, &extent.chunk);
 }
 
+/* The process before may have been killed between a write and its sync. What it wrote is there to
+ * be read, but must also be durable before anything is acknowledged on top of it. */
+static void take_over(struct store *store, struct tape *tape)
+{
+    if (tape_end(tape)) {
+        segments_doubt(store->segments);
+        int r = db_sync_log(store->db);
+        if (r < 0)
+            journal_fail(store->journal, error_text(r));
+    }
+    store->is_whole = spool_replay(store, tape);
+    if (!store->is_whole)
+        tape_clear(tape);
+}
+
 static int make_store(struct store *store)
 {
     /* Starting afresh would let gc take the contents that someone may yet recover. */
@@ -207,21 +229,24 @@ static int make_store(struct store *store)
     store->next_volume = CATALOG_ID + 1;
     store->next_node = 1;
     volume_new(store, CATALOG_ID, NULL);
-    TRY(journal_start(store->journal, 0, 0));
+    TRY(journal_start(store->journal, store->hooks.tape));
     TRY(store_checkpoint(store));
     return fsync(store->dir) < 0 ? fail_cause(errno, "cannot sync the store's directory") : 0;
+}
+
+int checkpoint_read(struct db *db, struct buf *out)
+{
+    int first = record_read(db, Q_STATE_GET, STATE_CHECKPOINT, out);
+    int second = first < 0 ? record_read(db, Q_STATE_GET, STATE_CHECKPOINT_COPY, out) : 0;
+    return second == -ENOENT && first != -ENOENT ? fail_bare(EBADMSG) : second;
 }
 
 int store_load(struct store *store)
 {
     AUTO(buf) struct buf record = { 0 };
-    int r = record_read(store->db, Q_STATE_GET, STATE_CHECKPOINT, &record);
-    if (r < 0) {
-        int second = record_read(store->db, Q_STATE_GET, STATE_CHECKPOINT_COPY, &record);
-        if (r == -ENOENT && second == -ENOENT)
-            return make_store(store);
-        TRY(second == -ENOENT ? fail_bare(EBADMSG) : second);
-    }
+    int r = checkpoint_read(store->db, &record);
+    if (r < 0)
+        return r == -ENOENT ? make_store(store) : r;
     TRY(load_volumes(store, &record));
     uint64_t last = store->checkpointed_row, weight = 0;
     r = replay(store, &last, &weight);
@@ -229,9 +254,12 @@ int store_load(struct store *store)
         r = count_steps(store);
     if (r < 0)
         journal_fail(store->journal, error_text(r));
+    journal_place(store->journal, last, weight);
+    if (store->hooks.tape)
+        take_over(store, store->hooks.tape);
     store->pass++;
     VEC_EACH (volume, &store->kept)
         tree_visit_once((*volume)->root, store->pass, offer_chunk, store->segments);
     tree_met_loss();
-    return journal_start(store->journal, last, weight);
+    return journal_start(store->journal, store->hooks.tape);
 }

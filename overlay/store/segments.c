@@ -259,6 +259,13 @@ int segments_sync(struct segments *segments)
     return 0;
 }
 
+void segments_doubt(struct segments *segments)
+{
+    LOCKED(&segments->lock);
+    VEC_EACH (file, &segments->files)
+        file->dirty = true;
+}
+
 bool segments_empty(struct segments *segments)
 {
     LOCKED(&segments->lock);

@@ -33,6 +33,8 @@ int segments_store(struct segments *segments, const void *data, size_t len, int 
 int segments_load(struct segments *segments, const struct chunk *chunks, size_t count, void *data);
 /* Makes durable what was stored before the call. */
 int segments_sync(struct segments *segments);
+/* Makes the next sync cover what an earlier process has written. */
+void segments_doubt(struct segments *segments);
 bool segments_empty(struct segments *segments);
 /* Bytes stored since the segments were opened. */
 uint64_t segments_written(struct segments *segments);

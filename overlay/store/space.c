@@ -7,7 +7,8 @@
 #include "util/thread.h"
 
 enum {
-    RESERVE_MAX = 16 << 20
+    RESERVE_MAX = 16 << 20,
+    START_NEEDS = 1 << 20, /* for the database's log and its index, and for commands that read */
 };
 
 int space_open(int store, struct space *space)
@@ -22,6 +23,8 @@ int space_open(int store, struct space *space)
         return fail_cause(errno, "cannot measure the store's disk");
     space->size = MIN((uint64_t)disk.f_blocks * disk.f_frsize / 16, RESERVE_MAX);
     space->reserved = (uint64_t)st.st_blocks * 512 >= space->size;
+    if (disk.f_blocks && (uint64_t)disk.f_bavail * disk.f_frsize < START_NEEDS)
+        space_spend_reserve(space);
     return 0;
 }
 

@@ -20,6 +20,7 @@ struct space {
     bool reserved;
 };
 
+/* On a full disk it spends the reserve. */
 int space_open(int store, struct space *space);
 /* -ENOSPC unless the disk can take `bytes` beside the `owed` that the journal has yet to write. */
 int space_admit(struct space *space, uint64_t bytes, uint64_t owed);

@@ -1,6 +1,8 @@
 #include "overlay/store/checkpoint.h"
 #include "overlay/store/format.h"
+#include "overlay/store/spool.h"
 #include "util/io.h"
+#include "util/text.h"
 
 static void init_barrier(pthread_rwlock_t *barrier)
 {
@@ -26,16 +28,37 @@ int store_open(const char *path, const struct store_hooks *hooks, struct store *
     if (store->dir < 0)
         return fail_cause(errno, "cannot open the store %s", path);
     TRY(store_check_format(path));
+    TRY(space_open(store->dir, &store->space));
     TRY(db_open(path, true, &store->db));
     TRY(db_open(path, false, &store->reader));
-    TRY(space_open(store->dir, &store->space));
     TRY(segments_open(store->dir, &store->segments));
     store->journal = journal_new(&(struct journal_parts){ store->db, store->segments, &store->space,
-                                                          store_checkpoint, store });
+                                                          store_checkpoint, store, spool_renew });
     TRY(store_load(store));
     store->catalog = volume_find(store, CATALOG_ID);
     *out = TAKE(store);
     return 0;
+}
+
+bool store_is_whole(struct store *store)
+{
+    return store->is_whole;
+}
+
+DEFINE_DROP(db, db_close)
+
+int store_probe(const char *path)
+{
+    AUTO(db) struct db *db = NULL;
+    AUTO(buf) struct buf record = { 0 };
+    for (const char *const *name = ARGV(STORE_DATABASE, "segments"); *name; name++) {
+        AUTO(mem) char *part = path_join(path, *name);
+        if (access(part, R_OK | W_OK) < 0)
+            return fail_cause(errno, "cannot open %s", part);
+    }
+    TRY(store_check_format(path));
+    TRY(db_open(path, false, &db));
+    return checkpoint_read(db, &record);
 }
 
 int store_close(struct store *store)

@@ -6,6 +6,7 @@
 #include "util/buf.h"
 
 struct store;
+struct tape;
 struct volume;
 
 /* What the store cannot know by itself. Called with no lock held, from any thread. */
@@ -16,10 +17,24 @@ struct store_hooks {
                        size_t len);
     /* Puts the entries of a lazy directory into the root of `into`, an empty scratch volume. */
     int (*expand)(void *context, const struct buf *origin, struct volume *into);
+    /* Where changes outlive the process until they are committed, or NULL. Borrowed. */
+    struct tape *tape;
+};
+
+/* Proof of a change, for memory that outlives the process. It is filled in just before the change
+ * reaches the tape, so the change is made if `position` is not 0 and the tape has got that far. */
+struct receipt {
+    _Atomic uint64_t position;
+    uint64_t inode; /* of the file that it made */
 };
 
 /* Opens the store in the directory `path`, making it if it is empty. One process at a time. */
 int store_open(const char *path, const struct store_hooks *hooks, struct store **out);
+/* Whether it holds all that its tape had been given. If not, the tape starts afresh. */
+bool store_is_whole(struct store *store);
+/* Fails where store_open evidently would. It writes nothing, so another process may have the store
+ * open. */
+int store_probe(const char *path);
 /* Commits what is pending. Every volume must have been released. */
 int store_close(struct store *store);
 

@@ -48,6 +48,33 @@ const char *step_kind(const struct step *step)
     return step->kind;
 }
 
+const char *step_command(const struct step *step)
+{
+    return step->command;
+}
+
+uint64_t step_save(struct volume *volume, struct step *step, struct buf *out)
+{
+    LOCKED(&volume->lock);
+    wire_put_text(out, step->workspace);
+    wire_put_text(out, step->kind);
+    wire_put_text(out, step->command);
+    wire_put(out, step->pid);
+    wire_put(out, step->number);
+    wire_put_strings(out, &step->remarks);
+    return step->number;
+}
+
+struct step *step_load(struct wire *in)
+{
+    const char *workspace = wire_get_text(in), *kind = wire_get_text(in);
+    const char *command = wire_get_text(in);
+    struct step *step = step_new(workspace, kind, command, wire_get(in));
+    step->number = wire_get(in);
+    wire_get_strings(in, &step->remarks);
+    return step;
+}
+
 static void journal_step(struct volume *volume, const struct step *step)
 {
     journal_add_step(volume->store->journal,
@@ -99,7 +126,7 @@ void step_put_remarks(struct volume *volume, struct step *step, struct row row)
     row.effect = (struct value){ (const uint8_t *)"", 0 };
     VEC_EACH (remark, &step->remarks) {
         row.path = *remark;
-        volume->moment = journal_append(volume->store->journal, &row, 1, 0, NULL);
+        volume->moment = journal_append(volume->store->journal, &row, 1, 0, NULL, NULL);
     }
     volume->joinable = false;
     strings_drop(&step->remarks);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "overlay/volume/volume.h"
+#include "util/wire.h"
 
 /* One command's changes to one volume. It gets its number with its first change. */
 struct step *step_new(const char *workspace, const char *kind, const char *command, uint32_t pid);
@@ -9,6 +10,11 @@ struct step *step_ref(struct step *step);
 void step_unref(struct step *step);
 DEFINE_DROP(step, step_unref)
 const char *step_kind(const struct step *step);
+/* Writes it down, so that a successor of this process can go on with it, and returns its number. */
+uint64_t step_save(struct volume *volume, struct step *step, struct buf *out);
+struct step *step_load(struct wire *in);
+/* Only of a step that nobody relabels. */
+const char *step_command(const struct step *step);
 /* Its number, or 0 while it has changed nothing. */
 uint64_t step_assigned(struct volume *volume, struct step *step);
 /* Corrects the command line, for a shell's child that has become the command. */

@@ -24,7 +24,7 @@ int txn_lock(struct txn *txn, uint64_t growth)
     struct volume *volume = txn->volume;
     lock_take(&volume->lock);
     txn->locked = true;
-    volume->effect.len = volume->path.len = volume->from.len = 0;
+    volume->effect.len = volume->limbo_effect.len = volume->path.len = volume->from.len = 0;
     clock_gettime(CLOCK_REALTIME, &txn->now);
     if (growth && volume->quota && volume->usage + (int64_t)growth > (int64_t)volume->quota)
         return fail_bare(EDQUOT);
@@ -42,6 +42,8 @@ void txn_drop(struct txn *txn)
     if (txn->locked) {
         if (txn->volume->effect.room > BUFFER_KEPT)
             buf_drop(&txn->volume->effect);
+        if (txn->volume->limbo_effect.room > BUFFER_KEPT)
+            buf_drop(&txn->volume->limbo_effect);
         lock_release(&txn->volume->lock);
     }
     barrier_drop(&txn->barrier);
@@ -56,6 +58,12 @@ int txn_locate(struct txn *txn, uint64_t inode, struct attr *out)
 static bool journalled(const struct txn *txn)
 {
     return txn->volume->id && txn->root == &txn->volume->root;
+}
+
+static void set_in_limbo(struct volume *volume, struct key key, struct value value)
+{
+    effect_add(&volume->limbo_effect, &(struct edit){ .key = key, .after = value });
+    tree_set(&volume->limbo, key, value);
 }
 
 void txn_set(struct txn *txn, struct key key, struct value value)
@@ -74,7 +82,10 @@ void txn_set(struct txn *txn, struct key key, struct value value)
             effect_add(&volume->effect, &edit);
         }
     }
-    tree_set(txn->root, key, value);
+    if (txn->root == &volume->limbo)
+        set_in_limbo(volume, key, value);
+    else
+        tree_set(txn->root, key, value);
     volume->changes++;
     volume->diverged = true;
 }
@@ -102,7 +113,7 @@ static void clear_range(struct txn *txn, struct key first, uint64_t last, bool t
     struct cursor cursor;
     while (cursor_seek(&cursor, *txn->root, first) && cursor.key.high <= last) {
         if (to_limbo) {
-            tree_set(&volume->limbo, cursor.key, cursor.value);
+            set_in_limbo(volume, cursor.key, cursor.value);
             volume->usage += item_weight(cursor.key, cursor.value);
         }
         txn_set(txn, cursor.key, (struct value){ 0 });
@@ -147,15 +158,29 @@ void txn_release(struct txn *txn, const struct attr *file)
     struct attr nameless = *file;
     uint8_t packed[ATTR_PACKED_MAX];
     nameless.links = 0;
-    tree_set(&txn->volume->limbo, item_key(file->inode, KIND_ATTR, 0),
-             (struct value){ packed, attr_pack(&nameless, packed) });
+    set_in_limbo(txn->volume, item_key(file->inode, KIND_ATTR, 0),
+                 (struct value){ packed, attr_pack(&nameless, packed) });
+}
+
+static struct aside aside_of(const struct volume *volume, struct receipt *receipt)
+{
+    const struct buf *limbo = &volume->limbo_effect;
+    return (struct aside){ volume->id, { (const uint8_t *)limbo->data, limbo->len }, receipt };
+}
+
+void limbo_clear(struct volume *volume, struct key first, uint64_t last)
+{
+    assert_locked(&volume->lock);
+    volume->limbo_effect.len = 0;
+    clear_range(&(struct txn){ .volume = volume, .root = &volume->limbo }, first, last, false);
+    struct aside aside = aside_of(volume, NULL);
+    journal_set_aside(volume->store->journal, &aside);
 }
 
 void volume_forget(struct volume *volume, uint64_t inode)
 {
-    struct txn txn = { .volume = volume, .root = &volume->limbo };
     LOCKED(&volume->lock);
-    clear_range(&txn, item_key(inode, KIND_ATTR, 0), item_key(inode, KIND_EXTENT, 0).high, false);
+    limbo_clear(volume, item_key(inode, KIND_ATTR, 0), item_key(inode, KIND_EXTENT, 0).high);
 }
 
 /* Above the numbers that filesystems hand out, and still exact in a double. */
@@ -209,11 +234,12 @@ static void tell_watcher(const struct txn *txn, const struct row *row)
         watcher->changed(watcher->context, row->from);
 }
 
-static void append(struct txn *txn, const struct row *row, struct open_row *open)
+static void append(struct txn *txn, const struct row *row, struct open_row *open,
+                   const struct aside *aside)
 {
     struct volume *volume = txn->volume;
     if (!txn->cuts.count) {
-        volume->moment = journal_append(volume->store->journal, row, 1, txn->last, open);
+        volume->moment = journal_append(volume->store->journal, row, 1, txn->last, open, aside);
         return;
     }
     AUTO(vec) VEC(struct row) rows = { 0 };
@@ -225,7 +251,7 @@ static void append(struct txn *txn, const struct row *row, struct open_row *open
             (struct value){ row->effect.data + start, *cut - start };
         start = *cut;
     }
-    volume->moment = journal_append(volume->store->journal, rows.items, rows.count, 0, NULL);
+    volume->moment = journal_append(volume->store->journal, rows.items, rows.count, 0, NULL, aside);
     volume->joinable = false;
 }
 
@@ -251,8 +277,14 @@ static struct open_file *find_open(struct volume *volume, const struct row *row,
 void txn_commit(struct txn *txn, enum op op, const struct attr *file)
 {
     struct volume *volume = txn->volume;
-    if (!journalled(txn) || (!volume->effect.len && op != OP_REFUSED && op != OP_REQUEST))
+    bool is_event = op == OP_REFUSED || op == OP_REQUEST;
+    struct aside aside = aside_of(volume, txn->actor && !is_event ? txn->actor->receipt : NULL);
+    if (aside.receipt && file)
+        aside.receipt->inode = file->inode;
+    if (!journalled(txn) || (!volume->effect.len && !is_event)) {
+        journal_set_aside(volume->store->journal, &aside);
         return;
+    }
     struct row row = {
         .volume = volume->id,
         .step = volume->id == CATALOG_ID
@@ -268,7 +300,7 @@ void txn_commit(struct txn *txn, enum op op, const struct attr *file)
     struct open_file *open = find_open(volume, &row, file);
     if (file && (op == OP_WRITE || op == OP_ATTR)) {
         if (open && open->inode == file->inode && !txn->cuts.count &&
-            journal_extend(volume->store->journal, open->row, row.effect, txn->last))
+            journal_extend(volume->store->journal, open->row, row.effect, txn->last, &aside))
             return;
         txn_name(txn, file->inode, "");
     }
@@ -278,6 +310,6 @@ void txn_commit(struct txn *txn, enum op op, const struct attr *file)
     /* A row that says "attr" must hold no write. */
     if (file && open)
         open->inode = op == OP_ATTR ? 0 : file->inode;
-    append(txn, &row, open ? &open->row : NULL);
+    append(txn, &row, open ? &open->row : NULL, &aside);
     tell_watcher(txn, &row);
 }

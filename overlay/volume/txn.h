@@ -46,6 +46,9 @@ void txn_add_entry(struct txn *txn, struct attr *dir, uint64_t position, const c
 void txn_remove_entry(struct txn *txn, struct attr *dir, uint64_t position, struct attr *file);
 /* Stores a file that has lost a name, or deletes it if that was its last. */
 void txn_release(struct txn *txn, const struct attr *file);
+/* Drops the items of files without a name, from `first` up to the key whose high half is `last`.
+ * The caller holds the lock, and has no change under way. */
+void limbo_clear(struct volume *volume, struct key first, uint64_t last);
 /* A record for a new inode, with no name yet. */
 struct attr txn_new_inode(struct txn *txn, uint32_t mode);
 uint64_t inode_number(uint64_t inode);

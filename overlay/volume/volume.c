@@ -41,6 +41,7 @@ void volume_free(struct volume *volume)
     tree_unref(volume->root);
     tree_unref(volume->limbo);
     buf_drop(&volume->effect);
+    buf_drop(&volume->limbo_effect);
     buf_drop(&volume->path);
     buf_drop(&volume->from);
     free(volume->open);
@@ -155,7 +156,7 @@ static void append_row(struct loader *loader, enum op op)
         .from = "",
         .effect = { (const uint8_t *)loader->effect.data, loader->effect.len },
     };
-    loader->row = journal_append(loader->volume->store->journal, &row, 1, 0, NULL);
+    loader->row = journal_append(loader->volume->store->journal, &row, 1, 0, NULL, NULL);
     loader->effect.len = 0;
 }
 
@@ -274,6 +275,12 @@ void volume_limit(struct volume *volume, struct volume *origin, uint64_t quota)
     volume->quota = MIN(quota, INT64_MAX / 2);
 }
 
+bool volume_is_full(struct volume *volume)
+{
+    LOCKED(&volume->lock);
+    return volume->quota && volume->usage >= (int64_t)volume->quota;
+}
+
 int volume_statfs(struct volume *volume, struct statvfs *out)
 {
     TRY(store_statfs(volume->store, out));
@@ -291,8 +298,8 @@ void volume_attach(struct volume *volume, const struct volume_watcher *watcher)
     LOCKED(&volume->lock);
     volume->watcher = watcher;
     volume->joinable = false;
-    tree_diff(volume->limbo, NULL, weigh_item, &volume->usage);
-    tree_unref(TAKE(volume->limbo));
+    if (!watcher)
+        limbo_clear(volume, (struct key){ 0 }, UINT64_MAX);
 }
 
 void volume_seal(struct volume *volume)

@@ -38,6 +38,7 @@ struct step;
 struct actor {
     struct step *step; /* see history.h */
     uint32_t pid, uid, gid;
+    struct receipt *receipt; /* NULL, or filled in by a change to files */
 };
 
 /* Reading. */
@@ -126,13 +127,15 @@ struct volume_watcher {
 };
 
 /* While a watcher is attached, a file that loses its last name stays usable by its inode until
- * volume_forget. NULL detaches. */
+ * volume_forget. NULL detaches, and forgets them all. */
 void volume_attach(struct volume *volume, const struct volume_watcher *watcher);
 void volume_forget(struct volume *volume, uint64_t inode);
 /* Makes the next change start a new row. */
 void volume_seal(struct volume *volume);
 /* Refuses with -EDQUOT to grow more than `quota` bytes beyond `origin`. 0 is no bound. */
 void volume_limit(struct volume *volume, struct volume *origin, uint64_t quota);
+/* Whether it has reached that bound. */
+bool volume_is_full(struct volume *volume);
 /* The store's figures, within the quota. */
 int volume_statfs(struct volume *volume, struct statvfs *out);
 

@@ -10,7 +10,6 @@
 
 enum {
     POINTS_LIMIT = 1 << 20,
-    ASIDE_MAX = 100,
 };
 
 struct home {
@@ -43,18 +42,12 @@ static int clear(const struct home *home, int dir, const char *path, const struc
     /* A home that stood elsewhere had a link to each share's path, which is now the link's own. */
     if ((!S_ISLNK(st->st_mode) || leads_to(dir, name, path)) && remove_if_empty(dir, name, st) == 0)
         return 0;
-    for (int number = 1; number <= ASIDE_MAX; number++) {
-        AUTO(mem) char *aside = xformat("%s.moved-%d", name, number);
-        if (renameat2(dir, name, dir, aside, RENAME_NOREPLACE) == 0) {
-            strings_adopt(home->warnings, xformat("the sandbox's own %s was in the way, and is now "
-                                                  "called %s",
-                                                  path, aside));
-            return 0;
-        }
-        if (errno != EEXIST)
-            break;
-    }
-    return fail_bare(errno);
+    AUTO(mem) char *aside = NULL;
+    TRY(io_set_aside(dir, name, &aside));
+    strings_adopt(
+        home->warnings,
+        xformat("the sandbox's own %s was in the way, and is now called %s", path, aside));
+    return 0;
 }
 
 /* `target` is for the type S_IFLNK. */

@@ -188,8 +188,10 @@ void scan_advise(const struct scan *scan, struct volume *tree, const struct scan
         scan_notice(scan, "%s", hooks);
     if (*borrowed)
         scan_notice(scan,
-                    "borrowed, not copied, since ignored files exceed wsfs.captureLimit (%s): %s. "
+                    "borrowed, not copied, since ignored files exceed %s (%s): %s. "
                     "One that changes in the repository becomes unreadable in the workspace",
+                    scan->is_short_of_room ? "what the disk can spare of wsfs.captureLimit"
+                                           : "wsfs.captureLimit",
                     text_size(scan->capture_limit).text, borrowed);
     if (*pointers)
         scan_notice(

@@ -186,6 +186,18 @@ static int consult_watch(struct scan *scan)
     return 0;
 }
 
+/* New copies of ignored files leave half of the free room for the work. */
+static void fit_captures_to_disk(struct scan *scan)
+{
+    struct statvfs disk;
+    if (store_statfs(scan->store, &disk) < 0 || !disk.f_blocks)
+        return;
+    uint64_t room =
+        (scan->last ? scan->last_state.captured : 0) + disk.f_bavail * disk.f_frsize / 2;
+    scan->is_short_of_room = room < scan->capture_limit;
+    scan->capture_limit = MIN(scan->capture_limit, room);
+}
+
 /* Finds where the working tree may differ from the last scan. */
 static int survey(struct scan *scan)
 {
@@ -206,6 +218,7 @@ static int survey(struct scan *scan)
     scan->cache->foreign = scan->home.foreign;
     scan->capture_limit = CAPTURE_LIMIT;
     TRY(config_get_size(&scan->top->config, "wsfs.capturelimit", &scan->capture_limit));
+    fit_captures_to_disk(scan);
     scan->scan_limit = SCAN_LIMIT;
     TRY(config_get_size(&scan->top->config, "wsfs.scanlimit", &scan->scan_limit));
     TRY(mount_table_read(&scan->mounts));

@@ -107,6 +107,7 @@ struct scan {
     struct strings mapped; /* files that a process can write to through memory */
     struct map racy;
     uint64_t capture_limit, scan_limit;
+    bool is_short_of_room; /* the disk has lowered the first */
 
     struct volume *last; /* or NULL */
     struct scan_report last_report;

@@ -42,7 +42,7 @@ static void open_store(void)
     bool first = !top;
     top = first ? fuzz_scratch() : top;
     AUTO(mem) char *path = path_join(top, "store");
-    if (mkdir(path, 0700) < 0 || registry_open(path, &registry) < 0 || add_workspace() < 0 ||
+    if (mkdir(path, 0700) < 0 || registry_open(path, NULL, &registry) < 0 || add_workspace() < 0 ||
         (first && atexit(close_store) != 0))
         abort();
 }
