@@ -189,10 +189,10 @@ static int take_over(struct daemon *daemon)
     TRY(open_store(daemon));
     /* This makes it the peer that commands see. */
     listen(daemon->listener, SOMAXCONN);
-    succession_take_mounts(daemon->registry);
+    size_t left = succession_take_mounts(daemon->registry);
     succession_take_sessions(daemon->registry, daemon->server);
     trials_remove(daemon->registry, NULL);
-    log_event("daemon", "has taken over");
+    log_event("daemon", "has taken over, with %zu request%s under way", left, plural(left));
     return 0;
 }
 

@@ -162,7 +162,8 @@ static void move_beside(const char *group)
 
 void limits_leave_cgroup(void)
 {
-    AUTO(mem) char *group = group_to_leave();
+    const char *given = getenv("WSFS_CGROUP");
+    AUTO(mem) char *group = given && text_equal(given, "keep") ? NULL : group_to_leave();
     if (group && access("/run/systemd/system", F_OK) == 0)
         ask_systemd();
     else if (group)

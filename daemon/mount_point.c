@@ -35,7 +35,9 @@ int mount_point_open(const char *path, enum strays strays, char **aside)
         set_writable(dir, was_writable);
         return fail_bare(ENOTEMPTY);
     }
-    TRY(io_make_dirs(AT_FDCWD, path, 0700));
+    struct stat st;
+    if (fstat(dir, &st) < 0 || mkdir(path, 0700) < 0 || chmod(path, st.st_mode & ALLPERMS) < 0)
+        return fail_bare(errno);
     return open_directory(path);
 }
 

@@ -17,7 +17,7 @@ static struct ws *find_ws(const struct ws_list *all, const struct idmap *places,
     return place ? all->items[*place] : NULL;
 }
 
-void succession_take_mounts(struct registry *registry)
+size_t succession_take_mounts(struct registry *registry)
 {
     LOCKED(&registry->change_lock);
     AUTO(ws_list) struct ws_list all = registry_list(registry);
@@ -42,7 +42,8 @@ void succession_take_mounts(struct registry *registry)
         if (!(*ws)->mount)
             volume_attach((*ws)->volume, NULL);
 
-    for (struct slot *slot; (slot = slots_take_left(registry->slots));) {
+    size_t left = 0;
+    for (struct slot *slot; (slot = slots_take_left(registry->slots)); left++) {
         struct ws *ws = slot->mount ? find_ws(&all, &places, slot->mount) : NULL;
         if (ws && ws->mount)
             mount_retry(ws->mount, slot);
@@ -58,6 +59,7 @@ void succession_take_mounts(struct registry *registry)
     }
     VEC_EACH (id, &lost)
         mounts_end_held(registry, *id, find_ws(&all, &places, *id));
+    return left;
 }
 
 void succession_take_sessions(struct registry *registry, struct server *server)

@@ -9,8 +9,8 @@
 #define HAND_OVER_FORMAT "1"
 
 /* Serves the mounts that the keeper has held, beginning with the requests that were under way.
- * Those that cannot be served are ended. */
-void succession_take_mounts(struct registry *registry);
+ * Mounts that cannot be served are ended. Returns the count of those requests. */
+size_t succession_take_mounts(struct registry *registry);
 /* Goes on with the connections of a hand-over. */
 void succession_take_sessions(struct registry *registry, struct server *server);
 

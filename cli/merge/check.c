@@ -19,15 +19,14 @@ static void on_signal(UNUSED int number)
     errno = saved;
 }
 
-/* Its base is the result itself, so one that a kill leaves behind counts as merged. */
-static int fork_trial(struct client *client, char *name, struct view *result)
+/* The daemon removes it if this process is killed. */
+static int fork_trial(struct client *client, const char *name, struct view *result,
+                      struct workspace *out)
 {
     AUTO(view) struct view *tree = NULL;
-    AUTO(workspaces) struct workspaces made = { 0 };
     TRY(view_copy(result, &tree));
     TRY(view_set_link(tree, LINK_BASE, result));
-    return workspace_fork(client, &(struct fork_request){ .names = { &name, 1 }, .tree = tree },
-                          &made);
+    return workspace_fork_trial(client, name, tree, out);
 }
 
 static int run_in_trial(struct check *check, struct view *result)
@@ -36,7 +35,8 @@ static int run_in_trial(struct check *check, struct view *result)
     uint32_t random;
     TRY(io_random(&random, sizeof random));
     AUTO(mem) char *name = xformat("check-%08" PRIx32, random);
-    TRY(fork_trial(cli->client, name, result));
+    AUTO(workspace) struct workspace trial = { 0 };
+    TRY(fork_trial(cli->client, name, result, &trial));
     project_note_path(cli);
     struct job job = { .workspace = name,
                        .argv = ARGV("sh", "-c", check->command),
@@ -47,10 +47,7 @@ static int run_in_trial(struct check *check, struct view *result)
     struct job_result ended = { 0 };
     int r = job_run(&cli->repo, &job, &ended);
     AUTO(mem) char *cause = xstrdup(r < 0 ? error_text(r) : "");
-    int removed = workspace_remove(cli->client, name, true, NULL);
-    if (removed < 0)
-        cli_say("%s; remove the trial workspace with 'wsfs rm --force %s'", error_text(removed),
-                name);
+    workspace_remove(cli->client, name, true, NULL);
     if (r < 0)
         return fail(r, "cannot run the check, so nothing was merged: %s", cause);
     check->status = ended.status;

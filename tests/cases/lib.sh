@@ -5,7 +5,7 @@ set -Eeuo pipefail
 
 T=$(mktemp -d)
 export HOME=$T/home XDG_STATE_HOME=$T/home/state XDG_CONFIG_HOME=$T/home/config WSFS_MOUNTS=$T/mnt
-export GIT_CONFIG_NOSYSTEM=1 LC_ALL=C.UTF-8
+export GIT_CONFIG_NOSYSTEM=1 LC_ALL=C.UTF-8 WSFS_CGROUP=keep
 # shellcheck disable=SC2046 # one word for each variable
 unset $(git rev-parse --local-env-vars) GIT_CONFIG_GLOBAL
 mkdir -p "$HOME" "$WSFS_MOUNTS"
@@ -156,12 +156,15 @@ own_network() {
 	OFFLINE=(nsenter --target $! --net "${enter[@]}")
 }
 
-# kill_daemon: as a crash would end it.
+# kill_daemon: as a crash would end it. With DEATH=both its keeper dies too, and only the disk is left.
 kill_daemon() {
-	local pid
-	pid=$(jq -e '.daemon_pid | select(. > 1)' <<<"$(wsfs doctor --json)")
+	local pid keeper
+	read -r pid keeper < <(wsfs doctor --json | jq -r '"\(.daemon_pid) \(.keeper_pid)"')
+	[ "$pid" -gt 1 ] || fail "there is no daemon to kill"
+	[ "${DEATH:-}" != both ] || { kill -STOP "$pid" "$keeper" && kill -9 "$keeper"; }
 	kill -9 "$pid"
-	timeout 2 tail -s 0.05 --pid "$pid" -f /dev/null || true
+	while [ -e "/proc/$pid/fd/0" ]; do sleep 0.01; done
+	while [ "${DEATH:-}" = both ] && [ -e "/proc/$keeper/fd/0" ]; do sleep 0.01; done
 }
 
 command -v wsfs >/dev/null || fail "wsfs is not on PATH"

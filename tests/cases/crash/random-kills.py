@@ -1,14 +1,13 @@
 """Kills the daemon at random under writes, forks, gc and merges, and checks the promise each time.
 
-usage: random-kills.py SEED KILLS, in a repository.
+usage: random-kills.py SEED KILLS, in a repository. With DEATH=both the keeper dies too.
 """
 
 import itertools
 import json
 import os
 import random
-import socket
-import struct
+import signal
 import subprocess
 import sys
 import threading
@@ -16,6 +15,7 @@ import time
 
 rng = random.Random(int(sys.argv[1]))
 MERGED = [f"src/part-{number}" for number in range(8)]
+BOTH = os.environ.get("DEATH") == "both"
 
 
 def attempt(*words):
@@ -29,11 +29,9 @@ def wsfs(*words):
     return result.stdout.strip()
 
 
-def daemon_pid():
-    with socket.socket(socket.AF_UNIX) as connection:
-        connection.connect(".git/wsfs/socket")
-        peer = connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12)
-        return struct.unpack("3i", peer)[0]
+def victims():
+    doctor = subprocess.run(["wsfs", "doctor", "--json"], capture_output=True).stdout
+    return [json.loads(doctor)[name] for name in ["keeper_pid"] * BOTH + ["daemon_pid"]]
 
 
 def read(path):
@@ -51,6 +49,7 @@ class Writer:
     def __init__(self, top, seed):
         self.top, self.rng = top, random.Random(seed)
         self.states, self.synced = [files_in(top)], 0
+        self.stopped = self.failed = False
 
     def change(self, folder):
         state = dict(self.states[-1])
@@ -79,14 +78,15 @@ class Writer:
 
     def run(self, folder):
         try:
-            while True:
+            while not self.stopped:
                 self.change(folder)
                 if self.rng.randrange(40) == 0:
                     os.fsync(folder)
                     self.synced = len(self.states) - 1
                 time.sleep(0.0005)
         except OSError:
-            os.close(folder)
+            self.failed = True
+        os.close(folder)
 
 
 class Round:
@@ -118,7 +118,7 @@ class Round:
         self.merged = attempt("merge", "editor") is not None
 
     def kill_under_load(self):
-        pid, life = daemon_pid(), rng.uniform(0.01, 0.4)
+        pids, life = victims(), rng.uniform(0.01, 0.4)
         folder = os.open(self.writer.top + "/data", os.O_RDONLY)
         threads = [
             threading.Thread(target=self.writer.run, args=[folder]),
@@ -130,12 +130,21 @@ class Round:
             thread.start()
         time.sleep(life)
         self.over = True
-        os.kill(pid, 9)
+        for sent in signal.SIGSTOP, signal.SIGKILL:
+            for pid in pids:
+                os.kill(pid, sent)
+        if not BOTH:
+            time.sleep(0.05)
+            self.writer.stopped = True
         for thread in threads:
             thread.join()
 
     def check(self):
         states, synced = self.writer.states, self.writer.synced
+        if not BOTH:
+            assert not self.writer.failed, "a call failed"
+            wsfs("stop")
+            assert files_in(wsfs("path", "main")) == states[-1], "main lost work"
         assert files_in(wsfs("path", "main")) in states[synced:], "main lost synced work"
         for name, since, after_kill in self.forks:
             least = min(since, synced) if after_kill else since

@@ -10,6 +10,7 @@ import mmap
 import os
 import random
 import shutil
+import signal
 import stat
 import subprocess
 import sys
@@ -80,7 +81,8 @@ class Side:
 
 
 class Pair:
-    def __init__(self, name, mount, source):
+    def __init__(self, name, mount, source, chance=rng):
+        self.rng = chance
         self.name, self.real = name, Side(mount.strip() + "/tree")
         self.plain = Side(copy(source, name))
         self.points = []
@@ -94,6 +96,7 @@ class Pair:
 
 
 def pick_path(pair):
+    rng = pair.rng
     path = rng.choice(NAMES)
     while rng.random() < (0.8 if os.path.isdir(f"{pair.plain.top}/{path}") else 0.03):
         path += "/" + rng.choice(NAMES)
@@ -110,6 +113,7 @@ def through_mmap(fd, offset, data):
 
 def pick_operation(pair):
     """A function of a side, with all its random choices made."""
+    rng = pair.rng
     one, other, index = pick_path(pair), pick_path(pair), rng.randrange(4)
     offset, data = rng.choice(SIZES), rng.randbytes(rng.choice(SIZES))
     flags = rng.choice([0, os.O_CREAT, os.O_CREAT | os.O_EXCL, os.O_CREAT | os.O_TRUNC])
@@ -171,7 +175,10 @@ def restart(pairs, by_kill):
         top = os.open(pairs[0].real.top, os.O_RDONLY)
         os.fsync(top)
         os.close(top)
-        os.kill(json.loads(wsfs("doctor", "--json"))["daemon_pid"], 9)
+        doctor = json.loads(wsfs("doctor", "--json"))
+        for sent in signal.SIGSTOP, signal.SIGKILL:
+            os.kill(doctor["keeper_pid"], sent)
+            os.kill(doctor["daemon_pid"], sent)
     else:
         wsfs("stop")
     for pair in pairs:
@@ -221,4 +228,5 @@ def main():
     print(f"seed {sys.argv[1]}: {operations} operations, {succeeded} without an error")
 
 
-main()
+if __name__ == "__main__":
+    main()

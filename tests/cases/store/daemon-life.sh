@@ -16,7 +16,7 @@ same work "$(cat "$(wsfs path a)/new")" "the work after an idle exit"
 
 for command in list stop; do
 	wsfs path a
-	kill_daemon
+	DEATH=both kill_daemon
 	same 1 "$(mounted)" "mounts after the kill"
 	wsfs $command
 	same 0 "$(mounted)" "mounts after '$command'"
@@ -24,7 +24,7 @@ done
 
 # From inside the dead mount, too.
 cd "$(wsfs path a)"
-kill_daemon
+DEATH=both kill_daemon
 same "$W" "$(wsfs path a)" "the path, asked for from the dead mount"
 cd "$W"
 exits 1 wsfs rm a

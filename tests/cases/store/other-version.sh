@@ -1,22 +1,20 @@
-# A daemon of another version is named, and can be stopped. A store of a newer format is not touched.
-source "$CASE_LIB"
+# A newer wsfs replaces the daemon. One that cannot talk to it says so, and can stop it. A store of
+# a newer format is not touched.
+source "${CASE_LIB%/*}/survive/lib.sh"
 need sqlite3 python3
 new_repo
-echo work >"$(wsfs fork a)/new"
-mkdir "$T/newer"
-python3 - "$(command -v wsfs)" "$T/newer/wsfs" "$(wsfs --version | cut -d' ' -f2)" <<'PY'
-import os, sys
-version = sys.argv[3].encode() + b"/"
-program = open(sys.argv[1], "rb").read()
-assert version in program
-open(sys.argv[2], "wb").write(program.replace(version, b"9" + version[1:]))
-os.chmod(sys.argv[2], 0o755)
-PY
-exits 2 "$T/newer/wsfs" list
-grep -q "wsfs stop" "$T/out" || fail "it says: $(cat "$T/out")"
-"$T/newer/wsfs" stop
-same work "$(cat "$("$T/newer/wsfs" path a)/new")" "the work, under the new daemon"
+W=$(wsfs fork a)
+echo work >"$W/new"
+newer=$(as_version 9.1.0-0)
+exits 0 "$newer" list
+same work "$(cat "$W/new")" "the work, under the new daemon"
+for command in list restart; do
+	exits 2 wsfs $command
+	grep -q "wsfs stop" "$T/out" || fail "$command says: $(cat "$T/out")"
+done
 wsfs stop
+same work "$(cat "$(wsfs path a)/new")" "the work, under the old daemon again"
+"$newer" stop
 
 sqlite3 .git/wsfs/journal.db 'pragma user_version = 1000'
 state() { find .git/wsfs -type f -printf '%p %s %T@\n' | sort; }

@@ -1,4 +1,4 @@
-# Many writers and readers, with forks, snapshots, undo, diffs and gc at the same time.
+# Many writers and readers, with forks, snapshots, undo, diffs, gc and restarts at the same time.
 # timeout: 600
 source "$CASE_LIB"
 new_repo
@@ -49,7 +49,7 @@ undoer() {
 keeper() {
 	local n
 	for ((n = 0; n < rounds; n++)); do
-		for command in gc "diff a --stat" "log a" list fsck; do eval "wsfs $command"; done
+		for command in gc "diff a --stat" "log a" list fsck restart; do eval "wsfs $command"; done
 	done >/dev/null
 }
 writers=() others=()
