@@ -1,5 +1,6 @@
 """The main table: the same work on the corpus in each kind of place."""
 import os
+import signal
 import time
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -158,6 +159,27 @@ def build(now: Round) -> None:
     now.everywhere("test", "-s", "init/main.o")
 
 
+def crash(now: Round) -> None:
+    """A new name cannot be in the kernel's cache, so making it waits for the successor."""
+    workspace = now.workspace
+    start = Row("A start from `wsfs stop`, until a file can be read")
+    stall = Row("A caller's stall when the daemon is killed", 3, WSFS, start)
+    for index in range(WARM_SAMPLES):
+        workspace.stop()
+        now.table.add(start, WSFS, timed(partial(workspace.reach, "path", workspace.name)))
+        workspace.run(*FIND)
+        pid = workspace.server()
+
+        def kill_and_call() -> None:
+            os.kill(pid, signal.SIGKILL)
+            time.sleep(0.001)
+            (workspace.path / f"after-{index}").mkdir()
+
+        now.table.add(stall, WSFS, timed(kill_and_call))
+        (workspace.path / f"after-{index}").rmdir()
+        workspace.daemon = 0
+
+
 def idle(now: Round) -> None:
     workspace, count, pause = now.workspace, now.bench.scaled(100), 5
     workspace.settle()
@@ -179,7 +201,7 @@ def idle(now: Round) -> None:
 WORK = {
     "status": status, "find": find, "ripgrep": ripgrep, "memory": server_memory,
     "fork": later_forks, "diff": diff, "untar": untar, "write": writes, "build": build,
-    "idle": idle,
+    "crash": crash, "idle": idle,
 }
 
 

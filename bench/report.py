@@ -56,7 +56,8 @@ class Table:
         reference = self.median(row.of or row, row.against) if row.against else None
         ratio = ""
         if value is not None and reference:
-            ratio = f"{figure(value / reference)} × {row.against}"
+            what = "the row above" if row.against == WSFS else row.against
+            ratio = f"{figure(value / reference)} × {what}"
         if row.limit is None:
             return [ratio, ""]
         return [ratio, f"{row.limit:g} ×" if row.against else row.show(row.limit)]

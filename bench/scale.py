@@ -1,4 +1,5 @@
 """What could grow faster than the job. The long rows are measured once, whatever the rounds."""
+import json
 import os
 import random
 import signal
@@ -171,10 +172,13 @@ def restart(bench: Bench, table: Table, stack: ExitStack) -> None:
         [(rows,)] = db.execute("SELECT count(*) FROM op")
     title = f"Restart after {rows:,} journal rows"
     workspace.settle()
-    os.kill(workspace.server(), signal.SIGKILL)
+    doctor = json.loads(workspace.wsfs("doctor", "--json"))
+    for sent in signal.SIGSTOP, signal.SIGKILL:
+        os.kill(doctor["keeper_pid"], sent)
+        os.kill(doctor["daemon_pid"], sent)
     time.sleep(0.5)
     remount = partial(workspace.reach, "path", workspace.name)
-    table.add(Row(f"{title}, from a crash"), WSFS, timed(remount))
+    table.add(Row(f"{title}, from a crash of both daemon and keeper"), WSFS, timed(remount))
     for _ in range(bench.rounds):
         workspace.stop()
         table.add(Row(f"{title}, from `wsfs stop`"), WSFS, timed(remount))

@@ -20,8 +20,8 @@ changes to the repository do not show in a workspace until *wsfs update*.
 
 *wsfs* finds the repository as *git*(1) does, also from inside a workspace.
 There is nothing to set up: the first command starts the repository's daemon.
-Workspaces outlive the daemon and the machine's uptime; *wsfs path* mounts one
-again.
+Mounts outlive its crashes and upgrades. Workspaces also outlive the machine's
+uptime; *wsfs path* mounts one again.
 
 A mount alone does not keep a program from reading other directories. *wsfs run*
 does: in its sandbox the workspace stands at the repository's own path, the real
@@ -84,8 +84,8 @@ and applies to later forks.
 
 *wsfs.captureLimit*
 	How much of the ignored files is copied into the store (4g). The largest
-	trees beyond it are only borrowed: a file that then changes in the
-	repository can no longer be read in the workspace.
+	trees beyond it, or beyond half of the free disk, are only borrowed: a file
+	that then changes in the repository can no longer be read in the workspace.
 
 *wsfs.history*
 	How many commits deep a workspace's history is (all of it).
@@ -118,7 +118,8 @@ and applies to later forks.
 
 *wsfs.quota*
 	How much a workspace may grow before writes fail with EDQUOT (no bound). It
-	is read at each *fork*, *path* and *gc*.
+	is read at each *fork*, *path* and *gc*. The private home and *try*'s output
+	count too, and a run that fills the home past it is ended.
 
 *wsfs.keep*
 	For how long steps can be undone, and a removed workspace that had files
@@ -209,6 +210,10 @@ A rule is [_METHODS_] _HOST_[:_PORT_][/_PATH_]. The port is 443 by default.
 *WSFS_IDLE*
 	For how long a daemon that has nothing mounted stays (10m). It counts when
 	the daemon starts.
+
+*WSFS_CGROUP*
+	With _keep_, a daemon stays in the control group of the command that starts
+	it.
 
 *NO_COLOR*, *GIT_PAGER*, *PAGER*
 	As for git.

@@ -3,7 +3,8 @@
  *   before, after  around the third answer of its life: to the first new request, since INIT and
  *                  the request that was under way come first
  *   poison         as it stores bytes that start with "poison"
- * A successor whose program lies in a directory "doomed" dies as it starts. */
+ * A successor whose program lies in a directory "doomed" dies as it starts. While there is a file
+ * "failing", fdatasync fails; otherwise it names its file in synced-PID. */
 #include <errno.h>
 #include <limits.h>
 #include <linux/fuse.h>
@@ -19,14 +20,20 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
-static void die_if(const char *name)
+static bool is_chosen(const char *name)
 {
     char path[PATH_MAX];
     int cause = errno;
     snprintf(path, sizeof path, "%s/%s", getenv("DYING"), name);
-    if (access(path, F_OK) == 0)
-        kill(getpid(), SIGKILL);
+    bool exists = access(path, F_OK) == 0;
     errno = cause;
+    return exists;
+}
+
+static void die_if(const char *name)
+{
+    if (is_chosen(name))
+        kill(getpid(), SIGKILL);
 }
 
 static bool is_answer(int fd, const struct iovec *parts)
@@ -54,6 +61,24 @@ ssize_t pwrite64(int fd, const void *data, size_t len, off64_t offset)
     if (len >= strlen("poison") && memcmp(data, "poison", strlen("poison")) == 0)
         die_if("poison");
     return syscall(SYS_pwrite64, fd, data, len, offset);
+}
+
+int fdatasync(int fd)
+{
+    char path[PATH_MAX], file[PATH_MAX] = "";
+    if (is_chosen("failing")) {
+        errno = EIO;
+        return -1;
+    }
+    snprintf(path, sizeof path, "/proc/self/fd/%d", fd);
+    ssize_t len = readlink(path, file, sizeof file - 1);
+    snprintf(path, sizeof path, "%s/synced-%d", getenv("DYING"), getpid());
+    FILE *list = len > 0 ? fopen(path, "ae") : NULL;
+    if (list) {
+        fprintf(list, "%s\n", file);
+        fclose(list);
+    }
+    return (int)syscall(SYS_fdatasync, fd);
 }
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)
 

@@ -85,6 +85,10 @@ static void send_request(int kernel, uint32_t opcode, const void *body, uint32_t
     assert_ok(io_write(kernel, request.data, request.len));
 }
 
+static void ignore_answer(UNUSED void *context)
+{
+}
+
 static void a_listing_that_does_not_arrive_holds_no_inodes(void **state)
 {
     struct fixture *f = *state;
@@ -100,7 +104,12 @@ static void a_listing_that_does_not_arrive_holds_no_inodes(void **state)
     AUTO(fd) int kernel = ends[0];
     AUTO(mem) char *device = xformat("/dev/fd/%d", ends[1]);
     assert_int_equal(fuse_session_mount(mount.session, device), 0);
-    assert_ok(loop_start(mount.session, &mount.loop));
+    AUTO(fd) int memo = io_memory_file(NULL), memory = io_memory_file(NULL);
+    struct slots *slots;
+    assert_ok(tape_map_open(memo, &mount.memo));
+    assert_ok(slots_open(&(struct slots_options){ memory, .answered = ignore_answer }, &slots));
+    assert_ok(loop_new(&(struct loop_parts){ mount.session, mount.memo, slots }, &mount.loop));
+    assert_ok(loop_start(mount.loop));
 
     char reply[4096];
     struct fuse_init_in init = { FUSE_KERNEL_VERSION, FUSE_KERNEL_MINOR_VERSION };
@@ -118,9 +127,9 @@ static void a_listing_that_does_not_arrive_holds_no_inodes(void **state)
 
     struct attr file;
     assert_ok(volume_resolve(f->volume, "file", &file));
-    uint64_t references = *idmap_insert(&mount.known, file.inode);
-    idmap_drop(&mount.known);
-    idmap_drop(&mount.listings);
+    uint64_t references = tape_map_number(mount.memo, memo_key(MEMO_KNOWN, file.inode));
+    tape_map_close(mount.memo);
+    slots_close(slots);
     assert_int_equal(references, 1);
 }
 
