@@ -110,5 +110,5 @@ int workspace_split_step(struct client *client, const char *name, uint16_t port)
 int workspaces_flush(int socket, const struct strings *names);
 
 /* Counts what the workspace keeps outside its tree against wsfs.quota, in the place of the last
- * such figure. *is_full, if given, says whether the quota is now used up. */
-int workspace_charge(struct client *client, const char *name, uint64_t bytes, uint64_t *is_full);
+ * such figure. */
+int workspace_charge(struct client *client, const char *name, uint64_t bytes);

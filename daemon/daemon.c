@@ -18,6 +18,7 @@
 #include "daemon/succession.h"
 #include "daemon/trials.h"
 #include "util/io.h"
+#include "util/mounts.h"
 #include "util/tape.h"
 #include "util/text.h"
 
@@ -81,6 +82,10 @@ static int prepare(struct daemon *daemon)
     /* These were meant for one command. Each brings its own environment. */
     unsetenv("GIT_DIR");
     unsetenv("GIT_WORK_TREE");
+    /* A successor that looked for its libraries in a workspace would wait for itself. */
+    for (const char *const *name = ARGV("LD_LIBRARY_PATH", "LD_PRELOAD", "LD_AUDIT", "GCONV_PATH");
+         *name; name++)
+        TRY(getenv(*name) ? mount_guard_variable(*name) : 0);
     /* With an arena for each thread, memory would grow with the number of mounts. */
     mallopt(M_ARENA_MAX, 2);
     daemon->dir = open(daemon->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
@@ -187,8 +192,11 @@ static int take_over(struct daemon *daemon)
     log_open(daemon->dir);
     limits_shed(&daemon->limits);
     TRY(open_store(daemon));
-    /* This makes it the peer that commands see. */
-    listen(daemon->listener, SOMAXCONN);
+    /* Listening again makes it the peer that commands see. With no socket, a stop was under way. */
+    if (daemon->listener >= 0)
+        listen(daemon->listener, SOMAXCONN);
+    else
+        eventfd_write(daemon->alarm, 1);
     size_t left = succession_take_mounts(daemon->registry);
     succession_take_sessions(daemon->registry, daemon->server);
     trials_remove(daemon->registry, NULL);
@@ -232,6 +240,8 @@ static void *keep_house(void *context)
         if (collect_is_due(daemon->registry, now - last_write))
             collect_unasked(daemon->registry);
         written = store_written(store);
+        if (daemon->registry->has_orphans)
+            trials_remove(daemon->registry, NULL);
         log_bound(daemon->dir);
         last_use = is_in_use(daemon) ? now : MAX(last_use, server_last_use(daemon->server));
         if (now - last_use >= daemon->idle_life)
@@ -281,7 +291,7 @@ static void listen_until_end(struct daemon *daemon)
     eventfd_write(daemon->alarm, 1);
 }
 
-static void unmount_all(struct registry *registry)
+static void unmount_all(struct registry *registry, bool for_good)
 {
     LOCKED(&registry->change_lock);
     AUTO(ws_list) struct ws_list all = registry_list(registry);
@@ -289,6 +299,8 @@ static void unmount_all(struct registry *registry)
         int r = ws_unmount(*ws, true);
         if (r < 0)
             fprintf(stderr, "%s\n", error_text(r));
+        if (for_good)
+            ws_vacate(*ws, NULL);
     }
 }
 
@@ -302,17 +314,17 @@ static int serve(struct daemon *daemon)
         listen_until_end(daemon);
     /* The rest takes time, and a SIGKILL may follow a SIGTERM. Closing tells of a failure. */
     store_sync(daemon->registry->store);
-    custody_end_keeper(daemon->custody);
-    unlinkat(daemon->dir, DAEMON_SOCKET, 0);
     custody_release(daemon->custody, HELD_LISTENER, 0);
+    unlinkat(daemon->dir, DAEMON_SOCKET, 0);
     server_drain(daemon->server);
     int r = server_flush_mounts(daemon->server);
     if (r < 0)
         fprintf(stderr, "cannot save what was written through mmap: %s\n", error_text(r));
-    unmount_all(daemon->registry);
+    unmount_all(daemon->registry, store_is_deleted(daemon));
     if (started >= 0)
         pthread_join(housekeeper, NULL);
     r = registry_close(daemon->registry);
+    custody_end_keeper(daemon->custody);
     log_event("daemon", "%s", r < 0 ? error_text(r) : "stopped");
     thread_await_unowned(SECOND);
     server_finish(daemon->server, r);

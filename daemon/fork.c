@@ -4,6 +4,7 @@
 #include "daemon/settings.h"
 #include "fs/device.h"
 #include "util/ignore.h"
+#include "util/proc.h"
 #include "util/text.h"
 
 struct forking {
@@ -97,6 +98,11 @@ static int make_one(struct session *session, struct forking *forking, const char
         .owner = forking->trial ? session : NULL,
         .volume = TAKE(volume),
     };
+    struct proc_stat maker;
+    if (forking->trial && proc_stat(session->peer, &maker)) {
+        fields.maker = session->peer;
+        fields.maker_started = maker.started;
+    }
     fields.made_at = *fields.at && ws_place_is_missing(fields.at);
     strings_add_all(&fields.writable, (const char *const *)forking->writable->items);
     struct ws *ws = ws_new(session->registry, &fields);

@@ -213,31 +213,48 @@ static int prepare_directory(struct ws *ws, const char *path, const char *worktr
     return dir < 0 ? fail(dir, "cannot mount at %s: %s; %s", path, strerror(-dir), remedy) : dir;
 }
 
-/* The memo's own entry is the path, and then whether wsfs may remove that directory. */
+/* The memo's own entry is the path, whether wsfs may remove that directory, and a trial's maker. */
 
 static void write_place(struct ws *ws, const char *path)
 {
     AUTO(buf) struct buf place = { 0 };
     wire_put_text(&place, path);
     wire_put(&place, owns_directory(ws));
+    wire_put(&place, ws->maker);
+    wire_put(&place, ws->maker_started);
     tape_map_set(ws->memo, memo_key(MEMO_PLACE, 0), &place);
 }
 
-/* The caller owns the result. */
-static char *read_place(struct tape_map *memo, bool *is_owned)
+struct mount_place {
+    char *path;
+    bool is_owned;
+    pid_t maker;
+    uint64_t maker_started;
+};
+
+static void mount_place_drop(struct mount_place *place)
 {
-    AUTO(buf) struct buf place = { 0 };
-    tape_map_get(memo, memo_key(MEMO_PLACE, 0), &place);
-    struct wire in = wire_from(place.data, place.len);
-    char *path = xstrdup(wire_get_text(&in));
-    *is_owned = wire_get(&in);
-    return path;
+    free(place->path);
+}
+
+/* Without a memo, its path is "". */
+static struct mount_place read_place(struct tape_map *memo)
+{
+    AUTO(buf) struct buf bytes = { 0 };
+    if (memo)
+        tape_map_get(memo, memo_key(MEMO_PLACE, 0), &bytes);
+    struct wire in = wire_from(bytes.data, bytes.len);
+    struct mount_place place = { xstrdup(wire_get_text(&in)) };
+    place.is_owned = wire_get(&in);
+    place.maker = (pid_t)wire_get(&in);
+    place.maker_started = wire_get(&in);
+    return place;
 }
 
 static int serve_device(struct ws *ws, int device)
 {
-    AUTO(mem) char *path = read_place(ws->memo, &(bool){ false });
-    struct mount_options options = { .path = path,
+    AUTO(mount_place) struct mount_place place = read_place(ws->memo);
+    struct mount_options options = { .path = place.path,
                                      .device = device,
                                      .store = ws->registry->store,
                                      .volume = ws->volume,
@@ -252,7 +269,9 @@ static int serve_device(struct ws *ws, int device)
     LOCKED(&ws->lock);
     ws->mount = mount;
     free(ws->path);
-    ws->path = TAKE(path);
+    ws->path = TAKE(place.path);
+    ws->maker = place.maker;
+    ws->maker_started = place.maker_started;
     return 0;
 }
 
@@ -345,16 +364,15 @@ int ws_take_mount(struct ws *ws)
 void mounts_end_held(struct registry *registry, uint64_t id, struct ws *ws)
 {
     AUTO(tape_map) struct tape_map *memo = ws ? TAKE(ws->memo) : NULL;
-    bool is_owned = false;
     if (!memo)
         tape_map_open(custody_find(registry->custody, HELD_MEMO, id), &memo);
-    AUTO(mem) char *path = memo ? read_place(memo, &is_owned) : xstrdup("");
+    AUTO(mount_place) struct mount_place place = read_place(memo);
     release_held(registry->custody, id);
-    if (!*path)
+    if (!*place.path)
         return;
-    device_clear_if_dead(path);
-    if (!ws && !is_covered(path))
-        mount_point_give_up(path, is_owned);
+    device_clear_if_dead(place.path);
+    if (!ws && !is_covered(place.path))
+        mount_point_give_up(place.path, place.is_owned);
 }
 
 void mounts_clear_dead(struct registry *registry)

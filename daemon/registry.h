@@ -23,6 +23,8 @@ struct ws {
     struct strings writable;
     bool trial;        /* see trials.h */
     const void *owner; /* of a trial: the session that made it, if this daemon had that */
+    pid_t maker;       /* of a trial: that session's process, and when that started */
+    uint64_t maker_started;
     struct volume *volume;
     struct writers *writers;
     atomic_bool at_home;    /* `worktree` was seen to have this store */
@@ -49,6 +51,7 @@ struct registry {
     struct lock gc_lock;
     _Atomic(char *) complaint; /* of the automatic gc, for the next command */
     atomic_bool has_garbage;
+    atomic_bool has_orphans; /* trials that outlived their connection, but not their maker */
     atomic_uint_fast64_t written_at_gc;
 
     struct lock lock;

@@ -7,6 +7,10 @@
 
 #include "util/process.h"
 
+enum {
+    ASK_AGAIN_MS = 600 /* for a successor, while the others are served */
+};
+
 struct server {
     struct registry *registry;
     int alarm, pause;
@@ -62,8 +66,12 @@ static void await_request(struct server *server, struct session *session)
 {
     struct pollfd fds[] = { { session->socket, POLLIN, 0 }, { server->pause, POLLIN, 0 } };
     while (!server->is_draining &&
-           (session->successor || (poll(fds, COUNT(fds), -1) > 0 && fds[1].revents)))
+           (session->successor || (poll(fds, COUNT(fds), -1) > 0 && fds[1].revents))) {
         pause_session(server, session);
+        /* A command that has left asks for nothing. */
+        if (session->successor && poll(fds, COUNT(fds), ASK_AGAIN_MS) > 0 && fds[0].revents)
+            free(TAKE(session->successor));
+    }
 }
 
 static void converse(struct server *server, struct session *session)

@@ -22,6 +22,7 @@ struct session {
     bool stops;      /* the daemon should end */
     bool superseded; /* the store is no longer where the daemon opened it */
     char *successor; /* the program that the daemon should hand over to, or NULL */
+    int64_t asked;   /* for that, on the steady clock */
     struct repo repo;
     struct caller_paths paths; /* the working tree is the repo's */
     int64_t last_progress;

@@ -3,7 +3,7 @@
 static int save_view(const struct held *held, struct buf *out)
 {
     struct volume *shown = held->state.volume;
-    AUTO(volume)
+    /* The reference stays, so that no gc takes the tree while this process lasts. */
     struct volume *kept = !shown ? NULL : held->live ? volume_ref(shown) : held_freeze(held);
     TRY(kept ? volume_keep(kept) : 0);
     wire_put(out, kept ? volume_id(kept) : 0);

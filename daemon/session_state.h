@@ -4,7 +4,7 @@
 
 #include "daemon/session.h"
 
-/* It makes the session's trees part of the store, until the next gc. */
+/* For a daemon that is about to exit. It makes the session's trees part of the store. */
 int session_save(struct session *session, struct buf *out);
 /* Into a new session, before any gc. */
 int session_load(struct session *session, struct wire in);

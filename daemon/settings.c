@@ -41,13 +41,11 @@ void settings_restore(struct registry *registry)
             settings_limit(*ws);
 }
 
-int serve_charge(struct session *session, struct ws *ws, uint64_t bytes, uint64_t *is_full)
+int serve_charge(struct session *session, struct ws *ws, uint64_t bytes)
 {
     AUTO(mem) char *name = xformat(NOTE_CHARGE, volume_id(ws->volume));
     TRY(write_number(session->registry, name, bytes));
     settings_limit(ws);
-    *is_full = volume_is_full(ws->volume) ||
-               bytes >= (read_number(session->registry, NOTE_QUOTA) ?: UINT64_MAX);
     return 0;
 }
 

@@ -7,9 +7,15 @@
 #include "daemon/session_state.h"
 #include "daemon/settings.h"
 #include "util/io.h"
+#include "util/tape.h"
 #include "util/text.h"
 
+/* While one command's request keeps a hand-over waiting, the others are paused only briefly. */
 #define PATIENCE (60 * SECOND)
+#define PAUSE_MAX (200 * MILLISECOND)
+/* How long requests are retried alone: all together, and after that each. */
+#define RETRIES_PATIENCE SECOND
+#define RETRY_PATIENCE (50 * MILLISECOND)
 
 static struct ws *find_ws(const struct ws_list *all, const struct idmap *places, uint64_t id)
 {
@@ -43,10 +49,11 @@ size_t succession_take_mounts(struct registry *registry)
             volume_attach((*ws)->volume, NULL);
 
     size_t left = 0;
-    for (struct slot *slot; (slot = slots_take_left(registry->slots)); left++) {
+    int64_t deadline = clock_steady() + RETRIES_PATIENCE;
+    for (struct request_slot *slot; (slot = slots_take_left(registry->slots)); left++) {
         struct ws *ws = slot->mount ? find_ws(&all, &places, slot->mount) : NULL;
         if (ws && ws->mount)
-            mount_retry(ws->mount, slot);
+            mount_retry(ws->mount, slot, MAX(deadline, clock_steady() + RETRY_PATIENCE));
         else
             slots_give_back(registry->slots, slot);
     }
@@ -59,6 +66,8 @@ size_t succession_take_mounts(struct registry *registry)
     }
     VEC_EACH (id, &lost)
         mounts_end_held(registry, *id, find_ws(&all, &places, *id));
+    if (lost.count)
+        mounts_clear_dead(registry);
     return left;
 }
 
@@ -127,6 +136,10 @@ static int name_successor(struct custody *custody, const char *program)
 {
     if (!custody_keeper(custody))
         return fail(ESRCH, "the daemon has no keeper just now; try again");
+    if (!tapes_are_whole())
+        return fail(ESTALE,
+                    "the daemon cannot hand its mounts over, for a cause that is in its log; "
+                    "run 'wsfs stop' when no agent is at work");
     int fd = open(program, O_PATH | O_CLOEXEC);
     return fd < 0 ? fail_cause(errno, "cannot open %s", program)
                   : custody_hold(custody, HELD_NEXT_PROGRAM, 0, fd);
@@ -135,10 +148,16 @@ static int name_successor(struct custody *custody, const char *program)
 void succession_hand_over(struct registry *registry, struct server *server)
 {
     AUTO(vec) struct sessions sessions = { 0 };
-    bool is_quiet = server_pause(server, PATIENCE, &sessions);
+    bool is_quiet = server_pause(server, PAUSE_MAX, &sessions), is_late = false;
     const char *program = NULL;
-    VEC_EACH (session, &sessions)
+    VEC_EACH (session, &sessions) {
         program = (*session)->successor ?: program;
+        is_late |= (*session)->successor && clock_steady() - (*session)->asked > PATIENCE;
+    }
+    if (!is_quiet && !is_late) {
+        server_go_on(server);
+        return;
+    }
     int r = is_quiet && program ? name_successor(registry->custody, program)
                                 : fail(EBUSY, "the daemon is busy with another command's request, "
                                               "and goes on; try again when that has ended");
@@ -180,5 +199,6 @@ int serve_restart(struct session *session, const char *program, const char *vers
         return fail(EIO, "the running daemon goes on, since the new one cannot start: %s",
                     cause + (text_starts(cause, "wsfs: ") ? strlen("wsfs: ") : 0));
     session->successor = xstrdup(program);
+    session->asked = clock_steady();
     return 0;
 }

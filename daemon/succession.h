@@ -14,6 +14,6 @@ size_t succession_take_mounts(struct registry *registry);
 /* Goes on with the connections of a hand-over. */
 void succession_take_sessions(struct registry *registry, struct server *server);
 
-/* Gives way to the program that a command has named. It returns only if that cannot be done now,
- * and has then told the command why. */
+/* Gives way to the program that a command has named. It returns only if that cannot be done now.
+ * The command then asks again in a moment, or has been told why not. */
 void succession_hand_over(struct registry *registry, struct server *server);

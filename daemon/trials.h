@@ -3,5 +3,6 @@
 
 #include "daemon/registry.h"
 
-/* Removes those that the connection made, in use or not. With NULL, those of an earlier daemon. */
+/* Removes those that the connection made, in use or not. With NULL, those of an earlier daemon,
+ * once the process that made them has ended: its checks may still be running there. */
 void trials_remove(struct registry *registry, const void *owner);

@@ -13,7 +13,6 @@
 
 #define SPIN (60 * 1000LL)
 #define SPARE_LIFE (5 * SECOND)
-#define RETRY_PATIENCE SECOND
 
 enum {
     WORKERS_MAX = 256,
@@ -30,8 +29,8 @@ struct worker {
     struct loop *loop;
     struct worker *next;
     char *scratch;
-    struct slot *slot; /* NULL while it sleeps */
-    atomic_uint tick;  /* odd while it may hold a write */
+    struct request_slot *slot; /* NULL while it sleeps */
+    atomic_uint tick;          /* odd while it may hold a write */
     bool active;
     unsigned credit, backlog;
     uint32_t last_caller;
@@ -48,7 +47,7 @@ struct loop {
     pthread_cond_t call, change;
     struct worker *workers;
     unsigned count, spare, calls;
-    const struct slot *retried; /* the one that loop_retry waits for */
+    const struct request_slot *retried; /* the one that loop_retry waits for */
 };
 
 static __thread struct worker *self;
@@ -66,7 +65,7 @@ struct receipt *loop_receipt(void)
 }
 
 /* With a slot, the thread only serves that. */
-static int add_worker(struct loop *loop, struct slot *slot)
+static int add_worker(struct loop *loop, struct request_slot *slot)
 {
     assert_locked(&loop->lock);
     char *scratch =
@@ -183,7 +182,7 @@ static bool wants_answer(const struct fuse_in_header *request)
            request->opcode != FUSE_INTERRUPT;
 }
 
-static void process(struct loop *loop, struct slot *slot)
+static void process(struct loop *loop, struct request_slot *slot)
 {
     struct fuse_in_header *request = &slot->request;
     if (request->opcode == FUSE_INIT)
@@ -206,9 +205,10 @@ static bool serve(struct worker *worker)
         usleep(1000); /* out of memory, until another thread gives one back */
         return false;
     }
-    struct slot *slot = worker->slot;
+    struct request_slot *slot = worker->slot;
     worker->tick++;
-    ssize_t n = read(loop->device, (char *)slot + offsetof(struct slot, request), REQUEST_ROOM);
+    ssize_t n =
+        read(loop->device, (char *)slot + offsetof(struct request_slot, request), REQUEST_ROOM);
     int cause = n < 0 ? errno : 0;
     bool writes = n > 0 && slot->request.opcode == FUSE_WRITE;
     worker->tick += !writes;
@@ -335,9 +335,8 @@ static bool is_awaited(struct loop *loop, const struct fuse_in_header *request)
 }
 
 /* False if no thread has taken the slot. */
-static bool retry_alone(struct loop *loop, struct slot *slot)
+static bool retry_alone(struct loop *loop, struct request_slot *slot, int64_t deadline)
 {
-    int64_t deadline = clock_steady() + RETRY_PATIENCE;
     LOCKED(&loop->lock);
     unsigned counted = ++slot->retries;
     if (add_worker(loop, slot) < 0)
@@ -351,12 +350,12 @@ static bool retry_alone(struct loop *loop, struct slot *slot)
     return true;
 }
 
-void loop_retry(struct loop *loop, struct slot *slot)
+void loop_retry(struct loop *loop, struct request_slot *slot, int64_t deadline)
 {
     const struct fuse_in_header *request = &slot->request;
     bool awaited = wants_answer(request) && is_awaited(loop, request);
     if ((awaited || !wants_answer(request)) && slot->retries < RETRIES_MAX &&
-        retry_alone(loop, slot))
+        retry_alone(loop, slot, deadline))
         return;
     if (awaited && answer(loop, request->unique, EIO)) {
         fprintf(stderr, "a request of process %u (FUSE opcode %u) cannot be served, and gets EIO\n",

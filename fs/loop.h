@@ -19,8 +19,8 @@ struct loop_parts {
 int loop_new(const struct loop_parts *parts, struct loop **out);
 /* Answers a request that an earlier daemon left, and gives the slot back. Call it before any loop
  * starts, so that a request which kills the daemon does so alone; it then gets EIO. It waits for
- * the answer, but not for long: that may need another request's. */
-void loop_retry(struct loop *loop, struct slot *slot);
+ * the answer, but only until the deadline: that may need another request's. */
+void loop_retry(struct loop *loop, struct request_slot *slot, int64_t deadline);
 int loop_start(struct loop *loop);
 /* Waits up to `patience` nanoseconds for the session's end, and returns whether it has ended. */
 bool loop_await_end(struct loop *loop, int64_t patience);

@@ -59,9 +59,9 @@ int mount_new(const struct mount_options *options, struct mount **out)
     return 0;
 }
 
-void mount_retry(struct mount *mount, struct slot *slot)
+void mount_retry(struct mount *mount, struct request_slot *slot, int64_t deadline)
 {
-    loop_retry(mount->loop, slot);
+    loop_retry(mount->loop, slot, deadline);
 }
 
 int mount_start(struct mount *mount)

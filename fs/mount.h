@@ -24,7 +24,7 @@ struct mount_options {
 
 int mount_new(const struct mount_options *options, struct mount **out);
 /* As loop_retry and loop_start. */
-void mount_retry(struct mount *mount, struct slot *slot);
+void mount_retry(struct mount *mount, struct request_slot *slot, int64_t deadline);
 int mount_start(struct mount *mount);
 /* Waits up to `patience` nanoseconds for the kernel to end the session, and returns whether it has.
  * That can be long after the mount has left its path: a sandbox has a mount of its own. */

@@ -10,10 +10,10 @@ enum {
     SLOT_BYTES = TRANSFER_MAX + (64 << 10), /* whole pages, of any size */
 };
 
-static_assert(sizeof(struct slot) <= SLOT_BYTES, "a slot must fit its place");
+static_assert(sizeof(struct request_slot) <= SLOT_BYTES, "a slot must fit its place");
 
 struct slot_list {
-    struct slot **items;
+    struct request_slot **items;
     size_t count, room;
 };
 
@@ -27,10 +27,10 @@ struct slots {
     struct slot_list left;
 };
 
-static struct slot *map_next(struct slots *slots)
+static struct request_slot *map_next(struct slots *slots)
 {
-    struct slot *slot = mmap(NULL, SLOT_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED,
-                             slots->options.fd, (off_t)slots->count * SLOT_BYTES);
+    struct request_slot *slot = mmap(NULL, SLOT_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED,
+                                     slots->options.fd, (off_t)slots->count * SLOT_BYTES);
     slots->count += slot != MAP_FAILED;
     return slot == MAP_FAILED ? NULL : slot;
 }
@@ -40,12 +40,12 @@ DEFINE_DROP(slots, slots_close)
 int slots_open(const struct slots_options *options, struct slots **out)
 {
     struct stat st;
-    if (fstat(options->fd, &st) < 0)
-        return fail_bare(errno);
+    if (fstat(options->fd, &st) < 0 || (!st.st_size && ftruncate(options->fd, SLOT_BYTES) < 0))
+        return fail_cause(errno, "cannot make shared memory; see 'ulimit -f'");
     AUTO(slots) struct slots *slots = xmalloc(sizeof *slots);
     *slots = (struct slots){ .options = *options, .lock = PTHREAD_MUTEX_INITIALIZER };
-    while (slots->count < (size_t)st.st_size / SLOT_BYTES) {
-        struct slot *slot = map_next(slots);
+    while (slots->count < MAX((size_t)st.st_size / SLOT_BYTES, 1)) {
+        struct request_slot *slot = map_next(slots);
         if (!slot)
             return fail_cause(errno, "cannot map shared memory");
         if (slot->receipt.position > options->tape_end)
@@ -67,13 +67,13 @@ void slots_close(struct slots *slots)
     free(slots);
 }
 
-static struct slot *pop(struct slots *slots, struct slot_list *list)
+static struct request_slot *pop(struct slots *slots, struct slot_list *list)
 {
     LOCKED(&slots->lock);
     return list->count ? list->items[--list->count] : NULL;
 }
 
-static struct slot *add(struct slots *slots)
+static struct request_slot *add(struct slots *slots)
 {
     LOCKED(&slots->lock);
     off_t size = (off_t)(slots->count + 1) * SLOT_BYTES;
@@ -82,7 +82,7 @@ static struct slot *add(struct slots *slots)
 
 /* The kernel takes no page fault for a process that is being killed. It would fail the request that
  * it was copying, so every page must be there before a read. */
-static struct slot *warm_up(struct slot *slot)
+static struct request_slot *warm_up(struct request_slot *slot)
 {
     if (slot)
         madvise(slot, SLOT_BYTES, MADV_POPULATE_WRITE);
@@ -90,16 +90,17 @@ static struct slot *warm_up(struct slot *slot)
 }
 
 /* In this order, no request is ever seen without its receipt. */
-static void empty(struct slot *slot)
+static void empty(struct request_slot *slot)
 {
     slot->request.opcode = 0;
     atomic_store_explicit(&slot->receipt.position, 0, memory_order_release);
     atomic_store_explicit(&slot->retries, 0, memory_order_release);
 }
 
-struct slot *slots_take(struct slots *slots, uint64_t mount)
+struct request_slot *slots_take(struct slots *slots, uint64_t mount)
 {
-    struct slot *slot = pop(slots, &slots->warm) ?: warm_up(pop(slots, &slots->cold) ?: add(slots));
+    struct request_slot *slot =
+        pop(slots, &slots->warm) ?: warm_up(pop(slots, &slots->cold) ?: add(slots));
     if (slot) {
         empty(slot);
         slot->mount = mount;
@@ -107,19 +108,19 @@ struct slot *slots_take(struct slots *slots, uint64_t mount)
     return slot;
 }
 
-struct slot *slots_take_left(struct slots *slots)
+struct request_slot *slots_take_left(struct slots *slots)
 {
     return warm_up(pop(slots, &slots->left));
 }
 
-void slots_finish(struct slots *slots, struct slot *slot)
+void slots_finish(struct slots *slots, struct request_slot *slot)
 {
     empty(slot);
     if (!slots->has_answered && !atomic_exchange(&slots->has_answered, true))
         slots->options.answered(slots->options.context);
 }
 
-void slots_give_back(struct slots *slots, struct slot *slot)
+void slots_give_back(struct slots *slots, struct request_slot *slot)
 {
     empty(slot);
     LOCKED(&slots->lock);
@@ -131,7 +132,7 @@ void slots_trim(struct slots *slots)
 {
     LOCKED(&slots->lock);
     while (slots->warm.count > 1) {
-        struct slot *slot = slots->warm.items[--slots->warm.count];
+        struct request_slot *slot = slots->warm.items[--slots->warm.count];
         madvise(slot, SLOT_BYTES, MADV_REMOVE);
         VEC_PUSH(&slots->cold, slot);
     }

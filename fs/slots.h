@@ -14,7 +14,7 @@ enum {
 };
 
 /* A newer daemon reads an older one's; see HAND_OVER_FORMAT. */
-struct slot {
+struct request_slot {
     uint64_t mount;
     struct receipt receipt;
     atomic_uint retries;                        /* how often a daemon has died in retrying it */
@@ -37,12 +37,12 @@ int slots_open(const struct slots_options *options, struct slots **out);
 void slots_close(struct slots *slots);
 
 /* An empty one, or NULL if there is no memory for it. */
-struct slot *slots_take(struct slots *slots, uint64_t mount);
+struct request_slot *slots_take(struct slots *slots, uint64_t mount);
 /* One in which an earlier daemon has left a request, or NULL. */
-struct slot *slots_take_left(struct slots *slots);
+struct request_slot *slots_take_left(struct slots *slots);
 /* Empties a slot whose request has been answered. */
-void slots_finish(struct slots *slots, struct slot *slot);
+void slots_finish(struct slots *slots, struct request_slot *slot);
 /* Empties it too. */
-void slots_give_back(struct slots *slots, struct slot *slot);
+void slots_give_back(struct slots *slots, struct request_slot *slot);
 /* Frees the memory of those that are not in use. */
 void slots_trim(struct slots *slots);

@@ -128,6 +128,15 @@ bool mount_is_behind_link(const char *path)
             mount_resolve(&workspaces, "/", path, &end) == -EXDEV);
 }
 
+/* As a workspace's directory is while nothing is mounted there. */
+static bool is_bare_mount_point(const char *path)
+{
+    struct stat st;
+    AUTO(strings) struct strings names = { 0 };
+    return stat(path, &st) == 0 && S_ISDIR(st.st_mode) && !(st.st_mode & S_IWUSR) &&
+           st.st_uid == geteuid() && io_list(AT_FDCWD, path, &names) == 0 && !names.count;
+}
+
 int mount_filter_search_path(const char *list, struct buf *out)
 {
     AUTO(strings) struct strings workspaces = { 0 }, dirs = { 0 };
@@ -135,7 +144,8 @@ int mount_filter_search_path(const char *list, struct buf *out)
     strings_split(&dirs, list, strlen(list), ':');
     VEC_EACH (dir, &dirs) {
         AUTO(buf) struct buf end = { 0 };
-        if (**dir != '/' || mount_resolve(&workspaces, "/", *dir, &end) == 0)
+        if (**dir != '/' ||
+            (mount_resolve(&workspaces, "/", *dir, &end) == 0 && !is_bare_mount_point(end.data)))
             buf_printf(out, "%s%s", out->data ? ":" : "", *dir);
     }
     return 0;
@@ -143,14 +153,18 @@ int mount_filter_search_path(const char *list, struct buf *out)
 
 static const char *given_path;
 
+int mount_guard_variable(const char *name)
+{
+    AUTO(buf) struct buf list = { 0 };
+    TRY(mount_filter_search_path(getenv(name) ?: "", &list));
+    return (list.data ? setenv(name, list.data, true) : unsetenv(name)) < 0 ? fail_bare(errno) : 0;
+}
+
 int mount_guard_path(void)
 {
-    AUTO(buf) struct buf path = { 0 };
     /* setenv leaves the old text where it is. */
     given_path = getenv("PATH");
-    TRY(mount_filter_search_path(given_path ?: "", &path));
-    return (path.data ? setenv("PATH", path.data, true) : unsetenv("PATH")) < 0 ? fail_bare(errno)
-                                                                                : 0;
+    return mount_guard_variable("PATH");
 }
 
 const char *mount_given_path(void)

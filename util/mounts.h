@@ -38,7 +38,9 @@ bool mount_is_behind_link(const char *path);
  * are the agent's. A shell's PATH may well have one, through a virtual environment. Missing ones go
  * too, since a workspace may yet be mounted there. */
 int mount_filter_search_path(const char *list, struct buf *out);
-/* Does that to this process's PATH. A sandbox gets the one that was given. */
+/* Does that to a variable of this process. */
+int mount_guard_variable(const char *name);
+/* The same for PATH. A sandbox gets the one that was given. */
 int mount_guard_path(void);
 const char *mount_given_path(void);
 

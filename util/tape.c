@@ -31,6 +31,8 @@ struct tape {
     size_t room, unpublished;
 };
 
+static atomic_bool has_torn_any;
+
 static struct stretch *stretch_of(const struct tape *tape)
 {
     return &tape->reel->stretches[tape->reel->current % 2];
@@ -68,7 +70,7 @@ static void tear(struct tape *tape)
     fprintf(stderr, "shared memory cannot grow (%s), so mounts may not outlive this process\n",
             strerror(errno));
     struct reel *own = xmemdup(tape->reel, used(tape));
-    tape->reel->is_torn = true;
+    tape_give_up(tape);
     munmap(tape->reel, tape->room);
     tape->reel = own;
     tape->fd = -1;
@@ -155,6 +157,17 @@ void tape_forget(struct tape *tape, uint64_t position)
         room /= 2;
     if (room < tape->room)
         resize(tape, room);
+}
+
+void tape_give_up(struct tape *tape)
+{
+    tape->reel->is_torn = true;
+    has_torn_any = true;
+}
+
+bool tapes_are_whole(void)
+{
+    return !has_torn_any;
 }
 
 bool tape_is_torn(const struct tape *tape)

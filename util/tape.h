@@ -32,3 +32,7 @@ void tape_forget(struct tape *tape, uint64_t position);
  * later reader it is then torn, until it is cleared. */
 bool tape_is_torn(const struct tape *tape);
 void tape_clear(struct tape *tape);
+/* Tears it, for a writer who knows that it lacks something. */
+void tape_give_up(struct tape *tape);
+/* Whether this process has torn none. It needs no lock. */
+bool tapes_are_whole(void);

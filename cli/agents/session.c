@@ -125,7 +125,7 @@ int agent_session_run(struct cli *cli, struct setup *setup, const struct agent_s
         status = watcher_start(&watched, &watcher);
     struct process guard = { 0 };
     if (status >= 0 && setup_quota(setup))
-        status = quota_guard_start(&cli->repo, workspace, &guard);
+        status = quota_guard_start(&cli->repo, workspace, setup_quota(setup), &guard);
     if (status >= 0)
         status = launch_session(cli, setup, session, buf_text(&label), pulse.shared);
     KEEP_ERROR;

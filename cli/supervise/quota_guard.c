@@ -20,6 +20,7 @@ enum {
 struct guard {
     const struct repo *repo;
     const struct workspace *workspace;
+    uint64_t quota;
     uint64_t least;     /* of the counts so far */
     uint64_t most_free; /* on the disk since the last */
     int64_t counted, rested;
@@ -34,18 +35,19 @@ static uint64_t measure(const struct guard *guard)
     return strtoull(buf_text(&out), NULL, 10) << 10;
 }
 
-/* Returns whether the runs have grown past the quota. One that only tidies up may go on. */
+/* Returns whether these files alone have grown past the quota. A run that only tidies up may go on.
+ */
 static bool count(struct guard *guard)
 {
     int64_t began = clock_steady();
-    uint64_t bytes = measure(guard), is_full = false;
+    uint64_t bytes = measure(guard);
     AUTO(client) struct client *client = NULL;
     if (client_join(guard->repo->store, guard->repo->worktree, &client) >= 0)
-        workspace_charge(client, guard->workspace->name, bytes, &is_full);
+        workspace_charge(client, guard->workspace->name, bytes);
     guard->least = MIN(guard->least, bytes);
     guard->counted = clock_steady();
     guard->rested = guard->counted + REST_SHARE * (guard->counted - began);
-    return is_full && bytes > guard->least + SLACK;
+    return bytes > MAX(guard->quota, guard->least + SLACK);
 }
 
 /* Asking for the free room costs much less than a count. */
@@ -73,10 +75,10 @@ static int watch(struct guard *guard, int channel)
     return status;
 }
 
-int quota_guard_start(const struct repo *repo, const struct workspace *workspace,
+int quota_guard_start(const struct repo *repo, const struct workspace *workspace, uint64_t quota,
                       struct process *out)
 {
-    struct guard guard = { repo, workspace, .least = UINT64_MAX };
+    struct guard guard = { repo, workspace, quota, .least = UINT64_MAX };
     is_due(&guard);
     count(&guard);
     TRY(child_helper(NULL, 0, -1, out));

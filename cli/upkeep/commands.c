@@ -55,13 +55,13 @@ static int run_stop(struct cli *cli)
     TRY(end_runs(cli, options));
     options.any_version = true;
     bool stopped = false;
-    int r = -ECONNRESET;
-    for (int i = 0; i < STOP_ATTEMPTS && r == -ECONNRESET; i++) {
+    int r, attempt = 0;
+    do {
         AUTO(client) struct client *client = NULL;
         r = client_connect(&options, &client);
         stopped |= r >= 0;
         r = r < 0 ? r : client_stop(client);
-    }
+    } while (r == -ECONNRESET && ++attempt < STOP_ATTEMPTS);
     TRY(r == -ECONNREFUSED ? 0 : r);
     TRY(clear_dead_mounts(&cli->repo));
     if (cli->json)

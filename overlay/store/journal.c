@@ -306,6 +306,10 @@ void journal_place(struct journal *journal, uint64_t last, uint64_t replayed)
 int journal_start(struct journal *journal, struct tape *tape)
 {
     journal->tape = tape;
+    if (tape && journal->failure) {
+        spool_put_failure(tape, journal->failure);
+        spool_finish(tape, NULL);
+    }
     journal->renew_at = tape ? tape_start(tape) + TAPE_SLACK : 0;
     TRY(thread_start(&journal->thread, "journal", commit_loop, journal));
     journal->started = true;
@@ -414,6 +418,13 @@ uint64_t journal_tape_end(struct journal *journal)
 {
     LOCKED(&journal->lock);
     return tape_end(journal->tape);
+}
+
+void journal_give_up_tape(struct journal *journal)
+{
+    LOCKED(&journal->lock);
+    if (journal->tape)
+        tape_give_up(journal->tape);
 }
 
 void journal_add_step(struct journal *journal, const struct step_row *step)

@@ -63,6 +63,8 @@ bool journal_extend(struct journal *journal, struct open_row open, struct value 
 /* For a change that has no row. */
 void journal_set_aside(struct journal *journal, const struct aside *aside);
 uint64_t journal_tape_end(struct journal *journal);
+/* For a change that a read-only store makes in memory alone. No successor can go on from there. */
+void journal_give_up_tape(struct journal *journal);
 
 struct step_row {
     uint64_t volume, number;

@@ -63,6 +63,8 @@ static int fill(struct volume *volume, uint64_t dir, const struct node *from)
     } else if (!journal_failure(volume->store->journal)) {
         txn_name(&txn, dir, "");
         txn_commit(&txn, OP_IMPORT, NULL);
+    } else {
+        journal_give_up_tape(volume->store->journal);
     }
     volume->diverged = diverged;
     return r;

@@ -275,12 +275,6 @@ void volume_limit(struct volume *volume, struct volume *origin, uint64_t quota)
     volume->quota = MIN(quota, INT64_MAX / 2);
 }
 
-bool volume_is_full(struct volume *volume)
-{
-    LOCKED(&volume->lock);
-    return volume->quota && volume->usage >= (int64_t)volume->quota;
-}
-
 int volume_statfs(struct volume *volume, struct statvfs *out)
 {
     TRY(store_statfs(volume->store, out));

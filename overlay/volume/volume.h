@@ -134,8 +134,6 @@ void volume_forget(struct volume *volume, uint64_t inode);
 void volume_seal(struct volume *volume);
 /* Refuses with -EDQUOT to grow more than `quota` bytes beyond `origin`. 0 is no bound. */
 void volume_limit(struct volume *volume, struct volume *origin, uint64_t quota);
-/* Whether it has reached that bound. */
-bool volume_is_full(struct volume *volume);
 /* The store's figures, within the quota. */
 int volume_statfs(struct volume *volume, struct statvfs *out);
 

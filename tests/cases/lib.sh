@@ -159,7 +159,7 @@ own_network() {
 # kill_daemon: as a crash would end it. With DEATH=both its keeper dies too, and only the disk is left.
 kill_daemon() {
 	local pid keeper
-	read -r pid keeper < <(wsfs doctor --json | jq -r '"\(.daemon_pid) \(.keeper_pid)"')
+	read -r pid keeper <<<"$(wsfs doctor --json | jq -r '"\(.daemon_pid) \(.keeper_pid)"')"
 	[ "$pid" -gt 1 ] || fail "there is no daemon to kill"
 	[ "${DEATH:-}" != both ] || { kill -STOP "$pid" "$keeper" && kill -9 "$keeper"; }
 	kill -9 "$pid"

@@ -9,7 +9,8 @@ if [ "${LINUX_SOURCE:-}" ]; then
 	echo '*.o' >.gitignore
 	export KBUILD_BUILD_TIMESTAMP=@0 KBUILD_BUILD_VERSION=1
 	build() { make -s tinyconfig >/dev/null && make -s -j4 vmlinux && cp vmlinux program; }
-	upsets=(50 10) PAUSE=0.3
+	upsets=(50 10)
+	export PAUSE=0.3
 else
 	for n in {1..40}; do echo "int part$n(void) { return $n; }" >"src/$n.c"; done
 	echo 'int main(void) { return 0; }' >src/main.c

@@ -23,6 +23,18 @@ release
 wait $! || fail "the merge says: $(cat "$T/merge")"
 same work "$(cat one)" "the merged file"
 
+# A crash ends the merge, but its check fails no call, and is not blamed.
+echo more >>"$W/one"
+wsfs merge a --check "$waiting; echo passes >built && cat built" >"$T/merge" 2>&1 &
+eventually waits
+kill_daemon
+release
+exits 2 wait $!
+grep -qx passes "$T/merge" && grep -q "run the command again" "$T/merge" || fail "the merge says: $(cat "$T/merge")"
+no_trial() { [ "$(ls "${W%/*}")" = a ]; }
+eventually no_trial
+wsfs merge a
+
 touch "$W/three"
 touch "$W/four"
 wsfs bisect a --json --check "$waiting; [ ! -e three ]" >"$T/bisect" 2>"$T/said" &

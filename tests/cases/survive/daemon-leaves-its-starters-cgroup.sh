@@ -19,7 +19,15 @@ own=$(group $$)
 top=${own%/}/case-$$
 mkdir -p "$T/groups$top/agent"
 remove_groups() { find "$T/groups$top" -depth -type d -exec rmdir {} + 2>/dev/null; }
-trap 'status=$?; wsfs stop; eventually remove_groups; (exit $status); cleanup' EXIT
+finish() {
+	local status=$?
+	set +e
+	wsfs stop
+	eventually remove_groups
+	(exit $status)
+	cleanup
+}
+trap finish EXIT
 as_agent() { (echo $BASHPID >"$T/groups$top/agent/cgroup.procs" && exec env "$@" wsfs list >/dev/null); }
 limits() { wsfs doctor --json | jq -r '.checks[] | select(.name == "limits") | .detail'; }
 

@@ -13,11 +13,14 @@ kill_daemon
 grep -q "quota exceeded" "$T/out" || fail "dd says: $(cat "$T/out")"
 rm "$W/data"
 
+# A run whose tree is full gets an error there, and goes on.
+wsfs run a -- sh -c 'head -c 2M /dev/urandom >$HOME/notes; ! head -c 9M /dev/urandom >data && sleep 0.5; rm data'
+
 ! wsfs run a -- sh -c 'while :; do head -c 1M /dev/urandom >>$HOME/more; sleep 0.02; done' 2>"$T/out" ||
 	fail "the run succeeded"
 grep -q wsfs.quota "$T/out" || fail "run says: $(cat "$T/out")"
 ! fits 1 || fail "the workspace has room"
-wsfs run a -- sh -c 'sleep 0.3; rm $HOME/kept $HOME/more'
+wsfs run a -- sh -c 'sleep 0.3; rm $HOME/*'
 fits 10
 
 wsfs try t -n 1 --json -- sh -c 'head -c 40M /dev/zero; touch done' >"$T/try"
