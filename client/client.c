@@ -80,7 +80,7 @@ static int dial(struct client *client)
 /* It starts no daemon: one that has been stopped stays so. */
 static int rejoin(struct client *client)
 {
-    struct wire reply;
+    struct wire reply = { 0 };
     if (dial(client) < 0)
         return lost(client, -ECONNRESET);
     TRY(exchange(client, &client->greeting, &reply, &(bool){ false }));
@@ -156,7 +156,7 @@ static void receive_view(struct client *client, struct wire *reply, struct view 
     { \
         struct client *sender = begin_about_##about(about, REQUEST_##kind); \
         struct buf *request = &sender->request; \
-        struct wire reply; \
+        struct wire reply = { 0 }; \
         EACH_FIELD(SEND, __VA_ARGS__) \
         if (REQUEST_##kind == REQUEST_RELEASE) \
             return frame_send(sender->socket, request); \

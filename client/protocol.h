@@ -7,8 +7,7 @@
 /* A command of a later version has the daemon replaced by its own. One of an earlier version, such
  * as a sandbox that has run since before an upgrade, is served if the number is the same. So that
  * rises only when a request changes, and new requests go last. */
-#define PROTOCOL_NUMBER "/5"
-#define PROTOCOL_VERSION WSFS_VERSION PROTOCOL_NUMBER
+#define PROTOCOL_VERSION WSFS_VERSION "/5"
 #define DAEMON_SOCKET "socket"
 #define DAEMON_LOG "log"
 /* Commands by which one version of wsfs may start another. */

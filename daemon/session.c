@@ -26,7 +26,7 @@ static int check_version(const char *version)
 {
     if (strverscmp(version, PROTOCOL_VERSION) > 0)
         return fail(ERESTART, "the running daemon is the older wsfs " PROTOCOL_VERSION);
-    if (text_ends(version, PROTOCOL_NUMBER))
+    if (text_ends(version, strchr(PROTOCOL_VERSION, '/')))
         return 0;
     return fail(EPROTO,
                 "the running daemon is wsfs " PROTOCOL_VERSION ", and this is %.40s; "

@@ -1,6 +1,7 @@
 #include "daemon/succession.h"
 
 #include <stdio.h>
+#include <sys/syscall.h>
 
 #include "daemon/daemon.h"
 #include "daemon/log.h"
@@ -168,8 +169,9 @@ void succession_hand_over(struct registry *registry, struct server *server)
         log_event("daemon", "hands over to %s", program);
     }
     answer_askers(&sessions, r);
+    /* Its threads end wherever they are, which a sanitizer's _exit would complain of. */
     if (r >= 0)
-        _exit(0);
+        syscall(SYS_exit_group, 0);
     server_go_on(server);
 }
 
