@@ -16,9 +16,10 @@ enum memo_kind {
     MEMO_COMMAND, /* by pid */
     MEMO_MARKS,
     MEMO_CLAIMS,
+    MEMO_KINDS = 16,
 };
 
 static inline uint64_t memo_key(enum memo_kind kind, uint64_t number)
 {
-    return (uint64_t)kind << 56 | number;
+    return number * MEMO_KINDS + kind;
 }

@@ -153,8 +153,10 @@ void writers_attach(struct writers *writers, struct tape_map *memo)
     if (!memo)
         return;
     AUTO(vec) struct tape_map_keys keys = { 0 };
-    tape_map_list(memo, memo_key(MEMO_COMMAND, 0), memo_key(MEMO_COMMAND, UINT32_MAX), &keys);
+    tape_map_list(memo, &keys);
     VEC_EACH (key, &keys) {
+        if (*key % MEMO_KINDS != MEMO_COMMAND)
+            continue;
         AUTO(buf) struct buf record = { 0 };
         tape_map_get(memo, *key, &record);
         load_command(writers, wire_from(record.data, record.len));

@@ -9,7 +9,7 @@
 
 enum {
     ROOM_LEAST = 16 << 10,
-    ROOM_KEPT = 2 << 20,
+    ROOM_KEPT = 1 << 20,
 };
 
 /* Positions. `origin` is that of data[0]. */

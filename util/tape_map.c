@@ -126,12 +126,12 @@ uint64_t tape_map_number(struct tape_map *map, uint64_t key)
     return wire_get(&value);
 }
 
-void tape_map_list(struct tape_map *map, uint64_t first, uint64_t last, struct tape_map_keys *out)
+void tape_map_list(struct tape_map *map, struct tape_map_keys *out)
 {
     LOCKED(&map->lock);
     for (size_t i = 0; i < map->positions.room; i++) {
         uint64_t key = map->positions.slots[i].key;
-        if (key && key >= first && key <= last)
+        if (key)
             VEC_PUSH(out, key);
     }
 }

@@ -26,5 +26,5 @@ struct tape_map_keys {
     size_t count, room;
 };
 
-/* Appends those from `first` to `last`, in no order. It costs the size of the table. */
-void tape_map_list(struct tape_map *map, uint64_t first, uint64_t last, struct tape_map_keys *out);
+/* Appends them all, in no order. */
+void tape_map_list(struct tape_map *map, struct tape_map_keys *out);
