@@ -164,8 +164,6 @@ void succession_hand_over(struct registry *registry, struct server *server)
                                               "and goes on; try again when that has ended");
     if (r >= 0) {
         leave_sessions(registry->custody, &sessions);
-        /* The mounts are served meanwhile, and the successor has less to replay. */
-        store_checkpoint(registry->store);
         log_event("daemon", "hands over to %s", program);
     }
     answer_askers(&sessions, r);
@@ -200,6 +198,8 @@ int serve_restart(struct session *session, const char *program, const char *vers
     if (status)
         return fail(EIO, "the running daemon goes on, since the new one cannot start: %s",
                     cause + (text_starts(cause, "wsfs: ") ? strlen("wsfs: ") : 0));
+    /* Everyone is served meanwhile, and the successor has less to replay. */
+    store_checkpoint(registry->store);
     session->successor = xstrdup(program);
     session->asked = clock_steady();
     return 0;

@@ -188,8 +188,7 @@ static void process(struct loop *loop, struct request_slot *slot)
     if (request->opcode == FUSE_INIT)
         tape_map_set(loop->parts.memo, memo_key(MEMO_INIT, 0),
                      &(struct buf){ (char *)request, request->len });
-    /* Nobody could tell how far a `forget` has got. One that is lost only keeps a file for longer.
-     */
+    /* Nobody could tell how far a `forget` has got. A lost one only keeps a file for longer. */
     if (!wants_answer(request))
         slot->retries = RETRIES_MAX;
     fuse_session_process_buf(loop->parts.session,

@@ -13,7 +13,7 @@ const char *step_kind(const struct step *step);
 /* Writes it down, so that a successor of this process can go on with it, and returns its number. */
 uint64_t step_save(struct volume *volume, struct step *step, struct buf *out);
 struct step *step_load(struct wire *in);
-/* Only of a step that nobody relabels. */
+/* Only of a step that nobody relabels, such as a claim's. */
 const char *step_command(const struct step *step);
 /* Its number, or 0 while it has changed nothing. */
 uint64_t step_assigned(struct volume *volume, struct step *step);
