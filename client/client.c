@@ -292,3 +292,8 @@ int client_gc(struct client *client, struct gc_report *out)
 {
     return ask_gc(client, &out->volumes, &out->steps, &out->bytes);
 }
+
+const char *client_store(const struct client *client)
+{
+    return client->store;
+}

@@ -55,3 +55,5 @@ struct faults {
 int client_fsck(struct client *client, struct faults *out);
 void faults_drop(struct faults *list);
 int client_gc(struct client *client, struct gc_report *out);
+/* The store's directory. */
+const char *client_store(const struct client *client);

@@ -19,6 +19,11 @@ static void code_signed(struct codec codec, int64_t *number)
         wire_put_signed(codec.out, *number);
 }
 
+static void code_number(struct codec codec, uint64_t *number)
+{
+    CODE_NUMBER(codec, *number);
+}
+
 static void code_text(struct codec codec, char **text)
 {
     if (codec.in)
@@ -63,6 +68,7 @@ static void code_snapshot(struct codec codec, struct snapshot *snapshot)
 {
     code_text(codec, &snapshot->label);
     CODE_NUMBER(codec, snapshot->moment);
+    CODE_NUMBER(codec, snapshot->step);
 }
 
 static void code_op(struct codec codec, struct history_op *op)
@@ -113,6 +119,7 @@ static void code_change(struct codec codec, struct change *change)
         CODE_LIST(codec, list, code_item, codec.in->left) \
     }
 
+DEFINE_LIST_CODE(numbers, code_number)
 DEFINE_LIST_CODE(workspaces, code_workspace)
 DEFINE_LIST_CODE(snapshots, code_snapshot)
 DEFINE_LIST_CODE(history, code_step)

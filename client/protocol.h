@@ -7,7 +7,7 @@
 /* A command of a later version has the daemon replaced by its own. One of an earlier version, such
  * as a sandbox that has run since before an upgrade, is served if the number is the same. So that
  * rises only when a request changes, and new requests go last. */
-#define PROTOCOL_VERSION WSFS_VERSION "/5"
+#define PROTOCOL_VERSION WSFS_VERSION "/6"
 #define DAEMON_SOCKET "socket"
 #define DAEMON_LOG "log"
 /* Commands by which one version of wsfs may start another. */
@@ -64,8 +64,6 @@ enum {
     X(SETTLE, ask_settle, serve_settle, client, WS(name), OUT_NUMBER(writes), OUT_TEXT(path)) \
     X(SNAPSHOT, ask_snapshot, serve_snapshot, client, WS(name), TEXT(label), OUT_TEXT(out)) \
     X(SNAPSHOTS, workspace_snapshots, serve_snapshots, client, WS(name), OUT(snapshots, out)) \
-    X(HISTORY, workspace_history, serve_history, client, WS(name), NUMBER(uint64_t, first), \
-      NUMBER(uint64_t, last), OUT(history, out)) \
     X(BEGIN_STEP, workspace_begin_step, serve_begin_step, client, WS(name), TEXT(kind), \
       TEXT(command)) \
     X(END_STEP, workspace_end_step, serve_end_step, client, OUT_NUMBER(number)) \
@@ -114,7 +112,15 @@ enum {
       BYTES(value)) \
     X(SET_LINK, view_set_link, serve_set_link, view, TEXT(name), VIEW_OR_NULL(target)) \
     /* The journal behind a view of a workspace. */ \
-    X(SINCE, view_history_since, serve_since, view, NUMBER(uint64_t, moment), OUT(history, out))
+    X(STEPS, view_steps, serve_steps, view, NUMBER(uint64_t, first), NUMBER(uint64_t, last), \
+      NUMBER(uint64_t, most), OUT(history, out)) \
+    X(BETWEEN, view_history_between, serve_between, view, NUMBER(uint64_t, after), \
+      NUMBER(uint64_t, until), OUT(history, out)) \
+    X(FIND_STEPS, view_find_steps, serve_find_steps, view, NUMBER(enum history_clue, clue), \
+      STRINGS(texts), NUMBER(uint64_t, after), OUT(numbers, out)) \
+    X(OF_PATHS, view_history_of, serve_history_of, view, STRINGS(paths), NUMBER(uint64_t, first), \
+      OUT(history, out)) \
+    X(TAKE_BACK, ask_take_back, serve_take_back, view, BYTES(rows), OUT_VIEW(out))
 
 /* client/call.h and daemon/session.h each define the kinds of fields, as lists in parentheses. This
  * applies the macro `use` to those of a row. */
@@ -147,6 +153,7 @@ struct codec {
 void code_strings(struct codec codec, struct strings *list);
 void code_workspace(struct codec codec, struct workspace *workspace);
 /* These take the rest of the reply. */
+void code_numbers(struct codec codec, struct numbers *list);
 void code_workspaces(struct codec codec, struct workspaces *list);
 void code_snapshots(struct codec codec, struct snapshots *list);
 void code_history(struct codec codec, struct history *list);

@@ -28,6 +28,13 @@ uint64_t view_moment(const struct view *view)
     return view->moment;
 }
 
+int view_take_back(struct view *view, struct numbers *rows, struct view **out)
+{
+    AUTO(buf) struct buf packed = { 0 };
+    code_numbers((struct codec){ .out = &packed }, rows);
+    return ask_take_back(view, &packed, out);
+}
+
 static int read_piece(struct view *view, uint64_t inode, uint64_t offset, uint64_t len,
                       struct wire *piece)
 {
@@ -62,13 +69,21 @@ int view_read(struct view *view, const char *path, size_t limit, struct buf *out
     return n < 0 ? (int)n : 0;
 }
 
+int view_seek(struct view *view, const struct attr *attr, uint64_t offset, uint64_t *start,
+              uint64_t *end)
+{
+    *start = offset;
+    *end = attr->size;
+    return attr->filled == attr->size || !S_ISREG(attr->mode)
+               ? 0
+               : ask_seek(view, attr->inode, offset, start, end);
+}
+
 int view_export(struct view *view, const struct attr *attr, int fd)
 {
     uint64_t written = 0;
-    for (uint64_t at = 0, end = attr->size; at < attr->size;) {
-        /* To the next run of data. Both become the size if there is none. */
-        if (attr->filled != attr->size)
-            TRY(ask_seek(view, attr->inode, at, &at, &end));
+    for (uint64_t at = 0, end; at < attr->size;) {
+        TRY(view_seek(view, attr, at, &at, &end));
         for (struct wire piece; at < end; written = at += piece.left) {
             TRY(read_piece(view, attr->inode, at, end - at, &piece));
             if (!piece.left)

@@ -21,15 +21,28 @@ int view_copy(struct view *view, struct view **out);
 /* An earlier moment (overlay/volume/history.h) of an unchanged view of a workspace. It costs the
  * rows in between, so walk backwards from one result to the next. */
 int view_rewind(struct view *view, uint64_t moment, struct view **out);
-/* What is kept of the operations after a moment, in the workspace that the view shows. It ends no
- * step, and may reach beyond the view's own moment. */
-struct history;
-int view_history_since(struct view *view, uint64_t moment, struct history *out);
 /* -ENOENT if there is no such link. */
 int view_link(struct view *view, const char *name, struct view **out);
 /* The latest state that both descend from, by their LINK_FORKED_FROM chains; for workspaces forked
  * from the host at different times, the older scan. */
 int view_ancestor(struct view *view, struct view *other, struct view **out);
+
+/* What is kept of the history of the workspace that a view shows (overlay/volume/history.h), up to
+ * the view's moment. None of these ends a step. */
+
+/* As history_read. */
+int view_steps(struct view *view, uint64_t first, uint64_t last, uint64_t most,
+               struct history *out);
+/* This alone may reach beyond the view's moment. */
+int view_history_between(struct view *view, uint64_t after, uint64_t until, struct history *out);
+/* As history_find, in the rows after a moment. It appends. */
+int view_find_steps(struct view *view, enum history_clue clue, const struct strings *texts,
+                    uint64_t after, struct numbers *out);
+/* As history_of_paths, from the step `first` on. */
+int view_history_of(struct view *view, const struct strings *paths, uint64_t first,
+                    struct history *out);
+/* As history_take_back. */
+int view_take_back(struct view *view, struct numbers *rows, struct view **out);
 
 /* These two are the real thing: notes and links set on them are journalled, in order, and are
  * durable after client_sync. Their files change only through a mount. */
@@ -50,6 +63,9 @@ int view_list(struct view *view, const char *path, struct entries *out);
 ssize_t view_pread(struct view *view, uint64_t inode, uint64_t offset, void *data, size_t len);
 /* Appends a file's bytes or a link's target; -EFBIG past `limit`. */
 int view_read(struct view *view, const char *path, size_t limit, struct buf *out);
+/* The next run of data from an offset on. Both ends are the file's size if there is none. */
+int view_seek(struct view *view, const struct attr *attr, uint64_t offset, uint64_t *start,
+              uint64_t *end);
 /* Writes the whole file to an empty regular file, leaving holes as holes. */
 int view_export(struct view *view, const struct attr *attr, int fd);
 int view_changes(struct view *view, struct view *after, unsigned flags, struct changes *out);

@@ -44,13 +44,31 @@ int view_look_up(struct view *view, const char *path, struct buf *target)
     return (int)attr.mode;
 }
 
+static int stream_range(struct view *view, const struct attr *attr, uint64_t start, uint64_t end,
+                        piece_fn *take, void *context)
+{
+    size_t room = MIN(end - start, 1U << 20);
+    AUTO(mem) char *piece = xmalloc(room);
+    for (uint64_t at = start; at < end; at += room) {
+        ssize_t len = view_pread(view, attr->inode, at, piece, MIN(room, end - at));
+        TRY(len < 0 ? (int)len : take(context, piece, len));
+    }
+    return 0;
+}
+
 int view_stream(struct view *view, const struct attr *attr, piece_fn *take, void *context)
 {
-    size_t room = MIN(attr->size, 1U << 20);
-    AUTO(mem) char *piece = xmalloc(room);
-    for (uint64_t at = 0; at < attr->size; at += room) {
-        ssize_t len = view_pread(view, attr->inode, at, piece, room);
-        TRY(len < 0 ? (int)len : take(context, piece, len));
+    return stream_range(view, attr, 0, attr->size, take, context);
+}
+
+int view_skim(struct view *view, const struct attr *attr, uint64_t head, uint64_t hole_max,
+              piece_fn *take, void *context)
+{
+    uint64_t at = MIN(head, attr->size);
+    TRY(stream_range(view, attr, 0, at, take, context));
+    for (uint64_t start, end; at < attr->size; at = end) {
+        TRY(view_seek(view, attr, at, &start, &end));
+        TRY(stream_range(view, attr, start - MIN(start - at, hole_max), end, take, context));
     }
     return 0;
 }

@@ -13,6 +13,10 @@ int view_probe_blob(struct view *view, const char *path, struct attr *out);
 int view_look_up(struct view *view, const char *path, struct buf *target);
 /* Feeds a file's bytes, or a link's target, to `take`. */
 int view_stream(struct view *view, const struct attr *attr, piece_fn *take, void *context);
+/* The same for a search, at a cost that follows the data: past the first `head` bytes, a hole
+ * stands as at most `hole_max` zeros. */
+int view_skim(struct view *view, const struct attr *attr, uint64_t head, uint64_t hole_max,
+              piece_fn *take, void *context);
 /* As view_note, but a missing note is empty. */
 int view_probe_note(struct view *view, const char *name, struct buf *out);
 /* Appends a file's bytes or a link's target; nothing if `attr` is absent. */

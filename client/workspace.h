@@ -75,6 +75,7 @@ struct snapshot {
     char *label;
     uint64_t moment;
     uint64_t serial; /* their order; only in the daemon */
+    uint64_t step;   /* the last to have written by then, or 0 if none is kept */
 };
 
 struct snapshots {
@@ -85,9 +86,6 @@ struct snapshots {
 /* Oldest first. */
 int workspace_snapshots(struct client *client, const char *name, struct snapshots *out);
 void snapshots_drop(struct snapshots *list);
-
-int workspace_history(struct client *client, const char *name, uint64_t first, uint64_t last,
-                      struct history *out);
 
 /* Until workspace_end_step or the end of the connection, what this process writes through the
  * mount, and the notes, links and events of this connection, are one new step. The command line is

@@ -5,6 +5,7 @@ sources += files(
   'daemon.c',
   'fork.c',
   'fsck.c',
+  'history.c',
   'holdings.c',
   'keeper.c',
   'limits.c',

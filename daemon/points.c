@@ -48,7 +48,8 @@ static int open_snapshot(struct ws *ws, const char *label, struct state *out)
 static int open_step(struct ws *ws, uint64_t number, struct state *out)
 {
     AUTO(history) struct history history = { 0 };
-    TRY(history_read(ws->volume, number, number, &history));
+    TRY(history_read(ws->volume, (struct history_range){ 0, UINT64_MAX, number, number }, 0,
+                     &history));
     if (!history.count)
         return fail(ENOENT,
                     "'%s' has no step %" PRIu64 ", or no longer keeps it; see 'wsfs log %s'",
@@ -144,8 +145,9 @@ int point_snapshots(struct ws *ws, struct snapshots *out)
         if (r == -ENOENT)
             continue;
         TRY(r);
-        VEC_PUSH(out,
-                 (struct snapshot){ xstrdup(*key + strlen(prefix)), found.moment, found.serial });
+        TRY(history_step_at(ws->volume, found.moment, &found.step));
+        found.label = xstrdup(*key + strlen(prefix));
+        VEC_PUSH(out, found);
     }
     VEC_SORT(out, by_serial);
     return 0;

@@ -57,23 +57,6 @@ int serve_copy(struct held *view, struct held *out)
     return 0;
 }
 
-int serve_rewind(struct held *view, uint64_t moment, struct held *out)
-{
-    if (!view->ws)
-        return fail(EINVAL, "only a workspace has a history");
-    out->ws = ws_ref(view->ws);
-    out->state.moment = MIN(moment, view->state.moment);
-    /* A snapshot is a volume of its own; the rows are its workspace's. */
-    bool has_rows = history_moment(view->state.volume) == view->state.moment;
-    return history_rewind(has_rows ? view->state.volume : view->ws->volume, out->state.moment,
-                          &out->state.volume);
-}
-
-int serve_since(struct held *view, uint64_t moment, struct history *out)
-{
-    return view->ws ? history_since(view->ws->volume, moment, out) : 0;
-}
-
 int serve_link(struct held *view, const char *name, struct held *out)
 {
     if (view->live && !view->ws && text_starts(name, "ws/"))

@@ -98,13 +98,6 @@ int serve_snapshots(UNUSED struct session *session, struct ws *ws, struct snapsh
     return point_snapshots(ws, out);
 }
 
-int serve_history(UNUSED struct session *session, struct ws *ws, uint64_t first, uint64_t last,
-                  struct history *out)
-{
-    writers_end_steps(ws->writers);
-    return history_read(ws->volume, first, last, out);
-}
-
 int serve_begin_step(struct session *session, struct ws *ws, const char *kind, const char *command)
 {
     session_end_step(session);

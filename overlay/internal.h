@@ -27,11 +27,6 @@ struct captures {
     size_t count, room;
 };
 
-/* Rows and steps that the next checkpoint deletes. */
-struct expiry {
-    uint64_t volume, horizon, steps_below;
-};
-
 struct store {
     int dir;
     struct store_hooks hooks;
@@ -50,14 +45,18 @@ struct store {
     struct volume *scratch;    /* a list */
     uint64_t next_volume;
 
-    struct lock checkpoint_lock; /* over the next four */
-    VEC(struct expiry) expired;
+    struct lock checkpoint_lock; /* over the next three */
     struct captures checkpointed;
     uint64_t checkpointed_row, next_node;
 
-    struct lock history_lock; /* over the next two, and held through gc */
-    struct db *reader;
+    /* For gc and fsck, which go through all of the store. */
+    struct lock survey_lock; /* over the next two */
+    struct db *surveyor;
     uint32_t pass;
+
+    struct lock history_lock; /* over the rest; no horizon moves meanwhile */
+    struct db *reader;
+    struct captures *rewound; /* while gc marks: the old trees that were made since it began */
 };
 
 struct open_file {
@@ -160,6 +159,14 @@ bool lazy_retry(struct volume *volume, int *result);
     })
 
 /* history.c */
+
+/* The earliest moment that can be reached. */
+uint64_t history_horizon(struct volume *volume);
+
+/* step.c */
+
+/* A remark is a note's row with no effect, whose name has this before it. */
+#define REMARK_SIGN "@"
 
 /* The step's number in this volume, or 0 for none. The caller holds the lock. */
 int64_t step_number(struct volume *volume, struct step *step);

@@ -163,3 +163,25 @@ void strings_drop(struct strings *list)
     free(list->items);
     *list = (struct strings){ 0 };
 }
+
+static int compare_numbers(const void *a, const void *b)
+{
+    uint64_t one = *(const uint64_t *)a, other = *(const uint64_t *)b;
+    return (one > other) - (one < other);
+}
+
+void numbers_sort(struct numbers *list)
+{
+    VEC_SORT(list, compare_numbers);
+    size_t kept = 0;
+    VEC_EACH (number, list)
+        if (!kept || list->items[kept - 1] != *number)
+            list->items[kept++] = *number;
+    list->count = kept;
+}
+
+void numbers_drop(struct numbers *list)
+{
+    free(list->items);
+    *list = (struct numbers){ 0 };
+}

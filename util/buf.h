@@ -1,4 +1,4 @@
-/* Growable bytes, and lists of strings. Zero is empty for both. */
+/* Growable bytes, and lists of strings and of numbers. Zero is empty for all. */
 #pragma once
 
 #include "util/base.h"
@@ -58,3 +58,12 @@ bool strings_has(const struct strings *list, const char *text);
 /* Sorts by bytes and drops repeats. */
 void strings_sort(struct strings *list);
 void strings_drop(struct strings *list);
+
+struct numbers {
+    uint64_t *items;
+    size_t count, room;
+};
+
+/* Sorts, and drops repeats. */
+void numbers_sort(struct numbers *list);
+void numbers_drop(struct numbers *list);

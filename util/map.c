@@ -88,3 +88,11 @@ void map_drop(struct map *map)
     free(map->slots);
     *map = (struct map){ 0 };
 }
+
+const char *map_nearest_parent(const struct map *map, const char *path)
+{
+    const char *end = strrchr(path, '/');
+    while (end && !map_find(map, path, end - path))
+        end = memrchr(path, '/', end - path);
+    return end;
+}

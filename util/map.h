@@ -44,3 +44,6 @@ static inline void map_put(struct map *map, const char *key, void *value)
 {
     map_insert(map, key, strlen(key))->value = value;
 }
+
+/* For keys that are paths: the slash that ends the nearest parent of `path` among them, or NULL. */
+const char *map_nearest_parent(const struct map *map, const char *path);

@@ -12,6 +12,7 @@ enum lock_rank {
     RANK_CHANGE,
     RANK_GC,
     RANK_SCANNING,
+    RANK_SURVEY,
     RANK_HISTORY,
     RANK_BUILDING,
     RANK_CHECKPOINT,

@@ -6,26 +6,26 @@
 #include "cli/inspect/step_text.h"
 #include "sync/log/remote_steps.h"
 #include "sync/log/step_summary.h"
+#include "sync/log/step_walk.h"
 #include "util/text.h"
 
 struct reader {
     const struct cli *cli;
     struct step_text how;
     struct printer printer;
-    struct step_walk *walk; /* if the steps' contents are wanted */
-    struct view *base;      /* with the walk */
+    struct step_walk walk;
+    struct view *base; /* if the steps' contents are wanted */
     struct outline outline;
-    struct turns turns;
-    json_t *elsewhere; /* the chosen steps from other machines, oldest first */
+    struct outline_entry entry; /* the next to be printed */
+    json_t *elsewhere;          /* the chosen steps from other machines, oldest first */
 };
 
 static void reader_drop(struct reader *reader)
 {
     printer_drop(&reader->printer);
-    step_walk_free(reader->walk);
+    step_walk_drop(&reader->walk);
     view_drop(&reader->base);
     outline_drop(&reader->outline);
-    turns_drop(&reader->turns);
     json_decref(reader->elsewhere);
 }
 
@@ -41,10 +41,10 @@ static void step_changes_drop(struct step_changes *changes)
 }
 
 /* -ESTALE if what the files held is no longer kept. */
-static int read_changes(const struct reader *reader, const struct history_step *step,
+static int read_changes(struct reader *reader, const struct history_step *step,
                         struct step_changes *out)
 {
-    TRY(step_walk_views(reader->walk, step, &out->views));
+    TRY(step_walk_views(&reader->walk, step, &out->views));
     struct changeset_request request = {
         .checkout = reader->how.checkout,
         .before = out->views.before,
@@ -78,61 +78,95 @@ static int print_changes(struct reader *reader, const struct history_step *step)
 }
 
 /* Says so where the turn is another than that of the step above. */
-static int print_turn(struct reader *reader, const struct outline_entry *entry, bool newest_first)
+static int print_turn(struct reader *reader, uint64_t number, uint64_t above)
 {
-    const struct outline *outline = &reader->outline;
-    uint64_t above = 0;
-    for (size_t i = entry - outline->items; (i += newest_first ? -1 : 1) < outline->count;) {
-        above = outline->items[i].turn;
-        if (!outline_is_folded(&outline->items[i]))
-            break;
-    }
-    if (entry->turn && entry->turn != above)
-        return step_text_turn(&reader->how, turns_find(&reader->turns, entry->turn),
-                              &reader->printer);
-    if (!entry->turn && above)
+    if (!number && above)
         printer_line(&reader->printer, COLOUR_YELLOW, "no turn");
-    return 0;
+    if (!number || number == above)
+        return 0;
+    AUTO(turn) struct turn turn = { 0 };
+    TRY(turn_read(reader->how.log->present, number, false, &turn));
+    return step_text_turn(&reader->how, &turn, &reader->printer);
 }
 
-static int print_step(struct reader *reader, const struct outline_entry *entry, bool newest_first)
+static int print_step(struct reader *reader, const struct history_step *step)
 {
-    const struct history_step *step = entry->newest;
-    if (outline_is_folded(entry)) {
-        outline_print_fold(entry, &reader->printer);
-        return printer_drain(&reader->printer);
-    }
-    TRY(print_turn(reader, entry, newest_first));
-    if (newest_first)
-        step_text_snapshots(reader->how.log, step, &reader->printer);
     TRY(step_text_print(&reader->how, step, &reader->printer));
-    if (reader->walk)
-        TRY(print_changes(reader, step));
-    if (!newest_first)
-        step_text_snapshots(reader->how.log, step, &reader->printer);
-    return printer_drain(&reader->printer);
+    return reader->base ? print_changes(reader, step) : 0;
+}
+
+/* Moves on. Steps from other machines come only after all of the workspace's own. */
+static int advance(struct reader *reader)
+{
+    TRY(outline_next(&reader->outline, &reader->entry));
+    return reader->entry.step ? 0
+                              : remote_steps_read(reader->how.log, reader->how.pathspec,
+                                                  reader->outline.left, &reader->elsewhere);
+}
+
+static int print_first_snapshots(struct reader *reader)
+{
+    AUTO(strings) struct strings labels = { 0 };
+    step_summary_snapshots(reader->how.log, NULL, &labels);
+    int complete = labels.count ? outline_is_complete(&reader->outline) : 0;
+    if (complete > 0)
+        step_text_snapshots(reader->how.log, NULL, &reader->printer);
+    return complete;
 }
 
 static int print_newest_first(struct reader *reader)
 {
-    VEC_EACH (entry, &reader->outline)
-        TRY(print_step(reader, entry, true));
-    if (reader->outline.complete)
-        step_text_snapshots(reader->how.log, NULL, &reader->printer);
+    struct printer *printer = &reader->printer;
+    for (uint64_t above = 0;;) {
+        const struct history_step *step = reader->entry.step;
+        outline_print_fold(&reader->entry, printer);
+        if (!step)
+            break;
+        TRY(print_turn(reader, step_turn(step), above));
+        above = step_turn(step);
+        step_text_snapshots(reader->how.log, step, printer);
+        TRY(print_step(reader, step));
+        TRY(printer_drain(printer));
+        TRY(advance(reader));
+    }
+    TRY(print_first_snapshots(reader));
     for (size_t i = json_array_size(reader->elsewhere); i-- > 0;)
-        TRY(step_text_elsewhere(&reader->how, json_array_get(reader->elsewhere, i),
-                                &reader->printer));
-    return printer_flush(&reader->printer);
+        TRY(step_text_elsewhere(&reader->how, json_array_get(reader->elsewhere, i), printer));
+    return printer_flush(printer);
 }
 
+/* The text of a step and of the folded ones after it. The oldest has no step. */
+struct page {
+    struct buf text;
+    uint64_t turn;
+};
+
 struct pages {
-    struct buf *items;
+    struct page *items;
     size_t count, room;
 };
 
 static void pages_drop(struct pages *pages)
 {
-    VEC_FREE(pages, page, buf_drop(page));
+    VEC_FREE(pages, page, buf_drop(&page->text));
+}
+
+static int write_pages(struct reader *reader, struct pages *out)
+{
+    struct printer *printer = &reader->printer;
+    for (;;) {
+        const struct history_step *step = reader->entry.step;
+        if (step) {
+            TRY(print_step(reader, step));
+            step_text_snapshots(reader->how.log, step, printer);
+        }
+        outline_print_fold(&reader->entry, printer);
+        VEC_PUSH(out, (struct page){ printer->text, step ? step_turn(step) : 0 });
+        printer->text = (struct buf){ 0 };
+        if (!step)
+            return 0;
+        TRY(advance(reader));
+    }
 }
 
 /* The journal is undone from its end, so the text of each step waits for its turn. */
@@ -141,18 +175,15 @@ static int print_oldest_first(struct reader *reader)
     struct printer *printer = &reader->printer;
     AUTO(pages) struct pages pages = { 0 };
     __auto_type write = TAKE(printer->write);
-    VEC_EACH (entry, &reader->outline) {
-        TRY(print_step(reader, entry, false));
-        VEC_PUSH(&pages, printer->text);
-        printer->text = (struct buf){ 0 };
-    }
+    TRY(write_pages(reader, &pages));
     printer->write = write;
     for (size_t i = 0; i < json_array_size(reader->elsewhere); i++)
         TRY(step_text_elsewhere(&reader->how, json_array_get(reader->elsewhere, i), printer));
-    if (reader->outline.complete)
-        step_text_snapshots(reader->how.log, NULL, printer);
+    TRY(print_first_snapshots(reader));
     for (size_t i = pages.count; i-- > 0;) {
-        buf_add(&printer->text, pages.items[i].data, pages.items[i].len);
+        const struct page *page = &pages.items[i];
+        TRY(i + 1 < pages.count ? print_turn(reader, page->turn, page[1].turn) : 0);
+        buf_add(&printer->text, page->text.data, page->text.len);
         TRY(printer_drain(printer));
     }
     return printer_flush(printer);
@@ -161,7 +192,7 @@ static int print_oldest_first(struct reader *reader)
 static int print_text(struct reader *reader)
 {
     AUTO(pager) struct pager pager = { 0 };
-    if ((reader->outline.count || json_array_size(reader->elsewhere)) &&
+    if ((reader->outline.matched || json_array_size(reader->elsewhere)) &&
         !cli_flag(reader->cli, "no-pager"))
         TRY(pager_start(reader->how.checkout, "log", &pager));
     return cli_flag(reader->cli, "reverse") ? print_oldest_first(reader)
@@ -183,13 +214,13 @@ static int add_json_files(struct reader *reader, const struct history_step *step
 static int print_json(struct reader *reader)
 {
     AUTO(json) json_t *newest_first = json_array();
-    VEC_EACH (entry, &reader->outline) {
+    while (reader->entry.step) {
         json_t *object = NULL;
-        TRY(step_summary_json(reader->how.log, entry->newest, reader->how.checkout,
+        TRY(step_summary_json(reader->how.log, reader->entry.step, reader->how.checkout,
                               &reader->printer, &object));
         json_array_append_new(newest_first, object);
-        if (reader->walk)
-            TRY(add_json_files(reader, entry->newest, object));
+        TRY(reader->base ? add_json_files(reader, reader->entry.step, object) : 0);
+        TRY(advance(reader));
     }
     json_t *steps = json_copy(reader->elsewhere);
     for (size_t i = json_array_size(newest_first); i-- > 0;)
@@ -210,25 +241,23 @@ static int run_log(struct cli *cli)
     AUTO(pathspec) struct pathspec *pathspec = NULL;
     AUTO(step_log) struct step_log log = { 0 };
     TRY(pathspec_parse(&cli->repo, &cli->rest, &pathspec));
-    TRY(step_log_read(cli->client, spec, &log));
+    TRY(step_log_open(cli->client, spec, &log));
     TRY(known_values_learn(checkout, log.present));
 
     AUTO(reader)
     struct reader reader = { .cli = cli,
-                             .how = { &log, checkout, pathspec, cli_flag(cli, "all") } };
+                             .how = { &log, checkout, pathspec, cli_flag(cli, "all") },
+                             .walk = { log.present } };
     TRY(output_from_options(cli, checkout, &reader.printer));
     if (cli_flag(cli, "turns")) {
         int r = log_turns_print(cli, &reader.how, most, &reader.printer);
         return reader.printer.reader_left ? EXIT_DONE : r;
     }
-    turns_list(&log, &reader.turns);
-    TRY(outline_make(&reader.how, !cli->json && !reader.how.all && !pathspec, most,
+    TRY(outline_open(&reader.how, !cli->json && !reader.how.all && !pathspec, most,
                      &reader.outline));
-    TRY(remote_steps_read(&log, pathspec, most - reader.outline.shown, &reader.elsewhere));
-    if (cli_flag(cli, "patch") || cli_flag(cli, "stat")) {
+    TRY(advance(&reader));
+    if (cli_flag(cli, "patch") || cli_flag(cli, "stat"))
         TRY(view_link(log.present, LINK_BASE, &reader.base));
-        reader.walk = step_walk_new(&log);
-    }
     int r = cli->json ? print_json(&reader) : print_text(&reader);
     if (r < 0 && !reader.printer.reader_left)
         return r;

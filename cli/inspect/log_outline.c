@@ -8,7 +8,8 @@
 
 void outline_drop(struct outline *outline)
 {
-    free(outline->items);
+    step_reader_drop(&outline->reader);
+    noise_judge_drop(&outline->judge);
 }
 
 static size_t count_folded(const struct outline_entry *entry)
@@ -19,15 +20,10 @@ static size_t count_folded(const struct outline_entry *entry)
     return count;
 }
 
-bool outline_is_folded(const struct outline_entry *entry)
-{
-    return count_folded(entry);
-}
-
 /* A snapshot's line needs its step. An install is worth its two lines, but not each rebuild of a
  * server that watches. */
 static int judge_step(const struct noise_judge *judge, const struct history_step *step,
-                      const struct history_step *later)
+                      bool same_process)
 {
     AUTO(strings) struct strings labels = { 0 };
     int noise = noise_of(judge, step);
@@ -36,39 +32,52 @@ static int judge_step(const struct noise_judge *judge, const struct history_step
     step_summary_snapshots(judge->log, step, &labels);
     if (labels.count)
         return NOISE_NONE;
-    if (noise != NOISE_IGNORED || (later && later->pid == step->pid))
+    if (noise != NOISE_IGNORED || same_process)
         return noise;
     AUTO(strings) struct strings paths = { 0 };
     step_paths(step, false, &paths);
     return paths.count > FOLD_ABOVE ? NOISE_NONE : noise;
 }
 
-int outline_make(const struct step_text *how, bool fold, uint64_t most, struct outline *out)
+int outline_open(const struct step_text *how, bool fold, uint64_t most, struct outline *out)
 {
-    AUTO(noise_judge) struct noise_judge judge = { 0 };
-    const struct history *history = &how->log->history;
-    const struct history_step *later = NULL;
-    size_t left = history->count;
-    TRY(fold ? noise_judge_open(how->log, how->checkout, &judge) : 0);
-    out->complete = true;
-    while (left && out->shown < most) {
-        const struct history_step *step = &history->items[--left];
-        if (!step_matches(step, how->pathspec)) {
-            out->complete &= !how->pathspec;
+    *out = (struct outline){ how, { how->log->present }, .left = most };
+    TRY(step_reader_narrow_to(&out->reader, how->pathspec));
+    return fold ? noise_judge_open(how->log, how->checkout, &out->judge) : 0;
+}
+
+int outline_next(struct outline *outline, struct outline_entry *out)
+{
+    *out = (struct outline_entry){ 0 };
+    if (!outline->left)
+        return 0;
+    STEP_EACH (step, &outline->reader) {
+        if (!step_matches(step, outline->how->pathspec))
             continue;
-        }
-        int noise = fold ? judge_step(&judge, step, later) : NOISE_NONE;
+        bool same_process = outline->matched && outline->later_pid == step->pid;
+        int noise = outline->judge.log ? judge_step(&outline->judge, step, same_process) : 0;
         TRY(noise);
-        later = step;
-        if (!noise || !out->count || !outline_is_folded(&out->items[out->count - 1]))
-            VEC_PUSH(out, (struct outline_entry){ step, .turn = noise ? 0 : step_turn(step) });
-        struct outline_entry *entry = &out->items[out->count - 1];
-        entry->oldest = step;
-        entry->folded[noise] += noise != NOISE_NONE;
-        out->shown += !noise;
+        outline->later_pid = step->pid;
+        outline->matched++;
+        if (!noise) {
+            outline->left--;
+            out->step = step;
+            break;
+        }
+        out->folded[noise]++;
     }
-    out->complete &= !left;
     return 0;
+}
+
+int outline_is_complete(struct outline *outline)
+{
+    const struct step_text *how = outline->how;
+    AUTO(step_reader) struct step_reader all = { how->log->present };
+    uint64_t left = how->pathspec ? outline->matched : 0;
+    STEP_EACH (step, how->pathspec ? &all : &outline->reader)
+        if (!left--)
+            return 0;
+    return 1;
 }
 
 void outline_print_fold(const struct outline_entry *entry, struct printer *printer)
@@ -81,6 +90,8 @@ void outline_print_fold(const struct outline_entry *entry, struct printer *print
     };
     size_t count = count_folded(entry);
     const char *before = "only ";
+    if (!count)
+        return;
     printer_format(printer, NULL, "(%zu step%s with ", count, plural(count));
     for (int noise = NOISE_NONE + 1; noise < NOISE_KINDS; noise++) {
         if (entry->folded[noise]) {

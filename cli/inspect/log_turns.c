@@ -5,7 +5,7 @@
 static bool has_match(const struct turn *turn, struct pathspec *pathspec)
 {
     VEC_EACH (step, &turn->steps)
-        if (step_matches(*step, pathspec))
+        if (step_matches(step, pathspec))
             return true;
     return !pathspec;
 }
@@ -30,7 +30,7 @@ static int add_json(const struct step_text *how, const struct turn *turn, struct
     AUTO(buf) struct buf prompt = { 0 };
     step_summary_make(&whole, NULL, &summary);
     VEC_EACH (step, &turn->steps)
-        json_array_append_new(steps, json_integer((json_int_t)(*step)->number));
+        json_array_append_new(steps, json_integer((json_int_t)step->number));
     VEC_EACH (item, &summary) {
         AUTO(buf) struct buf path = { 0 };
         TRY(printer_redact_path(printer, how->checkout, item->path, &path));
@@ -46,24 +46,42 @@ static int add_json(const struct step_text *how, const struct turn *turn, struct
     return 0;
 }
 
+/* Appends the numbers of the latest `most` that match, newest first. 1 if there is any turn. */
+static int choose(const struct step_text *how, uint64_t most, struct numbers *out)
+{
+    uint64_t number;
+    int any = 0;
+    TRY(turn_latest(how->log->present, &number));
+    for (; number && (out->count < most || !any); number--) {
+        AUTO(turn) struct turn turn = { 0 };
+        int r = turn_read(how->log->present, number, how->pathspec, &turn);
+        if (r == -ENOENT)
+            continue;
+        TRY(r);
+        any = 1;
+        if (out->count < most && has_match(&turn, how->pathspec))
+            VEC_PUSH(out, number);
+    }
+    return any;
+}
+
 int log_turns_print(const struct cli *cli, const struct step_text *how, uint64_t most,
                     struct printer *printer)
 {
-    AUTO(turns) struct turns all = { 0 };
-    AUTO(vec) VEC(const struct turn *) chosen = { 0 };
+    AUTO(numbers) struct numbers chosen = { 0 };
     AUTO(json) json_t *list = json_array();
-    turns_list(how->log, &all);
-    for (size_t i = all.count; i-- > 0 && chosen.count < most;)
-        if (has_match(&all.items[i], how->pathspec))
-            VEC_PUSH(&chosen, &all.items[i]);
-    bool oldest_first = cli->json || cli_flag(cli, "reverse");
-    for (size_t i = 0; i < chosen.count; i++) {
-        const struct turn *turn = chosen.items[oldest_first ? chosen.count - 1 - i : i];
-        TRY(cli->json ? add_json(how, turn, printer, list) : print_text(how, turn, printer));
+    int any = choose(how, most, &chosen);
+    TRY(any);
+    if (cli->json || cli_flag(cli, "reverse"))
+        numbers_sort(&chosen);
+    VEC_EACH (number, &chosen) {
+        AUTO(turn) struct turn turn = { 0 };
+        TRY(turn_read(how->log->present, *number, true, &turn));
+        TRY(cli->json ? add_json(how, &turn, printer, list) : print_text(how, &turn, printer));
     }
     if (cli->json)
         cli_print_json(TAKE(list));
-    else if (!all.count)
+    else if (!any)
         cli_say(
             "there is no turn: an agent's hooks begin one at each prompt; see 'wsfs help mark'");
     return printer_flush(printer);

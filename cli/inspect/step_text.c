@@ -79,17 +79,21 @@ static int print_path(const struct step_text *how, const struct step_summary_pat
                        &text);
 }
 
-/* The length of the outermost ignored directory that the item is, or lies in; else 0. */
-static int ignored_length(struct checkout *checkout, const struct step_summary_path *item)
+/* The length of the outermost ignored directory that the item is, or lies in; else 0. `clear` has
+ * the directories that are known to lie in none. */
+static int ignored_length(struct checkout *checkout, const struct step_summary_path *item,
+                          struct map *clear)
 {
-    for (const char *end = item->path; *end;) {
+    const char *path = item->path;
+    for (const char *end = map_nearest_parent(clear, path) ?: path; *end;) {
         end = strchrnul(end + 1, '/');
         if (!*end && !item->directory)
             break;
-        AUTO(mem) char *dir = xmemdup(item->path, end - item->path);
+        AUTO(mem) char *dir = xmemdup(path, end - path);
         int ignored = checkout_ignores(checkout, dir, true);
         if (ignored)
-            return ignored < 0 ? ignored : (int)(end - item->path);
+            return ignored < 0 ? ignored : (int)(end - path);
+        map_put(clear, dir, NULL);
     }
     return 0;
 }
@@ -123,10 +127,12 @@ static int find_folds(const struct step_text *how, const struct step_summary *su
                       struct folds *out)
 {
     bool fold = !how->all && !how->pathspec && summary->count > FOLD_ABOVE;
+    AUTO(map) struct map clear = { 0 };
     VEC_EACH (item, summary) {
         /* Where something came from is always worth a line. */
-        int len =
-            fold && is_listed(how, item) && !item->from ? ignored_length(how->checkout, item) : 0;
+        int len = fold && is_listed(how, item) && !item->from
+                      ? ignored_length(how->checkout, item, &clear)
+                      : 0;
         TRY(len);
         VEC_PUSH(&out->dir_lengths, len);
         if (!len)
@@ -233,13 +239,13 @@ int step_text_turn_steps(const struct turn *turn, struct printer *printer)
 {
     AUTO(buf) struct buf text = { 0 };
     for (size_t first = 0, last; first < turn->steps.count; first = last + 1) {
-        const struct history_step *const *steps = turn->steps.items;
+        const struct history_step *steps = turn->steps.items;
         for (last = first;
-             last + 1 < turn->steps.count && steps[last + 1]->number == steps[last]->number + 1;)
+             last + 1 < turn->steps.count && steps[last + 1].number == steps[last].number + 1;)
             last++;
-        buf_printf(&text, "%s%" PRIu64, first ? ", " : "", steps[first]->number);
+        buf_printf(&text, "%s%" PRIu64, first ? ", " : "", steps[first].number);
         if (last > first)
-            buf_printf(&text, "-%" PRIu64, steps[last]->number);
+            buf_printf(&text, "-%" PRIu64, steps[last].number);
     }
     return text.len ? print_entry(printer, NULL, turn->steps.count == 1 ? "step" : "steps", &text)
                     : 0;

@@ -23,6 +23,7 @@ static void bisect_drop(struct bisect *bisect)
     free(bisect->probed.items);
     VEC_FREE(&bisect->probes, probe, probe_drop(probe));
     bisection_drop(&bisect->points);
+    history_drop(&bisect->steps);
     step_log_drop(&bisect->log);
     prober_drop(&bisect->prober);
     checkout_drop(&bisect->checkout);
@@ -56,10 +57,10 @@ static int find_good(const struct bisect *bisect, const char *good, uint64_t *mo
 }
 
 /* 1 if the workspace had changed before the first step that the log has. */
-static int is_log_short(const struct step_log *log)
+static int is_log_short(const struct step_log *log, const struct history *steps)
 {
-    if (log->history.count)
-        return log->history.items[0].number > 1;
+    if (steps->count)
+        return steps->items[0].number > 1;
     AUTO(view) struct view *origin = NULL;
     AUTO(changes) struct changes changes = { 0 };
     TRY(view_link(log->present, LINK_FORKED_FROM, &origin));
@@ -71,11 +72,12 @@ static int find_points(struct bisect *bisect)
 {
     const char *good = cli_value(bisect->cli, "good");
     uint64_t since = 0;
-    TRY(step_log_read(bisect->cli->client, bisect->cli->args.items[0], &bisect->log));
-    int r = good ? find_good(bisect, good, &since) : is_log_short(&bisect->log);
+    TRY(step_log_open(bisect->cli->client, bisect->cli->args.items[0], &bisect->log));
+    TRY(view_steps(bisect->log.present, 0, UINT64_MAX, 0, &bisect->steps));
+    int r = good ? find_good(bisect, good, &since) : is_log_short(&bisect->log, &bisect->steps);
     TRY(r);
     bisect->log_is_short = r;
-    bisection_make(&bisect->log.history, since, &bisect->points);
+    bisection_make(&bisect->steps, since, &bisect->points);
     return 0;
 }
 

@@ -23,6 +23,7 @@ struct bisect {
     uint64_t jobs;
 
     struct step_log log;
+    struct history steps;
     bool log_is_short; /* the search starts later than the fork, unasked */
     struct bisection points;
     /* Each check of the search, and where it ran. */

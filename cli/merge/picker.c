@@ -192,8 +192,8 @@ static int print_authors(const struct picker *picker, const struct topic *topic)
 {
     const struct review *review = picker->review;
     size_t named = 0;
-    for (size_t i = review->log.history.count; i-- > 0;) {
-        const struct history_step *step = &review->log.history.items[i];
+    for (size_t i = picker->blame.steps.count; i-- > 0;) {
+        const struct history_step *step = &picker->blame.steps.items[i];
         bool wrote = false;
         for (size_t piece = topic->first; piece <= topic->last; piece++)
             wrote |= blame_names(&picker->blame, &picker->file.pieces.items[piece], step->number);
@@ -580,7 +580,7 @@ static int converse(struct picker *picker)
 {
     const struct changeset *set = &picker->review->selection.set;
     const struct pieces *file = &picker->file.pieces;
-    TRY(blame_file(&picker->review->log, set->checkout, file, &picker->blame));
+    TRY(blame_file(&picker->review->walk, set->checkout, file, &picker->blame));
     printer_add(picker->printer, NULL, "\n", 1);
     if (file->items[0].kind != PIECE_WHOLE)
         TRY(patch_print_header(set, &file->patch, picker->printer));

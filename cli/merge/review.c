@@ -56,34 +56,26 @@ static int begin(struct sitting *sitting)
     return review_forecast(review, &lock);
 }
 
-static bool wrote_any(const struct history_step *step, const struct changeset *set)
-{
-    VEC_EACH (op, &step->ops)
-        if (step_op_writes(op) && changeset_find(set, op->path))
-            return true;
-    bool moves = false;
-    VEC_EACH (op, &step->ops)
-        moves |= step_op_moves(op) && !path_inside_git(op->path);
-    for (size_t i = 0; moves && i < set->count; i++)
-        if (blame_step_touches(step, set->items[i].path))
-            return true;
-    return false;
-}
-
 static int print_steps(struct sitting *sitting)
 {
-    AUTO(vec) VEC(const struct history_step *) steps = { 0 };
-    VEC_EACH (step, &sitting->review.log.history)
-        if (wrote_any(step, &sitting->review.selection.set))
-            VEC_PUSH(&steps, step);
+    struct view *present = sitting->review.log.present;
+    AUTO(strings) struct strings paths = { 0 };
+    AUTO(numbers) struct numbers steps = { 0 };
+    AUTO(history) struct history listed = { 0 };
+    VEC_EACH (delta, &sitting->review.selection.set)
+        strings_add(&paths, delta->path);
+    TRY(view_find_steps(present, CLUE_PATH, &paths, 0, &steps));
     if (!steps.count)
         return 0;
     size_t skipped = steps.count > STEPS_LISTED_MAX ? steps.count - STEPS_LISTED_MAX : 0;
     printer_line(&sitting->printer, COLOUR_BOLD, "Written by %zu command%s%s:", steps.count,
                  plural(steps.count), skipped ? ", last of all" : "");
+    TRY(view_history_of(present, &paths, steps.items[skipped], &listed));
     for (size_t i = skipped; i < steps.count; i++)
-        TRY(dialogue_quote(&sitting->printer, sitting->checkout, NULL, " step %" PRIu64 ": %s",
-                           steps.items[i]->number, step_title(steps.items[i])));
+        VEC_EACH (step, &listed)
+            if (step->number == steps.items[i])
+                TRY(dialogue_quote(&sitting->printer, sitting->checkout, NULL,
+                                   " step %" PRIu64 ": %s", step->number, step_title(step)));
     return 0;
 }
 

@@ -33,7 +33,7 @@ static int read_request(const struct cli *cli, struct undo_request *out)
 static int run_undo(struct cli *cli)
 {
     AUTO(undo_request) struct undo_request request = { 0 };
-    const struct step_numbers *steps = &request.steps;
+    const struct numbers *steps = &request.steps;
     TRY(cli_refuse_point(cli, cli->args.items[0]));
     TRY(read_request(cli, &request));
     AUTO(editing) struct editing editing = { 0 };

@@ -134,6 +134,9 @@ static int search_file(struct search *search, struct view *view, const char *pat
     struct chunk chunk = { path, data, .line = 1 };
     AUTO(secret_search) struct secret_search values = { search->secrets->known };
     for (uint64_t offset = 0; offset < attr->size; offset += chunk.fresh) {
+        uint64_t start = offset, end;
+        TRY(offset ? view_seek(view, attr, offset, &start, &end) : 0);
+        offset = start - MIN(start - offset, OVERLAP);
         ssize_t len = view_pread(view, attr->inode, offset, data, MIN(CHUNK, attr->size - offset));
         if (len <= 0)
             return (int)len;

@@ -69,7 +69,7 @@ int status_last_write(struct view *view, int64_t *out)
     AUTO(history) struct history latest = { 0 };
     uint64_t moment = view_moment(view);
     *out = 0;
-    TRY(view_history_since(view, moment - MIN(moment, LATEST_ROWS), &latest));
+    TRY(view_history_between(view, moment - MIN(moment, LATEST_ROWS), moment, &latest));
     VEC_EACH (step, &latest)
         VEC_EACH (op, &step->ops)
             if (!step_op_is_event(op))

@@ -96,24 +96,11 @@ static int write_record(const struct checkpoint *checkpoint, struct db *db)
     return record_write(db, Q_STATE_PUT, STATE_CHECKPOINT_COPY, &record);
 }
 
-/* Replay has no more need of rows up to the checkpoint's, so those that history does not need go.
- */
-static int delete_rows(const struct checkpoint *checkpoint, struct db *db)
-{
-    const struct store *store = checkpoint->store;
-    TRY(DB_RUN(db, Q_ROWS_DELETE_SPENT, store->checkpointed_row, checkpoint->row));
-    VEC_EACH (expiry, &store->expired) {
-        TRY(DB_RUN(db, Q_ROWS_DELETE_OLD, expiry->volume, expiry->horizon));
-        TRY(DB_RUN(db, Q_STEPS_DELETE_OLD, expiry->volume, expiry->steps_below));
-    }
-    return 0;
-}
-
 static int write_checkpoint(void *context, struct db *db)
 {
     const struct checkpoint *checkpoint = context;
     AUTO(buf) struct buf data = { 0 };
-    TRY(delete_rows(checkpoint, db));
+    TRY(DB_RUN(db, Q_ROWS_DELETE_SPENT, checkpoint->store->checkpointed_row, checkpoint->row));
     VEC_EACH (node, &checkpoint->dead)
         TRY(DB_RUN(db, Q_NODE_DELETE, (*node)->id));
     VEC_EACH (node, &checkpoint->fresh) {
@@ -152,7 +139,6 @@ int store_checkpoint(struct store *store)
     store->checkpointed = checkpoint.volumes;
     checkpoint.volumes = old;
     store->checkpointed_row = checkpoint.row;
-    store->expired.count = 0;
     journal_checkpointed(store->journal, checkpoint.written);
     return 0;
 }

@@ -35,8 +35,20 @@ static const char schema[] =
     "PRAGMA user_version = 1;"
     "COMMIT;";
 
+static const char indexes[] =
+    "BEGIN;"
+    "CREATE INDEX IF NOT EXISTS op_step ON op (volume, step) WHERE step IS NOT NULL;"
+    "CREATE INDEX IF NOT EXISTS op_path ON op (volume, path, step, op) WHERE step IS NOT NULL;"
+    "CREATE INDEX IF NOT EXISTS op_source ON op (volume, source, step, op)"
+    "  WHERE step IS NOT NULL AND source <> '';"
+    "COMMIT;";
+
 #define ROW_COLUMNS "seq, volume, step, time, pid, op, path, source, sum, effect, more"
 #define HISTORY "volume = ?1 AND step IS NOT NULL"
+/* A plus sign keeps SQLite from choosing its index by that term. */
+#define NAMED(column) \
+    "SELECT seq, step, op, " column " FROM op WHERE " HISTORY " AND +seq > ?2 AND +seq <= ?3" \
+    " AND +step >= ?4 AND " column " >= ?5 AND " column " <= ?6"
 
 static const char *const sql[Q_COUNT] = {
     [Q_BEGIN] = "BEGIN IMMEDIATE",
@@ -51,10 +63,16 @@ static const char *const sql[Q_COUNT] = {
     [Q_ROWS_AFTER] = "SELECT " ROW_COLUMNS " FROM op WHERE seq > ?1 ORDER BY seq",
     [Q_ROWS_BACK] = "SELECT " ROW_COLUMNS " FROM op WHERE " HISTORY
                     " AND seq > ?2 AND seq <= ?3 ORDER BY seq DESC",
-    [Q_ROWS_OF_STEPS] = "SELECT " ROW_COLUMNS " FROM op WHERE " HISTORY
-                        " AND seq > ?2 AND step BETWEEN ?3 AND ?4 ORDER BY seq",
+    [Q_ROW] = "SELECT " ROW_COLUMNS " FROM op WHERE seq = ?1",
+    [Q_ROWS_BETWEEN] =
+        "SELECT " ROW_COLUMNS " FROM op WHERE " HISTORY " AND seq > ?2 AND seq <= ?3 ORDER BY seq",
+    [Q_ROWS_OF_STEP] = "SELECT " ROW_COLUMNS " FROM op WHERE " HISTORY
+                       " AND +seq > ?2 AND +seq <= ?3 AND step = ?4 ORDER BY seq",
+    [Q_ROWS_AT] = NAMED("path"),
+    [Q_ROWS_FROM] = NAMED("source") " AND source <> ''",
     [Q_ROWS_DELETE_SPENT] = "DELETE FROM op WHERE seq > ?1 AND seq <= ?2 AND step IS NULL",
-    [Q_ROWS_DELETE_OLD] = "DELETE FROM op WHERE " HISTORY " AND seq <= ?2",
+    [Q_ROWS_DELETE_OLD] = "DELETE FROM op WHERE seq IN (SELECT seq FROM op WHERE " HISTORY
+                          " AND seq <= ?2 LIMIT 2048) RETURNING 1",
     /* The last row before the first step that is still young, so that no such step is cut. */
     [Q_ROW_LAST_EXPIRED] = "SELECT max(seq) FROM op WHERE " HISTORY " AND seq <= ?3 AND seq <"
                            " (SELECT ifnull(min(first), ?3 + 1) FROM (SELECT min(seq) AS first"
@@ -62,11 +80,19 @@ static const char *const sql[Q_COUNT] = {
                            "  GROUP BY step HAVING max(time) >= ?2))",
     [Q_STEP_PUT] = "REPLACE INTO step VALUES (?1, ?2, ?3, ?4, ?5, ?6)",
     [Q_STEPS] = "SELECT number, kind, command, pid FROM step"
-                " WHERE volume = ?1 AND number BETWEEN ?2 AND ?3 ORDER BY number",
+                " WHERE volume = ?1 AND number BETWEEN ?2 AND ?3 ORDER BY number DESC",
+    [Q_STEPS_SINCE] =
+        "SELECT number, kind, command FROM step WHERE volume = ?1 AND number >="
+        " (SELECT min(+step) FROM op WHERE " HISTORY " AND +step > 0 AND seq > ?2 AND seq <= ?3)",
+    [Q_STEP_AT] = "SELECT step FROM op WHERE " HISTORY " AND +step > 0 AND seq > ?2 AND seq <= ?3"
+                  " ORDER BY seq DESC LIMIT 1",
     [Q_STEP_LAST] = "SELECT max(number) FROM step WHERE volume = ?1",
     [Q_STEP_COUNT] = "SELECT count(*) FROM step",
     [Q_STEPS_DELETE_OLD] = "DELETE FROM step WHERE volume = ?1 AND number < ?2"
                            " AND number NOT IN (SELECT step FROM op WHERE " HISTORY ")",
+    [Q_VOLUME_NEXT] = "SELECT min(volume) FROM (SELECT min(volume) AS volume FROM step"
+                      " WHERE volume > ?1 UNION ALL SELECT min(volume) FROM op"
+                      " WHERE volume > ?1 AND step IS NOT NULL)",
     [Q_VACUUM] = "PRAGMA incremental_vacuum(2048)",
     [Q_INTEGRITY] = "PRAGMA integrity_check(20)",
 };
@@ -75,6 +101,7 @@ struct db {
     sqlite3 *handle;
     sqlite3_stmt *statements[Q_COUNT];
     uint64_t log_bytes;
+    bool is_older; /* than STORE_FORMAT */
 };
 
 static int db_error(struct db *db, int status)
@@ -130,6 +157,7 @@ static int set_up_writer(struct db *db, long long version)
     TRY(execute(db, "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
                     "PRAGMA journal_size_limit = 4194304; PRAGMA secure_delete = OFF;"));
     sqlite3_wal_hook(db->handle, note_log_size, db);
+    db->is_older = version < STORE_FORMAT;
     return version ? 0 : execute(db, schema);
 }
 
@@ -265,10 +293,36 @@ int query_answer(struct query query, uint64_t *out)
     return r;
 }
 
+/* Version 2 has the tables of version 1, and allows more in them. */
+int db_begin(struct db *db)
+{
+    TRY(DB_RUN(db, Q_BEGIN));
+    AUTO(mem) char *raise = db->is_older ? xformat("PRAGMA user_version = %d", STORE_FORMAT) : NULL;
+    return raise ? execute(db, raise) : 0;
+}
+
+int db_commit(struct db *db)
+{
+    TRY(DB_RUN(db, Q_COMMIT));
+    db->is_older = false;
+    return 0;
+}
+
 void db_rollback(struct db *db)
 {
     if (!sqlite3_get_autocommit(db->handle))
         sqlite3_exec(db->handle, "ROLLBACK", NULL, NULL, NULL);
+}
+
+int db_add_indexes(struct db *db)
+{
+    int r = execute(db, indexes);
+    if (r < 0) {
+        KEEP_ERROR;
+        db_rollback(db);
+        db_fold_log(db, true); /* for the room that the attempt took */
+    }
+    return r;
 }
 
 void db_forget_pages(struct db *db)

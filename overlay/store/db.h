@@ -15,15 +15,22 @@ enum query_id {
     Q_ROW_PUT,
     Q_ROWS_AFTER,
     Q_ROWS_BACK,
-    Q_ROWS_OF_STEPS,
+    Q_ROW,
+    Q_ROWS_BETWEEN,
+    Q_ROWS_OF_STEP,
+    Q_ROWS_AT,
+    Q_ROWS_FROM,
     Q_ROWS_DELETE_SPENT,
     Q_ROWS_DELETE_OLD,
     Q_ROW_LAST_EXPIRED,
     Q_STEP_PUT,
     Q_STEPS,
+    Q_STEPS_SINCE,
+    Q_STEP_AT,
     Q_STEP_LAST,
     Q_STEP_COUNT,
     Q_STEPS_DELETE_OLD,
+    Q_VOLUME_NEXT,
     Q_VACUUM,
     Q_INTEGRITY,
     Q_COUNT,
@@ -69,7 +76,12 @@ int query_run(struct query query);
 /* This is for a query whose answer is one number. */
 int query_answer(struct query query, uint64_t *out);
 
+/* A transaction of the writer's. The first one raises an older store's format version. */
+int db_begin(struct db *db);
+int db_commit(struct db *db);
 void db_rollback(struct db *db);
+/* Adds those that an older store lacks. Without them queries are only slower. */
+int db_add_indexes(struct db *db);
 /* Makes the next reads come from the file. */
 void db_forget_pages(struct db *db);
 

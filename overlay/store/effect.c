@@ -42,23 +42,40 @@ bool effect_next(struct wire *in, struct edit *edit)
     return !in->bad;
 }
 
-void effect_join(struct buf *effect, size_t *last, struct value more, size_t more_last)
+void effect_join(struct buf *effect, size_t *tail, struct value more, size_t more_tail)
 {
-    struct wire ours = wire_from(effect->data + *last, effect->len - *last);
-    struct wire theirs = wire_from(more.data + more_last, more.len - more_last);
-    struct edit first, second;
-    if (!effect_next(&ours, &first) || !effect_next(&theirs, &second) ||
-        key_compare(first.key, second.key) != 0) {
-        *last = effect->len + more_last;
-        buf_add(effect, more.data, more.len);
-        return;
+    uint8_t copy[EFFECT_TAIL_EDITS * (4 * WIRE_NUMBER_MAX + 2 * TREE_VALUE_MAX)];
+    struct edit earlier[EFFECT_TAIL_EDITS], edit;
+    size_t count = 0, len = effect->len - *tail;
+    if (len && len <= sizeof copy) {
+        struct wire in = wire_from(memcpy(copy, effect->data + *tail, len), len);
+        while (count < EFFECT_TAIL_EDITS && effect_next(&in, &earlier[count]))
+            count++;
+        count = in.left || in.bad ? 0 : count;
     }
-    uint8_t before[TREE_VALUE_MAX];
-    second.before = first.before;
-    if (first.before.data)
-        second.before.data = memcpy(before, first.before.data, first.before.len);
-    effect->len = *last;
-    buf_add(effect, more.data, more_last);
-    *last = effect->len;
-    effect_add(effect, &second);
+    effect->len = count ? *tail : effect->len;
+
+    bool replaced[EFFECT_TAIL_EDITS] = { 0 };
+    for (struct wire in = wire_from(more.data, more.len); effect_next(&in, &edit);)
+        for (size_t i = 0; i < count; i++)
+            replaced[i] |= key_compare(earlier[i].key, edit.key) == 0;
+    for (size_t i = 0; i < count; i++)
+        if (!replaced[i])
+            effect_add(effect, &earlier[i]);
+
+    for (struct wire in = wire_from(more.data, more.len);;) {
+        if (more.len - in.left == more_tail)
+            *tail = effect->len;
+        if (!effect_next(&in, &edit))
+            return;
+        /* Backwards, so that the oldest value counts. */
+        for (size_t i = count; i-- > 0;) {
+            if (replaced[i] && key_compare(earlier[i].key, edit.key) == 0) {
+                edit.before = earlier[i].before;
+                replaced[i] = false;
+            }
+        }
+        if (!value_equal(edit.before, edit.after))
+            effect_add(effect, &edit);
+    }
 }

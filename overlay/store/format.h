@@ -2,7 +2,7 @@
 #pragma once
 
 enum {
-    STORE_FORMAT = 1
+    STORE_FORMAT = 2
 };
 
 #define STORE_DATABASE "journal.db"

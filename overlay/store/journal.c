@@ -25,7 +25,7 @@ struct queued_row {
     struct row row;
     char *names;
     struct buf effect;
-    size_t last;
+    size_t tail;
     uint64_t reach; /* the last row that comes before a part of this one, or belongs with it */
 };
 
@@ -44,9 +44,10 @@ struct journal {
      * group is committed. */
     uint64_t renew_at, renewed_from, renewed_group;
 
-    struct lock commit_lock; /* over the database, and these two */
+    struct lock commit_lock; /* over the database, and changes to these three */
     struct group taken;      /* out of the queue, but not yet committed */
-    uint64_t committed_group;
+    _Atomic uint64_t committed_group, committed_row;
+    atomic_uint waiting; /* threads in journal_sync that have yet to get that lock */
 
     struct lock lock; /* over the rest */
     pthread_cond_t wake;
@@ -105,11 +106,11 @@ static int judge(struct journal *journal, int r)
 
 static int attempt(struct db *db, int (*work)(void *, struct db *), void *context)
 {
-    int r = DB_RUN(db, Q_BEGIN);
+    int r = db_begin(db);
     if (r >= 0)
         r = work(context, db);
     if (r >= 0)
-        r = DB_RUN(db, Q_COMMIT);
+        r = db_commit(db);
     if (r < 0)
         db_rollback(db);
     return r;
@@ -184,6 +185,8 @@ static int commit_taken(struct journal *journal)
         TRY(transact(journal, write_group, &journal->taken));
     }
     journal->committed += journal->taken.weight;
+    if (journal->taken.rows.count)
+        journal->committed_row = journal->taken.rows.items[journal->taken.rows.count - 1].row.seq;
     journal->committed_group++;
     group_drop(&journal->taken);
     return 0;
@@ -201,8 +204,12 @@ int journal_sync(struct journal *journal)
     lock_take(&journal->lock);
     uint64_t wanted = journal->group - is_empty(&journal->queue);
     lock_release(&journal->lock);
+    if (journal->committed_group >= wanted)
+        return 0;
     thread_may_block();
+    journal->waiting++;
     LOCKED(&journal->commit_lock);
+    journal->waiting--;
     while (journal->committed_group < wanted) {
         if (is_empty(&journal->taken)) {
             LOCKED(&journal->lock);
@@ -213,6 +220,11 @@ int journal_sync(struct journal *journal)
         TRY(commit_taken(journal));
     }
     return 0;
+}
+
+int journal_sync_row(struct journal *journal, uint64_t row)
+{
+    return journal->committed_row >= row ? 0 : journal_sync(journal);
 }
 
 static void tidy(struct journal *journal)
@@ -298,7 +310,7 @@ struct journal *journal_new(const struct journal_parts *parts)
 
 void journal_place(struct journal *journal, uint64_t last, uint64_t replayed)
 {
-    journal->last_row = last;
+    journal->committed_row = journal->last_row = last;
     journal->written = replayed;
     journal->committed = replayed;
 }
@@ -359,17 +371,17 @@ static void add_weight(struct journal *journal, uint64_t weight)
     wake_thread(journal);
 }
 
-uint64_t journal_append(struct journal *journal, const struct row *rows, size_t count, size_t last,
+uint64_t journal_append(struct journal *journal, const struct row *rows, size_t count, size_t tail,
                         struct open_row *open, const struct aside *aside)
 {
     LOCKED(&journal->lock);
     if (journal->tape) {
-        spool_put_rows(journal->tape, journal->last_row + 1, rows, count, last);
+        spool_put_rows(journal->tape, journal->last_row + 1, rows, count, tail);
         spool_finish(journal->tape, aside);
     }
     for (const struct row *row = rows; row < rows + count; row++) {
         size_t path_size = strlen(row->path) + 1, from_size = strlen(row->from) + 1;
-        struct queued_row queued = { *row, xmalloc(path_size + from_size), .last = last };
+        struct queued_row queued = { *row, xmalloc(path_size + from_size), .tail = tail };
         queued.reach = journal->last_row + (rows + count - row);
         queued.row.seq = ++journal->last_row;
         queued.row.path = memcpy(queued.names, row->path, path_size);
@@ -383,7 +395,7 @@ uint64_t journal_append(struct journal *journal, const struct row *rows, size_t 
     return journal->last_row;
 }
 
-bool journal_extend(struct journal *journal, struct open_row open, struct value effect, size_t last,
+bool journal_extend(struct journal *journal, struct open_row open, struct value effect, size_t tail,
                     const struct aside *aside)
 {
     LOCKED(&journal->lock);
@@ -394,11 +406,11 @@ bool journal_extend(struct journal *journal, struct open_row open, struct value 
     if (before + effect.len > ROW_BYTES_MAX)
         return false;
     if (journal->tape) {
-        spool_put_join(journal->tape, queued->row.seq, queued->row.volume, effect, last);
+        spool_put_join(journal->tape, queued->row.seq, queued->row.volume, effect, tail);
         spool_finish(journal->tape, aside);
     }
     queued->reach = journal->last_row;
-    effect_join(&queued->effect, &queued->last, effect, last);
+    effect_join(&queued->effect, &queued->tail, effect, tail);
     add_weight(journal, MAX(queued->effect.len, before) - before);
     return true;
 }
@@ -458,15 +470,41 @@ void journal_checkpointed(struct journal *journal, uint64_t written)
     journal->checkpointed = written;
 }
 
+struct piece {
+    enum query_id id;
+    const uint64_t *numbers;
+    size_t count;
+    int rows;
+};
+
+static int run_piece(void *context, struct db *db)
+{
+    struct piece *piece = context;
+    return piece->rows = query_run(db_query(db, piece->id, piece->numbers, piece->count));
+}
+
+static int run_pieces(struct journal *journal, struct piece piece)
+{
+    for (int any = 0;; any = 1) {
+        /* A mutex would go straight back to this thread. */
+        if (journal->waiting)
+            usleep(1000);
+        LOCKED(&journal->commit_lock);
+        TRY(transact(journal, run_piece, &piece));
+        if (!piece.rows)
+            return any;
+        TRY(judge(journal, db_fold_log(journal->parts.db, false)));
+    }
+}
+
+int journal_repeat(struct journal *journal, enum query_id id, uint64_t first, uint64_t second)
+{
+    return run_pieces(journal, (struct piece){ id, (const uint64_t[]){ first, second }, 2 });
+}
+
 int journal_shrink(struct journal *journal)
 {
-    /* In pieces, so that commits get their turn and the log stays small. */
-    for (int more = 1; more;) {
-        LOCKED(&journal->commit_lock);
-        TRY(check_writable(journal));
-        more = judge(journal, DB_RUN(journal->parts.db, Q_VACUUM));
-        TRY(more);
-        TRY(judge(journal, db_fold_log(journal->parts.db, !more)));
-    }
-    return 0;
+    TRY(run_pieces(journal, (struct piece){ Q_VACUUM }));
+    LOCKED(&journal->commit_lock);
+    return judge(journal, db_fold_log(journal->parts.db, true));
 }

@@ -53,12 +53,12 @@ struct aside {
     struct receipt *receipt; /* or NULL */
 };
 
-/* Copies the rows, numbers them, and returns the last number. They are committed together. `last`
- * is where the last edit of the last effect starts. `open` and `aside` may be NULL. */
-uint64_t journal_append(struct journal *journal, const struct row *rows, size_t count, size_t last,
+/* Copies the rows, numbers them, and returns the last number. They are committed together. `tail`
+ * is that of the last effect; see effect_join. `open` and `aside` may be NULL. */
+uint64_t journal_append(struct journal *journal, const struct row *rows, size_t count, size_t tail,
                         struct open_row *open, const struct aside *aside);
 /* Adds an effect to a queued row. False if it has left the queue, or is large enough. */
-bool journal_extend(struct journal *journal, struct open_row open, struct value effect, size_t last,
+bool journal_extend(struct journal *journal, struct open_row open, struct value effect, size_t tail,
                     const struct aside *aside);
 /* For a change that has no row. */
 void journal_set_aside(struct journal *journal, const struct aside *aside);
@@ -77,6 +77,8 @@ void journal_add_step(struct journal *journal, const struct step_row *step);
 
 /* Returns once everything appended so far is durable. */
 int journal_sync(struct journal *journal);
+/* The same, but at once if this row has been committed. */
+int journal_sync_row(struct journal *journal, uint64_t row);
 uint64_t journal_last_row(struct journal *journal);
 /* The weight of the rows appended since the start. */
 uint64_t journal_written(struct journal *journal);
@@ -88,6 +90,9 @@ int journal_transact(struct journal *journal, int (*work)(void *context, struct 
                      void *context);
 /* Tells that a checkpoint holds everything up to the time when journal_written was `written`. */
 void journal_checkpointed(struct journal *journal, uint64_t written);
+/* Runs a statement with these two parameters until it gives no row, each time in a transaction of
+ * its own, so that commits get their turn. 1 if it gave any. */
+int journal_repeat(struct journal *journal, enum query_id id, uint64_t first, uint64_t second);
 /* Gives the database's unused pages back to the disk. */
 int journal_shrink(struct journal *journal);
 

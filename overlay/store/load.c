@@ -1,5 +1,6 @@
 /* Opening a store: the last checkpoint, then the rows after it. */
 #include <inttypes.h>
+#include <stdio.h>
 
 #include "overlay/store/checkpoint.h"
 #include "overlay/store/effect.h"
@@ -219,6 +220,16 @@ static void take_over(struct store *store, struct tape *tape)
         tape_clear(tape);
 }
 
+static int start_journal(struct store *store)
+{
+    int r = journal_failure(store->journal) ? 0 : db_add_indexes(store->db);
+    if (r == -EROFS)
+        journal_fail(store->journal, error_text(r));
+    else if (r < 0)
+        fprintf(stderr, "history stays slow until the next start: %s\n", error_text(r));
+    return journal_start(store->journal, store->hooks.tape);
+}
+
 static int make_store(struct store *store)
 {
     /* Starting afresh would let gc take the contents that someone may yet recover. */
@@ -229,7 +240,7 @@ static int make_store(struct store *store)
     store->next_volume = CATALOG_ID + 1;
     store->next_node = 1;
     volume_new(store, CATALOG_ID, NULL);
-    TRY(journal_start(store->journal, store->hooks.tape));
+    TRY(start_journal(store));
     TRY(store_checkpoint(store));
     return fsync(store->dir) < 0 ? fail_cause(errno, "cannot sync the store's directory") : 0;
 }
@@ -261,5 +272,5 @@ int store_load(struct store *store)
     VEC_EACH (volume, &store->kept)
         tree_visit_once((*volume)->root, store->pass, offer_chunk, store->segments);
     tree_met_loss();
-    return journal_start(store->journal, store->hooks.tape);
+    return start_journal(store);
 }

@@ -9,8 +9,7 @@ enum {
 
 void marks_drop(struct marks *marks)
 {
-    free(marks->chunks.items);
-    idmap_drop(&marks->addresses);
+    coverage_drop(&marks->bytes);
     idmap_drop(&marks->volumes);
     free(marks->reached.items);
     buf_drop(&marks->origin);
@@ -28,7 +27,7 @@ static struct chunk unmarked_chunk(const struct marks *marks, struct key key, st
     if (key_kind(key) != KIND_EXTENT || !value.data)
         return (struct chunk){ 0 };
     struct chunk chunk = extent_unpack(key, value).chunk;
-    return idmap_find(&marks->addresses, chunk.address + 1) ? (struct chunk){ 0 } : chunk;
+    return coverage_has_all(&marks->bytes, chunk.address, chunk.len) ? (struct chunk){ 0 } : chunk;
 }
 
 static void report_origin(struct marks *marks)
@@ -41,9 +40,9 @@ static void report_origin(struct marks *marks)
 static void mark_item(struct marks *marks, struct key key, struct value value)
 {
     struct chunk chunk = unmarked_chunk(marks, key, value);
-    if (chunk.len && chunk.address + 1) {
-        idmap_insert(&marks->addresses, chunk.address + 1);
-        VEC_PUSH(&marks->chunks, chunk);
+    if (chunk.len) {
+        coverage_add(&marks->bytes, chunk.address, chunk.len);
+        segments_offer(marks->store->segments, &chunk);
     }
     if (key_kind(key) == KIND_LINK)
         mark_volume(marks, value_number(value));
@@ -110,7 +109,7 @@ static void past_drop(struct past *past)
 static int each_row(struct past *past, int (*visit)(struct past *, const struct row *))
 {
     AUTO(query)
-    struct query query = DB_QUERY(past->marks->store->reader, Q_ROWS_BACK, past->capture->id,
+    struct query query = DB_QUERY(past->marks->store->surveyor, Q_ROWS_BACK, past->capture->id,
                                   past->capture->horizon, past->capture->moment);
     struct row row;
     int r;
@@ -221,7 +220,7 @@ int mark_history(struct marks *marks, struct capture *capture)
         return 0;
     AUTO(past) struct past past = { marks, capture };
     uint64_t expired;
-    TRY(query_answer(DB_QUERY(marks->store->reader, Q_ROW_LAST_EXPIRED, capture->id,
+    TRY(query_answer(DB_QUERY(marks->store->surveyor, Q_ROW_LAST_EXPIRED, capture->id,
                               marks->policy->keep_since, capture->moment),
                      &expired));
     capture->horizon = MAX(capture->horizon, expired);

@@ -6,10 +6,10 @@
 struct marks {
     struct store *store;
     const struct gc_policy *policy;
-    struct chunks chunks;
-    struct idmap addresses;
+    struct coverage bytes;
     struct idmap volumes;
     VEC(uint64_t) reached;   /* the same volumes, in the order in which they were found */
+    size_t trees, histories; /* how many of those are marked */
     const struct node *root; /* of the tree that is being marked */
     struct key next_piece;   /* of the origin that is being put together */
     struct buf origin;

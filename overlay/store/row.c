@@ -16,6 +16,14 @@ const char *const op_names[OP_COUNT] = {
     [OP_CLONE] = "clone",     [OP_LOAD] = "load",
 };
 
+enum op op_named(const char *name)
+{
+    enum op op = 0;
+    while (op < OP_COUNT && !text_equal(name, op_names[op]))
+        op++;
+    return op;
+}
+
 static uint64_t row_sum(const struct row *row)
 {
     const uint64_t numbers[] = { row->seq,  row->volume, row->step + 1,
@@ -59,14 +67,12 @@ int row_next(struct query *query, struct row *out)
         .step = column_is_null(query, 2) ? STEP_NONE : (int64_t)(column_number(query, 2) << 2 >> 2),
         .time = (int64_t)column_number(query, 3),
         .pid = column_number(query, 4),
+        .op = op_named(column_text(query, 5)),
         .path = column_text(query, 6),
         .from = column_text(query, 7),
         .effect = column_blob(query, 9),
         .more = column_number(query, 10),
     };
-    const char *op = column_text(query, 5);
-    while (out->op < OP_COUNT && !text_equal(op, op_names[out->op]))
-        out->op++;
     if (out->op == OP_COUNT || row_sum(out) != column_number(query, 8))
         return fail(EBADMSG, "row %" PRIu64 " of the journal is damaged", out->seq);
     return 1;

@@ -4,7 +4,7 @@
 #include "overlay/store/db.h"
 #include "util/buf.h"
 
-/* Stored by name. */
+/* Stored by name. Those before OP_NOTE change files. */
 enum op {
     OP_CREATE,
     OP_WRITE,
@@ -27,6 +27,8 @@ enum op {
 };
 
 extern const char *const op_names[OP_COUNT];
+/* OP_COUNT for an unknown name. */
+enum op op_named(const char *name);
 
 enum {
     /* Only replay needs the row, so it goes at the next checkpoint. Step 0 is part of a volume's

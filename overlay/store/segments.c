@@ -19,6 +19,9 @@ enum {
     DEDUPE_LEAST = 64,
     CLONE_LEAST = 32 << 10,
     STREAM_LEAST = 8 << 20,
+    /* Each append hashes its chunk anew. */
+    GROWN_MAX = 16 << 10,
+    GROWING_MAX = 1 << 14,
 };
 
 struct segment {
@@ -30,11 +33,12 @@ struct segment {
 
 struct segments {
     int dir;
-    pthread_mutex_t lock; /* over the next four */
+    pthread_mutex_t lock; /* over the next five */
     VEC(struct segment) files;
     bool dir_dirty;
     uint64_t end;
     struct dedupe index;
+    struct idmap growing; /* by the address where a chunk ends: the room set aside there */
     atomic_uint_fast64_t written;
     atomic_bool cannot_clone;
 };
@@ -121,6 +125,7 @@ void segments_free(struct segments *segments)
         return;
     VEC_FREE(&segments->files, file, close(file->fd));
     dedupe_drop(&segments->index);
+    idmap_drop(&segments->growing);
     close(segments->dir);
     free(segments);
 }
@@ -173,19 +178,19 @@ static bool already_stored(struct segments *segments, const void *data, struct c
     return known && holds(segments, chunk, data);
 }
 
-/* Gives the chunk an address, and returns its segment's descriptor. */
-static int allot(struct segments *segments, struct chunk *chunk, bool aligned)
+/* Sets `len` bytes aside, and returns their segment's descriptor. */
+static int allot(struct segments *segments, size_t len, bool aligned, uint64_t *out)
 {
     LOCKED(&segments->lock);
     uint64_t address = aligned ? round_up(segments->end) : segments->end;
-    if (offset_of(address) + chunk->len > SEGMENT_BYTES)
+    if (offset_of(address) + len > SEGMENT_BYTES)
         address += SEGMENT_BYTES - offset_of(address);
     const struct segment *file = find(segments, address);
     int fd = file ? file->fd : open_file(segments, address >> SEGMENT_BITS, O_CREAT);
     TRY(fd);
     segments->dir_dirty |= !file;
-    chunk->address = address;
-    segments->end = address + chunk->len;
+    *out = address;
+    segments->end = address + len;
     return fd;
 }
 
@@ -206,6 +211,15 @@ static void offer(struct segments *segments, const struct chunk *chunk)
         dedupe_add(&segments->index, chunk);
 }
 
+static struct segment *note_written(struct segments *segments, uint64_t address, size_t len)
+{
+    assert_locked(&segments->lock);
+    struct segment *file = find(segments, address);
+    file->dirty = true;
+    segments->written += len;
+    return file;
+}
+
 int segments_store(struct segments *segments, const void *data, size_t len, int source,
                    uint64_t offset, struct chunk *out)
 {
@@ -215,21 +229,63 @@ int segments_store(struct segments *segments, const void *data, size_t len, int 
         return 0;
     bool clone = source >= 0 && !segments->cannot_clone && len >= CLONE_LEAST && len % BLOCK == 0 &&
                  offset % BLOCK == 0;
-    int fd = allot(segments, out, clone);
+    int fd = allot(segments, len, clone, &out->address);
     TRY(fd);
     /* The source may have changed since the caller read it. */
     if (!clone || !clone_into(segments, fd, out, source, offset) || !holds(segments, out, data))
         TRY(io_pwrite(fd, data, len, offset_of(out->address)));
-    segments->written += len;
     LOCKED(&segments->lock);
-    struct segment *file = find(segments, out->address);
-    file->dirty = true;
+    struct segment *file = note_written(segments, out->address, len);
     if (len == CHUNK_MAX && source < 0) {
         if (offset_of(out->address) != file->run_end)
             file->run_start = offset_of(out->address);
         file->run_end = offset_of(out->address) + CHUNK_MAX;
     }
     offer(segments, out);
+    return 0;
+}
+
+/* The room behind a chunk goes to the first who asks: a fork has the same chunk. -1 if that chunk
+ * has not been growing. */
+static int64_t claim_room(struct segments *segments, const struct chunk *chunk, int *fd)
+{
+    LOCKED(&segments->lock);
+    const uint64_t *found = idmap_find(&segments->growing, chunk->address + chunk->len);
+    if (!found)
+        return -1;
+    int64_t room = (int64_t)*found;
+    idmap_remove(&segments->growing, chunk->address + chunk->len);
+    *fd = find(segments, chunk->address)->fd;
+    return room;
+}
+
+/* A run of small writes gets chunks with room behind them, each twice as large as the last. */
+int segments_append(struct segments *segments, const struct chunk *last, const void *data,
+                    size_t len, struct chunk *out)
+{
+    assert(len && len <= APPEND_MAX && last->len);
+    int fd = -1;
+    int64_t room = claim_room(segments, last, &fd);
+    if (room < 0 && last->len > APPEND_MAX)
+        return segments_store(segments, data, len, -1, 0, out);
+    char bytes[GROWN_MAX];
+    *out = *last;
+    if (room < (int64_t)len || last->len + room > GROWN_MAX ||
+        segments_load(segments, last, 1, bytes) < 0) {
+        room = MIN(2 * (last->len + len), GROWN_MAX);
+        *out = (struct chunk){ 0 };
+        TRY(fd = allot(segments, room, false, &out->address));
+    }
+    uint64_t address = out->address + out->len;
+    TRY(io_pwrite(fd, data, len, offset_of(address)));
+    memcpy(bytes + out->len, data, len);
+    out->len += len;
+    out->hash = XXH3_64bits(bytes, out->len);
+    LOCKED(&segments->lock);
+    note_written(segments, address, len);
+    if (segments->growing.count == GROWING_MAX)
+        idmap_drop(&segments->growing);
+    *idmap_insert(&segments->growing, address + len) = room - len;
     return 0;
 }
 
@@ -287,14 +343,13 @@ uint64_t segments_fence(struct segments *segments)
 {
     LOCKED(&segments->lock);
     dedupe_drop(&segments->index);
+    idmap_drop(&segments->growing);
     segments->end = round_up(segments->end);
     return segments->end;
 }
 
 static int punch(int fd, uint64_t start, uint64_t end)
 {
-    start = round_up(start);
-    end -= end % BLOCK;
     if (start >= end || fallocate(fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, offset_of(start),
                                   (off_t)(end - start)) == 0)
         return 0;
@@ -302,7 +357,7 @@ static int punch(int fd, uint64_t start, uint64_t end)
     return errno == EOPNOTSUPP || errno == ENOSPC ? 0 : fail_bare(errno);
 }
 
-static int release_file(const struct segment *file, uint64_t fence, const struct chunks *live,
+static int release_file(const struct segment *file, uint64_t fence, const struct coverage *live,
                         uint64_t *freed)
 {
     uint64_t first = file->number << SEGMENT_BITS, start = first;
@@ -312,10 +367,10 @@ static int release_file(const struct segment *file, uint64_t fence, const struct
         return 0;
     if (fstat(file->fd, &before) < 0)
         return fail_bare(errno);
-    VEC_EACH (chunk, live) {
-        if (chunk->address >= first && chunk->address < end) {
-            TRY(punch(file->fd, start, chunk->address));
-            start = MAX(start, chunk->address + chunk->len);
+    for (uint64_t at = first; at < MIN(end, first + before.st_size); at += BLOCK) {
+        if (coverage_has_any(live, at, BLOCK)) {
+            TRY(punch(file->fd, start, at));
+            start = at + BLOCK;
         }
     }
     if (start != first || end - first < SEGMENT_BYTES)
@@ -328,7 +383,7 @@ static int release_file(const struct segment *file, uint64_t fence, const struct
     return 0;
 }
 
-int segments_release(struct segments *segments, uint64_t fence, const struct chunks *live,
+int segments_release(struct segments *segments, uint64_t fence, const struct coverage *live,
                      uint64_t *freed)
 {
     for (size_t i = 0;; i++) {

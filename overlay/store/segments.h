@@ -1,10 +1,11 @@
 /* File contents: chunks in append-only files. Safe from any thread. */
 #pragma once
 
-#include "util/base.h"
+#include "overlay/store/coverage.h"
 
 enum {
     CHUNK_MAX = 128 << 10,
+    APPEND_MAX = 4095,
     SEGMENT_BITS = 30, /* an address is a segment's number and an offset in it */
 };
 
@@ -12,11 +13,6 @@ struct chunk {
     uint64_t address;
     uint64_t hash; /* XXH3 */
     uint32_t len;
-};
-
-struct chunks {
-    struct chunk *items;
-    size_t count, room;
 };
 
 struct segments;
@@ -29,6 +25,11 @@ void segments_free(struct segments *segments);
  * bytes at `offset`, and its blocks are shared where the filesystem can. */
 int segments_store(struct segments *segments, const void *data, size_t len, int source,
                    uint64_t offset, struct chunk *out);
+/* Stores up to APPEND_MAX bytes that a file has right after those of `last`. The result may be that
+ * chunk grown longer, with the new bytes at its end; `last` stays good. No fence may have been set
+ * since the caller read `last` in a tree. */
+int segments_append(struct segments *segments, const struct chunk *last, const void *data,
+                    size_t len, struct chunk *out);
 /* Reads whole chunks, one after the other, into `data`. -EIO if one fails its hash. */
 int segments_load(struct segments *segments, const struct chunk *chunks, size_t count, void *data);
 /* Makes durable what was stored before the call. */
@@ -44,6 +45,6 @@ void segments_offer(struct segments *segments, const struct chunk *chunk);
 /* Forgets every chunk on offer, and returns the address from which new ones will be stored. No
  * store may be under way. */
 uint64_t segments_fence(struct segments *segments);
-/* Frees the disk under everything below `fence` but `live`, which is sorted by address. */
-int segments_release(struct segments *segments, uint64_t fence, const struct chunks *live,
+/* Frees the disk under everything below `fence` but `live`. */
+int segments_release(struct segments *segments, uint64_t fence, const struct coverage *live,
                      uint64_t *freed);

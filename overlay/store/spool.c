@@ -22,9 +22,9 @@ static void put_numbers(struct tape *tape, const uint64_t *numbers, size_t count
     put_numbers(tape, (const uint64_t[]){ __VA_ARGS__ }, COUNT(((const uint64_t[]){ __VA_ARGS__ })))
 
 void spool_put_rows(struct tape *tape, uint64_t first, const struct row *rows, size_t count,
-                    size_t last)
+                    size_t tail)
 {
-    PUT_NUMBERS(tape, RECORD_ROWS, first, count, last);
+    PUT_NUMBERS(tape, RECORD_ROWS, first, count, tail);
     for (const struct row *row = rows; row < rows + count; row++) {
         PUT_NUMBERS(tape, row->volume, row->step + 1, row->time, row->pid, row->op);
         tape_put_text(tape, row->path);
@@ -34,9 +34,9 @@ void spool_put_rows(struct tape *tape, uint64_t first, const struct row *rows, s
 }
 
 void spool_put_join(struct tape *tape, uint64_t seq, uint64_t volume, struct value effect,
-                    size_t last)
+                    size_t tail)
 {
-    PUT_NUMBERS(tape, RECORD_JOIN, seq, volume, last);
+    PUT_NUMBERS(tape, RECORD_JOIN, seq, volume, tail);
     tape_put_bytes(tape, effect.data, effect.len);
 }
 
@@ -116,7 +116,7 @@ static bool replay_rows(struct replay *replay)
 {
     struct journal *journal = replay->store->journal;
     struct wire *in = &replay->in;
-    uint64_t first = wire_get(in), count = wire_get(in), last = wire_get(in);
+    uint64_t first = wire_get(in), count = wire_get(in), tail = wire_get(in);
     AUTO(vec) VEC(struct row) rows = { 0 };
     while (rows.count < count && !in->bad)
         VEC_PUSH(&rows, get_row(in, first + rows.count));
@@ -127,7 +127,7 @@ static bool replay_rows(struct replay *replay)
     VEC_EACH (row, &rows)
         if (replay_row(replay->store, row) < 0)
             return false;
-    journal_append(journal, rows.items, rows.count, last, &replay->latest, NULL);
+    journal_append(journal, rows.items, rows.count, tail, &replay->latest, NULL);
     return true;
 }
 
@@ -137,14 +137,14 @@ static bool replay_join(struct replay *replay)
     struct store *store = replay->store;
     uint64_t seq = wire_get(&replay->in);
     struct volume *volume = store_volume(store, wire_get(&replay->in));
-    uint64_t last = wire_get(&replay->in);
+    uint64_t tail = wire_get(&replay->in);
     struct value effect = get_value(&replay->in);
     if (seq <= replay->committed)
         return true;
     struct open_row open = { replay->latest.group, seq - replay->committed - 1 };
     return volume && seq <= journal_last_row(store->journal) &&
            replay_effect(store, &volume->root, effect) == 0 &&
-           journal_extend(store->journal, open, effect, last, NULL);
+           journal_extend(store->journal, open, effect, tail, NULL);
 }
 
 static bool replay_step(struct replay *replay)

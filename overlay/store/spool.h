@@ -8,10 +8,10 @@
 
 /* For the journal, under its lock. Each adds to the record that spool_finish then publishes. */
 void spool_put_rows(struct tape *tape, uint64_t first, const struct row *rows, size_t count,
-                    size_t last);
+                    size_t tail);
 /* More of the effect of the row `seq`. */
 void spool_put_join(struct tape *tape, uint64_t seq, uint64_t volume, struct value effect,
-                    size_t last);
+                    size_t tail);
 /* It comes after the row `seq`. */
 void spool_put_step(struct tape *tape, uint64_t seq, const struct step_row *step);
 void spool_put_failure(struct tape *tape, const char *reason);

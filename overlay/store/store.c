@@ -22,6 +22,7 @@ int store_open(const char *path, const struct store_hooks *hooks, struct store *
                              .space.reserve = -1,
                              .lock = LOCK_INIT(RANK_STORE),
                              .checkpoint_lock = LOCK_INIT(RANK_CHECKPOINT),
+                             .survey_lock = LOCK_INIT(RANK_SURVEY),
                              .history_lock = LOCK_INIT(RANK_HISTORY) };
     init_barrier(&store->barrier);
     store->dir = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
@@ -31,6 +32,7 @@ int store_open(const char *path, const struct store_hooks *hooks, struct store *
     TRY(space_open(store->dir, &store->space));
     TRY(db_open(path, true, &store->db));
     TRY(db_open(path, false, &store->reader));
+    TRY(db_open(path, false, &store->surveyor));
     TRY(segments_open(store->dir, &store->segments));
     store->journal = journal_new(&(struct journal_parts){ store->db, store->segments, &store->space,
                                                           store_checkpoint, store, spool_renew });
@@ -65,8 +67,8 @@ int store_close(struct store *store)
 {
     int r = journal_close(store->journal);
     VEC_FREE(&store->kept, volume, volume_free(*volume));
-    free(store->expired.items);
     captures_drop(&store->checkpointed);
+    db_close(store->surveyor);
     db_close(store->reader);
     db_close(store->db);
     segments_free(store->segments);

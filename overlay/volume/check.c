@@ -138,7 +138,7 @@ int volume_lost_files(struct volume *volume, struct strings *out)
 
 static int check_database(struct store *store, fault_fn *report, void *context)
 {
-    AUTO(query) struct query query = DB_QUERY(store->reader, Q_INTEGRITY);
+    AUTO(query) struct query query = DB_QUERY(store->surveyor, Q_INTEGRITY);
     int r;
     while ((r = query_step(&query)) > 0)
         if (!text_equal(column_text(&query, 0), "ok"))
@@ -150,7 +150,7 @@ static int check_rows(struct store *store, fault_fn *report, void *context)
 {
     uint64_t after = 0;
     for (int faults = 0; faults < FAULTS_MAX; faults++) {
-        AUTO(query) struct query query = DB_QUERY(store->reader, Q_ROWS_AFTER, after);
+        AUTO(query) struct query query = DB_QUERY(store->surveyor, Q_ROWS_AFTER, after);
         struct row row = { 0 };
         int r;
         while ((r = row_next(&query, &row)) > 0)
@@ -166,17 +166,17 @@ static int check_rows(struct store *store, fault_fn *report, void *context)
 static int check_records(struct store *store, fault_fn *report, void *context)
 {
     AUTO(buf) struct buf data = { 0 };
-    AUTO(query) struct query query = DB_QUERY(store->reader, Q_NODES);
+    AUTO(query) struct query query = DB_QUERY(store->surveyor, Q_NODES);
     int r;
     for (int faults = 0; (r = query_step(&query)) > 0 && faults < FAULTS_MAX; data.len = 0) {
-        r = record_read(store->reader, Q_NODE_GET, column_number(&query, 0), &data);
+        r = record_read(store->surveyor, Q_NODE_GET, column_number(&query, 0), &data);
         if (r < 0)
             report(context, NULL, error_text(r));
         faults += r < 0;
     }
     TRY(r);
-    TRY(record_read(store->reader, Q_STATE_GET, STATE_CHECKPOINT, &data));
-    return record_read(store->reader, Q_STATE_GET, STATE_CHECKPOINT_COPY, &data);
+    TRY(record_read(store->surveyor, Q_STATE_GET, STATE_CHECKPOINT, &data));
+    return record_read(store->surveyor, Q_STATE_GET, STATE_CHECKPOINT_COPY, &data);
 }
 
 int store_check(struct store *store, fault_fn *report, void *context)
@@ -187,8 +187,8 @@ int store_check(struct store *store, fault_fn *report, void *context)
     const char *failure = journal_failure(store->journal);
     if (failure || r < 0)
         report(context, NULL, failure ? failure : error_text(r));
-    LOCKED(&store->history_lock);
-    db_forget_pages(store->reader);
+    LOCKED(&store->survey_lock);
+    db_forget_pages(store->surveyor);
     for (size_t i = 0; i < COUNT(checks); i++) {
         r = checks[i](store, report, context);
         if (r < 0)

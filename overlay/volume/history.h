@@ -59,14 +59,49 @@ struct history {
     size_t count, room;
 };
 
-/* The steps numbered `first` to `last` that are still kept. */
-int history_read(struct volume *volume, uint64_t first, uint64_t last, struct history *out);
-/* What is kept of the operations after a moment, by step. */
-int history_since(struct volume *volume, uint64_t moment, struct history *out);
+void history_step_drop(struct history_step *step);
 void history_drop(struct history *list);
+
+/* What is kept of the rows after `after`, up to `until`, in the steps numbered `first` to `last`.
+ */
+struct history_range {
+    uint64_t after, until, first, last;
+};
+
+#define HISTORY_ALL ((struct history_range){ 0, UINT64_MAX, 0, UINT64_MAX })
+
+/* With `most`, only the latest steps: up to so many, and fewer if they are large. */
+int history_read(struct volume *volume, struct history_range range, uint64_t most,
+                 struct history *out);
+/* All the operations between two moments. */
+int history_between(struct volume *volume, uint64_t after, uint64_t until, struct history *out);
+
+enum history_clue {
+    CLUE_PATH,    /* it wrote at this path or under it, or moved a directory above it */
+    CLUE_NOTE,    /* it set a note or a link whose name starts so */
+    CLUE_REMARK,  /* it has this remark */
+    CLUE_MENTION, /* its kind, its command line or a remark holds this text */
+};
+
+/* The next two go on to the last step, whatever the range says. */
+
+/* The numbers, sorted, of the steps that fit for any of the texts. */
+int history_find(struct volume *volume, struct history_range range, enum history_clue clue,
+                 const struct strings *texts, struct numbers *out);
+/* Only the operations that name one of these paths or notes, or a directory above one, and the
+ * remarks that their steps begin with. */
+int history_of_paths(struct volume *volume, struct history_range range, const struct strings *paths,
+                     struct history *out);
+/* The step of the latest row that is kept of a moment, or 0. */
+int history_step_at(struct volume *volume, uint64_t moment, uint64_t *out);
 
 /* The moment that a volume shows. For a scratch copy, the moment at which it was copied. */
 uint64_t history_moment(struct volume *volume);
 /* A scratch copy as of an earlier moment, from a kept volume or an unchanged copy of one. It costs
  * the rows in between. -ESTALE if they are no longer kept. */
 int history_rewind(struct volume *volume, uint64_t moment, struct volume **out);
+/* A scratch copy of `from` without these rows of the volume's, which are sorted. Only a path whose
+ * rows are all among them is then as it was, and the copy has no history. -EDOM if a file that they
+ * change has been changed by another row since. */
+int history_take_back(struct volume *volume, const struct numbers *rows, struct volume *from,
+                      struct volume **out);

@@ -108,7 +108,8 @@ int64_t item_weight(struct key key, struct value value)
     if (key_kind(key) != KIND_EXTENT)
         return 0;
     struct extent extent = extent_unpack(key, value);
-    return extent.kind == EXTENT_STORED ? (int64_t)MIN(extent.end - extent.start, CHUNK_MAX) : 0;
+    uint64_t len = MIN(extent.end - extent.start, CHUNK_MAX);
+    return extent.kind == EXTENT_STORED ? (int64_t)MAX(len, EXTENT_WEIGHT_LEAST) : 0;
 }
 
 uint64_t item_parent(const struct node *root, uint64_t inode, uint64_t *position)

@@ -75,7 +75,8 @@ struct extent {
 };
 
 enum {
-    EXTENT_PACKED_MAX = 6 * WIRE_NUMBER_MAX
+    EXTENT_PACKED_MAX = 6 * WIRE_NUMBER_MAX,
+    EXTENT_WEIGHT_LEAST = 64, /* for the memory that a stored one takes */
 };
 
 struct extent extent_unpack(struct key key, struct value value);

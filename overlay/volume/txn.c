@@ -76,6 +76,7 @@ void txn_set(struct txn *txn, struct key key, struct value value)
         if (volume->quota)
             volume->usage += item_weight(key, value) - item_weight(key, edit.before);
         if (journalled(txn)) {
+            txn->tail = txn->last;
             txn->last = volume->effect.len;
             if (txn->last >= (txn->cuts.count + 1) * EFFECT_MAX)
                 VEC_PUSH(&txn->cuts, txn->last);
@@ -239,7 +240,7 @@ static void append(struct txn *txn, const struct row *row, struct open_row *open
 {
     struct volume *volume = txn->volume;
     if (!txn->cuts.count) {
-        volume->moment = journal_append(volume->store->journal, row, 1, txn->last, open, aside);
+        volume->moment = journal_append(volume->store->journal, row, 1, txn->tail, open, aside);
         return;
     }
     AUTO(vec) VEC(struct row) rows = { 0 };
@@ -300,7 +301,7 @@ void txn_commit(struct txn *txn, enum op op, const struct attr *file)
     struct open_file *open = find_open(volume, &row, file);
     if (file && (op == OP_WRITE || op == OP_ATTR)) {
         if (open && open->inode == file->inode && !txn->cuts.count &&
-            journal_extend(volume->store->journal, open->row, row.effect, txn->last, &aside))
+            journal_extend(volume->store->journal, open->row, row.effect, txn->tail, &aside))
             return;
         txn_name(txn, file->inode, "");
     }

@@ -16,9 +16,9 @@ struct txn {
     struct timespec now;
     pthread_rwlock_t *barrier;
     bool locked;
-    bool widespread;  /* more than the named paths have changed */
-    size_t last;      /* where the last edit starts */
-    VEC(size_t) cuts; /* where a very large effect goes on in another row */
+    bool widespread;   /* more than the named paths have changed */
+    size_t tail, last; /* where the last two edits start */
+    VEC(size_t) cuts;  /* where a very large effect goes on in another row */
 };
 
 /* Waits for room and enters the barrier. `bytes` is 0 for a change that only takes away. */

@@ -51,15 +51,51 @@ static int check_quota(struct volume *volume, uint64_t inode, uint64_t offset, u
     struct cursor cursor;
     LOCKED(&volume->lock);
     TRY(volume_locate(volume, inode, &attr, &root));
-    int64_t growth = (int64_t)len;
+    int64_t growth = (int64_t)MAX(len, EXTENT_WEIGHT_LEAST);
     ITEM_EACH (&cursor, *root, inode, KIND_EXTENT, offset + 1) {
         struct extent extent = extent_unpack(cursor.key, cursor.value);
         if (extent.start >= offset + len)
             break;
-        extent = extent_clip(extent, offset, offset + len);
-        growth -= extent.kind == EXTENT_STORED ? (int64_t)(extent.end - extent.start) : 0;
+        uint64_t covered = MIN(extent.end, offset + len) - MAX(extent.start, offset);
+        if (extent.kind == EXTENT_STORED)
+            growth -= covered == extent.end - extent.start ? item_weight(cursor.key, cursor.value)
+                                                           : (int64_t)covered;
     }
     return growth > 0 && volume->usage + growth > (int64_t)volume->quota ? fail_bare(EDQUOT) : 0;
+}
+
+/* The extent that ends at this offset, and with its chunk; else one whose chunk has no length. */
+static struct extent extent_before(const struct node *root, uint64_t inode, uint64_t offset)
+{
+    struct key key = item_key(inode, KIND_EXTENT, offset);
+    struct value value = tree_get(root, key);
+    struct extent extent = value.data ? extent_unpack(key, value) : (struct extent){ 0 };
+    return extent.skip + offset - extent.start == extent.chunk.len ? extent : (struct extent){ 0 };
+}
+
+static struct chunk chunk_before(struct volume *volume, uint64_t inode, uint64_t offset)
+{
+    struct attr attr;
+    struct node **root;
+    LOCKED(&volume->lock);
+    return volume_locate(volume, inode, &attr, &root) < 0
+               ? (struct chunk){ 0 }
+               : extent_before(*root, inode, offset).chunk;
+}
+
+/* Puts the last `len` bytes of a chunk into a hole. If the chunk has grown, so does its extent. */
+static void put_chunk(struct txn *txn, uint64_t inode, uint64_t offset, size_t len,
+                      struct chunk chunk)
+{
+    struct extent extent = { EXTENT_STORED, offset, offset + len, chunk, chunk.len - len };
+    struct extent before =
+        extent.skip ? extent_before(*txn->root, inode, offset) : (struct extent){ 0 };
+    if (extent.skip && before.chunk.len == extent.skip && before.chunk.address == chunk.address) {
+        txn_set(txn, item_key(inode, KIND_EXTENT, offset), (struct value){ 0 });
+        extent.start = before.start;
+        extent.skip = before.skip;
+    }
+    set_extent(txn, inode, extent);
 }
 
 static int write_bytes(struct volume *volume, const struct actor *actor, enum op op, uint64_t inode,
@@ -75,20 +111,23 @@ static int write_bytes(struct volume *volume, const struct actor *actor, enum op
     struct chunk few[8];
     AUTO(mem) struct chunk *many = count > COUNT(few) ? xcalloc(count, sizeof *many) : NULL;
     struct chunk *chunks = many ? many : few;
+    struct segments *segments = volume->store->segments;
+    struct chunk last = op == OP_WRITE && offset && len <= APPEND_MAX
+                            ? chunk_before(volume, inode, offset)
+                            : (struct chunk){ 0 };
     for (size_t i = 0, at = 0; i < count; i++, at += CHUNK_MAX)
-        TRY(segments_store(volume->store->segments, data + at, MIN(len - at, CHUNK_MAX), source,
-                           offset + at, &chunks[i]));
+        TRY(last.len ? segments_append(segments, &last, data, len, &chunks[i])
+                     : segments_store(segments, data + at, MIN(len - at, CHUNK_MAX), source,
+                                      offset + at, &chunks[i]));
 
     struct attr file;
     TRY(txn_lock(&txn, 0));
     TRY(locate_regular(&txn, inode, &file));
     punch(&txn, &file, offset, offset + len);
-    uint64_t at = offset;
-    for (size_t i = 0; i < count; at += chunks[i++].len)
-        set_extent(&txn, file.inode,
-                   (struct extent){ EXTENT_STORED, at, at + chunks[i].len, chunks[i] });
+    for (size_t i = 0, at = 0; i < count; i++, at += CHUNK_MAX)
+        put_chunk(&txn, inode, offset + at, MIN(len - at, CHUNK_MAX), chunks[i]);
     file.filled += len;
-    file.size = MAX(file.size, at);
+    file.size = MAX(file.size, offset + len);
     if (op == OP_WRITE)
         file.mtime = file.ctime = txn.now;
     txn_set_attr(&txn, &file);

@@ -29,7 +29,7 @@ static void pkey_drop(EVP_PKEY **pkey)
 }
 
 /* The numbers of one calculation, which are freed together. */
-static void numbers_drop(BN_CTX **numbers)
+static void bignums_drop(BN_CTX **numbers)
 {
     BN_CTX_end(*numbers);
     BN_CTX_free(*numbers);
@@ -60,7 +60,7 @@ static void draw(const struct secret_key *key, const char *purpose, const struct
 /* Fermat's test is enough for a key that guards nothing. */
 static void next_prime(BIGNUM *number)
 {
-    AUTO(numbers) BN_CTX *numbers = numbers_new();
+    AUTO(bignums) BN_CTX *numbers = numbers_new();
     BIGNUM *power = BN_CTX_get(numbers);
     for (;; BN_add_word(number, 2)) {
         BN_ULONG divisor = 3;
@@ -98,7 +98,7 @@ static EVP_PKEY *make_rsa(const BIGNUM *p, const BIGNUM *q)
         OSSL_PKEY_PARAM_RSA_FACTOR2,   OSSL_PKEY_PARAM_RSA_EXPONENT1,
         OSSL_PKEY_PARAM_RSA_EXPONENT2, OSSL_PKEY_PARAM_RSA_COEFFICIENT1,
     };
-    AUTO(numbers) BN_CTX *c = numbers_new();
+    AUTO(bignums) BN_CTX *c = numbers_new();
     BIGNUM *n = BN_CTX_get(c), *e = BN_CTX_get(c), *d = BN_CTX_get(c), *dp = BN_CTX_get(c),
            *dq = BN_CTX_get(c), *inverse = BN_CTX_get(c), *order = BN_CTX_get(c);
     bool made = p && q && order && BN_mul(n, p, q, c) && BN_set_word(e, EXPONENT) &&
@@ -162,7 +162,7 @@ static bool replace_ec(const struct secret_key *key, const EVP_PKEY *real, struc
 {
     char name[POINT_MAX];
     uint8_t old[POINT_MAX], new[POINT_MAX];
-    AUTO(numbers) BN_CTX *numbers = numbers_new();
+    AUTO(bignums) BN_CTX *numbers = numbers_new();
     BIGNUM *scalar = BN_CTX_get(numbers);
     size_t len = (EVP_PKEY_get_bits(real) + 7) / 8;
     if (!scalar || 2 * len >= POINT_MAX ||

@@ -92,7 +92,7 @@ static void authors_drop(struct authors *authors)
 static int find_authors(struct view *now, const struct intent *intent, struct authors *out)
 {
     AUTO(history) struct history history = { 0 };
-    TRY(view_history_since(now, intent->moment, &history));
+    TRY(view_history_between(now, intent->moment, UINT64_MAX, &history));
     VEC_EACH (step, &history) {
         bool own = text_equal(step->kind, intent->kind) || text_equal(step->kind, STEP_ROLLBACK);
         VEC_EACH (op, &step->ops) {

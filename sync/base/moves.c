@@ -1,7 +1,8 @@
 #include "sync/base/moves.h"
 
 #include "client/view_ops.h"
-#include "sync/log/steps.h"
+#include "sync/log/step_reader.h"
+#include "sync/log/step_walk.h"
 #include "sync/model/links.h"
 #include "sync/model/scan_notes.h"
 #include "util/idmap.h"
@@ -257,11 +258,11 @@ static int read_reflog(const struct gitdir *dir, const struct footing *footing, 
 }
 
 /* 1 if the workspace had the start that it has now after this row, else 0. */
-static int had_start(const struct repo_pair *pair, uint64_t row)
+static int had_start(const struct repo_pair *pair, struct step_walk *walk, uint64_t row)
 {
     AUTO(view) struct view *then = NULL;
     AUTO(inherited_scan) struct inherited_scan inherited = { 0 };
-    int r = view_rewind(pair->now, row, &then);
+    int r = step_walk_to(walk, row, &then);
     if (r < 0)
         return r == -ESTALE ? 0 : r;
     TRY(inherited_scan_load(then, &inherited));
@@ -271,19 +272,40 @@ static int had_start(const struct repo_pair *pair, uint64_t row)
 }
 
 /* An update by an earlier release left no footing, so there the moves begin after its step. */
-static int find_start(const struct repo_pair *pair, const struct history *history, uint64_t *since)
+static int find_start(const struct repo_pair *pair, uint64_t *since)
 {
     AUTO(view) struct view *inherited = NULL;
+    AUTO(step_reader) struct step_reader reader = { pair->now };
     TRY(*since ? 0 : view_probe_link(pair->now, LINK_INHERITED, &inherited));
-    for (size_t i = 0; inherited && !*since && i < history->count; i++) {
-        VEC_EACH (op, &history->items[i].ops) {
-            int found = text_equal(op->op, "note") && text_equal(op->path, LINK_INHERITED) &&
-                                op->row <= view_moment(pair->now)
-                            ? had_start(pair, op->row)
+    if (!inherited)
+        return 0;
+    AUTO(step_walk) struct step_walk walk = { pair->now };
+    TRY(step_reader_narrow(&reader, CLUE_NOTE, ARGV(LINK_INHERITED), 0));
+    STEP_EACH (step, &reader) {
+        VEC_EACH (op, &step->ops) {
+            int found = text_equal(op->op, "note") && text_equal(op->path, LINK_INHERITED)
+                            ? had_start(pair, &walk, op->row)
                             : 0;
             TRY(found);
             *since = found ? op->row : *since;
         }
+    }
+    return 0;
+}
+
+/* Appends the steps that have a run which counts. */
+static int read_steps(const struct repo_pair *pair, uint64_t since, struct history *out)
+{
+    AUTO(mem) char *gitdir = repo_pair_path(pair, ".git");
+    AUTO(step_reader) struct step_reader reader = { pair->now };
+    TRY(step_reader_narrow(&reader, CLUE_PATH, ARGV(gitdir), since));
+    TRY(step_reader_narrow(&reader, CLUE_MENTION, ARGV("git", "undo", "restore", STEP_ROLLBACK),
+                           since));
+    STEP_EACH (step, &reader) {
+        AUTO(runs) struct runs runs = { 0 };
+        add_runs(pair, step, since, &runs);
+        if (runs.count)
+            step_reader_keep(&reader, out);
     }
     return 0;
 }
@@ -304,9 +326,9 @@ int moves_read(const struct repo_pair *pair, const struct footing *footing, stru
 {
     AUTO(history) struct history history = { 0 };
     AUTO(runs) struct runs runs = { 0 };
-    TRY(view_history_since(pair->now, footing->moment, &history));
     uint64_t since = footing->moment;
-    TRY(find_start(pair, &history, &since));
+    TRY(find_start(pair, &since));
+    TRY(read_steps(pair, since, &history));
     VEC_EACH (step, &history)
         add_runs(pair, step, since, &runs);
     join_overlapping(&runs);

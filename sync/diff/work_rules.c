@@ -14,6 +14,7 @@ struct work_rules {
     struct view *base, *work;
     struct checkout *merged; /* with the rules as they would be; made when they first differ */
     struct map revised;      /* directories; not NULL where the workspace changed the .gitignore */
+    struct map plain;        /* directories that are not ignored, and have the host's rules */
 
     bool has_layout;
     struct scan_layout layout;
@@ -38,6 +39,7 @@ void work_rules_free(struct work_rules *rules)
     inner_worktrees_drop(&rules->worktrees);
     scan_layout_drop(&rules->layout);
     map_drop(&rules->revised);
+    map_drop(&rules->plain);
     checkout_free(rules->merged);
     free(rules);
 }
@@ -137,12 +139,14 @@ static int merge_rules(void *context, const char *path, struct buf *text)
 /* 1 if the rules for this path are not the host's. Nothing is read below an ignored directory. */
 static int has_other_rules(struct work_rules *rules, const char *path)
 {
-    for (const char *end = path; end; end = strchr(end + 1, '/')) {
+    const char *end = map_nearest_parent(&rules->plain, path);
+    for (end = end ? strchr(end + 1, '/') : path; end; end = strchr(end + 1, '/')) {
         AUTO(mem) char *dir = xmemdup(path, end - path);
         int ignored = *dir ? checkout_ignores(rules->checkout, dir, true) : 0;
         int revised = ignored ? 0 : is_revised(rules, dir);
         if (ignored || revised)
             return ignored < 0 ? ignored : revised;
+        map_put(&rules->plain, dir, NULL);
     }
     return 0;
 }

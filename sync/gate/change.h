@@ -16,7 +16,9 @@ struct gate_change {
     int (*stream)(void *context, bool after, piece_fn *take, void *taker);
     void *context;
     struct map *judged; /* directories of that tree; not NULL for a bare repository */
-    bool is_restored;   /* its real values are the parent commit's, and the rest has been judged */
+    /* NULL, or what stands for `stream` in a search of the later side; see view_skim. */
+    int (*skim)(void *context, uint64_t head, uint64_t hole_max, piece_fn *take, void *taker);
+    bool is_restored; /* its real values are the parent commit's, and the rest has been judged */
 };
 
 /* Runs every rule below. */

@@ -199,9 +199,9 @@ int gate_commits(struct gate *gate, struct repo_pair *pair, const struct refs *c
         TRY(is_restored ? 0 : judge_host_secret(&c));
         int is_users = is_restored ? 0 : note_inherited(&c);
         TRY(is_users);
-        TRY(gate_judge(gate,
-                       &(struct gate_change){ path, edit->old_mode, edit->mode, true, is_users,
-                                              look_up, list, stream, &c, &judged, is_restored }));
+        TRY(gate_judge(gate, &(struct gate_change){ path, edit->old_mode, edit->mode, true,
+                                                    is_users, look_up, list, stream, &c, &judged,
+                                                    NULL, is_restored }));
     }
     VEC_EACH (commit, commits) {
         AUTO(secret_search) struct secret_search search = { gate->secrets.known };

@@ -26,6 +26,12 @@ static int stream(void *context, bool after, piece_fn *take, void *taker)
                  : view_stream(file->set->before, &file->delta->before, take, taker);
 }
 
+static int skim(void *context, uint64_t head, uint64_t hole_max, piece_fn *take, void *taker)
+{
+    const struct file *file = context;
+    return view_skim(file->set->after, &file->delta->after, head, hole_max, take, taker);
+}
+
 /* Whether the working tree has something at the path that the scan does not show. */
 static bool is_unseen(const struct gate *gate, const struct changeset *set, int top,
                       const char *path)
@@ -47,13 +53,10 @@ int gate_files(struct gate *gate, const struct changeset *set)
     if (top < 0)
         return fail_cause(errno, "cannot open %s", worktree);
     VEC_EACH (delta, set) {
-        struct gate_change change = { delta->path,
-                                      delta->before.mode,
-                                      delta->after.mode,
-                                      .look_up = look_up,
-                                      .list = list,
-                                      .stream = stream,
-                                      .context = &(struct file){ set, delta },
+        struct gate_change change = { delta->path,       delta->before.mode,
+                                      delta->after.mode, .look_up = look_up,
+                                      .list = list,      .stream = stream,
+                                      .skim = skim,      .context = &(struct file){ set, delta },
                                       .judged = &judged };
         if (!delta->before.inode && is_unseen(gate, set, top, delta->path))
             findings_add(gate->findings, FINDING_REFUSED, delta->path,

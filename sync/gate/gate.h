@@ -72,9 +72,9 @@ int gate_unresolved(struct gate *gate, const struct changeset *offered, struct p
  * labels. */
 int gate_has_markers(struct view *view, const char *path, bool any_label);
 /* Holds what discards the work that the user had not committed when the workspace took it over.
- * `taken` is what the merge takes of workspace `name`, whose present is `work`, with renames. */
+ * `taken` is what the merge takes of the workspace, whose present is `work`, with renames. */
 int gate_lost_work(struct gate *gate, const struct changeset *set, const struct changeset *taken,
-                   struct view *work, const char *name);
+                   struct view *work);
 
 /* Commits that cross in any direction: no path that git must not check out, no withheld blob at a
  * path where it never stood, and no plain text where git-crypt should have encrypted it. Every

@@ -5,7 +5,9 @@
 #include "sync/diff/hunks.h"
 #include "sync/diff/lines.h"
 #include "sync/gate/gate.h"
-#include "sync/log/steps.h"
+#include "sync/log/path_trail.h"
+#include "sync/log/step_reader.h"
+#include "sync/model/links.h"
 #include "util/error.h"
 #include "util/text.h"
 
@@ -17,20 +19,16 @@ enum {
 struct inquiry {
     struct gate *gate;
     const struct changeset *taken;
-    struct view *work;
-    const char *name;
+    struct step_walk walk; /* from the workspace */
     struct inherited_scan inherited;
     struct map suspects; /* from a tracked file's old path to its delta */
-    struct history history;
-    struct view *oldest; /* the workspace where that history begins; NULL until it is read */
 };
 
 static void inquiry_drop(struct inquiry *inquiry)
 {
     inherited_scan_drop(&inquiry->inherited);
     map_drop(&inquiry->suspects);
-    history_drop(&inquiry->history);
-    view_drop(&inquiry->oldest);
+    step_walk_drop(&inquiry->walk);
 }
 
 /* Whatever started it, git makes a file anew while it holds the lock on its index. */
@@ -54,25 +52,19 @@ static bool git_wrote_in(const struct history_step *step, const char *path)
  * are no longer kept, or in those of the workspace that this one was forked from. */
 static int written_by_git(struct inquiry *inquiry, const char *path)
 {
-    const struct history *history = &inquiry->history;
-    if (!inquiry->oldest) {
-        TRY(workspace_history(view_client(inquiry->work), inquiry->name, 0, INT64_MAX,
-                              &inquiry->history));
-        uint64_t moment = view_moment(inquiry->work);
-        VEC_EACH (step, history)
-            moment = MIN(moment, step->ops.items[0].row - 1);
-        int r = view_rewind(inquiry->work, moment, &inquiry->oldest);
-        /* A snapshot outlasts its steps. */
-        TRY(r == -ESTALE ? view_copy(inquiry->work, &inquiry->oldest) : r);
-    }
-    VEC_EACH (step, history)
+    AUTO(step_reader) struct step_reader reader = { inquiry->walk.present };
+    TRY(step_reader_narrow(&reader, CLUE_PATH, ARGV(path), 0));
+    STEP_EACH (step, &reader)
         if (git_wrote_in(step, path))
             return 1;
+    AUTO(path_trail) struct path_trail trail = { 0 };
     AUTO(inherited_scan) struct inherited_scan then = { 0 };
     struct attr given, oldest;
-    TRY(inherited_scan_load(inquiry->oldest, &then));
+    TRY(path_trail_open(&inquiry->walk, ARGV(path, LINK_INHERITED), SIZE_MAX, &trail));
+    TRY(path_trail_finish(&trail));
+    TRY(inherited_scan_load(trail.view, &then));
     TRY(view_probe(then.scan, path, &given));
-    TRY(view_probe(inquiry->oldest, path, &oldest));
+    TRY(view_probe(trail.view, path, &oldest));
     return given.inode != oldest.inode ? PERHAPS : 0;
 }
 
@@ -247,9 +239,9 @@ static int judge_checkout(struct inquiry *inquiry, const struct scan_layout_chec
 }
 
 int gate_lost_work(struct gate *gate, const struct changeset *set, const struct changeset *taken,
-                   struct view *work, const char *name)
+                   struct view *work)
 {
-    AUTO(inquiry) struct inquiry inquiry = { gate, taken, work, name };
+    AUTO(inquiry) struct inquiry inquiry = { gate, taken, { work } };
     TRY(inherited_scan_load(work, &inquiry.inherited));
     VEC_EACH (delta, taken) {
         const char *path = delta_old_path(delta);

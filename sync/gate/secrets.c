@@ -124,7 +124,9 @@ int gate_judge_secrets(struct gate *gate, const struct gate_change *change)
     const char *path = change->path;
     const struct scan_finding *hosts = scan_report_find(&gate->report, path);
     AUTO(secret_search) struct secret_search found = { gate->secrets.known };
-    TRY(change->stream(change->context, true, secret_search_feed, &found));
+    TRY(change->skim ? change->skim(change->context, SECRET_SIZE_LIMIT + 1,
+                                    secret_known_reach(found.known) + 1, secret_search_feed, &found)
+                     : change->stream(change->context, true, secret_search_feed, &found));
     secret_search_end(&found);
     /* A merge puts such a file's values back, and a commit cannot. */
     if (change->committed && found.placeholder && hosts && hosts->treatment == TREATED_SCRUBBED)

@@ -12,6 +12,7 @@ sources += files(
   'libgit.c',
   'objects.c',
   'oid.c',
+  'pack_index.c',
   'pathspec.c',
   'quarantine.c',
   'refs.c',

@@ -169,6 +169,25 @@ bool pathspec_looks_under(const struct pathspec *pathspec, const char *dir)
     return false;
 }
 
+bool pathspec_roots(const struct pathspec *pathspec, struct strings *out)
+{
+    VEC_EACH (item, &pathspec->items) {
+        if (item->magic & MAGIC_EXCLUDE)
+            continue;
+        const char *pattern = item->pattern;
+        size_t len = item->fixed;
+        if (!(item->magic & MAGIC_ICASE))
+            len += strcspn(pattern + len, item->magic & MAGIC_LITERAL ? "" : "*?[\\");
+        while (len && pattern[len] && pattern[len] != '/')
+            len--;
+        len -= len && pattern[len - 1] == '/';
+        if (!len)
+            return false;
+        strings_adopt(out, xmemdup(pattern, len));
+    }
+    return true;
+}
+
 const char *pathspec_unmatched(const struct pathspec *pathspec)
 {
     if (pathspec)

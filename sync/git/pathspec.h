@@ -17,3 +17,5 @@ bool pathspec_matches(struct pathspec *pathspec, const char *path);
 bool pathspec_looks_under(const struct pathspec *pathspec, const char *dir);
 /* The first word, exclusions aside, that has matched nothing so far, or NULL. Borrowed. */
 const char *pathspec_unmatched(const struct pathspec *pathspec);
+/* Appends paths at or under which every match lies. False if one may lie anywhere. */
+bool pathspec_roots(const struct pathspec *pathspec, struct strings *out);

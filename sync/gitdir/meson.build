@@ -1,4 +1,5 @@
 sources += files(
+  'alternates.c',
   'gitdir.c',
   'import_objects.c',
   'lfs.c',

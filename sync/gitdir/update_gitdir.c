@@ -1,6 +1,7 @@
 /* The host's objects, refs and settings, brought into a workspace's .git. */
 #include "sync/gitdir/update_gitdir.h"
 
+#include "sync/gitdir/alternates.h"
 #include "sync/gitdir/update_branch.h"
 #include "util/error.h"
 #include "util/io.h"
@@ -80,13 +81,25 @@ static int bring_lfs(struct gitdir_updating *f)
     return 0;
 }
 
+static int renew_alternates(struct gitdir_updating *f)
+{
+    AUTO(mem) char *path = git_path(f, LAYOUT_ALTERNATES);
+    AUTO(mem) char *packs = layout_packs(client_store(view_client(f->host.view)), f->scanned);
+    AUTO(buf) struct buf old = { 0 };
+    AUTO(buf) struct buf text = { 0 };
+    TRY(gitdir_file_if_any(f->writer->before, "", path, &old));
+    buf_add(&text, buf_text(&old), old.len);
+    TRY(alternates_renew(&f->pair.dir, f->host.view, f->scanned, packs, &text));
+    return buf_equal(&old, &text) ? 0 : gitdir_write_file(f->writer, path, &text);
+}
+
 static int bring_objects(struct gitdir_updating *f)
 {
     AUTO(mem) char *alternate = layout_alternate(f->scanned);
     int r = gitdir_write_graft(f->writer, alternate, f->host.view);
     if (r != -EEXIST)
         TRY(r);
-    TRY(add_lines(f, LAYOUT_ALTERNATES));
+    TRY(renew_alternates(f));
     return r == -EEXIST ? 0 : bring_lfs(f);
 }
 

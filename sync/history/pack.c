@@ -1,86 +1,19 @@
 /* Packing a set. It takes over the packs of an earlier one, unless they hold a blob that is now
  * secret, or history that the host has since purged. */
-#include <endian.h>
-#include <sys/mman.h>
-
 #include "sync/git/objects.h"
+#include "sync/git/pack_index.h"
 #include "sync/history/build.h"
 #include "util/error.h"
 #include "util/io.h"
 #include "util/parallel.h"
 
 enum {
-    PACKS_MAX = 32,
     PARENTS_TRIED = 16,
     /* Of the host's packs, only a few large ones are worth sharing. */
     SHARED_PACKS_MAX = 8,
     SHARED_OBJECTS_MIN = 1000,
-    /* A pack's index: magic, version, 256 running counts by first byte, then the sorted ids. */
-    IDX_COUNTS = 8,
-    IDX_IDS = IDX_COUNTS + 256 * 4,
+    MERGED_BYTES_MAX = 32 << 20, /* a larger pack is not written again */
 };
-
-struct pack_index {
-    const uint8_t *data;
-    size_t len, count;
-};
-
-struct packed {
-    struct pack_index *items;
-    size_t count, room, id_len;
-};
-
-static void packed_drop(struct packed *packed)
-{
-    VEC_FREE(packed, pack, munmap((void *)pack->data, pack->len));
-    *packed = (struct packed){ .id_len = packed->id_len };
-}
-
-static int packed_add(struct packed *packed, const struct pack_repo *pack_repo, const char *dir,
-                      const char *name)
-{
-    AUTO(mem) char *path = xformat("%s/%s.idx", dir, name);
-    AUTO(fd) int fd = io_open(pack_repo->dir, path, O_RDONLY, 0);
-    struct stat st;
-    if (fd < 0 || fstat(fd, &st) < 0 || st.st_size < IDX_IDS)
-        return fail(EIO, "cannot read %s/%s", pack_repo->repo.worktree, path);
-    const uint8_t *data = mmap(NULL, st.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
-    if (data == MAP_FAILED)
-        return fail_cause(errno, "cannot read %s/%s", pack_repo->repo.worktree, path);
-    uint32_t count;
-    memcpy(&count, data + IDX_IDS - 4, sizeof count);
-    VEC_PUSH(packed, (struct pack_index){ data, st.st_size, be32toh(count) });
-    if (memcmp(data, "\377tOc\0\0\0\2", IDX_COUNTS) != 0 ||
-        be32toh(count) > (st.st_size - IDX_IDS) / packed->id_len)
-        return fail(EIO, "%s/%s is damaged", pack_repo->repo.worktree, path);
-    return 0;
-}
-
-/* The object's place in the first pack that has it, or -1. */
-static ssize_t packed_find(const struct packed *packed, const char *hex)
-{
-    uint8_t id[OID_SHA256];
-    if (!packed->count || !oid_to_bytes(hex, packed->id_len, id))
-        return -1;
-    VEC_EACH (pack, packed) {
-        for (size_t low = 0, high = pack->count; low < high;) {
-            size_t middle = low + (high - low) / 2;
-            int order = memcmp(pack->data + IDX_IDS + middle * packed->id_len, id, packed->id_len);
-            if (!order)
-                return (ssize_t)middle;
-            if (order < 0)
-                low = middle + 1;
-            else
-                high = middle;
-        }
-    }
-    return -1;
-}
-
-static bool packed_has(const struct packed *packed, const char *hex)
-{
-    return packed_find(packed, hex) >= 0;
-}
 
 static void add_lines(struct buf *out, const char *mark, const struct strings *ids, size_t id_len)
 {
@@ -101,6 +34,7 @@ static bool host_has_tips(const struct pack_build *build, const struct pack_set 
     repo_copy(&build->pack_repo->repo, ARGV("GIT_ALTERNATE_OBJECT_DIRECTORIES"), &host);
     env_set(&host.env, "GIT_OBJECT_DIRECTORY", buf_text(&build->source));
     add_lines(&tips, "", &set->spec.tips, set->spec.id_len);
+    add_lines(&tips, "", &set->abandoned, set->spec.id_len);
     return objects_each(&host, &tips, 0, stop_at_missing, NULL) == 0;
 }
 
@@ -117,7 +51,7 @@ static int newest_first(const void *left, const void *right)
     return order ? order : (a->tv_nsec < b->tv_nsec) - (a->tv_nsec > b->tv_nsec);
 }
 
-/* Leaves *out empty if no set will do. A chain that has grown long starts again from its oldest. */
+/* Leaves *out empty if no set will do. */
 static void choose_parent(const struct pack_build *build, struct pack_set *out)
 {
     AUTO(strings) struct strings names = { 0 };
@@ -130,16 +64,13 @@ static void choose_parent(const struct pack_build *build, struct pack_set *out)
             VEC_PUSH(&sets, (struct dated){ *name, st.st_mtim });
     }
     VEC_SORT(&sets, newest_first);
-    size_t most = PACKS_MAX, tried = 0;
+    size_t tried = 0;
     VEC_EACH (candidate, &sets) {
         if (pack_repo_read_set(build->pack_repo, candidate->name, out) == 0 &&
             out->spec.history == build->set->spec.history &&
-            out->spec.id_len == build->set->spec.id_len) {
-            if (out->packs.count >= PACKS_MAX)
-                most = SHARED_PACKS_MAX + 2;
-            if (out->packs.count < most && tried++ < PARENTS_TRIED && host_has_tips(build, out))
-                return;
-        }
+            out->spec.id_len == build->set->spec.id_len && tried++ < PARENTS_TRIED &&
+            host_has_tips(build, out))
+            return;
         pack_set_drop(out);
     }
 }
@@ -209,7 +140,8 @@ static bool share_pack(struct pack_build *build, const char *dir, const char *na
                        struct buf *objects)
 {
     AUTO(packed) struct packed one = { .id_len = build->set->spec.id_len };
-    if (packed_add(&one, build->pack_repo, dir, name) < 0 || one.items->count < SHARED_OBJECTS_MIN)
+    if (packed_add(&one, build->pack_repo->dir, dir, name) < 0 ||
+        one.items->count < SHARED_OBJECTS_MIN)
         return false;
     size_t unwanted = one.items->count;
     AUTO(mem) bool *wanted = xcalloc(unwanted, sizeof *wanted);
@@ -282,7 +214,7 @@ static void adopt_packs(struct pack_build *build, struct pack_set *parent, struc
 {
     bool usable = true;
     VEC_EACH (name, &parent->packs)
-        usable = usable && packed_add(packed, build->pack_repo, PACK_REPO_PACKS, *name) == 0;
+        usable = usable && packed_add(packed, build->pack_repo->dir, PACK_REPO_PACKS, *name) == 0;
     MAP_EACH (slot, &build->set->texts)
         usable = usable && !packed_has(packed, slot->key);
     if (!usable) {
@@ -291,6 +223,54 @@ static void adopt_packs(struct pack_build *build, struct pack_set *parent, struc
     }
     VEC_EACH (name, &parent->packs)
         strings_add(&build->set->packs, *name);
+}
+
+/* Notes the parent's tips that no ref reaches any more: their history stays in the packs only for
+ * as long as the host has it. */
+static int note_abandoned(struct pack_build *build, const struct pack_set *parent)
+{
+    struct pack_set *set = build->set;
+    AUTO(buf) struct buf question = { 0 };
+    AUTO(strings) struct strings commits = { 0 };
+    AUTO(map) struct map tips = { 0 };
+    strings_add_all(&set->abandoned, (const char *const *)parent->abandoned.items);
+    VEC_EACH (tip, &set->spec.tips)
+        map_put(&tips, *tip, NULL);
+    VEC_EACH (tip, &parent->spec.tips)
+        if (!map_has(&tips, *tip))
+            buf_printf(&question, "%s\n", *tip);
+    if (!question.len)
+        return 0;
+    add_lines(&question, "^", &set->spec.tips, set->spec.id_len);
+    TRY(repo_git_list(&build->pack_repo->repo, ARGV("rev-list", "--ignore-missing", "--stdin"),
+                      &question, '\n', &commits));
+    VEC_EACH (commit, &commits)
+        if (strings_has(&parent->spec.tips, *commit))
+            strings_add(&set->abandoned, *commit);
+    strings_sort(&set->abandoned);
+    return 0;
+}
+
+/* Moves the objects of the latest packs to the list for the new one, until each pack has more than
+ * twice as many as the next. A set then has few packs, and still all the objects of its parent. */
+static void merge_small_packs(struct pack_build *build, const struct packed *packed,
+                              struct buf *objects)
+{
+    struct strings *names = &build->set->packs;
+    size_t count = 0;
+    for (size_t at = 0; at < objects->len; at += line_length(objects, at))
+        count++;
+    for (size_t i = packed->count; i-- > 0 && packed->items[i].count <= 2 * count;) {
+        AUTO(mem) char *path = xformat(PACK_REPO_PACKS "/%s.pack", names->items[i]);
+        struct stat st;
+        if (fstatat(build->pack_repo->dir, path, &st, 0) < 0 || st.st_size > MERGED_BYTES_MAX ||
+            st.st_nlink > 1)
+            return;
+        packed_list(packed, i, objects);
+        count += packed->items[i].count;
+        free(names->items[i]);
+        memmove(names->items + i, names->items + i + 1, (names->count-- - i) * sizeof(char *));
+    }
 }
 
 /* Two walks of the history, which can run side by side. */
@@ -342,6 +322,8 @@ static int fill(struct pack_build *build)
     AUTO(buf) struct buf ids = { 0 };
     drop_lines(build, &packed, &walks.objects, set->spec.lfs ? &ids : NULL);
     share_packs(build, &walks.objects);
+    TRY(note_abandoned(build, &parent));
+    merge_small_packs(build, &packed, &walks.objects);
     TRY(write_pack(build, &walks.objects, &set->packs));
     TRY(rescue(build, &walks.visible));
     AUTO(fd) int dir = io_open(build->pack_repo->dir, PACK_REPO_PACKS, O_RDONLY | O_DIRECTORY, 0);

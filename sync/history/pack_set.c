@@ -96,6 +96,7 @@ void pack_set_encode(const struct pack_set *set, struct buf *out)
         wire_put_text(out, slot->key);
         put_buf(out, slot->value);
     }
+    wire_put_strings(out, &set->abandoned);
 }
 
 int pack_set_decode(const struct buf *bytes, struct pack_set *out)
@@ -116,6 +117,8 @@ int pack_set_decode(const struct buf *bytes, struct pack_set *out)
             in.bad |= strlen(id) != 2 * out->spec.id_len;
             pack_set_put_text(out, id, text, len, false);
         }
+        if (in.left)
+            wire_get_strings(&in, &out->abandoned);
     }
     return in.bad ? fail(EIO, "the store's record of a repository's history is damaged") : 0;
 }
@@ -138,6 +141,7 @@ void pack_set_drop(struct pack_set *set)
     strings_drop(&set->packs);
     strings_drop(&set->rescued);
     strings_drop(&set->lfs);
+    strings_drop(&set->abandoned);
     standins_drop(&set->standins);
     MAP_EACH (slot, &set->texts) {
         buf_drop(slot->value);

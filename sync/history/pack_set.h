@@ -25,6 +25,7 @@ struct pack_set {
     struct strings packs;   /* "pack-HASH" */
     struct strings rescued; /* packs that are not served: see pack.c */
     struct strings lfs;
+    struct strings abandoned; /* commits in the packs that no tip reaches */
     struct standins standins;
     struct map texts; /* struct buf by id: what each stand-in says */
 };

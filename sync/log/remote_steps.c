@@ -1,6 +1,9 @@
 #include "sync/log/remote_steps.h"
 
+#include "sync/log/step_reader.h"
+#include "sync/log/step_summary.h"
 #include "util/error.h"
+#include "util/idmap.h"
 #include "util/text.h"
 
 static const char *field(const json_t *step, const char *name)
@@ -71,15 +74,17 @@ static int read_foreign(const struct step_log *log, json_t **out)
 {
     AUTO(buf) struct buf note = { 0 };
     AUTO(json) json_t *steps = NULL;
-    AUTO(map) struct map own = { 0 };
+    AUTO(idmap) struct idmap own = { 0 };
+    AUTO(step_reader) struct step_reader reader = { log->present };
     int r = view_note(log->present, NOTE_REMOTE_STEPS, &note);
-    if (r != -ENOENT)
+    if (r != -ENOENT) {
         TRY(r < 0 ? r : parse(&note, &steps));
-    VEC_EACH (step, &log->history)
-        map_insert(&own, &step->ops.items[0].time, sizeof(int64_t));
+        STEP_EACH (step, &reader)
+            idmap_insert(&own, MAX(step->ops.items[0].time, 1));
+    }
     *out = json_array();
     for (size_t i = 0; i < json_array_size(steps); i++)
-        if (!map_find(&own, &(int64_t){ began(json_array_get(steps, i)) }, sizeof(int64_t)))
+        if (!idmap_find(&own, began(json_array_get(steps, i))))
             json_array_append(*out, json_array_get(steps, i));
     return 0;
 }
@@ -111,14 +116,18 @@ int remote_steps_export(struct client *client, const char *name, struct checkout
 {
     AUTO(step_log) struct step_log log = { 0 };
     AUTO(json) json_t *steps = NULL;
-    AUTO(json) json_t *own = NULL;
-    TRY(step_log_read(client, name, &log));
+    AUTO(printer) struct printer printer = { 0 };
+    TRY(step_log_open(client, name, &log));
     TRY(read_foreign(&log, &steps));
-    TRY(step_log_json(&log, checkout, NULL, &own));
-    size_t next = 0;
-    VEC_EACH (step, &log.history)
-        if (step_matches(step, NULL))
-            TRY(add_own(checkout, step->ops.items[0].time, json_array_get(own, next++), steps));
+    TRY(known_values_learn(checkout, log.present));
+    AUTO(step_reader) struct step_reader reader = { log.present };
+    STEP_EACH (step, &reader) {
+        AUTO(json) json_t *own = NULL;
+        if (!step_matches(step, NULL))
+            continue;
+        TRY(step_summary_json(&log, step, checkout, &printer, &own));
+        TRY(add_own(checkout, step->ops.items[0].time, own, steps));
+    }
     AUTO(vec) VEC(json_t *) order = { 0 };
     AUTO(json) json_t *sorted = json_array();
     for (size_t i = 0; i < json_array_size(steps); i++)
@@ -142,7 +151,7 @@ int remote_steps_read(const struct step_log *log, struct pathspec *pathspec, uin
                       json_t **out)
 {
     AUTO(json) json_t *steps = NULL;
-    TRY(read_foreign(log, &steps));
+    TRY(most ? read_foreign(log, &steps) : 0);
     *out = json_array();
     for (size_t i = json_array_size(steps); i-- > 0 && json_array_size(*out) < most;) {
         json_t *step = json_array_get(steps, i);

@@ -79,17 +79,21 @@ static void follow(struct map *trails, const struct history_op *op)
     }
 }
 
-/* Whether it lay in a directory that the step made and later renamed. */
-static bool was_carried_off(const struct map *trails, const struct trail *trail)
+/* Of the directories above a path that the step made: the latest row that renamed one, or 0. Each
+ * directory is worked out once, in `known`. */
+static uint64_t last_departure(const struct map *trails, struct map *known, const char *path)
 {
-    const char *path = trail->result.path;
-    for (const char *slash = path; (slash = strchr(slash + 1, '/'));) {
-        const struct map_slot *slot = map_find(trails, path, slash - path);
+    const char *end = map_nearest_parent(known, path);
+    const struct trail *latest = end ? map_find(known, path, end - path)->value : NULL;
+    for (end = end ?: path; (end = strchr(end + 1, '/'));) {
+        size_t len = end - path;
+        const struct map_slot *slot = map_find(trails, path, len);
         const struct trail *dir = slot ? slot->value : NULL;
-        if (dir && dir->is_new && dir->left_row > trail->last_row)
-            return true;
+        if (dir && dir->is_new && (!latest || dir->left_row > latest->left_row))
+            latest = dir;
+        map_insert(known, path, len)->value = (void *)latest;
     }
-    return false;
+    return latest ? latest->left_row : 0;
 }
 
 static bool is_wanted(const struct step_summary_path *result, struct pathspec *pathspec)
@@ -111,12 +115,13 @@ void step_summary_make(const struct history_step *step, struct pathspec *pathspe
 {
     *out = (struct step_summary){ 0 };
     AUTO(map) struct map trails = { 0 };
+    AUTO(map) struct map departures = { 0 };
     VEC_EACH (op, &step->ops)
         if (step_op_writes(op))
             follow(&trails, op);
     MAP_EACH (slot, &trails) {
         struct trail *trail = slot->value;
-        if (was_carried_off(&trails, trail))
+        if (last_departure(&trails, &departures, trail->result.path) > trail->last_row)
             settle(trail, STEP_TEMPORARY, NULL);
         const char *inside = path_inside_git(trail->result.path);
         out->git |= inside != NULL;
@@ -140,35 +145,11 @@ bool step_summary_changes_file(const struct step_summary_path *item)
     return item->outcome != STEP_TEMPORARY && (!item->directory || item->from);
 }
 
-/* The step's last row at or before the moment, or 0. */
-static uint64_t last_row_by(const struct history_step *step, uint64_t moment)
-{
-    if (step->ops.items[0].row > moment)
-        return 0;
-    const struct history_op *op = &step->ops.items[step->ops.count - 1];
-    while (op->row > moment)
-        op--;
-    return op->row;
-}
-
-static bool is_latest(const struct step_log *log, const struct history_step *step, uint64_t moment)
-{
-    uint64_t row = step ? last_row_by(step, moment) : 0;
-    if (step && !row)
-        return false;
-    /* The next step is the likeliest to say no. */
-    size_t start = step ? step - log->history.items : 0, count = log->history.count;
-    for (size_t i = 0; i < count; i++)
-        if (last_row_by(&log->history.items[(start + i) % count], moment) > row)
-            return false;
-    return true;
-}
-
 void step_summary_snapshots(const struct step_log *log, const struct history_step *step,
                             struct strings *out)
 {
     VEC_EACH (snapshot, &log->snapshots)
-        if (is_latest(log, step, snapshot->moment))
+        if (snapshot->step == (step ? step->number : 0))
             strings_add(out, snapshot->label);
 }
 
@@ -225,22 +206,5 @@ int step_summary_json(const struct step_log *log, const struct history_step *ste
     json_object_set_new(*out, "commands", commands);
     json_object_set_new(*out, "turn",
                         step_turn(step) ? json_integer((json_int_t)step_turn(step)) : json_null());
-    return 0;
-}
-
-int step_log_json(const struct step_log *log, struct checkout *checkout, struct pathspec *pathspec,
-                  json_t **out)
-{
-    AUTO(json) json_t *steps = json_array();
-    AUTO(printer) struct printer printer = { 0 };
-    TRY(known_values_learn(checkout, log->present));
-    VEC_EACH (step, &log->history) {
-        json_t *one = NULL;
-        if (!step_matches(step, pathspec))
-            continue;
-        TRY(step_summary_json(log, step, checkout, &printer, &one));
-        json_array_append_new(steps, one);
-    }
-    *out = TAKE(steps);
     return 0;
 }

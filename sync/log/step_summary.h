@@ -39,6 +39,8 @@ bool step_summary_changes_file(const struct step_summary_path *item);
 void step_summary_snapshots(const struct step_log *log, const struct history_step *step,
                             struct strings *out);
 
-/* One element of step_log_json's array. The printer takes `redacted`. */
+/* What `wsfs log --json` prints of a step: an object with step, kind, command, pid, time, end,
+ * paths, temporary, git, refused, requests, snapshots, title, commands and turn. The printer takes
+ * `redacted`. */
 int step_summary_json(const struct step_log *log, const struct history_step *step,
                       struct checkout *checkout, struct printer *printer, json_t **out);

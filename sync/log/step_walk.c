@@ -1,44 +1,11 @@
-/* The files before and after one step, apart from those of steps that ran beside it. */
-#include "sync/log/steps.h"
+#include "sync/log/step_walk.h"
+
+#include "client/view_ops.h"
 #include "util/text.h"
 
-/* A row of the journal that changed the tree. */
-struct write {
-    uint64_t row, step;
-    const char *note; /* the name of the note or link that it set, or NULL */
-};
-
-struct step_walk {
-    const struct step_log *log;
-    VEC(struct write) writes; /* by row */
-    struct view *cursor;      /* never changed, so that it can be rewound further */
-    uint64_t moment;
-};
-
-DEFINE_ORDER(compare_writes, struct write, row)
-
-struct step_walk *step_walk_new(const struct step_log *log)
+void step_walk_drop(struct step_walk *walk)
 {
-    struct step_walk *walk = xcalloc(1, sizeof *walk);
-    walk->log = log;
-    VEC_EACH (step, &log->history) {
-        VEC_EACH (op, &step->ops) {
-            const char *note = text_equal(op->op, "note") ? op->path : NULL;
-            if (note || step_op_writes(op))
-                VEC_PUSH(&walk->writes, (struct write){ op->row, step->number, note });
-        }
-    }
-    VEC_SORT(&walk->writes, compare_writes);
-    return walk;
-}
-
-void step_walk_free(struct step_walk *walk)
-{
-    if (!walk)
-        return;
-    view_drop(&walk->cursor);
-    free(walk->writes.items);
-    free(walk);
+    VEC_FREE(&walk->waypoints, view, view_free(*view));
 }
 
 void step_views_drop(struct step_views *views)
@@ -48,19 +15,37 @@ void step_views_drop(struct step_views *views)
     *views = (struct step_views){ 0 };
 }
 
-/* Gives a copy of the workspace at that moment. */
-static int seek(struct step_walk *walk, uint64_t moment, struct view **out)
+/* Leaves waypoints that are the further apart the further back they are from the last, so a walk
+ * that must go forwards again repeats only about as many rows as it goes. */
+static void thin_out(struct step_walk *walk)
 {
-    if (!walk->cursor || walk->moment != moment) {
-        struct view *from =
-            walk->cursor && walk->moment > moment ? walk->cursor : walk->log->present;
-        struct view *earlier = NULL;
-        TRY(view_rewind(from, moment, &earlier));
-        view_drop(&walk->cursor);
-        walk->cursor = earlier;
-        walk->moment = moment;
+    struct view **views = walk->waypoints.items;
+    uint64_t here = view_moment(views[walk->waypoints.count - 1]);
+    for (size_t i = walk->waypoints.count - 1; i-- > 1;) {
+        uint64_t later = view_moment(views[i - 1]), earlier = view_moment(views[i + 1]);
+        if (later - earlier > earlier - here)
+            continue;
+        view_free(views[i]);
+        memmove(views + i, views + i + 1, (--walk->waypoints.count - i) * sizeof(struct view *));
     }
-    return view_copy(walk->cursor, out);
+}
+
+static struct view *last_waypoint(const struct step_walk *walk)
+{
+    return walk->waypoints.count ? walk->waypoints.items[walk->waypoints.count - 1] : walk->present;
+}
+
+int step_walk_to(struct step_walk *walk, uint64_t moment, struct view **out)
+{
+    while (walk->waypoints.count && view_moment(last_waypoint(walk)) < moment)
+        view_free(walk->waypoints.items[--walk->waypoints.count]);
+    if (view_moment(last_waypoint(walk)) > moment) {
+        struct view *earlier = NULL;
+        TRY(view_rewind(last_waypoint(walk), moment, &earlier));
+        VEC_PUSH(&walk->waypoints, earlier);
+        thin_out(walk);
+    }
+    return view_copy(last_waypoint(walk), out);
 }
 
 /* Makes one path as it is in `source`, where it is `wanted`. A directory that still holds
@@ -80,13 +65,13 @@ static int copy_path(struct view *view, const char *path, struct view *source,
 
 /* Takes one unbroken run of the step's writes out of `before`, and puts into `after` the files that
  * no later run has `settled`: other steps may have written them since. */
-static int take_back_run(struct step_walk *walk, const struct write *first,
-                         const struct write *last, struct map *settled, struct step_views *out)
+static int take_back_run(struct step_walk *walk, const struct history_op *first,
+                         const struct history_op *last, struct map *settled, struct step_views *out)
 {
     AUTO(step_views) struct step_views run = { 0 };
     AUTO(changes) struct changes changes = { 0 };
-    TRY(seek(walk, last->row, &run.after));
-    TRY(seek(walk, first->row - 1, &run.before));
+    TRY(step_walk_to(walk, last->row, &run.after));
+    TRY(step_walk_to(walk, first->row - 1, &run.before));
     TRY(view_changes(run.before, run.after, CHANGES_GIT, &changes));
     for (size_t i = changes.count; i-- > 0;) {
         const struct change *change = &changes.items[i];
@@ -95,55 +80,52 @@ static int take_back_run(struct step_walk *walk, const struct write *first,
             TRY(copy_path(out->after, change->path, run.after, &change->after));
         map_put(settled, change->path, NULL);
     }
-    for (const struct write *write = first; write <= last; write++)
-        if (write->note)
-            TRY(view_copy_note(out->before, write->note, run.before));
+    for (const struct history_op *op = first; op <= last; op++)
+        if (text_equal(op->op, "note"))
+            TRY(view_copy_note(out->before, op->path, run.before));
     return 0;
 }
 
-/* The index of the first write at or after the row. */
-static size_t first_write_from(const struct step_walk *walk, uint64_t row)
+static bool changes_tree(const struct history_op *op)
 {
-    size_t low = 0, high = walk->writes.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (walk->writes.items[middle].row < row)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return step_op_writes(op) || text_equal(op->op, "note");
 }
 
-void step_walk_join(struct step_walk *walk, const struct history_step *step, uint64_t into)
+DEFINE_ORDER(by_row, struct history_op, row)
+
+/* Appends, sorted, the rows between the step's ends in which others changed the tree. */
+static int find_others(struct view *present, const struct history_step *step, struct numbers *out)
 {
-    size_t end = first_write_from(walk, step->ops.items[step->ops.count - 1].row + 1);
-    for (size_t at = first_write_from(walk, step->ops.items[0].row); at < end; at++)
-        if (walk->writes.items[at].step == step->number)
-            walk->writes.items[at].step = into;
+    uint64_t first = step->ops.items[0].row, last = step_last_row(step);
+    AUTO(history) struct history all = { 0 };
+    TRY(last - first < step->ops.count ? 0 : view_history_between(present, first, last, &all));
+    VEC_EACH (other, &all)
+        VEC_EACH (op, &other->ops)
+            if (changes_tree(op) &&
+                !bsearch(op, step->ops.items, step->ops.count, sizeof *op, by_row))
+                VEC_PUSH(out, op->row);
+    numbers_sort(out);
+    return 0;
 }
 
 int step_walk_views(struct step_walk *walk, const struct history_step *step, struct step_views *out)
 {
-    uint64_t first_row = step->ops.items[0].row,
-             last_row = step->ops.items[step->ops.count - 1].row;
-    const struct write *writes = walk->writes.items;
-    size_t begin = first_write_from(walk, first_row), end = first_write_from(walk, last_row + 1);
-    bool alone = true;
-    for (size_t at = begin; at < end; at++)
-        alone &= writes[at].step == step->number;
-
+    const struct history_op *ops = step->ops.items;
+    AUTO(numbers) struct numbers others = { 0 };
     *out = (struct step_views){ 0 };
-    TRY(seek(walk, last_row, &out->after));
-    TRY(seek(walk, alone ? first_row - 1 : last_row, &out->before));
+    TRY(find_others(walk->present, step, &others));
+    TRY(step_walk_to(walk, step_last_row(step), &out->after));
+    TRY(step_walk_to(walk, others.count ? step_last_row(step) : ops->row - 1, &out->before));
     AUTO(map) struct map settled = { 0 };
-    while (!alone && end > begin) {
-        size_t last = --end;
-        if (writes[last].step != step->number)
+    for (size_t end = others.count ? step->ops.count : 0; end;) {
+        const struct history_op *last = &ops[--end];
+        if (!changes_tree(last))
             continue;
-        while (end > begin && writes[end - 1].step == step->number)
+        while (others.count && others.items[others.count - 1] > last->row)
+            others.count--;
+        while (end && (!others.count || ops[end - 1].row > others.items[others.count - 1]))
             end--;
-        TRY(take_back_run(walk, &writes[end], &writes[last], &settled, out));
+        TRY(take_back_run(walk, &ops[end], last, &settled, out));
     }
     return 0;
 }

@@ -1,30 +1,11 @@
 #include "sync/log/steps.h"
 
+#include <inttypes.h>
+
 #include "util/error.h"
 #include "util/text.h"
 
-/* Forgets what came after the moment: what ran on while the log was read, or all past a point. */
-static void cut_history(struct history *history, uint64_t moment)
-{
-    AUTO(history) struct history later = { 0 };
-    size_t kept = 0;
-    VEC_EACH (step, history) {
-        if (step->ops.items[0].row > moment) {
-            VEC_PUSH(&later, *step);
-            continue;
-        }
-        while (step->ops.items[step->ops.count - 1].row > moment) {
-            struct history_op *op = &step->ops.items[--step->ops.count];
-            free(op->op);
-            free(op->path);
-            free(op->from);
-        }
-        history->items[kept++] = *step;
-    }
-    history->count = kept;
-}
-
-int step_log_read(struct client *client, const char *spec, struct step_log *out)
+int step_log_open(struct client *client, const char *spec, struct step_log *out)
 {
     *out = (struct step_log){ 0 };
     AUTO(mem) char *name = xmemdup(spec, strcspn(spec, "@"));
@@ -32,10 +13,8 @@ int step_log_read(struct client *client, const char *spec, struct step_log *out)
     if (text_equal(spec + strlen(name), "@base"))
         return fail(EINVAL, "a base has no log; name a step or a snapshot after the '@'");
     TRY(view_open(client, spec, &out->present));
-    TRY(workspace_history(client, name, 0, INT64_MAX, &out->history));
     TRY(workspace_snapshots(client, name, &out->snapshots));
     uint64_t moment = view_moment(out->present);
-    cut_history(&out->history, moment);
     while (has_point && out->snapshots.count &&
            out->snapshots.items[out->snapshots.count - 1].moment > moment)
         free(out->snapshots.items[--out->snapshots.count].label);
@@ -44,18 +23,16 @@ int step_log_read(struct client *client, const char *spec, struct step_log *out)
 
 void step_log_drop(struct step_log *log)
 {
-    history_drop(&log->history);
     snapshots_drop(&log->snapshots);
     if (log->present)
         view_free(TAKE(log->present));
 }
 
-const struct history_step *step_log_find(const struct step_log *log, uint64_t number)
+int step_read(struct view *view, uint64_t number, struct history *out)
 {
-    VEC_EACH (step, &log->history)
-        if (step->number == number)
-            return step;
-    return NULL;
+    size_t count = out->count;
+    TRY(number ? view_steps(view, number, number, 0, out) : 0);
+    return out->count > count ? 0 : fail(ENOENT, "step %" PRIu64 " is not kept", number);
 }
 
 const char *step_op_remark(const struct history_op *op, const char *kind)
@@ -111,11 +88,11 @@ bool step_command_is_git(const char *command)
 
 DEFINE_ORDER(by_row, struct history_op, row)
 
-struct history_step step_join(const struct history_step *const *steps, size_t count)
+struct history_step step_join(const struct history_step *steps, size_t count)
 {
-    struct history_step whole = { count ? steps[0]->number : 0, "", "" };
+    struct history_step whole = { count ? steps[0].number : 0, "", "" };
     for (size_t i = 0; i < count; i++)
-        VEC_EACH (op, &steps[i]->ops)
+        VEC_EACH (op, &steps[i].ops)
             VEC_PUSH(&whole.ops, *op);
     VEC_SORT(&whole.ops, by_row);
     return whole;

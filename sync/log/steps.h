@@ -9,45 +9,27 @@
 #define STEP_ROLLBACK "rollback"
 
 struct step_log {
-    struct history history; /* by number */
     struct snapshots snapshots;
     struct view *present; /* what the history leads up to */
 };
 
-/* Ends the workspace's open steps, and reads all that are kept. With NAME@POINT the log, and its
- * present, end there. */
-int step_log_read(struct client *client, const char *spec, struct step_log *out);
+/* Ends the workspace's open steps. With NAME@POINT the log, and its present, end there. */
+int step_log_open(struct client *client, const char *spec, struct step_log *out);
 void step_log_drop(struct step_log *log);
-/* NULL if there is no such step, or it is no longer kept. */
-const struct history_step *step_log_find(const struct step_log *log, uint64_t number);
+/* Appends the step. -ENOENT if there is none, or it is no longer kept. */
+int step_read(struct view *view, uint64_t number, struct history *out);
+static inline uint64_t step_last_row(const struct history_step *step)
+{
+    return step->ops.items[step->ops.count - 1].row;
+}
 
 /* Appends, sorted, the paths that the step wrote, with both names of a rename. Those in a .git
  * count only if `with_git`. A renamed directory stands for all that is under it. */
 void step_paths(const struct history_step *step, bool with_git, struct strings *out);
 
-/* One step alone: two views that differ by the step's writes and no others, though other steps ran
- * at the same time. Where two such steps took turns on one file, the other's writes in between are
- * included. If none did, they are the moments before its first write and after its last. */
-struct step_views {
-    struct view *before, *after;
-};
-
-void step_views_drop(struct step_views *views);
-
-/* Walks back through a log. Ask for later steps first, and the journal is undone only once. */
-struct step_walk;
-/* Borrows the log. */
-struct step_walk *step_walk_new(const struct step_log *log);
-void step_walk_free(struct step_walk *walk);
-DEFINE_DROP(step_walk, step_walk_free)
-int step_walk_views(struct step_walk *walk, const struct history_step *step,
-                    struct step_views *out);
-
 /* Makes one step of several, with the first one's number. It borrows their texts: free only
  * ops.items. */
-struct history_step step_join(const struct history_step *const *steps, size_t count);
-/* Has the walk take the step's writes for those of the step numbered `into`. */
-void step_walk_join(struct step_walk *walk, const struct history_step *step, uint64_t into);
+struct history_step step_join(const struct history_step *steps, size_t count);
 
 /* The text of a remark of this kind (client/mark.h), or NULL for any other operation. */
 const char *step_op_remark(const struct history_op *op, const char *kind);
@@ -72,8 +54,3 @@ bool step_op_moves(const struct history_op *op);
 /* Whether the step wrote something that the pathspec matches. NULL matches every step but
  * the beginning of a turn. */
 bool step_matches(const struct history_step *step, struct pathspec *pathspec);
-/* What `wsfs log --json` prints: an array, oldest first, of objects with step, kind, command, pid,
- * time, end, paths, temporary, git, refused, requests, snapshots, title, commands and turn.
- * `pathspec` may be NULL. */
-int step_log_json(const struct step_log *log, struct checkout *checkout, struct pathspec *pathspec,
-                  json_t **out);

@@ -1,35 +1,45 @@
 #include "sync/log/turns.h"
 
-#include "util/idmap.h"
+#include <inttypes.h>
+
+#include "client/view_ops.h"
+#include "util/error.h"
 #include "util/text.h"
 
-DEFINE_ORDER(by_number, struct turn, number)
-DEFINE_LIST_DROP(turns, turn, free(turn->steps.items))
-
-void turns_list(const struct step_log *log, struct turns *out)
+void turn_drop(struct turn *turn)
 {
-    AUTO(idmap) struct idmap places = { 0 };
-    VEC_EACH (step, &log->history) {
-        uint64_t number = step_turn(step);
-        if (!number)
-            continue;
-        uint64_t *place = idmap_insert(&places, number);
-        if (!out->count || !*place) {
-            VEC_PUSH(out, (struct turn){ number, step->ops.items[0].time });
-            *place = out->count;
-        }
-        struct turn *turn = &out->items[*place - 1];
-        if (text_equal(step->kind, STEP_TURN))
-            turn->prompt = step->command;
-        else
-            VEC_PUSH(&turn->steps, step);
-    }
-    VEC_SORT(out, by_number);
+    free(turn->prompt);
+    history_drop(&turn->steps);
+    *turn = (struct turn){ 0 };
 }
 
-const struct turn *turns_find(const struct turns *turns, uint64_t number)
+int turn_latest(struct view *view, uint64_t *out)
 {
-    return turns->count ? bsearch(&(struct turn){ number }, turns->items, turns->count,
-                                  sizeof *turns->items, by_number)
-                        : NULL;
+    AUTO(buf) struct buf note = { 0 };
+    TRY(view_probe_note(view, NOTE_TURN, &note));
+    struct wire in = wire_from(note.data, note.len);
+    wire_get(&in);
+    *out = wire_get(&in);
+    return 0;
+}
+
+int turn_read(struct view *view, uint64_t number, bool with_steps, struct turn *out)
+{
+    AUTO(strings) struct strings remark = { 0 };
+    AUTO(numbers) struct numbers steps = { 0 };
+    *out = (struct turn){ number };
+    strings_adopt(&remark, xformat(REMARK_TURN "%" PRIu64, number));
+    TRY(view_find_steps(view, CLUE_REMARK, &remark, 0, &steps));
+    if (!steps.count)
+        return fail(ENOENT, "turn %" PRIu64 " is not kept", number);
+    for (size_t i = 0; i < (with_steps ? steps.count : 1); i++) {
+        TRY(step_read(view, steps.items[i], &out->steps));
+        struct history_step *step = &out->steps.items[out->steps.count - 1];
+        out->time = i ? out->time : step->ops.items[0].time;
+        if (!i && text_equal(step->kind, STEP_TURN))
+            out->prompt = TAKE(step->command);
+        if (!with_steps || (!i && out->prompt))
+            history_step_drop(&out->steps.items[--out->steps.count]);
+    }
+    return 0;
 }

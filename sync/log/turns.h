@@ -3,20 +3,15 @@
 
 #include "sync/log/steps.h"
 
-/* All of it belongs to the log. */
 struct turn {
     uint64_t number;
     int64_t time;
-    const char *prompt;                     /* NULL if it is no longer kept */
-    VEC(const struct history_step *) steps; /* oldest first */
+    char *prompt;         /* NULL if it is no longer kept */
+    struct history steps; /* oldest first */
 };
 
-struct turns {
-    struct turn *items; /* by number */
-    size_t count, room;
-};
-
-void turns_list(const struct step_log *log, struct turns *out);
-void turns_drop(struct turns *list);
-/* NULL if there is none. */
-const struct turn *turns_find(const struct turns *turns, uint64_t number);
+/* The number of the latest, or 0. Not every one up to there need be kept. */
+int turn_latest(struct view *view, uint64_t *out);
+/* -ENOENT if nothing of it is kept. */
+int turn_read(struct view *view, uint64_t number, bool with_steps, struct turn *out);
+void turn_drop(struct turn *turn);

@@ -119,7 +119,7 @@ static int pass_gate(const struct merge *merge, struct masking *masking,
     TRY(gate_unresolved(&masking->gate, &taken, NULL, selection->work, false));
     TRY(hold_doubted(merge, &masking->gate, set->before));
     TRY(masking_restore(masking, set, base));
-    TRY(gate_lost_work(&masking->gate, set, &taken, selection->work, merge->workspace->name));
+    TRY(gate_lost_work(&masking->gate, set, &taken, selection->work));
     return merge->hold ? merge->hold(&masking->gate, &taken, selection->work) : 0;
 }
 

@@ -3,8 +3,9 @@
 #include <inttypes.h>
 
 #include "sync/apply/whole_step.h"
+#include "sync/log/step_reader.h"
 #include "sync/log/step_summary.h"
-#include "sync/log/steps.h"
+#include "sync/log/step_walk.h"
 #include "sync/log/turns.h"
 #include "sync/merge/bases.h"
 #include "sync/merge/gitstate.h"
@@ -18,7 +19,8 @@ struct undo {
     const struct ws_edit *edit;
     struct outcome *outcome;
     struct pathspec *pathspec;
-    struct step_log log;
+    struct view *present;
+    struct step_walk walk;
     struct view *result;
     struct view *source; /* where most of the new files come from */
     struct map links;    /* the new ones, by name; NULL removes one */
@@ -26,13 +28,21 @@ struct undo {
 
 static void undo_drop(struct undo *undo)
 {
-    step_log_drop(&undo->log);
+    step_walk_drop(&undo->walk);
+    view_drop(&undo->present);
     view_drop(&undo->result);
     view_drop(&undo->source);
     MAP_EACH (slot, &undo->links)
         if (slot->value)
             view_free(slot->value);
     map_drop(&undo->links);
+}
+
+static int open_present(struct undo *undo)
+{
+    TRY(view_open(undo->edit->client, undo->edit->workspace->name, &undo->present));
+    undo->walk.present = undo->present;
+    return 0;
 }
 
 static bool is_kind(const struct history_step *step, const char *const *kinds)
@@ -58,7 +68,7 @@ static bool moves_link(const struct history_step *step, const struct history_op 
 static int link_at(struct undo *undo, uint64_t moment, const char *name, struct view **out)
 {
     AUTO(view) struct view *then = NULL;
-    TRY(view_rewind(undo->log.present, moment, &then));
+    TRY(step_walk_to(&undo->walk, moment, &then));
     return view_probe_link(then, name, out);
 }
 
@@ -68,13 +78,13 @@ static int take_link_back(struct undo *undo, const struct history_op *op)
     if (!is_base && undo->pathspec)
         return 0;
     AUTO(view) struct view *before = NULL;
+    AUTO(view) struct view *after = NULL;
+    TRY(is_base ? link_at(undo, op->row, LINK_BASE, &after) : 0);
     TRY(link_at(undo, op->row - 1, op->path, &before));
     AUTO(view) struct view *link = map_remove(&undo->links, op->path, strlen(op->path));
     if (is_base) {
-        AUTO(view) struct view *after = NULL;
-        TRY(link_at(undo, op->row, LINK_BASE, &after));
         if (!link)
-            TRY(view_link(undo->log.present, LINK_BASE, &link));
+            TRY(view_link(undo->present, LINK_BASE, &link));
         TRY(base_take_back(undo->edit->checkout, undo->pathspec, before, after, &link));
     }
     map_put(&undo->links, op->path, is_base ? TAKE(link) : TAKE(before));
@@ -100,33 +110,43 @@ static int apply(struct undo *undo, const char *kind)
 {
     const struct ws_edit *edit = undo->edit;
     AUTO(changeset) struct changeset set = { 0 };
-    TRY(outcome_list(undo->outcome, edit->checkout, undo->log.present, undo->result, &set));
+    TRY(outcome_list(undo->outcome, edit->checkout, undo->present, undo->result, &set));
     if (!outcome_decide(undo->outcome, &edit->options))
         return 0;
     struct whole_step step = { checkout_repo(edit->checkout),
                                kind,
                                edit->options.command,
-                               { edit->workspace, undo->log.present, undo->result, undo->source,
+                               { edit->workspace, undo->present, undo->result, undo->source,
                                  edit->checkout },
                                set_links,
                                undo };
     return whole_step_write(&step, &undo->outcome->step);
 }
 
-/* A base's own .git is on the host's branch. The one that goes with it is the workspace's as the
- * fork, or the last update, left it; *out is NULL if that is no longer known. */
-static int git_of_base(const struct undo *undo, struct view **out)
+/* The moment of the fork or the update that gave the workspace its base, or 0. */
+static int find_last_base(struct view *present, uint64_t *out)
 {
-    const struct history *history = &undo->log.history;
-    if (!history->count)
-        return 0;
-    uint64_t moment = history->items[0].number == 1 ? history->items[0].ops.items[0].row - 1 : 0;
-    VEC_EACH (step, history)
+    AUTO(step_reader) struct step_reader reader = { present };
+    TRY(step_reader_narrow(&reader, CLUE_NOTE, ARGV(LINK_BASE), 0));
+    STEP_EACH (step, &reader) {
+        *out = text_equal(step->kind, "update") ? step_last_row(step) : 0;
         VEC_EACH (op, &step->ops)
             if (moves_link(step, op) && text_equal(op->path, LINK_BASE))
-                moment =
-                    text_equal(step->kind, "update") ? step->ops.items[step->ops.count - 1].row : 0;
-    int r = moment ? view_rewind(undo->log.present, moment, out) : 0;
+                return 0;
+    }
+    AUTO(history) struct history first = { 0 };
+    TRY(view_steps(present, 1, 1, 0, &first));
+    *out = first.count ? first.items->ops.items->row - 1 : 0;
+    return 0;
+}
+
+/* A base's own .git is on the host's branch. The one that goes with it is the workspace's as the
+ * fork, or the last update, left it; *out is NULL if that is no longer known. */
+static int git_of_base(struct undo *undo, struct view **out)
+{
+    uint64_t moment = 0;
+    TRY(find_last_base(undo->present, &moment));
+    int r = moment ? step_walk_to(&undo->walk, moment, out) : 0;
     return r == -ESTALE ? 0 : r;
 }
 
@@ -145,14 +165,24 @@ static int check_paths_exist(const struct undo *undo, const char *spec)
     return word ? fail(ENOENT, "'%s' matches no file, now or at %s", word, spec) : 0;
 }
 
+static int take_links_back_to(struct undo *undo, uint64_t moment)
+{
+    AUTO(step_reader) struct step_reader reader = { undo->present };
+    TRY(step_reader_narrow(&reader, CLUE_NOTE,
+                           ARGV(LINK_BASE, LINK_INHERITED, LINK_SYNCED, LINK_TOOK), moment));
+    STEP_EACH (step, &reader)
+        TRY(take_links_back(undo, step, moment));
+    return 0;
+}
+
 int ws_edit_restore(const struct ws_edit *edit, const char *spec, struct pathspec *pathspec,
                     struct outcome *out)
 {
     AUTO(undo) struct undo undo = { edit, out, pathspec };
     TRY(view_open(edit->client, spec, &undo.source));
-    TRY(step_log_read(edit->client, edit->workspace->name, &undo.log));
+    TRY(open_present(&undo));
     struct plan plan = { .checkout = edit->checkout,
-                         .views = { undo.log.present, undo.log.present, undo.source },
+                         .views = { undo.present, undo.present, undo.source },
                          .labels = { "base", edit->workspace->name, spec },
                          .pathspec = pathspec,
                          .flags = PLAN_EXACT,
@@ -166,8 +196,7 @@ int ws_edit_restore(const struct ws_edit *edit, const char *spec, struct pathspe
         TRY(to_base ? git_of_base(&undo, &git) : view_copy(undo.source, &git));
     if (git)
         TRY(gitstate_set(undo.result, git));
-    for (size_t i = undo.log.history.count; !to_base && i-- > 0;)
-        TRY(take_links_back(&undo, &undo.log.history.items[i], view_moment(undo.source)));
+    TRY(to_base ? 0 : take_links_back_to(&undo, view_moment(undo.source)));
     return apply(&undo, "restore");
 }
 
@@ -248,10 +277,10 @@ static int choose_paths(const struct undo *undo, const struct history_step *step
     return 0;
 }
 
-static int undo_step(struct undo *undo, struct step_walk *walk, const struct history_step *step)
+static int undo_step(struct undo *undo, const struct history_step *step)
 {
     AUTO(step_views) struct step_views views = { 0 };
-    TRY(step_walk_views(walk, step, &views));
+    TRY(step_walk_views(&undo->walk, step, &views));
     AUTO(map) struct map only = { 0 };
     TRY(undo->pathspec ? choose_paths(undo, step, &views, &only) : 0);
     AUTO(mem) char *label = xformat("the state before step %" PRIu64, step->number);
@@ -267,12 +296,6 @@ static int undo_step(struct undo *undo, struct step_walk *walk, const struct his
     TRY(undo->pathspec ? 0 : undo_git(undo, step, &views));
     view_replace(&undo->source, TAKE(views.before));
     return take_links_back(undo, step, 0);
-}
-
-static int compare_numbers(const void *a, const void *b)
-{
-    uint64_t one = *(const uint64_t *)a, other = *(const uint64_t *)b;
-    return (one > other) - (one < other);
 }
 
 static bool can_be_chosen(const struct undo *undo, const struct history_step *step)
@@ -298,119 +321,117 @@ static bool changes_a_file(const struct undo *undo, const struct history_step *s
     return sets_git(step);
 }
 
-/* NULL if there is none. Directories count only where nothing else does. */
-static const struct history_step *find_last(const struct undo *undo, bool in_turn)
+/* Appends the step, if there is one. Directories count only where nothing else does. */
+static int find_last(const struct undo *undo, bool in_turn, struct history *out)
 {
-    const struct history *history = &undo->log.history;
-    const struct history_step *lesser = NULL;
-    for (size_t i = history->count; i-- > 0;) {
-        const struct history_step *step = &history->items[i];
+    AUTO(step_reader) struct step_reader reader = { undo->present };
+    TRY(step_reader_narrow_to(&reader, undo->pathspec));
+    STEP_EACH (step, &reader) {
         if (in_turn && !step_turn(step))
             continue;
-        if (changes_a_file(undo, step))
-            return step;
-        if (!lesser && can_be_chosen(undo, step))
-            lesser = step;
+        if (changes_a_file(undo, step)) {
+            history_drop(out);
+            step_reader_keep(&reader, out);
+            break;
+        }
+        if (!out->count && can_be_chosen(undo, step))
+            step_reader_keep(&reader, out);
     }
-    return lesser;
+    return 0;
 }
 
 static int choose_turn(const struct undo *undo, struct undo_request *request)
 {
     const char *name = undo->edit->workspace->name;
-    AUTO(turns) struct turns turns = { 0 };
-    turns_list(&undo->log, &turns);
-    const struct turn *turn = turns_find(&turns, request->turn);
-    if (!turn)
+    AUTO(turn) struct turn turn = { 0 };
+    int r = turn_read(undo->present, request->turn, true, &turn);
+    if (r == -ENOENT)
         return fail(ENOENT, "'%s' has no turn %" PRIu64 "; see 'wsfs log %s --turns'", name,
                     request->turn, name);
-    if (!turn->prompt)
+    TRY(r);
+    if (!turn.prompt)
         findings_add(&undo->outcome->findings, FINDING_NOTE, "",
-                     "the first steps of turn %" PRIu64 " may no longer be kept", turn->number);
-    VEC_EACH (step, &turn->steps)
-        if (can_be_chosen(undo, *step))
-            VEC_PUSH(&request->steps, (*step)->number);
+                     "the first steps of turn %" PRIu64 " may no longer be kept", turn.number);
+    VEC_EACH (step, &turn.steps)
+        if (can_be_chosen(undo, step))
+            VEC_PUSH(&request->steps, step->number);
     return request->steps.count
                ? 0
                : fail(ENOENT, "turn %" PRIu64 " changed no file%s, so there is nothing to undo",
-                      turn->number, undo->pathspec ? " there" : "");
+                      turn.number, undo->pathspec ? " there" : "");
 }
 
-static int choose_steps(const struct undo *undo, struct undo_request *request)
+static int choose_last(const struct undo *undo, struct undo_request *request)
+{
+    AUTO(history) struct history last = { 0 };
+    TRY(find_last(undo, request->by_turn, &last));
+    if (!last.count)
+        return fail(ENOENT,
+                    "no %s in the log of '%s' changed a file%s, so there is nothing to undo",
+                    request->by_turn ? "turn" : "step", undo->edit->workspace->name,
+                    undo->pathspec ? " there" : "");
+    if (request->by_turn)
+        request->turn = step_turn(last.items);
+    else
+        VEC_PUSH(&request->steps, last.items->number);
+    return 0;
+}
+
+/* Appends them by number. */
+static int choose_steps(const struct undo *undo, struct undo_request *request, struct history *out)
 {
     const char *name = undo->edit->workspace->name;
-    struct step_numbers *steps = &request->steps;
-    if (!steps->count && !request->turn) {
-        const struct history_step *last = find_last(undo, request->by_turn);
-        if (!last)
-            return fail(ENOENT,
-                        "no %s in the log of '%s' changed a file%s, so there is nothing to undo",
-                        request->by_turn ? "turn" : "step", name, undo->pathspec ? " there" : "");
-        if (request->by_turn)
-            request->turn = step_turn(last);
-        else
-            VEC_PUSH(steps, last->number);
-    }
+    TRY(request->steps.count || request->turn ? 0 : choose_last(undo, request));
     TRY(request->by_turn ? choose_turn(undo, request) : 0);
-    VEC_SORT(steps, compare_numbers);
-    size_t kept = 0;
-    VEC_EACH (number, steps) {
-        if (!step_log_find(&undo->log, *number))
+    numbers_sort(&request->steps);
+    VEC_EACH (number, &request->steps) {
+        int r = step_read(undo->present, *number, out);
+        if (r == -ENOENT)
             return fail(ENOENT, "'%s' has no step %" PRIu64 "; see 'wsfs log %s'", name, *number,
                         name);
-        if (!kept || steps->items[kept - 1] != *number)
-            steps->items[kept++] = *number;
+        TRY(r);
     }
-    steps->count = kept;
     bool matched = !undo->pathspec;
-    VEC_EACH (number, steps)
-        matched = matched || step_matches(step_log_find(&undo->log, *number), undo->pathspec);
+    VEC_EACH (step, out)
+        matched = matched || step_matches(step, undo->pathspec);
     return matched ? 0 : fail(ENOENT, "no such path was written then; see 'wsfs log %s'", name);
 }
 
 /* Commands that ran at once may have taken turns on one file, and go back only together. Returns
  * the index of the first of those that end with the one before `end`. */
-static size_t first_at_once(const struct history_step *const *steps, size_t end)
+static size_t first_at_once(const struct history_step *steps, size_t end)
 {
     size_t first = end - 1;
-    for (size_t i = first; i-- > 0 && !*steps[i]->kind && !*steps[first]->kind;)
-        if (steps[i]->ops.items[steps[i]->ops.count - 1].row > steps[first]->ops.items[0].row)
+    for (size_t i = first; i-- > 0 && !*steps[i].kind && !*steps[first].kind;)
+        if (step_last_row(&steps[i]) > steps[first].ops.items[0].row)
             first = i;
     return first;
 }
 
-static int undo_at_once(struct undo *undo, struct step_walk *walk,
-                        const struct history_step *const *steps, size_t count)
+static int undo_at_once(struct undo *undo, const struct history_step *steps, size_t count)
 {
     struct history_step whole = step_join(steps, count);
     AUTO(mem) UNUSED void *ops = whole.ops.items;
-    for (size_t i = 1; i < count; i++)
-        step_walk_join(walk, steps[i], whole.number);
-    return undo_step(undo, walk, &whole);
+    return undo_step(undo, &whole);
 }
 
 static int plan_undo(struct undo *undo, struct undo_request *request)
 {
-    const struct ws_edit *edit = undo->edit;
-    const struct step_numbers *steps = &request->steps;
     struct outcome *out = undo->outcome;
-    TRY(step_log_read(edit->client, edit->workspace->name, &undo->log));
-    TRY(choose_steps(undo, request));
-    TRY(view_copy(undo->log.present, &undo->result));
-    AUTO(step_walk) struct step_walk *walk = step_walk_new(&undo->log);
-    AUTO(vec) VEC(const struct history_step *) chosen = { 0 };
-    VEC_EACH (number, steps)
-        VEC_PUSH(&chosen, step_log_find(&undo->log, *number));
+    AUTO(history) struct history chosen = { 0 };
+    TRY(open_present(undo));
+    TRY(choose_steps(undo, request, &chosen));
+    TRY(view_copy(undo->present, &undo->result));
     for (size_t end = chosen.count, first; end; end = first) {
         first = first_at_once(chosen.items, end);
-        const struct history_step *step = chosen.items[first];
+        const struct history_step *step = &chosen.items[first];
         if (end - first > 1)
-            TRY(undo_at_once(undo, walk, chosen.items + first, end - first));
+            TRY(undo_at_once(undo, step, end - first));
         else if (text_equal(step->kind, STEP_ROLLBACK))
             findings_add(&out->findings, FINDING_NOTE, "",
                          "step %" PRIu64 " only rolled an interrupted one back", step->number);
         else if (can_be_undone(step) || *step->kind)
-            TRY(undo_step(undo, walk, step));
+            TRY(undo_step(undo, step));
         else
             findings_add(&out->findings, FINDING_NOTE, "",
                          "step %" PRIu64 " changed no file outside .git; 'wsfs restore' also puts "
@@ -432,7 +453,7 @@ int ws_edit_plan_undo(const struct ws_edit *edit, struct undo_request *request, 
 {
     AUTO(undo) struct undo undo = { edit, out, request->pathspec };
     TRY(plan_undo(&undo, request));
-    *present = TAKE(undo.log.present);
+    *present = TAKE(undo.present);
     *result = TAKE(undo.result);
     return 0;
 }

@@ -195,7 +195,7 @@ int ws_edit_update(const struct ws_edit *edit, const char *rev, struct outcome *
     TRY(whole_step_write(&step, &out->step));
 
     AUTO(history) struct history meanwhile = { 0 };
-    TRY(view_history_since(update.updated, view_moment(update.work), &meanwhile));
+    TRY(view_history_between(update.updated, view_moment(update.work), UINT64_MAX, &meanwhile));
     *updated = meanwhile.count <= 1 ? TAKE(update.updated) : NULL;
     return 0;
 }

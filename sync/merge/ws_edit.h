@@ -11,17 +11,12 @@ struct ws_edit {
     struct merge_options options;
 };
 
-struct step_numbers {
-    uint64_t *items;
-    size_t count, room;
-};
-
 /* `spec` is NAME@POINT. With a pathspec .git stays as it is. */
 int ws_edit_restore(const struct ws_edit *edit, const char *spec, struct pathspec *pathspec,
                     struct outcome *out);
 
 struct undo_request {
-    struct step_numbers steps; /* with none and no turn, the last that changed a file */
+    struct numbers steps; /* with none and no turn, the last that changed a file */
     bool by_turn;
     uint64_t turn;             /* 0 for the last that changed a file */
     struct pathspec *pathspec; /* or NULL. With one, .git stays as it is. */

@@ -15,8 +15,9 @@
  *
  * SET changes with the host's refs, index or secret rules, and each set is whole by itself. To
  * bring a newer scan's objects into a live workspace that lacks PREFIX/.git/wsfs/SET: make that
- * directory through the mount, view_graft the scan's onto it, and append the line "../wsfs/SET" to
- * objects/info/alternates through the mount. LFS objects are ordinary files, to graft or copy. */
+ * directory through the mount, view_graft the scan's onto it, and put the line "../wsfs/SET" into
+ * objects/info/alternates through the mount (sync/gitdir/alternates.h). LFS objects are ordinary
+ * files, to graft or copy. */
 #pragma once
 
 #include "util/buf.h"

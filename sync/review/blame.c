@@ -11,18 +11,6 @@ enum {
     BLAME_SIZE_MAX = 8 << 20,
 };
 
-bool blame_step_touches(const struct history_step *step, const char *path)
-{
-    VEC_EACH (op, &step->ops) {
-        if (!step_op_writes(op))
-            continue;
-        if (step_op_moves(op) ? path_within(path, op->path) || path_within(path, op->from)
-                              : text_equal(path, op->path))
-            return true;
-    }
-    return false;
-}
-
 struct sample {
     struct attr attr;
     bool has_new_name;
@@ -73,15 +61,13 @@ static int claim(const struct hunks *edits, bool added, const struct buf *text,
     return 0;
 }
 
-static int blame_step(struct step_walk *walk, const struct history_step *step,
+static int blame_step(const struct step_views *views, const struct history_step *step,
                       struct checkout *checkout, const struct pieces *file, struct blame *out)
 {
-    AUTO(step_views) struct step_views views = { 0 };
     AUTO(sample) struct sample before = { 0 };
     AUTO(sample) struct sample after = { 0 };
-    TRY(step_walk_views(walk, step, &views));
-    TRY(read_sample(checkout, views.before, file->delta, &before));
-    TRY(read_sample(checkout, views.after, file->delta, &after));
+    TRY(read_sample(checkout, views->before, file->delta, &before));
+    TRY(read_sample(checkout, views->after, file->delta, &after));
     if (!out->renamed && after.has_new_name && !before.has_new_name)
         out->renamed = step->number;
     if (!out->moded && (before.attr.mode ^ after.attr.mode) & S_IXUSR)
@@ -92,32 +78,58 @@ static int blame_step(struct step_walk *walk, const struct history_step *step,
     return claim(&edits, false, &before.text, &file->patch.before, step->number, out->removed_by);
 }
 
-int blame_file(const struct step_log *log, struct checkout *checkout, const struct pieces *file,
-               struct blame *out)
+/* Whether no older step could be named for anything. */
+static bool is_complete(const struct blame *blame, const struct pieces *file)
 {
-    *out = (struct blame){ xcalloc(file->after.count + 1, sizeof(uint64_t)),
-                           xcalloc(file->before.count + 1, sizeof(uint64_t)) };
-    const struct delta *delta = file->delta;
-    AUTO(step_walk) struct step_walk *walk = step_walk_new(log);
-    for (size_t i = log->history.count, seen = 0; i-- > 0 && seen < BLAME_STEPS_MAX;) {
-        const struct history_step *step = &log->history.items[i];
-        if (!blame_step_touches(step, delta->path) &&
-            !(delta->from && blame_step_touches(step, delta->from)))
+    VEC_EACH (piece, file) {
+        if (piece->kind == PIECE_RENAME || piece->kind == PIECE_MODE) {
+            if (!(piece->kind == PIECE_RENAME ? blame->renamed : blame->moded))
+                return false;
             continue;
-        if (!seen++)
-            out->last = step->number;
-        if (file->too_large || file->patch.binary)
+        }
+        for (size_t line = piece->new_first; line < piece->new_end; line++)
+            if (!blame->added_by[line])
+                return false;
+        for (size_t line = piece->old_first; line < piece->old_end; line++)
+            if (!blame->removed_by[line])
+                return false;
+    }
+    return true;
+}
+
+static int follow_trail(struct path_trail *trail, struct checkout *checkout,
+                        const struct pieces *file, struct blame *out)
+{
+    for (int runs = 0; runs < BLAME_STEPS_MAX; runs++) {
+        AUTO(step_views) struct step_views views = { 0 };
+        const struct history_step *step;
+        int r = path_trail_back(trail, &step, &views);
+        out->last = out->last ?: step ? step->number : 0;
+        if (r < 0 || !step || file->too_large || file->patch.binary)
+            return r;
+        TRY(blame_step(&views, step, checkout, file, out));
+        if (is_complete(out, file))
             break;
-        int r = blame_step(walk, step, checkout, file, out);
-        if (r == -ESTALE || r == -EFBIG)
-            break;
-        TRY(r);
     }
     return 0;
 }
 
+int blame_file(struct step_walk *walk, struct checkout *checkout, const struct pieces *file,
+               struct blame *out)
+{
+    *out = (struct blame){ .added_by = xcalloc(file->after.count + 1, sizeof(uint64_t)),
+                           .removed_by = xcalloc(file->before.count + 1, sizeof(uint64_t)) };
+    AUTO(path_trail) struct path_trail trail = { 0 };
+    TRY(path_trail_open(walk, ARGV(file->delta->path, file->delta->from), BLAME_STEPS_MAX, &trail));
+    int r = follow_trail(&trail, checkout, file, out);
+    out->steps = trail.steps;
+    trail.steps = (struct history){ 0 };
+    return r == -ESTALE || r == -EFBIG ? 0 : r;
+}
+
 void blame_drop(struct blame *blame)
 {
+    history_drop(&blame->steps);
     free(blame->added_by);
     free(blame->removed_by);
 }

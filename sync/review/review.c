@@ -23,6 +23,7 @@ void review_drop(struct review *review)
     outcome_drop(&review->forecast);
     selection_drop(&review->selection);
     base_drop(&review->base);
+    step_walk_drop(&review->walk);
     step_log_drop(&review->log);
 }
 
@@ -73,7 +74,8 @@ static int open_earlier(struct review *review)
 
 int review_open(struct review *review)
 {
-    TRY(step_log_read(review->of.client, review->of.workspace->name, &review->log));
+    TRY(step_log_open(review->of.client, review->of.workspace->name, &review->log));
+    review->walk.present = review->log.present;
     TRY(base_open(&(struct base_request){ review->of.checkout, review->log.present },
                   &review->base));
     TRY(open_offer(review, CHANGESET_RENAMES, &review->selection));

@@ -7,7 +7,7 @@
  * answers too. */
 #pragma once
 
-#include "sync/log/steps.h"
+#include "sync/log/step_walk.h"
 #include "sync/merge/merge.h"
 #include "sync/review/answers.h"
 #include "sync/review/comments.h"
@@ -19,7 +19,8 @@ struct review {
     struct pathspec *pathspec;
     bool ask_again; /* about what was rejected before */
 
-    struct step_log log; /* its present is the instant */
+    struct step_log log;   /* its present is the instant */
+    struct step_walk walk; /* from there */
     struct base base;
     struct selection selection; /* its set has the files to review */
     struct outcome forecast;    /* of merging everything */

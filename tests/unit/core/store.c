@@ -90,7 +90,7 @@ static void every_step_can_be_reached_after_a_restart(void **state)
     }
     reopen(f);
     AUTO(history) struct history history = { 0 };
-    assert_ok(history_read(f->volume, 1, UINT64_MAX, &history));
+    assert_ok(history_read(f->volume, HISTORY_ALL, 0, &history));
     assert_int_equal(history.count, 4);
     VEC_EACH (step, &history) {
         AUTO(volume) struct volume *then = NULL;
