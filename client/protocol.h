@@ -70,6 +70,7 @@ enum {
     X(RECORD, workspace_record, serve_record, client, NUMBER(enum event, event), TEXT(text)) \
     X(REDACT, workspace_redact, serve_redact, client, WS(name), TEXT(text), OUT_TEXT(out)) \
     X(SPLIT, workspace_split_step, serve_split, client, WS(name), NUMBER(uint16_t, port)) \
+    X(LOCATE, workspace_expect_sandbox, serve_locate, client, WS(name), TEXT(path)) \
     X(CHARGE, workspace_charge, serve_charge, client, WS(name), NUMBER(uint64_t, bytes)) \
     X(MARK, ask_mark, serve_mark, client, WS(name), NUMBER(uint32_t, caller), \
       NUMBER(uint32_t, sandbox), NUMBER(unsigned, kind), TEXT(text), TEXT(id), TEXT(command), \

@@ -110,3 +110,6 @@ int workspaces_flush(int socket, const struct strings *names);
 /* Counts what the workspace keeps outside its tree against wsfs.quota, in the place of the last
  * such figure. */
 int workspace_charge(struct client *client, const char *name, uint64_t bytes);
+
+/* Prepares the workspace's index for git in a sandbox that shows it at this path. */
+int workspace_expect_sandbox(struct client *client, const char *name, const char *path);

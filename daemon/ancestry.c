@@ -87,6 +87,9 @@ int ancestry_changed_since_scan(struct volume *volume, const char *token, struct
     TRY(volume_changes(scan, now.volume, 0, &changes));
     VEC_EACH (change, &changes)
         buf_add(out, change->path, strlen(change->path) + 1);
-    int r = volume_note(scan, NOTE_DIRTY, out);
-    return r == -ENOENT ? 0 : r;
+    for (const char *const *name = ARGV(NOTE_DIRTY, NOTE_UNTRACKED); *name; name++) {
+        int r = volume_note(scan, *name, out);
+        TRY(r == -ENOENT ? 0 : r);
+    }
+    return 0;
 }

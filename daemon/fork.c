@@ -108,6 +108,8 @@ static int make_one(struct session *session, struct forking *forking, const char
     struct ws *ws = ws_new(session->registry, &fields);
     VEC_PUSH(&forking->made, ws);
     settings_limit(ws);
+    AUTO(workspace) struct workspace made = ws_describe(ws, &session->paths);
+    ws_locate_index(ws, made.path, false);
     return ws_mount(ws, &session->paths, NULL);
 }
 

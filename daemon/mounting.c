@@ -6,6 +6,7 @@
 #include "daemon/ancestry.h"
 #include "daemon/mount_point.h"
 #include "fs/device.h"
+#include "sync/scan/index_location.h"
 #include "util/io.h"
 #include "util/mounts.h"
 #include "util/text.h"
@@ -105,6 +106,13 @@ void ws_refresh(struct ws *ws, uint64_t inode)
         return;
     mount_refresh(mount, inode);
     give_back(ws);
+}
+
+void ws_locate_index(struct ws *ws, const char *path, bool sandboxed)
+{
+    uint64_t inode;
+    if (index_location_set(ws->volume, path, sandboxed, &inode) == 0 && inode)
+        ws_refresh(ws, inode);
 }
 
 static const struct mount_entry *workspace_over(const struct mount_table *table, const char *path)

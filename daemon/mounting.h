@@ -18,6 +18,8 @@ bool ws_is_mounted(struct ws *ws);
 /* As mount_settle. Appends the mount's path, if there is one. */
 uint64_t ws_settle(struct ws *ws, struct buf *path);
 void ws_refresh(struct ws *ws, uint64_t inode);
+/* As index_location_set. A failure only makes the first `git status` slower. */
+void ws_locate_index(struct ws *ws, const char *path, bool sandboxed);
 /* Whether a mount at `path` would have to make that directory. */
 bool ws_place_is_missing(const char *path);
 

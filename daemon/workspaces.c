@@ -142,6 +142,12 @@ int serve_split(UNUSED struct session *session, struct ws *ws, uint16_t port)
     return 0;
 }
 
+int serve_locate(UNUSED struct session *session, struct ws *ws, const char *path)
+{
+    ws_locate_index(ws, path, true);
+    return 0;
+}
+
 int serve_mark(struct session *session, struct ws *ws, uint32_t caller, uint32_t sandbox,
                unsigned kind, const char *text, const char *id, const char *command,
                const char *path, bool from_hook)

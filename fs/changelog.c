@@ -1,6 +1,7 @@
 #include "fs/changelog.h"
 
 #include <inttypes.h>
+#include <limits.h>
 #include <stdio.h>
 
 #include "util/error.h"
@@ -9,9 +10,13 @@
 #include "util/thread.h"
 
 #define FIRST_ANSWER (1ULL << 62)
+/* Starts the token of an answer that anything may have changed. Only `git status` then looks at the
+ * directories again: any other command keeps their untracked files as they were, beside the new
+ * token. So the answer to this token names a file in each directory. */
+#define DOUBT "doubt-"
 
 enum {
-    /* Past this, git is as quick when it looks at every file. An answer also fits one read. */
+    /* Past this, git is as quick when it looks at every file.  */
     PATHS_MAX = 120 << 10,
     ANSWERS = 16,
 };
@@ -106,17 +111,49 @@ static struct attr describe(uint64_t inode, const struct buf *answer)
                           .links = 1 };
 }
 
-void changelog_ask(struct changelog *log, const char *token, struct attr *out)
+static int name_each_directory(struct volume *volume, struct buf *out)
 {
-    struct buf answer = { 0 };
-    bool known = answer_from_log(log, token, &answer);
-    size_t head = answer.len;
+    AUTO(entries) struct entries waiting = { 0 };
+    VEC_PUSH(&waiting, (struct entry){ xstrdup(""), { ROOT_INODE } });
+    thread_may_block();
+    while (waiting.count) {
+        struct entry dir = waiting.items[--waiting.count];
+        AUTO(mem) char *path = dir.name;
+        AUTO(entries) struct entries entries = { 0 };
+        int r = volume_entries(volume, dir.attr.inode, &entries);
+        TRY(r == -ENOENT ? 0 : r);
+        buf_printf(out, "%s-%c", path, '\0');
+        VEC_EACH (entry, &entries)
+            if (S_ISDIR(entry->attr.mode) && !text_equal(entry->name, GIT_DIR_NAME) &&
+                strlen(path) < PATH_MAX)
+                VEC_PUSH(&waiting,
+                         (struct entry){ xformat("%s%s/", path, entry->name), entry->attr });
+    }
+    return 0;
+}
+
+static struct buf make_answer(struct changelog *log, const char *token)
+{
+    AUTO(buf) struct buf answer = { 0 };
+    bool doubted = text_starts(token, DOUBT);
+    bool known = answer_from_log(log, doubted ? token + strlen(DOUBT) : token, &answer);
     /* A write that joins the row of an earlier one is not reported. Up to here git will see it. */
     volume_seal(log->volume);
-    if (!known && (log->older(log->volume, token, &answer) < 0 || answer.len > PATHS_MAX)) {
-        buf_resize(&answer, head);
-        buf_add(&answer, "/", 2);
-    }
+    if (!known)
+        known = log->older(log->volume, token, &answer) >= 0 && answer.len <= PATHS_MAX;
+    if (known && doubted)
+        known = name_each_directory(log->volume, &answer) >= 0;
+    struct buf whole = { 0 };
+    if (known)
+        buf_add(&whole, answer.data, answer.len);
+    else
+        buf_printf(&whole, DOUBT "%s%c/%c", answer.data, '\0', '\0');
+    return whole;
+}
+
+void changelog_ask(struct changelog *log, const char *token, struct attr *out)
+{
+    struct buf answer = make_answer(log, token);
     LOCKED(&log->lock);
     *out = describe(log->next_answer++, &answer);
     buf_drop(&log->answers[out->inode % ANSWERS]);

@@ -244,7 +244,7 @@ static void fs_fallocate(fuse_req_t req, fuse_ino_t inode, int mode, off_t offse
 static void fs_fsync(fuse_req_t req, UNUSED fuse_ino_t inode, UNUSED int data_only,
                      UNUSED struct fuse_file_info *file)
 {
-    int r = store_sync(request_mount(req)->store);
+    int r = store_fsync(request_mount(req)->store);
     reply_status(req, r == -EROFS ? fail_bare(EIO) : r);
 }
 

@@ -10,7 +10,9 @@
 #define FSMONITOR_COMMAND \
     "f() { cat \"" FSMONITOR_PREFIX "$2\" 2>/dev/null || printf 'none\\0/\\0'; }; f"
 
-/* Notes of a scan: the token in its index, and the tracked paths, each followed by a NUL, that may
- * differ from that index. */
+/* Notes of a scan: the token in its index; the tracked paths, each followed by a NUL, that may
+ * differ from that index; and likewise an untracked path in each directory of the index that has
+ * any. */
 #define NOTE_TOKEN "scan/token"
 #define NOTE_DIRTY "scan/dirty"
+#define NOTE_UNTRACKED "scan/untracked"

@@ -110,6 +110,7 @@ int agent_session_run(struct cli *cli, struct setup *setup, const struct agent_s
         text_shell_quote(&label, *word);
     }
     TRY(workspace_redact(cli->client, workspace->name, buf_text(&label), &redacted));
+    TRY(workspace_expect_sandbox(cli->client, workspace->name, cli->repo.worktree));
     if (session->lifeline < 0)
         client_close(TAKE(cli->client));
     AUTO(own_pulse) struct own_pulse pulse = { 0 };

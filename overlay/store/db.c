@@ -55,6 +55,8 @@ static const char *const sql[Q_COUNT] = {
     [Q_COMMIT] = "COMMIT",
     [Q_STATE_GET] = "SELECT data, sum FROM state WHERE id = ?1",
     [Q_STATE_PUT] = "REPLACE INTO state VALUES (?1, ?2, ?3)",
+    [Q_STATE_LAST] = "SELECT max(id) FROM state",
+    [Q_STATE_DELETE_FROM] = "DELETE FROM state WHERE id >= ?1",
     [Q_NODES] = "SELECT id FROM node",
     [Q_NODE_GET] = "SELECT data, sum FROM node WHERE id = ?1",
     [Q_NODE_PUT] = "INSERT INTO node VALUES (?1, ?2, ?3)",

@@ -8,6 +8,8 @@ enum query_id {
     Q_COMMIT,
     Q_STATE_GET,
     Q_STATE_PUT,
+    Q_STATE_LAST,
+    Q_STATE_DELETE_FROM,
     Q_NODES,
     Q_NODE_GET,
     Q_NODE_PUT,

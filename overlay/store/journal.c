@@ -44,9 +44,10 @@ struct journal {
      * group is committed. */
     uint64_t renew_at, renewed_from, renewed_group;
 
-    struct lock commit_lock; /* over the database, and changes to these three */
+    struct lock commit_lock; /* over the database, and changes to these four */
     struct group taken;      /* out of the queue, but not yet committed */
     _Atomic uint64_t committed_group, committed_row;
+    uint64_t carried;    /* records from STATE_CARRIED on */
     atomic_uint waiting; /* threads in journal_sync that have yet to get that lock */
 
     struct lock lock; /* over the rest */
@@ -148,9 +149,26 @@ static int write_step(struct db *db, const struct step_row *step)
     return query_step(&query);
 }
 
+struct commit {
+    struct group *group;
+    uint64_t carried; /* before it */
+    bool carries;     /* else the segments are synced */
+    struct buf contents;
+};
+
+static void commit_drop(struct commit *commit)
+{
+    buf_drop(&commit->contents);
+}
+
 static int write_group(void *context, struct db *db)
 {
-    struct group *group = context;
+    const struct commit *commit = context;
+    struct group *group = commit->group;
+    if (commit->carries && commit->contents.len)
+        TRY(record_write(db, Q_STATE_PUT, STATE_CARRIED + commit->carried, &commit->contents));
+    if (!commit->carries && commit->carried)
+        TRY(DB_RUN(db, Q_STATE_DELETE_FROM, STATE_CARRIED));
     VEC_EACH (step, &group->steps)
         TRY(write_step(db, step));
     uint64_t reach = 0;
@@ -172,18 +190,52 @@ static bool is_empty(const struct group *group)
     return !group->rows.count && !group->steps.count;
 }
 
-static int commit_taken(struct journal *journal)
+static int commit_group(struct journal *journal, struct group *group, bool may_carry)
 {
-    if (!is_empty(&journal->taken)) {
-        TRY(check_writable(journal));
-        uint64_t data = segments_written(journal->parts.segments);
-        /* After a failed sync the kernel may have dropped the pages, so there is no second try. */
-        int r = segments_sync(journal->parts.segments);
-        if (r < 0)
-            journal_fail(journal, error_text(r));
-        journal->synced_data = data;
-        TRY(transact(journal, write_group, &journal->taken));
+    struct segments *segments = journal->parts.segments;
+    TRY(check_writable(journal));
+    uint64_t data = segments_written(segments);
+    AUTO(commit) struct commit commit = { group, journal->carried };
+    commit.carries = may_carry && segments_copy_recent(segments, &commit.contents);
+    /* After a failed sync the kernel may have dropped the pages, so there is no second try. */
+    int r = commit.carries ? 0 : segments_sync(segments);
+    if (r < 0)
+        journal_fail(journal, error_text(r));
+    journal->synced_data = data;
+    r = transact(journal, write_group, &commit);
+    if (r < 0 && commit.carries)
+        segments_doubt(segments);
+    TRY(r);
+    journal->carried = commit.carries ? commit.carried + (commit.contents.len > 0) : 0;
+    return 0;
+}
+
+/* Syncs the segments, so that the database need carry nothing. */
+static int unburden(struct journal *journal)
+{
+    LOCKED(&journal->commit_lock);
+    return journal->carried && !journal->failure
+               ? commit_group(journal, &(struct group){ 0 }, false)
+               : 0;
+}
+
+int journal_recover(struct journal *journal)
+{
+    uint64_t last;
+    TRY(query_answer(DB_QUERY(journal->parts.db, Q_STATE_LAST), &last));
+    for (; STATE_CARRIED + journal->carried <= last; journal->carried++) {
+        AUTO(buf) struct buf contents = { 0 };
+        TRY(record_read(journal->parts.db, Q_STATE_GET, STATE_CARRIED + journal->carried,
+                        &contents));
+        TRY(segments_restore(journal->parts.segments, &contents));
+        journal->work_waits = true;
     }
+    return 0;
+}
+
+static int commit_taken(struct journal *journal, bool may_carry)
+{
+    TRY(is_empty(&journal->taken) ? 0 : commit_group(journal, &journal->taken, may_carry));
     journal->committed += journal->taken.weight;
     if (journal->taken.rows.count)
         journal->committed_row = journal->taken.rows.items[journal->taken.rows.count - 1].row.seq;
@@ -199,7 +251,7 @@ static void wake_thread(struct journal *journal)
     journal->work_waits = true;
 }
 
-int journal_sync(struct journal *journal)
+static int sync_groups(struct journal *journal, bool may_carry)
 {
     lock_take(&journal->lock);
     uint64_t wanted = journal->group - is_empty(&journal->queue);
@@ -217,9 +269,19 @@ int journal_sync(struct journal *journal)
             journal->queue = (struct group){ 0 };
             journal->group++;
         }
-        TRY(commit_taken(journal));
+        TRY(commit_taken(journal, may_carry));
     }
     return 0;
+}
+
+int journal_sync(struct journal *journal)
+{
+    return sync_groups(journal, false);
+}
+
+int journal_sync_quickly(struct journal *journal)
+{
+    return sync_groups(journal, true);
 }
 
 int journal_sync_row(struct journal *journal, uint64_t row)
@@ -291,6 +353,7 @@ static void *commit_loop(void *context)
         retry = journal_sync(journal) < 0 && !journal->failure;
         if (retry)
             continue;
+        unburden(journal); /* on a full disk that can wait */
         tidy(journal);
         shorten_tape(journal);
     }
@@ -339,6 +402,8 @@ int journal_close(struct journal *journal)
     if (journal->started)
         pthread_join(journal->thread, NULL);
     int r = journal_sync(journal);
+    if (r >= 0 && journal->started)
+        unburden(journal);
     group_drop(&journal->taken);
     group_drop(&journal->queue);
     free(journal->failure);

@@ -1,7 +1,8 @@
 /* Rows on their way to the database.
  *
- * Rows are committed in order, in groups, and the segments are synced before each group. So after a
- * crash the journal is a prefix of what was appended, and every chunk that it names is there.
+ * Rows are committed in order, in groups, and the segments are synced before each group, unless
+ * the group carries a copy of the few bytes that are new there. So after a crash the journal is a
+ * prefix of what was appended, and every chunk that it names is there.
  *
  * A commit that finds the disk full is tried again later. Any other failure leaves the state of the
  * disk unknown, so the journal stops for good and the store is read-only. */
@@ -28,6 +29,8 @@ struct journal_parts {
 };
 
 struct journal *journal_new(const struct journal_parts *parts);
+/* Puts what the last groups carried back into the segments. Call it before anything else. */
+int journal_recover(struct journal *journal);
 /* Goes on after the row `last`; `replayed` is the weight of the rows since the last checkpoint. */
 void journal_place(struct journal *journal, uint64_t last, uint64_t replayed);
 /* Starts committing. From now on all that is queued also goes to the tape, which is borrowed and
@@ -77,6 +80,8 @@ void journal_add_step(struct journal *journal, const struct step_row *step);
 
 /* Returns once everything appended so far is durable. */
 int journal_sync(struct journal *journal);
+/* The same for a writer who may well ask again soon: a small group takes one sync, not two. */
+int journal_sync_quickly(struct journal *journal);
 /* The same, but at once if this row has been committed. */
 int journal_sync_row(struct journal *journal, uint64_t row);
 uint64_t journal_last_row(struct journal *journal);

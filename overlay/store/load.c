@@ -260,6 +260,8 @@ int store_load(struct store *store)
         return r == -ENOENT ? make_store(store) : r;
     TRY(load_volumes(store, &record));
     uint64_t last = store->checkpointed_row, weight = 0;
+    if ((r = journal_recover(store->journal)) < 0)
+        journal_fail(store->journal, error_text(r));
     r = replay(store, &last, &weight);
     if (r >= 0)
         r = count_steps(store);

@@ -60,4 +60,5 @@ enum state_id {
     STATE_LAST_ROW = 1,   /* so that a journal that has lost its end is noticed */
     STATE_CHECKPOINT = 2, /* see checkpoint.c */
     STATE_CHECKPOINT_COPY = 3,
+    STATE_CARRIED = 16, /* and on: from segments_copy_recent, until the segments are synced */
 };

@@ -12,6 +12,7 @@
 #include "util/io.h"
 #include "util/text.h"
 #include "util/thread.h"
+#include "util/wire.h"
 
 enum {
     BLOCK = 4096,
@@ -22,6 +23,7 @@ enum {
     /* Each append hashes its chunk anew. */
     GROWN_MAX = 16 << 10,
     GROWING_MAX = 1 << 14,
+    RECENT_MAX = 64 << 10, /* more is as quick to sync as to copy */
 };
 
 struct segment {
@@ -31,14 +33,20 @@ struct segment {
     off_t run_start, run_end; /* the latest unsynced run of whole chunks from a writer */
 };
 
+struct written {
+    uint64_t address, len;
+};
+
 struct segments {
     int dir;
-    pthread_mutex_t lock; /* over the next five */
+    pthread_mutex_t lock; /* over the next seven */
     VEC(struct segment) files;
     bool dir_dirty;
     uint64_t end;
     struct dedupe index;
     struct idmap growing; /* by the address where a chunk ends: the room set aside there */
+    VEC(struct written) recent;
+    uint64_t recent_bytes; /* past RECENT_MAX the list is not whole */
     atomic_uint_fast64_t written;
     atomic_bool cannot_clone;
 };
@@ -126,6 +134,7 @@ void segments_free(struct segments *segments)
     VEC_FREE(&segments->files, file, close(file->fd));
     dedupe_drop(&segments->index);
     idmap_drop(&segments->growing);
+    free(segments->recent.items);
     close(segments->dir);
     free(segments);
 }
@@ -217,6 +226,9 @@ static struct segment *note_written(struct segments *segments, uint64_t address,
     struct segment *file = find(segments, address);
     file->dirty = true;
     segments->written += len;
+    segments->recent_bytes += len + sizeof(struct written);
+    if (segments->recent_bytes <= RECENT_MAX)
+        VEC_PUSH(&segments->recent, (struct written){ address, len });
     return file;
 }
 
@@ -299,6 +311,7 @@ int segments_sync(struct segments *segments)
         file->dirty = false;
         file->run_start = file->run_end;
     }
+    segments->recent.count = segments->recent_bytes = 0;
     bool dir_dirty = segments->dir_dirty && dirty.count;
     segments->dir_dirty &= !dir_dirty;
     pthread_mutex_unlock(&segments->lock);
@@ -315,11 +328,54 @@ int segments_sync(struct segments *segments)
     return 0;
 }
 
+bool segments_copy_recent(struct segments *segments, struct buf *out)
+{
+    AUTO(vec) VEC(struct written) recent = { 0 };
+    pthread_mutex_lock(&segments->lock);
+    bool will_do = segments->recent_bytes <= RECENT_MAX && !segments->dir_dirty;
+    if (will_do) {
+        VEC_EACH (written, &segments->recent)
+            VEC_PUSH(&recent, *written);
+        segments->recent.count = segments->recent_bytes = 0;
+    }
+    pthread_mutex_unlock(&segments->lock);
+    VEC_EACH (written, &recent) {
+        wire_put(out, written->address);
+        wire_put(out, written->len);
+        if (read_at(segments, written->address, buf_reserve(out, written->len), written->len) < 0)
+            return false;
+        buf_resize(out, out->len + written->len);
+    }
+    return will_do;
+}
+
+int segments_restore(struct segments *segments, const struct buf *copy)
+{
+    segments_doubt(segments);
+    for (struct wire in = wire_from(copy->data, copy->len); in.left;) {
+        struct chunk chunk = { wire_get(&in) };
+        size_t len;
+        const void *data = wire_get_bytes(&in, &len);
+        const struct segment *file = find(segments, chunk.address);
+        if (in.bad || len > RECENT_MAX)
+            return fail(EBADMSG, "the journal's copy of the latest contents is malformed");
+        chunk.len = len;
+        int r = !file || holds(segments, &chunk, data)
+                    ? 0
+                    : io_pwrite(file->fd, data, len, offset_of(chunk.address));
+        if (r < 0)
+            return fail_cause(r, "cannot write the store's segments");
+        segments->end = MAX(segments->end, round_up(chunk.address + len));
+    }
+    return 0;
+}
+
 void segments_doubt(struct segments *segments)
 {
     LOCKED(&segments->lock);
     VEC_EACH (file, &segments->files)
         file->dirty = true;
+    segments->recent_bytes = RECENT_MAX + 1;
 }
 
 bool segments_empty(struct segments *segments)

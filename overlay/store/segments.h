@@ -2,6 +2,7 @@
 #pragma once
 
 #include "overlay/store/coverage.h"
+#include "util/buf.h"
 
 enum {
     CHUNK_MAX = 128 << 10,
@@ -34,7 +35,12 @@ int segments_append(struct segments *segments, const struct chunk *last, const v
 int segments_load(struct segments *segments, const struct chunk *chunks, size_t count, void *data);
 /* Makes durable what was stored before the call. */
 int segments_sync(struct segments *segments);
-/* Makes the next sync cover what an earlier process has written. */
+/* Appends a copy of what was stored since the last copy or sync, for the caller to make durable in
+ * the place of a sync. False if only a sync will do. */
+bool segments_copy_recent(struct segments *segments, struct buf *out);
+/* Puts back what a power cut has taken of such a copy. The caller is alone. */
+int segments_restore(struct segments *segments, const struct buf *copy);
+/* Makes the next sync cover what an earlier process has written, or a copy has failed to keep. */
 void segments_doubt(struct segments *segments);
 bool segments_empty(struct segments *segments);
 /* Bytes stored since the segments were opened. */

@@ -84,6 +84,11 @@ int store_sync(struct store *store)
     return journal_sync(store->journal);
 }
 
+int store_fsync(struct store *store)
+{
+    return journal_sync_quickly(store->journal);
+}
+
 const char *store_failure(struct store *store)
 {
     return journal_failure(store->journal);

@@ -40,6 +40,8 @@ int store_close(struct store *store);
 
 /* Returns once everything done so far is durable. */
 int store_sync(struct store *store);
+/* The same for a program's fsync; see journal_sync_quickly. */
+int store_fsync(struct store *store);
 /* Writes the trees out, so that the next start replays nothing older. Also done unasked. */
 int store_checkpoint(struct store *store);
 /* Why the store has become read-only, or NULL. */

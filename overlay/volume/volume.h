@@ -154,6 +154,16 @@ int volume_restamp(struct volume *volume, const struct attr *attr);
  * offset, and its blocks are shared where the filesystem can. */
 int volume_fill(struct volume *volume, uint64_t inode, uint64_t offset, const void *data,
                 size_t len, int source);
+
+struct file_piece {
+    uint64_t offset;
+    const void *data;
+    size_t len; /* from 1 to CHUNK_MAX */
+};
+
+/* Replaces bytes within a file, all at once. -ESTALE if its ctime is no longer that of *file. */
+int volume_patch(struct volume *volume, const struct attr *file, const struct file_piece *pieces,
+                 size_t count);
 /* Gives an imported file one more name. */
 int volume_import_link(struct volume *volume, uint64_t inode, uint64_t dir, const char *name);
 /* Appends the inode's origin; -ENODATA if it has none. */

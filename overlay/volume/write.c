@@ -147,6 +147,31 @@ int volume_fill(struct volume *volume, uint64_t inode, uint64_t offset, const vo
     return write_bytes(volume, NULL, OP_IMPORT, inode, offset, data, len, source);
 }
 
+int volume_patch(struct volume *volume, const struct attr *file, const struct file_piece *pieces,
+                 size_t count)
+{
+    AUTO(txn) struct txn txn = { 0 };
+    AUTO(mem) struct chunk *chunks = xcalloc(count, sizeof *chunks);
+    struct attr now;
+    TRY(txn_enter(&txn, volume, NULL, TXN_SMALL));
+    for (size_t i = 0; i < count; i++)
+        TRY(segments_store(volume->store->segments, pieces[i].data, pieces[i].len, -1, 0,
+                           &chunks[i]));
+    TRY(txn_lock(&txn, 0));
+    TRY(locate_regular(&txn, file->inode, &now));
+    if (memcmp(&now.ctime, &file->ctime, sizeof now.ctime) != 0)
+        return fail_bare(ESTALE);
+    for (size_t i = 0; i < count; i++) {
+        punch(&txn, &now, pieces[i].offset, pieces[i].offset + pieces[i].len);
+        put_chunk(&txn, now.inode, pieces[i].offset, pieces[i].len, chunks[i]);
+        now.filled += pieces[i].len;
+    }
+    txn_set_attr(&txn, &now);
+    txn_name(&txn, now.inode, "");
+    txn_commit(&txn, OP_IMPORT, NULL);
+    return 0;
+}
+
 int volume_allocate(struct volume *volume, const struct actor *actor, uint64_t inode, int mode,
                     uint64_t offset, uint64_t len)
 {

@@ -235,7 +235,7 @@ static int move_head(const struct unpacking *job, struct repo_pair *pair, const 
     TRY(commits_tree_diff(&pair->q, &pair->head, head, &edits));
     TRY(dircache_apply(&index, &edits, is_withheld,
                        &(struct withholding){ &job->export->gate, pair }));
-    TRY(dircache_encode(&index, NULL, &bytes));
+    TRY(dircache_encode(&index, NULL, NULL, &bytes));
     TRY(put_git_file(job, pair->dir.path, "index", &bytes));
     buf_printf(&ref, "%s\n", head->hex);
     if (job->fresh || !pair->dir.branch)

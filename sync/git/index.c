@@ -41,7 +41,7 @@ static uint32_t get16(const uint8_t *at)
     return at[0] << 8 | at[1];
 }
 
-static void put32(struct buf *out, uint32_t value)
+void dircache_put32(struct buf *out, uint32_t value)
 {
     value = htobe32(value);
     buf_add(out, &value, sizeof value);
@@ -187,15 +187,16 @@ static void encode_monitor(const char *token, struct buf *out)
     /* An EWAH bitmap of no bits: its length, one word that is an empty run, and where that is. */
     static const uint32_t bitmap[] = { 0, 1, 0, 0, 0 };
     buf_puts(out, "FSMN");
-    put32(out, 4 + strlen(token) + 1 + 4 + sizeof bitmap);
-    put32(out, 2);
+    dircache_put32(out, 4 + strlen(token) + 1 + 4 + sizeof bitmap);
+    dircache_put32(out, 2);
     buf_add(out, token, strlen(token) + 1);
-    put32(out, sizeof bitmap);
+    dircache_put32(out, sizeof bitmap);
     for (size_t i = 0; i < COUNT(bitmap); i++)
-        put32(out, bitmap[i]);
+        dircache_put32(out, bitmap[i]);
 }
 
-int dircache_encode(const struct dircache *index, const char *token, struct buf *out)
+int dircache_encode(const struct dircache *index, const char *token, const struct buf *untracked,
+                    struct buf *out)
 {
     uint32_t flags = 0;
     VEC_EACH (entry, index)
@@ -203,17 +204,22 @@ int dircache_encode(const struct dircache *index, const char *token, struct buf 
     size_t start = out->len;
     buf_reserve(out, index->data.len + index->paths.len);
     buf_puts(out, "DIRC");
-    put32(out, flags >> 16 ? 3 : 2);
-    put32(out, index->count);
+    dircache_put32(out, flags >> 16 ? 3 : 2);
+    dircache_put32(out, index->count);
     VEC_EACH (entry, index)
         encode_entry(index, entry, out);
     if (index->trees) {
         buf_puts(out, "TREE");
-        put32(out, index->trees_len);
+        dircache_put32(out, index->trees_len);
         buf_add(out, index->trees, index->trees_len);
     }
     if (token)
         encode_monitor(token, out);
+    if (untracked && untracked->len) {
+        buf_puts(out, "UNTR");
+        dircache_put32(out, untracked->len);
+        buf_add(out, untracked->data, untracked->len);
+    }
     struct oid sum =
         oid_of(index->id_len, NULL, &(struct buf){ out->data + start, out->len - start });
     oid_to_bytes(sum.hex, index->id_len, (uint8_t *)buf_reserve(out, index->id_len));

@@ -36,8 +36,11 @@ struct dircache {
 int dircache_parse(struct buf *file, size_t id_len, struct dircache *out);
 void dircache_drop(struct dircache *index);
 /* With the tree cache, and no other extension of the original. With a `token`, fsmonitor data that
- * calls every entry unchanged as of that token. */
-int dircache_encode(const struct dircache *index, const char *token, struct buf *out);
+ * calls every entry unchanged as of that token. An `untracked` cache comes last before the hash. */
+int dircache_encode(const struct dircache *index, const char *token, const struct buf *untracked,
+                    struct buf *out);
+/* A number as the index has them. */
+void dircache_put32(struct buf *out, uint32_t value);
 
 /* The entry of the lowest stage, or NULL. */
 struct dircache_entry *dircache_find(const struct dircache *index, const char *path);

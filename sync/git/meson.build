@@ -22,4 +22,5 @@ sources += files(
   'repo.c',
   'run.c',
   'tree_edit.c',
+  'untracked_cache.c',
 )

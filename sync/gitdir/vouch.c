@@ -72,7 +72,7 @@ static int vouch_in(const struct vouching *job, const struct scan_layout_checkou
     TRY(gitdir_lock_take(&job->writer, file, &lock));
     dircache_forget_racy(&index);
     dircache_vouch(&vouchers);
-    TRY(dircache_encode(&index, NULL, &bytes));
+    TRY(dircache_encode(&index, NULL, NULL, &bytes));
     return gitdir_lock_commit(&lock, &bytes);
 }
 

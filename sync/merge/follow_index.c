@@ -149,6 +149,6 @@ int follow_make_index(struct follow *follow)
             refs_add(&follow->move.objects, "", &file.id);
         }
     }
-    TRY(dircache_encode(&follow->index, NULL, &follow->move.index));
+    TRY(dircache_encode(&follow->index, NULL, NULL, &follow->move.index));
     return edits.count > 0;
 }

@@ -3,7 +3,9 @@
 #include <xxhash.h>
 
 #include "sync/git/hooks.h"
+#include "sync/git/untracked_cache.h"
 #include "sync/model/layout.h"
+#include "sync/scan/index_location.h"
 #include "sync/scan/refs.h"
 #include "sync/scan/scan.h"
 
@@ -122,6 +124,18 @@ static int write_sparse(struct dotgit *dotgit)
     return put_text(dotgit->scan->tree, dotgit->dir, "info/sparse-checkout", &patterns);
 }
 
+static int note_location(const struct dotgit *dotgit, const struct buf *file, size_t cache_len,
+                         struct timespec written)
+{
+    const struct git_checkout *git = dotgit->git;
+    size_t sum_at = file->len - git->id_len;
+    return index_location_note(
+        dotgit->scan->tree, &(struct index_location){
+                                git->id_len, file->len, written, cache_len ? sum_at - cache_len : 0,
+                                oid_from_bytes(file->data + sum_at, git->id_len), git->users_rules,
+                                untracked_cache_rules_id(git->id_len, &git->exclude_text) });
+}
+
 /* It keeps the host's mtime, by which git tells which entries' stat is too new to trust, unless
  * that would doubt a masked file. */
 static int write_index(struct dotgit *dotgit, bool fsmonitor)
@@ -146,7 +160,11 @@ static int write_index(struct dotgit *dotgit, bool fsmonitor)
     } else {
         written = index->written;
     }
-    TRY(dircache_encode(index, token.data, &file));
+    AUTO(buf) struct buf untracked = { 0 };
+    if (fsmonitor && !dotgit->rev)
+        untracked_cache_encode(index, &untracked);
+    TRY(dircache_encode(index, token.data, &untracked, &file));
+    TRY(*dotgit->git->prefix ? 0 : note_location(dotgit, &file, untracked.len, written));
     struct attr old, attr = { .mode = S_IFREG | 0644, .uid = dir.uid, .gid = dir.gid };
     attr.atime = attr.mtime = attr.ctime = written;
     if (volume_lookup(tree, dir.inode, "index", &old) == 0)

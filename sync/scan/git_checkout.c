@@ -5,6 +5,7 @@
 
 #include "sync/git/checkout.h"
 #include "sync/git/lfs.h"
+#include "sync/git/untracked_cache.h"
 #include "util/error.h"
 #include "util/io.h"
 #include "util/text.h"
@@ -131,7 +132,12 @@ static int read_rules(struct git_checkout *git, enum config_rules which, struct 
     TRY(config_rule_files(&git->repo, &git->config, which, &files));
     VEC_EACH (file, &files)
         stamps_add(&git->stamps, "", *file);
-    if (files.count > 1 && repo_read_file("", files.items[0], out) == 0 && out->len)
+    AUTO(buf) struct buf users = { 0 };
+    if (files.count > 1 && repo_read_file("", files.items[0], &users) == 0 &&
+        which == CONFIG_EXCLUDES && access(files.items[0], R_OK) == 0)
+        git->users_rules = untracked_cache_rules_id(git->id_len, &users);
+    buf_add(out, buf_text(&users), users.len);
+    if (files.count > 1 && out->len)
         buf_putc(out, '\n');
     return repo_read_file("", files.items[files.count - 1], out);
 }

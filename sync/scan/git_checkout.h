@@ -20,6 +20,7 @@ struct git_checkout {
     struct stamps stamps;
 
     struct buf exclude_text, attribute_text; /* the user's own file, then the repository's */
+    struct oid users_rules; /* untracked_cache_rules_id of the user's excludes, if there are any */
     struct ignore excludes;
     char *head, *branch; /* as in struct layout_checkout */
     /* For each directory with tracked files, from the top of the tree: a digest of their entries.

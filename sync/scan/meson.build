@@ -7,6 +7,7 @@ sources += files(
   'dotgit.c',
   'git_checkout.c',
   'hooks.c',
+  'index_location.c',
   'notes.c',
   'outward.c',
   'put.c',

@@ -122,9 +122,28 @@ static void trust_passed(const struct scan *scan)
             entry->verified = !dirty.count || !map_has(&dirty, entry->path);
 }
 
+static int write_untracked(struct scan *scan)
+{
+    AUTO(buf) struct buf old = { 0 };
+    AUTO(buf) struct buf paths = { 0 };
+    AUTO(map) struct map passed = { 0 };
+    VEC_EACH (dir, &scan->passed)
+        map_put(&passed, *dir, NULL);
+    if (passed.count)
+        TRY(volume_note(scan->last, NOTE_UNTRACKED, &old));
+    for (size_t at = 0; at < old.len; at += strlen(old.data + at) + 1)
+        if (map_nearest_parent(&passed, old.data + at))
+            strings_add(&scan->untracked, old.data + at);
+    strings_sort(&scan->untracked);
+    VEC_EACH (path, &scan->untracked)
+        buf_add(&paths, *path, strlen(*path) + 1);
+    return put_note(scan->tree, NOTE_UNTRACKED, &paths);
+}
+
 int scan_dirty(struct scan *scan)
 {
     AUTO(buf) struct buf paths = { 0 };
+    TRY(write_untracked(scan));
     trust_passed(scan);
     VEC_EACH (entry, &scan->top->index)
         if (!entry->verified && !(entry->flags & DIRCACHE_SKIP_WORKTREE))

@@ -126,6 +126,7 @@ struct scan {
     VEC(struct scan_item *) items;
     VEC(struct ignored_tree *) ignored_trees;
     struct strings passed;    /* directories that were not listed, though their parents were */
+    struct strings untracked; /* for NOTE_UNTRACKED, in those that were */
     struct strings forbidden; /* what scan_pass_over left out */
     struct strings unsteady;  /* files that changed during every copy */
     size_t entries;
@@ -173,7 +174,7 @@ int scan_capture(struct scan *scan);
 void scan_pointers(struct scan *scan);
 /* Writes NOTE_OUTWARD. */
 int scan_outward(struct scan *scan);
-/* Writes NOTE_DIRTY. */
+/* Writes NOTE_DIRTY and NOTE_UNTRACKED. */
 int scan_dirty(struct scan *scan);
 /* Says what a person should know of a new workspace. */
 void scan_advise(const struct scan *scan, struct volume *tree, const struct scan_report *report,

@@ -14,6 +14,7 @@ struct listing {
     struct strings names; /* sorted */
     struct entries old;
     VEC(struct scan_item) files; /* in the same order */
+    bool has_untracked;
 };
 
 static void listing_drop(struct listing *listing)
@@ -158,6 +159,19 @@ static void add_item(struct scan *scan, struct scan_item *item)
     VEC_PUSH(&scan->items, item);
 }
 
+static void note_untracked(struct listing *listing, const char *path)
+{
+    struct scan *scan = listing->scan;
+    const struct scan_folder *folder = listing->folder;
+    bool is_known = listing->has_untracked;
+    listing->has_untracked = true;
+    if (is_known || folder->git != scan->top ||
+        (folder->parent && !dircache_find_under(&scan->top->index, folder->path)))
+        return;
+    LOCKED(&scan->lock);
+    strings_add(&scan->untracked, path);
+}
+
 static int visit_dir(struct listing *listing, const char *name, struct scan_item *dir)
 {
     struct scan *scan = listing->scan;
@@ -177,6 +191,8 @@ static int visit_dir(struct listing *listing, const char *name, struct scan_item
         submodule ? NULL : find_ignored_tree(listing, dir->path, true);
     if (ignored_tree && (parent->git->ignored || !dircache_find_under(&parent->git->index, inner)))
         dir->attr.marks = MARK_IGNORED;
+    if (!ignored_tree && !submodule && !dircache_find_under(&parent->git->index, inner))
+        note_untracked(listing, dir->path);
 
     const struct attr *old = old_attr(listing, name);
     bool known = old && S_ISDIR(old->mode) && old->number == dir->attr.number &&
@@ -245,6 +261,9 @@ static int compare_file(struct listing *listing, const char *name, struct scan_i
     } else {
         file->ignored_tree = find_ignored_tree(listing, file->path, false);
         file->attr.marks = file->ignored_tree ? MARK_IGNORED : 0;
+        /* git must learn of these rules, even if they ignore themselves. */
+        if (!file->ignored_tree || text_equal(name, ".gitignore"))
+            note_untracked(listing, file->path);
     }
     const struct attr *old = old_attr(listing, name);
     file->same = old && stamp_same(old, &file->attr) && !file->racy &&
@@ -434,4 +453,5 @@ void scan_walk_drop(struct scan *scan)
     }
     scan->folders.count = scan->items.count = scan->ignored_trees.count = scan->entries = 0;
     strings_drop(&scan->passed);
+    strings_drop(&scan->untracked);
 }

@@ -1,5 +1,6 @@
 /* Any bytes as git's index: whatever parses is written out as the same entries. */
 #include "sync/git/index.h"
+#include "sync/git/untracked_cache.h"
 #include "tests/fuzz/fuzz.h"
 #include "util/text.h"
 
@@ -23,7 +24,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (dircache_parse(&file, ID_LEN, &index) < 0)
         return 0;
     dircache_cover(&index, check_object, &index.data);
-    if (dircache_encode(&index, "token", &file) < 0 || dircache_parse(&file, ID_LEN, &again) < 0)
+    AUTO(buf) struct buf untracked = { 0 };
+    untracked_cache_encode(&index, &untracked);
+    if (dircache_encode(&index, "token", &untracked, &file) < 0 ||
+        dircache_parse(&file, ID_LEN, &again) < 0)
         abort();
     assert(again.count == index.count && again.trees_len == index.trees_len);
     for (size_t i = 0; i < index.count; i++) {

@@ -23,7 +23,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         tree_edits_add(&edits, index.items->path, 0, NULL);
     if (dircache_apply(&index, &edits, skip_all, NULL) < 0)
         return 0;
-    if (dircache_encode(&index, NULL, &file) < 0 || dircache_parse(&file, OID_SHA1, &again) < 0)
+    if (dircache_encode(&index, NULL, NULL, &file) < 0 ||
+        dircache_parse(&file, OID_SHA1, &again) < 0)
         abort();
     VEC_EACH (edit, &edits) {
         struct oid found = dircache_find_oid(&again, edit->path);

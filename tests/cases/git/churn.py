@@ -71,6 +71,8 @@ def picture(top):
     # Optional locks off, so that looking changes no index.
     found["status"] = run("git", "--no-optional-locks", "-C", top, "status", "--porcelain",
                           "--ignored", "-uall")
+    # Only a plain one uses the untracked cache.
+    found["plain status"] = run("git", "--no-optional-locks", "-C", top, "status", "--porcelain")
     return found
 
 

@@ -25,6 +25,7 @@ for archive in "$formats"/*.tar.xz; do
 	B=$(wsfs path b)
 	same b.txt "$(ls "$B/src")" "the fork's rename"
 	exits 1 touch "$B/outside"
+	[[ $archive = */1.tar.xz ]] || same "$(seq 5000)" "$(cat "$(wsfs path c)/log")" "the appended lines"
 	wsfs merge a
 	same $'first\nlast' "$(sed -n '1p;40p' src/a.txt)" "the merged file"
 	wsfs gc

@@ -181,6 +181,115 @@ static void old_versions_of_disposable_files_go_first(void **state)
     assert_int_equal(volume_read_file(then, "build", SIZE_MAX, &gone), -ESTALE);
 }
 
+struct meanwhile {
+    uint64_t moment;
+    int read;
+};
+
+static int fork_the_past(void *context, struct volume *volume, const struct strings *paths,
+                         bool *disposable)
+{
+    struct meanwhile *meanwhile = context;
+    AUTO(volume) struct volume *then = NULL;
+    AUTO(history) struct history history = { 0 };
+    assert_ok(history_read(volume, HISTORY_ALL, 0, &history));
+    meanwhile->read = (int)history.count;
+    assert_ok(history_rewind(volume, meanwhile->moment, &then));
+    assert_ok(volume_set_link(volume, NULL, "past", then));
+    return build_is_disposable(NULL, volume, paths, disposable);
+}
+
+static void history_is_read_during_gc_which_then_keeps_it(void **state)
+{
+    struct fixture *f = *state;
+    assert_ok(save(f->volume, "build", 1));
+    struct meanwhile meanwhile = { history_moment(f->volume) };
+    assert_ok(save(f->volume, "build", 2));
+    collect(f, (struct gc_policy){ .context = &meanwhile, .classify = fork_the_past });
+    assert_int_equal(meanwhile.read, 2);
+    reopen(f);
+    AUTO(volume) struct volume *then = NULL;
+    assert_ok(volume_link(f->volume, "past", &then));
+    expect_file(then, "build", 1);
+}
+
+static void append_lines(struct volume *volume, const struct actor *actor, uint64_t inode,
+                         const char *word, int count, struct buf *text)
+{
+    for (int i = 0; i < count; i++) {
+        size_t end = text->len;
+        buf_printf(text, "%s %d\n", word, i);
+        assert_ok(volume_write(volume, actor, inode, end, text->data + end, text->len - end));
+    }
+}
+
+static void expect_text(struct volume *volume, const char *name, const struct buf *text, size_t len)
+{
+    AUTO(buf) struct buf got = { 0 };
+    assert_ok(volume_read_file(volume, name, SIZE_MAX, &got));
+    assert_int_equal(got.len, len);
+    assert_memory_equal(got.data, text->data, len);
+}
+
+static void logs_that_take_turns_cost_their_size(void **state)
+{
+    struct fixture *f = *state;
+    AUTO(buf) struct buf one = { 0 }, two = { 0 };
+    struct attr files[2];
+    for (int i = 0; i < 2; i++)
+        assert_ok(volume_make(f->volume, NULL, ROOT_INODE, i ? "two" : "one",
+                              &(struct new_file){ S_IFREG }, &files[i]));
+    AUTO(volume) struct volume *origin = volume_copy(f->volume);
+    uint64_t before = store_written(f->store);
+    for (int turn = 0; turn < 20000; turn++) {
+        append_lines(f->volume, NULL, files[0].inode, "the first", 1, &one);
+        append_lines(f->volume, NULL, files[1].inode, "another", 1, &two);
+    }
+    assert_in_range(volume_growth(origin, f->volume), one.len + two.len, one.len + two.len + 1024);
+    assert_true(store_written(f->store) - before < 2 * (one.len + two.len));
+    volume_unref(TAKE(origin));
+    reopen(f);
+    expect_text(f->volume, "one", &one, one.len);
+    expect_text(f->volume, "two", &two, two.len);
+}
+
+static void a_fork_and_its_parent_append_apart(void **state)
+{
+    struct fixture *f = *state;
+    AUTO(buf) struct buf ours = { 0 }, theirs = { 0 };
+    AUTO(step) struct step *step = step_new("one", "", "a server", 1);
+    struct actor actor = { step };
+    struct attr file;
+    assert_ok(
+        volume_make(f->volume, NULL, ROOT_INODE, "log", &(struct new_file){ S_IFREG }, &file));
+    append_lines(f->volume, &actor, file.inode, "shared", 1000, &ours);
+    buf_add(&theirs, ours.data, ours.len);
+    size_t shared = ours.len;
+    uint64_t moment = history_moment(f->volume);
+    AUTO(volume) struct volume *fork = volume_copy(f->volume), *then = NULL;
+    append_lines(f->volume, &actor, file.inode, "ours", 3000, &ours);
+    append_lines(fork, NULL, file.inode, "theirs", 3000, &theirs);
+    collect(f, (struct gc_policy){ 0 });
+    assert_ok(history_rewind(f->volume, moment, &then));
+    expect_text(then, "log", &ours, shared);
+    expect_text(f->volume, "log", &ours, ours.len);
+    expect_text(fork, "log", &theirs, theirs.len);
+}
+
+static void scattered_bytes_count_for_their_extents(void **state)
+{
+    struct fixture *f = *state;
+    struct attr file;
+    AUTO(volume) struct volume *origin = volume_copy(f->volume);
+    volume_limit(f->volume, origin, MEGABYTE);
+    assert_ok(
+        volume_make(f->volume, NULL, ROOT_INODE, "dots", &(struct new_file){ S_IFREG }, &file));
+    uint64_t count = 0;
+    while (count < MEGABYTE && volume_write(f->volume, NULL, file.inode, 2 * count, ".", 1) == 0)
+        count++;
+    assert_in_range(count, MEGABYTE / 128, MEGABYTE / 32);
+}
+
 static void ignore_change(UNUSED void *context, UNUSED const char *path)
 {
 }
@@ -238,6 +347,10 @@ int main(void)
         TEST(equal_writes_are_stored_once_even_after_a_restart),
         TEST(gc_keeps_young_steps_and_linked_copies),
         TEST(old_versions_of_disposable_files_go_first),
+        TEST(history_is_read_during_gc_which_then_keeps_it),
+        TEST(logs_that_take_turns_cost_their_size),
+        TEST(a_fork_and_its_parent_append_apart),
+        TEST(scattered_bytes_count_for_their_extents),
         TEST(an_unlinked_file_outlasts_gc_until_it_is_forgotten),
         TEST(a_quota_stops_growth_but_not_rewriting),
         TEST(a_deep_tree_needs_no_deep_stack),

@@ -132,6 +132,16 @@ static int write_some(struct volume *volume, const struct actor *actor, uint64_t
     return volume_write(volume, actor, inode, below(seed, WRITE_MAX), data, len);
 }
 
+/* The file's last chunk grows, in a fork and its parent alike. */
+static int append_some(struct volume *volume, const struct actor *actor, uint64_t inode,
+                       uint64_t *seed)
+{
+    struct attr file;
+    uint64_t words[] = { draw(seed), draw(seed), draw(seed) };
+    TRY(volume_stat(volume, inode, &file));
+    return volume_write(volume, actor, inode, file.size, words, 1 + below(seed, sizeof words));
+}
+
 /* Most changes are outside any step, and so in one, which lets writes share rows. */
 static int change_file(struct volume *volume, uint64_t *seed)
 {
@@ -152,7 +162,7 @@ static int change_file(struct volume *volume, uint64_t *seed)
                              below(seed, 2) ? RENAME_EXCHANGE : 0);
     if (choice < 4)
         return volume_setattr(volume, &actor, at.inode, choice == 2 ? SET_SIZE : SET_MODE, &attr);
-    return write_some(volume, &actor, at.inode, seed);
+    return (choice < 8 ? append_some : write_some)(volume, &actor, at.inode, seed);
 }
 
 static int operate(struct store *store, uint64_t *seed, bool *synced)
@@ -169,7 +179,8 @@ static int operate(struct store *store, uint64_t *seed, bool *synced)
         return change_file(volume, seed);
     struct gc_report report;
     int r =
-        choice < 15 ? store_sync(store)
+        choice < 9    ? store_fsync(store)
+        : choice < 15 ? store_sync(store)
         : choice < 17
             ? store_checkpoint(store)
             : store_gc(store, &(struct gc_policy){ .keep_since = choice < 19 ? clock_wall() : 0 },
