@@ -1,4 +1,5 @@
 """The repositories that are measured. Each is made once and kept for later runs."""
+import json
 import random
 import re
 import subprocess
@@ -6,7 +7,7 @@ import time
 from pathlib import Path
 from typing import Callable, Iterator
 
-from system import expect, remove, run, say
+from system import Word, expect, remove, run, say
 
 LINUX_SOURCE = Path("/usr/src/linux-source-6.1.tar.xz")
 
@@ -98,3 +99,34 @@ def with_lockfile(path: Path) -> None:
         (path / name).write_bytes((Path(__file__).parent.parent / "tests" / name).read_bytes())
     run("git", "add", "-A", cwd=path)
     run("git", "commit", "-qm", "Add dependencies", cwd=path)
+
+
+SERVICE = {
+    "package.json": json.dumps({
+        "name": "service", "private": True, "type": "module", "scripts": {"test": "vitest run"},
+        "dependencies": {"express": "4.21.2"},
+        "devDependencies": {"eslint": "9.17.0", "supertest": "7.0.0", "typescript": "5.6.3",
+                            "vitest": "2.1.8"}}),
+    "app.ts": """import express from "express";
+export const app = express().get("/sum/:a/:b", (request, reply) => {
+  reply.json(Number(request.params.a) + Number(request.params.b));
+});
+""",
+    "app.test.ts": """import request from "supertest";
+import { expect, test } from "vitest";
+import { app } from "./app";
+test("adds", async () => expect((await request(app).get("/sum/2/3")).body).toBe(5));
+""",
+}
+
+
+def node_service(path: Path, npm: list[Word], pnpm: list[Word]) -> None:
+    """A web service with a test, both lockfiles, and its dependencies as npm installs them."""
+    generated(path, 100)
+    for name, text in SERVICE.items():
+        (path / name).write_text(text)
+    run(*npm, "install", "--package-lock-only", cwd=path)
+    run(*pnpm, "install", "--lockfile-only", cwd=path)
+    run(*npm, "ci", cwd=path)
+    run("git", "add", "-A", cwd=path)
+    run("git", "commit", "-qm", "Add a service", cwd=path)

@@ -58,7 +58,7 @@ class Round:
 
 def status(now: Round) -> None:
     words = "git", "status", "--porcelain"
-    outputs = now.command(Row("First `git status`", 0.5, FUSE_OVERLAY), *words)
+    outputs = now.command(Row("First `git status`", 1, PLAIN), *words)
     outputs += now.warm(Row("Warm `git status`", 0.6, PLAIN), lambda place: place.run(*words))
     expect(not any(outputs), "a clean status")
 
@@ -87,7 +87,7 @@ def ripgrep(now: Round) -> None:
         place.run(*FIND)
         run(*words, cwd=place.path if place.column in (PLAIN, WORKTREE) else now.host)
 
-    outputs = now.sample(Row("First ripgrep", 0.75, FUSE_OVERLAY), search, prepare=cache_disk)
+    outputs = now.sample(Row("First ripgrep", 0.42, FUSE_OVERLAY), search, prepare=cache_disk)
     outputs += now.warm(Row("Warm ripgrep", 1.5, PLAIN), search)
     expect_alike(outputs, "matches")
 
@@ -101,14 +101,28 @@ def server_memory(now: Round) -> None:
 
 
 def later_forks(now: Round) -> None:
-    sources: dict[str, list[str]] = {
-        "the repository": [], "a workspace": ["--from", Workspace.name]}
-    for what, options in sources.items():
+    def fork(what: str, *options: str) -> None:
         row = Row(f"A later fork of {what}", 0.005, WORKTREE, FIRST_FORK)
-        for _ in range(5):
-            now.table.add(row, WSFS, timed(partial(now.workspace.reach, "fork", "later", *options)))
-            now.workspace.wsfs("rm", "--force", "later")
-            now.workspace.settle()
+        now.table.add(row, WSFS, timed(partial(now.workspace.reach, "fork", "later", *options)))
+        now.workspace.wsfs("rm", "--force", "later")
+        now.workspace.settle()
+
+    for _ in range(WARM_SAMPLES):
+        fork("the repository")
+        fork("a workspace", "--from", Workspace.name)
+    host = partial(run, cwd=now.host)
+    sources = host("git", "ls-files", "kernel/*.c").splitlines()[:100]
+    objects = [now.host / f"{source[:-2]}.o" for source in sources]
+    with ExitStack() as stack:
+        stack.callback(host, "rm", "-f", *objects)
+        for path in objects:
+            path.write_bytes(os.urandom(20_000))
+        fork(f"the repository, after it has built {len(objects)} files")
+    with ExitStack() as stack:
+        host("git", "commit", "-q", "--allow-empty", "-m", "Work")
+        stack.callback(host, "git", "reset", "-q", "--soft", "HEAD^")
+        host("git", "update-index", "--force-write-index")
+        fork("the repository, after a commit there")
 
 
 def diff(now: Round) -> None:
@@ -131,7 +145,7 @@ def untar(now: Round) -> None:
     archive = now.bench.scratch / "documentation.tar"
     entries = run("tar", "-cvf", archive, "Documentation", cwd=now.host).count("\n")
     now.everywhere("mkdir", "unpacked")
-    now.command(Row(f"Untar of {entries:,} entries", 0.6, FUSE_OVERLAY),
+    now.command(Row(f"Untar of {entries:,} entries", 0.5, FUSE_OVERLAY),
                 "tar", "-xf", archive, "--no-same-owner", "-C", "unpacked")
     for place in now.places:
         expect(place.run("find", "unpacked", "-mindepth", "1", "-printf", ".") == "." * entries,
@@ -144,7 +158,7 @@ def writes(now: Round) -> None:
     source = now.bench.scratch / "random"
     for label, block, total in ("1 MiB", "1M", 256), ("4 KiB", "4K", 64):
         mib = now.bench.scaled(total)
-        row = Row(f"{mib} MiB of random data in {label} writes", 1.0, FUSE_OVERLAY)
+        row = Row(f"{mib} MiB of random data in {label} writes", 0.8, FUSE_OVERLAY)
         words = "dd", f"if={source}", "of=written", f"bs={block}", "status=none"
         for _ in range(WARM_SAMPLES):
             # New bytes each time: wsfs does not store again what it has.

@@ -11,15 +11,19 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Iterator
 
+import aged
+import chart
 import corpus
 import everyday
+import ready
 import sandbox
 import scale
 from places import Bench, can_mount_overlay
 from report import FUSE_OVERLAY, KERNEL_OVERLAY, PLAIN, WORKTREE, WSFS, Table
 from system import Failure, describe_machine, remove, run, say
 
-GROUPS = {"main": list(everyday.WORK), "sandbox": list(sandbox.WORK), "scale": list(scale.WORK)}
+GROUPS = {"main": list(everyday.WORK), "ready": list(ready.WORK), "sandbox": list(sandbox.WORK),
+          "scale": list(scale.WORK), "age": list(aged.WORK)}
 COLUMNS = {"plain": PLAIN, "worktree": WORKTREE, "fuse": FUSE_OVERLAY, "kernel": KERNEL_OVERLAY}
 
 
@@ -29,7 +33,8 @@ def parse_arguments() -> argparse.Namespace:
         epilog="groups and their rows:\n" + "".join(
             f"  {group:9}{' '.join(names)}\n" for group, names in GROUPS.items()))
     parser.add_argument("rows", nargs="*", metavar="ROW", help="rows or groups (all)")
-    parser.add_argument("--rounds", type=int, default=3, help="how often to measure (3)")
+    parser.add_argument("--rounds", type=int, default=5, help="how often to measure (5)")
+    parser.add_argument("--chart", type=Path, metavar="FILE", help="draw the main table as SVG")
     parser.add_argument("--size", type=float, default=1, help="a factor on generated work (1)")
     parser.add_argument("--prepare", action="store_true",
                         help="only make the repositories, which a first run otherwise does")
@@ -78,11 +83,12 @@ def attempt(name: str, failures: list[str]) -> Iterator[ExitStack]:
     say(f"== {name} took {time.monotonic() - start:.0f} s")
 
 
-def measure(bench: Bench, rows: list[str]) -> list[str]:
+def measure(bench: Bench, rows: list[str], picture: Path | None) -> list[str]:
     """Prints the tables, and returns what failed."""
     failures: list[str] = []
     rounds = f"{bench.rounds} interleaved round{'s' * (bench.rounds > 1)}"
-    print(f"Machine: {describe_machine(bench.directory)}.", flush=True)
+    print(f"Machine: {describe_machine(bench.directory)}.\n"
+          "± is half the range of the samples; a figure without it was measured once.", flush=True)
     if names := [name for name in everyday.WORK if name in rows]:
         table = Table()
         with attempt("main", failures):
@@ -90,13 +96,16 @@ def measure(bench: Bench, rows: list[str]) -> list[str]:
         files = run("git", "ls-files", cwd=bench.corpus).count("\n")
         print(f"\nMedians of {rounds}, on {files:,} files.\n\n{table.by_column(bench.columns)}",
               flush=True)
-    table = Table()
-    for name, work in {**sandbox.WORK, **scale.WORK}.items():
-        if name in rows:
-            with attempt(name, failures) as stack:
-                work(bench, table, stack)
-    if table.samples:
-        print(f"\nMedians of {rounds}; the long rows once.\n\n{table.by_reference()}")
+        if picture:
+            picture.write_text(chart.draw(table))
+    for group in ready.WORK, {**sandbox.WORK, **scale.WORK}, aged.WORK:
+        table = Table()
+        for name, work in group.items():
+            if name in rows:
+                with attempt(name, failures) as stack:
+                    work(bench, table, stack)
+        if table.samples:
+            print(f"\nMedians of {rounds}.\n\n{table.by_reference()}", flush=True)
     return failures
 
 
@@ -115,16 +124,17 @@ def main() -> int:
         stack.callback(remove, scratch)
         isolate(scratch, options.wsfs)
         source = (options.corpus or directory / "linux").resolve()
-        if not options.corpus and {*everyday.WORK, "four-builds"} & set(options.rows):
+        if not options.corpus and {*everyday.WORK, "four-builds", "btrfs"} & set(options.rows):
             corpus.kept(source, corpus.linux)
         columns = [column for name, column in COLUMNS.items() if name in options.against] + [WSFS]
         bench = Bench(source, directory, scratch, columns, options.rounds, options.size)
         if options.prepare:
             scale.prepare(bench)
+            ready.Project(bench)
             return 0
         if KERNEL_OVERLAY in columns and not can_mount_overlay(bench):
             columns.remove(KERNEL_OVERLAY)
-        failures = measure(bench, options.rows)
+        failures = measure(bench, options.rows, options.chart)
     for failure in failures:
         print(f"\nFailed: {failure}")
     return 1 if failures else 0

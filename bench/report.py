@@ -48,8 +48,13 @@ class Table:
         return median(values) if values else None
 
     def cell(self, row: Row, column: str) -> str:
+        """The median, and half the range of the samples as a share of it."""
         value = self.median(row, column)
-        return "" if value is None else row.show(value)
+        if value is None:
+            return ""
+        values = self.samples[row][column]
+        spread = f" ±{(max(values) - min(values)) / 2 / value:.0%}" if value and values[1:] else ""
+        return row.show(value) + spread
 
     def ratio_and_target(self, row: Row) -> list[str]:
         value = self.median(row, WSFS)

@@ -102,7 +102,7 @@ def history(bench: Bench, table: Table, stack: ExitStack) -> None:
         with ExitStack() as inner:
             table.add(row, WORKTREE, timed(Worktree(bench, repository, inner).open))
             first_fork(Workspace(bench, repository, inner), table, row,
-                       Row("The same, until its history can be read"))
+                       Row("The same, until its history can be read", 1))
 
 
 def big_tree(bench: Bench, table: Table, stack: ExitStack) -> None:
@@ -197,7 +197,7 @@ def random_writes(bench: Bench, table: Table, stack: ExitStack) -> None:
             expect(os.pread(file.fileno(), block, offset) == data, "to read what was written")
 
     places = list(opened(bench, generated(bench), stack, [PLAIN, FUSE_OVERLAY, WSFS]))
-    row = Row(f"{count:,} random 4 KiB writes with `fsync` in a sparse 10 GB file", None, PLAIN)
+    row = Row(f"{count:,} random 4 KiB writes with `fsync` in a sparse 10 GB file", 2, PLAIN)
     for turn in range(bench.rounds):
         for place in in_turn(places, turn):
             place.run("truncate", "-s", str(size), "database")

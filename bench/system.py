@@ -51,9 +51,18 @@ def remove(path: Path) -> None:
     run("rm", "-rf", "--one-file-system", path)
 
 
-def disk_use(path: Path) -> int:
+def disk_use(*paths: Path) -> int:
+    """A file with several names counts once."""
     os.sync()
-    return int(run("du", "-sx", "--block-size=1", path).split()[0])
+    return int(run("du", "-scx", "--block-size=1", *paths).splitlines()[-1].split()[0])
+
+
+def page_cache_use(*directories: Path) -> int:
+    """The same for what the kernel has cached of the files under them."""
+    listing = run("find", *directories, "-type", "f", "-printf", "%D:%i %p\\0").split("\0")[:-1]
+    files = dict(line.split(" ", 1) for line in listing).values()
+    pages = run("xargs", "-0", "fincore", "-rno", "PAGES", stdin="\0".join(files).encode())
+    return sum(map(int, pages.split())) * os.sysconf("SC_PAGE_SIZE")
 
 
 def memory(pid: int, field: str = "VmRSS") -> int:
