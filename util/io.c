@@ -107,7 +107,8 @@ int io_write(int fd, const void *data, size_t len)
 int io_read_all(int fd, size_t limit, struct buf *out)
 {
     for (size_t total = 0;;) {
-        size_t want = MAX(total, 4096);
+        size_t spare = out->room - MIN(out->room, out->len + 1);
+        size_t want = MAX(MAX(total, 4096), MIN(spare, limit));
         ssize_t n = io_read(fd, buf_reserve(out, want), want);
         buf_resize(out, out->len + MAX(n, 0));
         if (n < 0)

@@ -188,10 +188,10 @@ static bool already_stored(struct segments *segments, const void *data, struct c
 }
 
 /* Sets `len` bytes aside, and returns their segment's descriptor. */
-static int allot(struct segments *segments, size_t len, bool aligned, uint64_t *out)
+static int allot(struct segments *segments, size_t len, size_t alignment, uint64_t *out)
 {
     LOCKED(&segments->lock);
-    uint64_t address = aligned ? round_up(segments->end) : segments->end;
+    uint64_t address = (segments->end + alignment - 1) / alignment * alignment;
     if (offset_of(address) + len > SEGMENT_BYTES)
         address += SEGMENT_BYTES - offset_of(address);
     const struct segment *file = find(segments, address);
@@ -241,14 +241,16 @@ int segments_store(struct segments *segments, const void *data, size_t len, int 
         return 0;
     bool clone = source >= 0 && !segments->cannot_clone && len >= CLONE_LEAST && len % BLOCK == 0 &&
                  offset % BLOCK == 0;
-    int fd = allot(segments, len, clone, &out->address);
+    /* The kernel then caches a stream in large pieces. */
+    bool streams = len == CHUNK_MAX && source < 0;
+    int fd = allot(segments, len, streams ? CHUNK_MAX : clone ? BLOCK : 1, &out->address);
     TRY(fd);
     /* The source may have changed since the caller read it. */
     if (!clone || !clone_into(segments, fd, out, source, offset) || !holds(segments, out, data))
         TRY(io_pwrite(fd, data, len, offset_of(out->address)));
     LOCKED(&segments->lock);
     struct segment *file = note_written(segments, out->address, len);
-    if (len == CHUNK_MAX && source < 0) {
+    if (streams) {
         if (offset_of(out->address) != file->run_end)
             file->run_start = offset_of(out->address);
         file->run_end = offset_of(out->address) + CHUNK_MAX;
@@ -286,7 +288,7 @@ int segments_append(struct segments *segments, const struct chunk *last, const v
         segments_load(segments, last, 1, bytes) < 0) {
         room = MIN(2 * (last->len + len), GROWN_MAX);
         *out = (struct chunk){ 0 };
-        TRY(fd = allot(segments, room, false, &out->address));
+        TRY(fd = allot(segments, room, 1, &out->address));
     }
     uint64_t address = out->address + out->len;
     TRY(io_pwrite(fd, data, len, offset_of(address)));

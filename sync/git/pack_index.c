@@ -18,6 +18,13 @@ void packed_drop(struct packed *packed)
     *packed = (struct packed){ .id_len = packed->id_len };
 }
 
+static uint32_t count_up_to(const uint8_t *data, uint8_t first_byte)
+{
+    uint32_t count;
+    memcpy(&count, data + IDX_COUNTS + first_byte * sizeof count, sizeof count);
+    return be32toh(count);
+}
+
 int packed_add(struct packed *packed, int at, const char *dir, const char *name)
 {
     AUTO(mem) char *path = xformat("%s/%s.idx", dir, name);
@@ -28,11 +35,10 @@ int packed_add(struct packed *packed, int at, const char *dir, const char *name)
     const uint8_t *data = mmap(NULL, st.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
     if (data == MAP_FAILED)
         return fail_cause(errno, "cannot read %s", path);
-    uint32_t count;
-    memcpy(&count, data + IDX_IDS - 4, sizeof count);
-    VEC_PUSH(packed, (struct pack_index){ data, st.st_size, be32toh(count) });
+    uint32_t count = count_up_to(data, UINT8_MAX);
+    VEC_PUSH(packed, (struct pack_index){ data, st.st_size, count });
     if (memcmp(data, "\377tOc\0\0\0\2", IDX_COUNTS) != 0 ||
-        be32toh(count) > (st.st_size - IDX_IDS) / packed->id_len)
+        count > (st.st_size - IDX_IDS) / packed->id_len)
         return fail(EIO, "%s is damaged", path);
     return 0;
 }
@@ -46,7 +52,8 @@ static const uint8_t *id_at(const struct packed *packed, const struct pack_index
 static ssize_t find(const struct packed *packed, const uint8_t *id)
 {
     VEC_EACH (pack, packed) {
-        for (size_t low = 0, high = pack->count; low < high;) {
+        size_t low = id[0] ? count_up_to(pack->data, id[0] - 1) : 0;
+        for (size_t high = MIN(count_up_to(pack->data, id[0]), pack->count); low < high;) {
             size_t middle = low + (high - low) / 2;
             int order = memcmp(id_at(packed, pack, middle), id, packed->id_len);
             if (!order)

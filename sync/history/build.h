@@ -12,10 +12,11 @@ int pack_set_build(struct pack_repo *pack_repo, uint64_t id);
 struct pack_build {
     struct pack_repo *pack_repo;
     struct pack_set *set;
-    const char *pins;   /* in the pack repository */
-    struct buf commits; /* for rev-list --stdin: the tips, less what is already done */
-    struct buf source;  /* the host's object directory */
-    char *lfs;          /* and that of its LFS objects */
+    const char *pins;      /* in the pack repository */
+    struct buf commits;    /* for rev-list --stdin: the tips, less what is already done */
+    struct strings staged; /* those of the index's trees that HEAD does not have at that path */
+    struct buf source;     /* the host's object directory */
+    char *lfs;             /* and that of its LFS objects */
 };
 
 /* Fills in the set's stand-ins, and appends to `visible` the ids of those that the index also has

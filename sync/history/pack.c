@@ -93,7 +93,7 @@ static int list_objects(const struct pack_build *build, const struct pack_set *d
     AUTO(buf) struct buf commits = { 0 };
     AUTO(buf) struct buf indexed = { 0 };
     list_commits(build, done, &commits);
-    add_lines(&indexed, "", &spec->trees, spec->id_len);
+    add_lines(&indexed, "", &build->staged, spec->id_len);
     add_lines(&indexed, "", &spec->blobs, spec->id_len);
     if (commits.len)
         TRY(repo_git(&build->pack_repo->repo,
@@ -273,6 +273,29 @@ static void merge_small_packs(struct pack_build *build, const struct packed *pac
     }
 }
 
+/* The walks of the history cover the others, at the cost of what is new. */
+static int find_staged(struct pack_build *build)
+{
+    const struct pack_set_spec *spec = &build->set->spec;
+    size_t hex = 2 * spec->id_len;
+    AUTO(buf) struct buf question = { 0 };
+    AUTO(strings) struct strings answers = { 0 };
+    VEC_EACH (line, &spec->trees)
+        if (spec->tips.count)
+            buf_printf(&question, "%s:%s\n", spec->tips.items[0],
+                       strpbrk(*line, "\r\n") ? "" : *line + hex + 1);
+    if (question.len)
+        TRY(repo_git_list(&build->pack_repo->repo,
+                          ARGV("cat-file", "--buffer", "--batch-check=%(objectname)"), &question,
+                          '\n', &answers));
+    for (size_t i = 0; i < spec->trees.count; i++) {
+        const char *line = spec->trees.items[i], *id = i < answers.count ? answers.items[i] : "";
+        if (strlen(id) != hex || strncmp(id, line, hex) != 0 || strpbrk(line, "\r\n"))
+            strings_add(&build->staged, line);
+    }
+    return 0;
+}
+
 /* Two walks of the history, which can run side by side. */
 struct walks {
     struct pack_build *build;
@@ -308,6 +331,7 @@ static int fill(struct pack_build *build)
                               ((struct buf *)slot->value)->len, false);
     }
     list_commits(build, continues ? &parent : NULL, &build->commits);
+    TRY(find_staged(build));
     /* The host fetches LFS objects and missing blobs for commits that were packed long ago. */
     bool fetches = set->spec.lfs || set->spec.partial;
     AUTO(walks) struct walks walks = { build, continues && !fetches ? &parent : NULL };
@@ -348,6 +372,7 @@ static int write_shallow(const struct pack_build *build)
 static void pack_build_drop(struct pack_build *build)
 {
     buf_drop(&build->commits);
+    strings_drop(&build->staged);
     buf_drop(&build->source);
     free(build->lfs);
 }

@@ -7,11 +7,11 @@
 /* What a set must hold. Ids are in hex. */
 struct pack_set_spec {
     size_t id_len;
-    bool partial;     /* the repository is a partial clone */
-    uint64_t history; /* wsfs.history, or 0 */
-    uint64_t lfs;     /* changes with the host's LFS objects; 0 if it has none */
-    struct strings tips, shallow;
-    struct strings trees, blobs; /* of the index, each as "ID PATH" */
+    bool partial;                 /* the repository is a partial clone */
+    uint64_t history;             /* wsfs.history, or 0 */
+    uint64_t lfs;                 /* changes with the host's LFS objects; 0 if it has none */
+    struct strings tips, shallow; /* the first tip is HEAD, if there is one */
+    struct strings trees, blobs;  /* of the index, each as "ID PATH" */
 
     struct buf rules;       /* from secret_rules_encode */
     char *prefix;           /* what the rules see in front of each path */

@@ -152,7 +152,7 @@ static int each_in_history(struct search *search, pair_fn *visit)
 }
 
 /* Each tree is compared with the empty one, and git repeats that line before its records. */
-static int each_in_index(struct search *search, pair_fn *visit)
+static int each_in_index(struct search *search, const struct strings *trees, pair_fn *visit)
 {
     const struct pack_set_spec *spec = &search->build->set->spec;
     int hex = 2 * (int)spec->id_len;
@@ -160,11 +160,11 @@ static int each_in_index(struct search *search, pair_fn *visit)
         AUTO(mem) char *id = xmemdup(*line, hex);
         visit(search, id, *line + hex + 1, false);
     }
-    if (!spec->trees.count)
+    if (!trees->count)
         return 0;
     struct oid empty = oid_of(spec->id_len, "tree", NULL);
     AUTO(buf) struct buf pairs = { 0 };
-    VEC_EACH (line, &spec->trees)
+    VEC_EACH (line, trees)
         buf_printf(&pairs, "%s %.*s\n", empty.hex, hex, *line);
     AUTO(git_stream) struct git_stream diff = { 0 };
     TRY(start_diff(search, &pairs, &diff));
@@ -173,13 +173,13 @@ static int each_in_index(struct search *search, pair_fn *visit)
         ungetc(first, diff.out);
         git_stream_next(&diff, first == ':' ? '\0' : '\n');
         done += first != ':';
-        if (!done || done > spec->trees.count)
+        if (!done || done > trees->count)
             break;
         if (first == ':')
-            visit_change(search, &diff, spec->trees.items[done - 1] + hex + 1, visit);
+            visit_change(search, &diff, trees->items[done - 1] + hex + 1, visit);
     }
     TRY(git_stream_finish(&diff, NULL));
-    return done == spec->trees.count
+    return done == trees->count
                ? 0
                : fail(EIO, "the index names a tree that git cannot read; run 'git fsck'");
 }
@@ -203,8 +203,8 @@ int pack_build_withhold(struct pack_build *build, struct strings *visible)
     VEC_EACH (alias, &set->spec.aliases)
         map_put(&search.aliases, *alias, NULL);
     TRY(each_in_history(&search, suspect));
-    TRY(each_in_index(&search, suspect));
+    TRY(each_in_index(&search, &build->staged, suspect));
     TRY(objects_each(&build->pack_repo->repo, &search.ids, search.limit, judge, &search));
     standins_sort(&set->standins);
-    return set->standins.count ? each_in_index(&search, note_visible) : 0;
+    return set->standins.count ? each_in_index(&search, &set->spec.trees, note_visible) : 0;
 }

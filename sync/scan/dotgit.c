@@ -237,6 +237,13 @@ static int write_refs(struct dotgit *dotgit)
 
     AUTO(host_refs) struct host_refs refs = { 0 };
     TRY(host_refs_read(git, &dotgit->spec, &refs));
+    VEC_EACH (tip, &dotgit->spec.tips) {
+        if (text_equal(*tip, head)) {
+            char *first = dotgit->spec.tips.items[0];
+            dotgit->spec.tips.items[0] = *tip;
+            *tip = first;
+        }
+    }
     TRY(put_text(tree, dotgit->dir, "packed-refs", &refs.packed));
     TRY(write_symbolic(dotgit, &refs.symbolic));
     buf_resize(&text, 0);

@@ -236,6 +236,9 @@ static int scan_host(struct scanner *scanner, struct host *host, const struct sc
         TRY(scan_rev(&scan, commit));
         TRY(volume_keep(scan.tree));
     }
+    /* Nobody waits for the packs yet, and making them would slow this commit down. */
+    if (!scan.last)
+        TRY(store_sync(scanner->store));
     if (request->for_fork)
         scan_advise(&scan, result, looked ? &scan.report : &scan.last_report,
                     looked ? &scan.state : &scan.last_state);
