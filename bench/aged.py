@@ -102,7 +102,7 @@ class Trial:
             outputs: list[str] = []
             work = partial(run, "time", "-o", self.peak, "-f", "%M", *words, stdin=stdin,
                            cwd=workspace.path if words[0] == "git" else workspace.repository)
-            title = f"Aged: `{line.replace(' NAME', '')}`"
+            title = f"`{line}`"
             self.table.add(Row(title, 2, NEW), column, timed(lambda: outputs.append(work())))
             self.table.add(Row(f"{title}: memory", 2, NEW, in_bytes=True), column,
                            int(self.peak.read_text()) * 1024)
@@ -112,7 +112,7 @@ class Trial:
 def one_round(trial: Trial, files: list[str]) -> None:
     for column, workspace in trial.workspaces:
         workspace.stop()
-        trial.table.add(Row("Aged: a start from `wsfs stop`", 2, NEW), column,
+        trial.table.add(Row("A start from `wsfs stop`", 2, NEW), column,
                         timed(partial(workspace.reach, "path", workspace.name)))
     trial.both("git", "status")
     trial.both("git", "status")
@@ -138,7 +138,7 @@ def one_round(trial: Trial, files: list[str]) -> None:
         commit_on_host(workspace.repository)
     trial.measure("wsfs update NAME")
     for column, workspace in trial.workspaces:
-        trial.table.add(Row("Aged: the daemon's memory", 2, NEW, in_bytes=True), column,
+        trial.table.add(Row("The daemon's memory", 2, NEW, in_bytes=True), column,
                         memory(workspace.server()))
     trial.measure("wsfs gc")
     for _, workspace in trial.workspaces:

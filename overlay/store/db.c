@@ -52,6 +52,7 @@ static const char indexes[] =
 
 static const char *const sql[Q_COUNT] = {
     [Q_BEGIN] = "BEGIN IMMEDIATE",
+    [Q_BEGIN_READING] = "BEGIN",
     [Q_COMMIT] = "COMMIT",
     [Q_STATE_GET] = "SELECT data, sum FROM state WHERE id = ?1",
     [Q_STATE_PUT] = "REPLACE INTO state VALUES (?1, ?2, ?3)",

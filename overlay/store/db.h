@@ -5,6 +5,7 @@
 
 enum query_id {
     Q_BEGIN,
+    Q_BEGIN_READING,
     Q_COMMIT,
     Q_STATE_GET,
     Q_STATE_PUT,

@@ -258,7 +258,11 @@ int store_load(struct store *store)
     int r = checkpoint_read(store->db, &record);
     if (r < 0)
         return r == -ENOENT ? make_store(store) : r;
-    TRY(load_volumes(store, &record));
+    /* Else each node takes the database's locks anew. */
+    TRY(DB_RUN(store->db, Q_BEGIN_READING));
+    r = load_volumes(store, &record);
+    db_rollback(store->db);
+    TRY(r);
     uint64_t last = store->checkpointed_row, weight = 0;
     if ((r = journal_recover(store->journal)) < 0)
         journal_fail(store->journal, error_text(r));
