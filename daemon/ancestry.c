@@ -9,13 +9,14 @@
 
 #define NOTE_ANCESTRY "ancestry"
 
-int ancestry_begin(struct volume *volume, const struct state *origin)
+int ancestry_begin(struct volume *volume, const struct state *origin, bool from_base)
 {
     uint64_t owner;
     AUTO(buf) struct buf note = { 0 };
     TRY(io_random(&owner, sizeof owner));
     wire_put(&note, owner | 1);
     wire_put(&note, origin->moment);
+    wire_put(&note, from_base);
     TRY(volume_set_note(volume, NULL, NOTE_ANCESTRY, &note));
     return volume_set_link(volume, NULL, LINK_FORKED_FROM, origin->volume);
 }
@@ -24,6 +25,7 @@ struct forebear {
     struct volume *volume;
     uint64_t owner; /* the same in all states of one workspace; 0 in the first of a line */
     uint64_t order; /* among the states of that owner */
+    bool is_base;   /* which has a scan's notes, but may have other files */
 };
 
 /* The state itself first, and a scan or a base last. */
@@ -52,6 +54,7 @@ static int trace(const struct state *state, struct line *out)
         struct wire in = wire_from(note.data, note.len);
         last->owner = wire_get(&in);
         struct forebear next = { .order = wire_get(&in) };
+        next.is_base = wire_get(&in);
         TRY(volume_link(last->volume, LINK_FORKED_FROM, &next.volume));
         VEC_PUSH(out, next);
     }
@@ -81,7 +84,7 @@ int ancestry_changed_since_scan(struct volume *volume, const char *token, struct
     TRY(trace(&now, &line));
     struct volume *scan = line.items[line.count - 1].volume;
     TRY(volume_note(scan, NOTE_TOKEN, &expected));
-    if (!*token || !text_equal(buf_text(&expected), token))
+    if (!*token || line.items[line.count - 1].is_base || !text_equal(buf_text(&expected), token))
         return fail_bare(ESTALE);
     thread_may_block();
     TRY(volume_changes(scan, now.volume, 0, &changes));

@@ -16,8 +16,8 @@ static inline void state_drop(struct state *state)
 }
 
 /* Records in a new workspace's scratch volume that it starts from `origin`, which nobody may change
- * any more. */
-int ancestry_begin(struct volume *volume, const struct state *origin);
+ * any more. `from_base` says that it is no scan, though no workspace's state either. */
+int ancestry_begin(struct volume *volume, const struct state *origin, bool from_base);
 /* The latest state that both descend from; for those that share none, the older of their scans. */
 int ancestry_common(const struct state *a, const struct state *b, struct volume **out);
 /* For git's fsmonitor hook: if `token` is that of the scan that the volume descends from, appends

@@ -82,7 +82,8 @@ static int find_start(struct session *session, struct forking *forking)
 static int make_one(struct session *session, struct forking *forking, const char *name)
 {
     AUTO(volume) struct volume *volume = volume_copy(forking->start);
-    TRY(ancestry_begin(volume, &forking->origin));
+    bool from_base = !forking->origin.moment && (forking->tree || *forking->from);
+    TRY(ancestry_begin(volume, &forking->origin, from_base));
     TRY(scanner_name_branch(volume, name));
     TRY(volume_keep(volume));
     const char *worktree = session->repo.worktree;

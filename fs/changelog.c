@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "util/error.h"
+#include "util/fsmonitor.h"
 #include "util/io.h"
 #include "util/text.h"
 #include "util/thread.h"
@@ -122,7 +123,7 @@ static int name_each_directory(struct volume *volume, struct buf *out)
         AUTO(entries) struct entries entries = { 0 };
         int r = volume_entries(volume, dir.attr.inode, &entries);
         TRY(r == -ENOENT ? 0 : r);
-        buf_printf(out, "%s-%c", path, '\0');
+        buf_printf(out, "%s" FSMONITOR_ANY_NAME "%c", path, '\0');
         VEC_EACH (entry, &entries)
             if (S_ISDIR(entry->attr.mode) && !text_equal(entry->name, GIT_DIR_NAME) &&
                 strlen(path) < PATH_MAX)

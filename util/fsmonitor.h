@@ -10,9 +10,12 @@
 #define FSMONITOR_COMMAND \
     "f() { cat \"" FSMONITOR_PREFIX "$2\" 2>/dev/null || printf 'none\\0/\\0'; }; f"
 
+/* A change of this name in a directory makes git list that again. */
+#define FSMONITOR_ANY_NAME "-"
+
 /* Notes of a scan: the token in its index; the tracked paths, each followed by a NUL, that may
- * differ from that index; and likewise an untracked path in each directory of the index that has
- * any. */
+ * differ from that index; and likewise that name in each of its directories that has untracked
+ * files. */
 #define NOTE_TOKEN "scan/token"
 #define NOTE_DIRTY "scan/dirty"
 #define NOTE_UNTRACKED "scan/untracked"

@@ -362,10 +362,9 @@ int segments_restore(struct segments *segments, const struct buf *copy)
         if (in.bad || len > RECENT_MAX)
             return fail(EBADMSG, "the journal's copy of the latest contents is malformed");
         chunk.len = len;
-        int r = !file || holds(segments, &chunk, data)
-                    ? 0
-                    : io_pwrite(file->fd, data, len, offset_of(chunk.address));
-        if (r < 0)
+        /* After a failed sync the kernel may have the bytes, and yet never write them. */
+        int r = file ? io_pwrite(file->fd, data, len, offset_of(chunk.address)) : 0;
+        if (r < 0 && (r != -ENOSPC || !holds(segments, &chunk, data)))
             return fail_cause(r, "cannot write the store's segments");
         segments->end = MAX(segments->end, round_up(chunk.address + len));
     }

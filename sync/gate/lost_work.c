@@ -21,6 +21,8 @@ struct inquiry {
     const struct changeset *taken;
     struct step_walk walk; /* from the workspace */
     struct inherited_scan inherited;
+    struct map by_git; /* those of the suspects that git has written, once `has_read` */
+    bool has_read;
     struct map suspects; /* from a tracked file's old path to its delta */
 };
 
@@ -28,11 +30,12 @@ static void inquiry_drop(struct inquiry *inquiry)
 {
     inherited_scan_drop(&inquiry->inherited);
     map_drop(&inquiry->suspects);
+    map_drop(&inquiry->by_git);
     step_walk_drop(&inquiry->walk);
 }
 
 /* Whatever started it, git makes a file anew while it holds the lock on its index. */
-static bool git_wrote_in(const struct history_step *step, const char *path)
+static void note_gits_writes(struct inquiry *inquiry, const struct history_step *step)
 {
     const char *command = step->command;
     bool locked = false;
@@ -41,22 +44,32 @@ static bool git_wrote_in(const struct history_step *step, const char *path)
         bool renames = text_equal(op->op, "rename");
         if (text_ends(renames ? op->from : op->path, ".git/index.lock"))
             locked = !renames && !text_equal(op->op, "unlink");
-        if (text_equal(op->path, path) && !renames &&
+        if (map_has(&inquiry->suspects, op->path) && !renames &&
             (step_command_is_git(command) || (locked && text_equal(op->op, "create"))))
-            return true;
+            map_put(&inquiry->by_git, op->path, NULL);
     }
-    return false;
+}
+
+static int read_steps(struct inquiry *inquiry)
+{
+    AUTO(step_reader) struct step_reader reader = { inquiry->walk.present };
+    AUTO(strings) struct strings paths = { 0 };
+    MAP_EACH (slot, &inquiry->suspects)
+        strings_add(&paths, slot->key);
+    TRY(step_reader_narrow(&reader, CLUE_PATH, (const char *const *)paths.items, 0));
+    STEP_EACH (step, &reader)
+        note_gits_writes(inquiry, step);
+    inquiry->has_read = true;
+    return 0;
 }
 
 /* 1 if git has written the file in the workspace. PERHAPS if something replaced it in steps that
  * are no longer kept, or in those of the workspace that this one was forked from. */
 static int written_by_git(struct inquiry *inquiry, const char *path)
 {
-    AUTO(step_reader) struct step_reader reader = { inquiry->walk.present };
-    TRY(step_reader_narrow(&reader, CLUE_PATH, ARGV(path), 0));
-    STEP_EACH (step, &reader)
-        if (git_wrote_in(step, path))
-            return 1;
+    TRY(inquiry->has_read ? 0 : read_steps(inquiry));
+    if (map_has(&inquiry->by_git, path))
+        return 1;
     AUTO(path_trail) struct path_trail trail = { 0 };
     AUTO(inherited_scan) struct inherited_scan then = { 0 };
     struct attr given, oldest;

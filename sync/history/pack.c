@@ -330,11 +330,11 @@ static int fill(struct pack_build *build)
             pack_set_put_text(set, slot->key, buf_text(slot->value),
                               ((struct buf *)slot->value)->len, false);
     }
-    list_commits(build, continues ? &parent : NULL, &build->commits);
-    TRY(find_staged(build));
-    /* The host fetches LFS objects and missing blobs for commits that were packed long ago. */
+    /* The host fetches LFS objects and missing blobs for commits that were judged long ago. */
     bool fetches = set->spec.lfs || set->spec.partial;
     AUTO(walks) struct walks walks = { build, continues && !fetches ? &parent : NULL };
+    list_commits(build, walks.done, &build->commits);
+    TRY(find_staged(build));
     TRY(parallel_each(2, 1, walk_history, &walks));
 
     AUTO(packed) struct packed packed = { .id_len = set->spec.id_len };

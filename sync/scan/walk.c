@@ -159,7 +159,8 @@ static void add_item(struct scan *scan, struct scan_item *item)
     VEC_PUSH(&scan->items, item);
 }
 
-static void note_untracked(struct listing *listing, const char *path)
+/* By a name of its own, since git passes over some that a file can have. */
+static void note_untracked(struct listing *listing)
 {
     struct scan *scan = listing->scan;
     const struct scan_folder *folder = listing->folder;
@@ -169,7 +170,7 @@ static void note_untracked(struct listing *listing, const char *path)
         (folder->parent && !dircache_find_under(&scan->top->index, folder->path)))
         return;
     LOCKED(&scan->lock);
-    strings_add(&scan->untracked, path);
+    strings_adopt(&scan->untracked, path_join(folder->path, FSMONITOR_ANY_NAME));
 }
 
 static int visit_dir(struct listing *listing, const char *name, struct scan_item *dir)
@@ -192,7 +193,7 @@ static int visit_dir(struct listing *listing, const char *name, struct scan_item
     if (ignored_tree && (parent->git->ignored || !dircache_find_under(&parent->git->index, inner)))
         dir->attr.marks = MARK_IGNORED;
     if (!ignored_tree && !submodule && !dircache_find_under(&parent->git->index, inner))
-        note_untracked(listing, dir->path);
+        note_untracked(listing);
 
     const struct attr *old = old_attr(listing, name);
     bool known = old && S_ISDIR(old->mode) && old->number == dir->attr.number &&
@@ -263,7 +264,7 @@ static int compare_file(struct listing *listing, const char *name, struct scan_i
         file->attr.marks = file->ignored_tree ? MARK_IGNORED : 0;
         /* git must learn of these rules, even if they ignore themselves. */
         if (!file->ignored_tree || text_equal(name, ".gitignore"))
-            note_untracked(listing, file->path);
+            note_untracked(listing);
     }
     const struct attr *old = old_attr(listing, name);
     file->same = old && stamp_same(old, &file->attr) && !file->racy &&

@@ -48,4 +48,16 @@ for format in sha1 sha256; do
 	W=$(wsfs fork below)
 	touch "$W/own/below/ignored.tmp"
 	same "A  own/below/file" "$(git -C "$W" status -s | grep own/)" "under rules that ignore themselves"
+
+	touch many/9/.GIT many/9/new
+	W=$(wsfs fork odd)
+	same "?? many/9/new" "$(git -C "$W" status -s | grep 9/new)" "beside a name that git passes over"
+	rm many/9/.GIT
+
+	W=$(wsfs fork merged)
+	echo new >"$W/many/3/new"
+	echo more >>"$W/many/4/file"
+	exits 0 wsfs merge merged
+	W=$(wsfs fork from-base --from merged@base)
+	same $' M many/4/file\n?? many/3/new' "$(git -C "$W" status -s | grep 'many/[34]/')" "in a fork of a base"
 done
