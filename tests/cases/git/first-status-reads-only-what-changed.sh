@@ -4,6 +4,7 @@
 source "$CASE_LIB"
 need bwrap
 for format in sha1 sha256; do
+	# shellcheck disable=SC2034 # new_repo reads it
 	REPO=$T/$format
 	new_repo --object-format="$format"
 	git config wsfs.fsmonitor true
