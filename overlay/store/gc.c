@@ -140,9 +140,9 @@ DEFINE_ORDER(by_volume, struct expiry, volume)
 static int delete_expired(const struct collection *collection)
 {
     struct store *store = collection->store;
-    for (uint64_t id = 0;;) {
-        TRY(query_answer(DB_QUERY(store->surveyor, Q_VOLUME_NEXT, id), &id));
-        if (!id || id >= collection->next_volume)
+    for (uint64_t last = 0, id;; last = id) {
+        TRY(query_answer(DB_QUERY(store->surveyor, Q_VOLUME_NEXT, last), &id));
+        if (id <= last || id >= collection->next_volume)
             return 0;
         const struct expiry *stays = bsearch(&(struct expiry){ id }, collection->expiries.items,
                                              collection->expiries.count, sizeof *stays, by_volume);

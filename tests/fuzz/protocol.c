@@ -32,7 +32,7 @@ static int add_workspace(void)
                          .volume = volume_copy(scan.volume) };
     AUTO(ws_list) struct ws_list list = { 0 };
     VEC_PUSH(&list, ws_new(registry, &fields));
-    TRY(ancestry_begin(fields.volume, &scan));
+    TRY(ancestry_begin(fields.volume, &scan, false));
     TRY(volume_set_link(fields.volume, NULL, LINK_BASE, scan.volume));
     return registry_add(registry, &list);
 }
