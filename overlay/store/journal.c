@@ -281,6 +281,8 @@ int journal_sync(struct journal *journal)
 
 int journal_sync_quickly(struct journal *journal)
 {
+    /* A successor finds the rows of a commit whose sync failed, and has none left to commit. */
+    TRY(check_writable(journal));
     return sync_groups(journal, true);
 }
 
