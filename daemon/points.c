@@ -54,7 +54,7 @@ static int open_step(struct ws *ws, uint64_t number, struct state *out)
         return fail(ENOENT,
                     "'%s' has no step %" PRIu64 ", or no longer keeps it; see 'wsfs log %s'",
                     ws->name, number, ws->name);
-    out->moment = history.items[0].ops.items[history.items[0].ops.count - 1].row;
+    out->moment = step_last_row(history.items);
     return history_rewind(ws->volume, out->moment, &out->volume);
 }
 

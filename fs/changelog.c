@@ -17,7 +17,7 @@
 #define DOUBT "doubt-"
 
 enum {
-    /* Past this, git is as quick when it looks at every file.  */
+    /* Past this, git is as quick when it looks at every file. */
     PATHS_MAX = 120 << 10,
     ANSWERS = 16,
 };
@@ -135,7 +135,7 @@ static int name_each_directory(struct volume *volume, struct buf *out)
 
 static struct buf make_answer(struct changelog *log, const char *token)
 {
-    AUTO(buf) struct buf answer = { 0 };
+    struct buf answer = { 0 };
     bool doubted = text_starts(token, DOUBT);
     bool known = answer_from_log(log, doubted ? token + strlen(DOUBT) : token, &answer);
     /* A write that joins the row of an earlier one is not reported. Up to here git will see it. */
@@ -144,12 +144,12 @@ static struct buf make_answer(struct changelog *log, const char *token)
         known = log->older(log->volume, token, &answer) >= 0 && answer.len <= PATHS_MAX;
     if (known && doubted)
         known = name_each_directory(log->volume, &answer) >= 0;
-    struct buf whole = { 0 };
     if (known)
-        buf_add(&whole, answer.data, answer.len);
-    else
-        buf_printf(&whole, DOUBT "%s%c/%c", answer.data, '\0', '\0');
-    return whole;
+        return answer;
+    struct buf anything = { 0 };
+    buf_printf(&anything, DOUBT "%s%c/%c", answer.data, '\0', '\0');
+    buf_drop(&answer);
+    return anything;
 }
 
 void changelog_ask(struct changelog *log, const char *token, struct attr *out)

@@ -76,7 +76,12 @@ void history_step_drop(struct history_step *step)
 
 DEFINE_LIST_DROP(history, step, history_step_drop(step))
 DEFINE_ORDER(by_number, struct history_step, number)
-DEFINE_ORDER(by_row, struct history_op, row)
+
+int history_op_order(const void *a, const void *b)
+{
+    const struct history_op *one = a, *other = b;
+    return (one->row > other->row) - (one->row < other->row);
+}
 
 /* 1 with the next step of a Q_STEPS, which has no operations yet. */
 static int next_step(struct query *steps, struct history_step *out)
@@ -141,7 +146,7 @@ static void gathering_drop(struct gathering *gathering)
     idmap_drop(&gathering->places);
     VEC_SORT(gathering->out, by_number);
     VEC_EACH (step, gathering->out)
-        VEC_SORT(&step->ops, by_row);
+        VEC_SORT(&step->ops, history_op_order);
 }
 
 static int gather(struct gathering *gathering, const struct row *row)

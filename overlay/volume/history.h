@@ -59,6 +59,13 @@ struct history {
     size_t count, room;
 };
 
+static inline uint64_t step_last_row(const struct history_step *step)
+{
+    return step->ops.items[step->ops.count - 1].row;
+}
+
+/* By row, for VEC_SORT and bsearch. */
+int history_op_order(const void *a, const void *b);
 void history_step_drop(struct history_step *step);
 void history_drop(struct history *list);
 

@@ -22,9 +22,7 @@ static bool add_later_names(const struct history *steps, struct strings *names)
     VEC_EACH (step, steps) {
         VEC_EACH (op, &step->ops) {
             for (size_t i = 0; *op->from && i < known && names->count < NAMES_MAX; i++) {
-                const char *rest = path_under(names->items[i], op->from);
-                AUTO(mem)
-                char *later = !rest ? NULL : *rest ? path_join(op->path, rest) : xstrdup(op->path);
+                AUTO(mem) char *later = step_moved_path(names->items[i], op->from, op->path);
                 if (later && !strings_has(names, later))
                     strings_add(names, later);
             }

@@ -91,8 +91,6 @@ static bool changes_tree(const struct history_op *op)
     return step_op_writes(op) || text_equal(op->op, "note");
 }
 
-DEFINE_ORDER(by_row, struct history_op, row)
-
 /* Appends, sorted, the rows between the step's ends in which others changed the tree. */
 static int find_others(struct view *present, const struct history_step *step, struct numbers *out)
 {
@@ -102,7 +100,7 @@ static int find_others(struct view *present, const struct history_step *step, st
     VEC_EACH (other, &all)
         VEC_EACH (op, &other->ops)
             if (changes_tree(op) &&
-                !bsearch(op, step->ops.items, step->ops.count, sizeof *op, by_row))
+                !bsearch(op, step->ops.items, step->ops.count, sizeof *op, history_op_order))
                 VEC_PUSH(out, op->row);
     numbers_sort(out);
     return 0;

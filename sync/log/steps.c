@@ -86,15 +86,13 @@ bool step_command_is_git(const char *command)
     return text_equal(path_name(program), "git");
 }
 
-DEFINE_ORDER(by_row, struct history_op, row)
-
 struct history_step step_join(const struct history_step *steps, size_t count)
 {
     struct history_step whole = { count ? steps[0].number : 0, "", "" };
     for (size_t i = 0; i < count; i++)
         VEC_EACH (op, &steps[i].ops)
             VEC_PUSH(&whole.ops, *op);
-    VEC_SORT(&whole.ops, by_row);
+    VEC_SORT(&whole.ops, history_op_order);
     return whole;
 }
 
@@ -112,6 +110,12 @@ bool step_op_writes(const struct history_op *op)
 bool step_op_moves(const struct history_op *op)
 {
     return text_equal(op->op, "rename") || text_equal(op->op, "exchange");
+}
+
+char *step_moved_path(const char *path, const char *from, const char *to)
+{
+    const char *rest = path_under(path, from);
+    return !rest ? NULL : *rest ? path_join(to, rest) : xstrdup(to);
 }
 
 void step_paths(const struct history_step *step, bool with_git, struct strings *out)

@@ -18,10 +18,6 @@ int step_log_open(struct client *client, const char *spec, struct step_log *out)
 void step_log_drop(struct step_log *log);
 /* Appends the step. -ENOENT if there is none, or it is no longer kept. */
 int step_read(struct view *view, uint64_t number, struct history *out);
-static inline uint64_t step_last_row(const struct history_step *step)
-{
-    return step->ops.items[step->ops.count - 1].row;
-}
 
 /* Appends, sorted, the paths that the step wrote, with both names of a rename. Those in a .git
  * count only if `with_git`. A renamed directory stands for all that is under it. */
@@ -50,6 +46,10 @@ bool step_op_is_event(const struct history_op *op);
 bool step_op_writes(const struct history_op *op);
 /* Whether the operation changed what is at its `from` path too. */
 bool step_op_moves(const struct history_op *op);
+
+/* Where `path` is once `from` has become `to`; NULL if it is not within `from`. The caller owns it.
+ */
+char *step_moved_path(const char *path, const char *from, const char *to);
 
 /* Whether the step wrote something that the pathspec matches. NULL matches every step but
  * the beginning of a turn. */

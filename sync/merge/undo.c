@@ -237,8 +237,7 @@ static int undo_git(struct undo *undo, const struct history_step *step,
 static void add_other_end(const char *path, const char *from, const char *to, struct strings *paths,
                           struct map *seen)
 {
-    const char *rest = path_under(path, from);
-    AUTO(mem) char *other = !rest ? NULL : *rest ? path_join(to, rest) : xstrdup(to);
+    AUTO(mem) char *other = step_moved_path(path, from, to);
     if (!other || map_has(seen, other))
         return;
     map_put(seen, other, NULL);
