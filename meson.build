@@ -44,6 +44,7 @@ subdir('sync')
 subdir('fs')
 subdir('daemon')
 subdir('sandbox')
+subdir('web')
 subdir('cli')
 
 core = declare_dependency(

@@ -69,6 +69,7 @@ struct cli {
 extern const struct cli_command *const cli_workspace_commands[];
 extern const struct cli_command *const cli_inspect_commands[];
 extern const struct cli_command *const cli_merge_commands[];
+extern const struct cli_command *const cli_ui_commands[];
 extern const struct cli_command *const cli_secrets_commands[];
 extern const struct cli_command *const cli_agent_commands[];
 extern const struct cli_command *const cli_mcp_commands[];
@@ -90,6 +91,8 @@ int cli_exclusive(const struct cli *cli, const char *one, const char *other);
 int cli_find_repo(struct cli *cli);
 /* They borrow from `repo`, and show progress and notices on stderr. */
 struct client_options cli_client_options(const struct repo *repo);
+/* The environment for another wsfs command that this one starts in the working tree. */
+void cli_child_environment(const struct repo *repo, struct strings *out);
 /* Finds the repository, reaches its daemon, and settles a merge that was interrupted. */
 int cli_connect(struct cli *cli);
 /* Inside a workspace's mount, puts its name first among the words unless they name one. */

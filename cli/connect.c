@@ -3,6 +3,7 @@
 
 #include "cli/cli.h"
 #include "sync/apply/merge_lock.h"
+#include "util/mounts.h"
 #include "util/text.h"
 
 static bool progress_shown;
@@ -38,6 +39,14 @@ struct client_options cli_client_options(const struct repo *repo)
                                     .git_dir = repo->git_dir,
                                     .common_dir = repo->common_dir,
                                     .env = &repo->env };
+}
+
+void cli_child_environment(const struct repo *repo, struct strings *out)
+{
+    env_copy(out, NULL);
+    env_set(out, "PATH", mount_given_path());
+    env_set(out, "GIT_DIR", env_get(&repo->env, "GIT_DIR"));
+    env_set(out, "GIT_WORK_TREE", env_get(&repo->env, "GIT_WORK_TREE"));
 }
 
 int cli_connect(struct cli *cli)

@@ -6,6 +6,7 @@ const struct help_group help_groups[] = {
     { "Workspaces", cli_workspace_commands },
     { "Review and merge", cli_inspect_commands },
     { NULL, cli_merge_commands },
+    { NULL, cli_ui_commands },
     { "Secrets and agents", cli_secrets_commands },
     { NULL, cli_agent_commands },
     { NULL, cli_mcp_commands },

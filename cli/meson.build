@@ -8,6 +8,6 @@ commands += files(
 )
 subdir('setup')
 subdir('supervise')
-foreach folder : ['workspaces', 'inspect', 'merge', 'secrets', 'agents', 'mcp', 'exchange', 'upkeep']
+foreach folder : ['workspaces', 'inspect', 'merge', 'ui', 'secrets', 'agents', 'mcp', 'exchange', 'upkeep']
   subdir(folder)
 endforeach

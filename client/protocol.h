@@ -67,7 +67,7 @@ enum {
     X(BEGIN_STEP, workspace_begin_step, serve_begin_step, client, WS(name), TEXT(kind), \
       TEXT(command)) \
     X(END_STEP, workspace_end_step, serve_end_step, client, OUT_NUMBER(number)) \
-    X(RECORD, workspace_record, serve_record, client, NUMBER(enum event, event), TEXT(text)) \
+    X(RECORD, workspace_record, serve_record, client, NUMBER(enum event_kind, event), TEXT(text)) \
     X(REDACT, workspace_redact, serve_redact, client, WS(name), TEXT(text), OUT_TEXT(out)) \
     X(SPLIT, workspace_split_step, serve_split, client, WS(name), NUMBER(uint16_t, port)) \
     X(LOCATE, workspace_expect_sandbox, serve_locate, client, WS(name), TEXT(path)) \

@@ -95,7 +95,7 @@ int workspace_begin_step(struct client *client, const char *name, const char *ki
 /* Makes it durable. *number, if wanted, is 0 if the step did nothing. */
 int workspace_end_step(struct client *client, uint64_t *number);
 /* Adds an event to the open step. The text is redacted by the daemon. */
-int workspace_record(struct client *client, enum event event, const char *text);
+int workspace_record(struct client *client, enum event_kind event, const char *text);
 
 /* Appends a command line as the journal would keep it. */
 int workspace_redact(struct client *client, const char *name, const char *text, struct buf *out);

@@ -114,7 +114,7 @@ int serve_end_step(struct session *session, uint64_t *number)
     return store_sync(session->registry->store);
 }
 
-int serve_record(struct session *session, enum event event, const char *given)
+int serve_record(struct session *session, enum event_kind event, const char *given)
 {
     if (!session->step || event > EVENT_REQUEST)
         return request_malformed();

@@ -47,10 +47,11 @@ ENTRY_POINTS = {"cli/main.c", "sandbox/guest/main.c"}
 LIBRARIES = [
     ("libfuse", re.compile(r"fuse3/.*|[fc]use(_\w+)?\.h"), "fs/"),
     ("SQLite", re.compile(r"sqlite3\w*\.h"), "overlay/"),
+    ("libevent", re.compile(r"event2/.*"), "cli/ui/"),
     ("libgit2", re.compile(r"git2(\.h|/.*)"), "sync/"),
 ]
 
-NOT_THE_PROGRAM = re.compile(r"tests|bench|debian|node_modules|build.*|obj-.*|\..*")
+NOT_THE_PROGRAM = re.compile(r"tests|bench|web|debian|node_modules|build.*|obj-.*|\..*")
 COMMENT_OR_LITERAL = re.compile(r"""/\*.*?\*/|//[^\n]*|("(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*')""",
                                 re.DOTALL)
 INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*([<"])([^>"\n]+)', re.MULTILINE)

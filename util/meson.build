@@ -26,3 +26,5 @@ sources += files(
   'thread.c',
   'wire.c',
 )
+
+embed = find_program('embed.sh')

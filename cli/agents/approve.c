@@ -21,24 +21,12 @@ static void print_request(const struct approval *request)
               request->host, request->path, text_duration(left).text);
 }
 
-static json_t *json_request(const struct approval *request)
-{
-    return json_pack("{s:o, s:o, s:o, s:o, s:o, s:o, s:o}", "id", json_text(request->id),
-                     "workspace", json_text(request->workspace), "method",
-                     json_text(request->method), "host", json_text(request->host), "path",
-                     json_text(request->path), "since", json_time(request->since), "expires",
-                     json_time(request->expiry));
-}
-
 static int list(const struct cli *cli, int dir)
 {
     AUTO(approval_list) struct approval_list waiting = { 0 };
     TRY(approve_list(dir, &waiting));
     if (cli->json) {
-        json_t *all = json_array();
-        VEC_EACH (request, &waiting)
-            json_array_append_new(all, json_request(request));
-        cli_print_json(all);
+        cli_print_json(requests_json(&waiting));
         return EXIT_DONE;
     }
     VEC_EACH (request, &waiting)

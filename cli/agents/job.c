@@ -11,7 +11,6 @@
 #include "sandbox/launch/child.h"
 #include "sandbox/launch/environment.h"
 #include "util/io.h"
-#include "util/mounts.h"
 #include "util/text.h"
 #include "util/thread.h"
 #include "util/wire.h"
@@ -40,10 +39,7 @@ static int start_helper(const struct repo *repo, const struct job *job, int chan
     AUTO(strings) struct strings argv = { 0 }, env = { 0 };
     strings_add_all(&argv, ARGV(self, "sandbox-job", "-C", repo->worktree, job->workspace));
     strings_add_all(&argv, job->options);
-    env_copy(&env, NULL);
-    env_set(&env, "PATH", mount_given_path());
-    env_set(&env, "GIT_DIR", env_get(&repo->env, "GIT_DIR"));
-    env_set(&env, "GIT_WORK_TREE", env_get(&repo->env, "GIT_WORK_TREE"));
+    cli_child_environment(repo, &env);
     const int fds[] = { job->in, job->drain ? output : job->out, job->drain ? output : job->err,
                         channel };
     return child_start(&(struct child_spec){ self, argv.items, env.items, fds, COUNT(fds) },

@@ -1,6 +1,7 @@
 commands += files(
   'approve.c',
   'attach.c',
+  'attempt_record.c',
   'commands.c',
   'detach.c',
   'guest.c',

@@ -55,7 +55,7 @@ static json_t *json_number_if(bool known, size_t number)
     return known ? json_integer((json_int_t)number) : json_null();
 }
 
-static json_t *json_attempt(const struct attempt *attempt)
+json_t *attempt_json(const struct attempt *attempt)
 {
     const struct patch_totals *diff = &attempt->diff;
     return json_pack("{s:o, s:i, s:s, s:b, s:o, s:o, s:f, s:o, s:o, s:o, s:o, s:o, s:o, s:o}",
@@ -89,15 +89,19 @@ static void print_table(const struct attempt *attempts, size_t count)
     }
 }
 
-void ranking_print(struct attempt *attempts, size_t count, bool json)
+void ranking_sort(struct attempt *attempts, size_t count)
 {
     qsort(attempts, count, sizeof *attempts, best_first);
+}
+
+void ranking_print(const struct attempt *attempts, size_t count, bool json)
+{
     if (!json) {
         print_table(attempts, count);
         return;
     }
     json_t *rows = json_array();
     for (size_t i = 0; i < count; i++)
-        json_array_append_new(rows, json_attempt(&attempts[i]));
+        json_array_append_new(rows, attempt_json(&attempts[i]));
     cli_print_json(rows);
 }

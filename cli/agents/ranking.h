@@ -19,5 +19,8 @@ bool attempt_passed(const struct attempt *attempt);
 /* One word. */
 const char *attempt_result(const struct attempt *attempt);
 
-/* Sorts the attempts, best first, and prints them. */
-void ranking_print(struct attempt *attempts, size_t count, bool json);
+/* Best first. */
+void ranking_sort(struct attempt *attempts, size_t count);
+void ranking_print(const struct attempt *attempts, size_t count, bool json);
+/* One element of what that prints as JSON. */
+json_t *attempt_json(const struct attempt *attempt);

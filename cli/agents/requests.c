@@ -16,6 +16,23 @@ int requests_open_approvals(const struct repo *repo)
     return dir < 0 ? fail_cause(dir, "cannot open %s", path) : dir;
 }
 
+static json_t *json_request(const struct approval *request)
+{
+    return json_pack("{s:o, s:o, s:o, s:o, s:o, s:o, s:o}", "id", json_text(request->id),
+                     "workspace", json_text(request->workspace), "method",
+                     json_text(request->method), "host", json_text(request->host), "path",
+                     json_text(request->path), "since", json_time(request->since), "expires",
+                     json_time(request->expiry));
+}
+
+json_t *requests_json(const struct approval_list *waiting)
+{
+    json_t *all = json_array();
+    VEC_EACH (request, waiting)
+        json_array_append_new(all, json_request(request));
+    return all;
+}
+
 static void describe(const struct proxy_event *event, struct buf *out)
 {
     if (*event->method || *event->host)
@@ -30,7 +47,7 @@ static void describe(const struct proxy_event *event, struct buf *out)
         buf_printf(out, ": %s", event->reason);
 }
 
-static int record(struct request_log *log, enum event kind, const char *text)
+static int record(struct request_log *log, enum event_kind kind, const char *text)
 {
     int r = 0;
     if (!log->client) {
@@ -57,7 +74,7 @@ void request_log_report(void *context, const struct proxy_event *event)
     describe(event, &text);
     if (event->outcome != PROXY_PASSED && log->refused++ == 0)
         log->first_refusal = xstrdup(text.data);
-    enum event kind = event->outcome == PROXY_REFUSED ? EVENT_REFUSED : EVENT_REQUEST;
+    enum event_kind kind = event->outcome == PROXY_REFUSED ? EVENT_REFUSED : EVENT_REQUEST;
     if (record(log, kind, text.data) < 0)
         log->unrecorded++;
     bool downloads =

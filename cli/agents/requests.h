@@ -4,6 +4,7 @@
 
 #include "cli/cli.h"
 #include "cli/supervise/pulse.h"
+#include "sandbox/proxy/approve.h"
 #include "sandbox/proxy/proxy.h"
 
 struct request_log {
@@ -26,3 +27,5 @@ void request_log_track(void *context, enum proxy_phase phase, const char *method
 
 /* Opens the directory in which requests wait for a person, making it if need be. */
 int requests_open_approvals(const struct repo *repo);
+/* What `wsfs approve --list --json` prints. */
+json_t *requests_json(const struct approval_list *waiting);

@@ -1,20 +1,39 @@
 #include "cli/agents/tell.h"
 
+#include "cli/agents/detach.h"
 #include "cli/agents/session.h"
 #include "cli/options.h"
 #include "cli/supervise/detached.h"
 #include "cli/supervise/last_agent.h"
 #include "cli/supervise/status.h"
+#include "cli/supervise/tmux.h"
 #include "util/io.h"
+#include "util/text.h"
+
+/* A run starts where the person stands, so this moves the process. */
+static int run_detached(struct cli *run, const struct workspace *workspace,
+                        const struct strings *argv, const char *dir)
+{
+    AUTO(mem) char *on_host = path_join(run->repo.worktree, dir);
+    AUTO(mem) char *in_mount = path_join(workspace->path, dir);
+    TRY(tmux_check());
+    if (chdir(on_host) < 0 && chdir(in_mount) < 0)
+        return fail_cause(errno, "cannot enter the directory in which the agent ran");
+    strings_add_all(&run->rest, (const char *const *)argv->items);
+    client_close(TAKE(run->client));
+    int failure = detach_start(run, workspace);
+    return failure > 0 ? fail(ECHILD, "the agent did not start") : failure;
+}
 
 /* `run` is the command line of the last session. Returns a status as from waitpid. */
-static int run_again(struct cli *run, const struct last_agent *last, const char *prompt)
+static int run_again(struct cli *run, const struct last_agent *last, const char *prompt,
+                     bool detaches)
 {
     const char *name = run->args.items[0];
     TRY(cli_connect_to(run, name, NULL));
     AUTO(setup) struct setup setup = { 0 };
     TRY(setup_load(run, &setup));
-    bool has_person = isatty(STDIN_FILENO) && isatty(STDOUT_FILENO);
+    bool has_person = detaches || (isatty(STDIN_FILENO) && isatty(STDOUT_FILENO));
     struct strings *argv = (has_person && setup.resume.count) || !setup.resume_batch.count
                                ? &setup.resume
                                : &setup.resume_batch;
@@ -28,6 +47,8 @@ static int run_again(struct cli *run, const struct last_agent *last, const char 
     TRY(workspace_mount(run->client, name, &workspace));
     AUTO(publisher) struct publisher publisher = { 0 };
     cli_say("resuming %s in '%s'", last->profile, name);
+    if (detaches)
+        return run_detached(run, &workspace, argv, last->dir);
     return agent_session_run(
         run, &setup, &(struct agent_session){ &workspace, argv, last->dir, &publisher, -1 });
 }
@@ -43,7 +64,7 @@ static int resume(const struct cli *cli, const char *name, const struct last_age
     AUTO(fd) int output = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
     if (output < 0 || (cli->json && dup2(STDERR_FILENO, STDOUT_FILENO) < 0))
         return fail_cause(errno, "cannot redirect the agent's output");
-    int status = run_again(&run, last, prompt);
+    int status = run_again(&run, last, prompt, cli_flag(cli, "detach"));
     dup2(output, STDOUT_FILENO);
     return status;
 }

@@ -13,6 +13,6 @@ struct told {
 };
 
 /* A resumed session has this process's terminal, and ends before this returns. With --json its
- * output goes to stderr. */
+ * output goes to stderr. With --detach it only starts, in a terminal of its own. */
 int agent_tell(const struct cli *cli, const struct workspace *workspace, const char *prompt,
                struct told *out);

@@ -1,10 +1,10 @@
 /* wsfs try */
 #include <stdatomic.h>
 
+#include "cli/agents/attempt_record.h"
 #include "cli/agents/commands.h"
 #include "cli/agents/ranking.h"
 #include "cli/setup/setup.h"
-#include "sandbox/launch/runs.h"
 #include "sandbox/launch/sandbox.h"
 #include "util/io.h"
 #include "util/text.h"
@@ -20,6 +20,7 @@ struct trial {
     const struct cli *cli;
     uint64_t count, jobs, timeout, quota;
     struct strings command, options;
+    struct buf check; /* as it may be shown */
     struct workspaces forks;
     struct attempt *attempts;
     atomic_size_t next;
@@ -37,6 +38,7 @@ static void trial_drop(struct trial *trial)
     free(trial->attempts);
     strings_drop(&trial->command);
     strings_drop(&trial->options);
+    buf_drop(&trial->check);
     workspaces_drop(&trial->forks);
     checkout_drop(&trial->checkout);
 }
@@ -84,19 +86,26 @@ static int fork_attempts(const struct cli *cli, struct trial *trial)
     trial->attempts = xcalloc(trial->count, sizeof *trial->attempts);
     for (size_t i = 0; i < trial->count; i++)
         trial->attempts[i] = (struct attempt){ &trial->forks.items[i], i + 1 };
-    return 0;
+    const char *check = cli_value(cli, "check");
+    return check ? workspace_redact(cli->client, *names.items, check, &trial->check) : 0;
 }
 
-/* Beside the private home, so that it goes with the workspace and is no part of its diff. */
-static int open_output(const struct trial *trial, const struct attempt *attempt, const char *name,
-                       char **path)
+/* With `rank` 0 that is not known yet. */
+static int record(const struct trial *trial, const struct attempt *attempt, bool ended, size_t rank)
 {
-    AUTO(mem) char *dir = runs_private_path(trial->cli->repo.store, attempt->workspace->id, "try");
-    *path = path_join(dir, name);
-    int fd = io_make_dirs(AT_FDCWD, dir, 0700);
-    if (fd >= 0 && (fd = open(*path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600)) < 0)
-        fd = fail_bare(errno);
-    return fd < 0 ? fail_cause(fd, "cannot create %s", *path) : fd;
+    AUTO(json) json_t *object = ended ? attempt_json(attempt) : json_object();
+    json_object_update_new(
+        object, json_pack("{so sI sI so so}", "try", json_text(trial->cli->args.items[0]), "group",
+                          (json_int_t)trial->forks.items->id, "index", (json_int_t)attempt->index,
+                          "check", json_text(trial->check.data), "rank",
+                          rank ? json_integer((json_int_t)rank) : json_null()));
+    return attempt_record_write(trial->cli->repo.store, attempt->workspace->id, object);
+}
+
+static void record_end(const struct trial *trial, const struct attempt *attempt, size_t rank)
+{
+    if (record(trial, attempt, true, rank) < 0)
+        cli_say("%s", error_message());
 }
 
 struct kept_output {
@@ -151,7 +160,9 @@ static int make_attempt(struct trial *trial, struct attempt *attempt)
 {
     const struct repo *repo = &trial->cli->repo;
     AUTO(mem) char *index = xformat("WSFS_INDEX=%zu", attempt->index);
-    AUTO(fd) int output = open_output(trial, attempt, "output", &attempt->output);
+    uint64_t id = attempt->workspace->id;
+    TRY(record(trial, attempt, false, 0));
+    AUTO(fd) int output = attempt_open_output(repo->store, id, ATTEMPT_OUTPUT, &attempt->output);
     TRY(output);
     struct job job = { .workspace = attempt->workspace->name,
                        .argv = (const char *const *)trial->command.items,
@@ -168,7 +179,9 @@ static int make_attempt(struct trial *trial, struct attempt *attempt)
     job.step = cli_value(trial->cli, "check");
     if (!job.step || attempt->command.timed_out)
         return 0;
-    AUTO(fd) int check_output = open_output(trial, attempt, "check", &attempt->check_output);
+    AUTO(fd)
+    int check_output =
+        attempt_open_output(repo->store, id, ATTEMPT_CHECK_OUTPUT, &attempt->check_output);
     TRY(check_output);
     const char *const check[] = { "sh", "-c", job.step, NULL };
     job.argv = check;
@@ -189,6 +202,7 @@ static void *work(void *context)
         } else if (isatty(STDERR_FILENO)) {
             cli_say("%s: %s", attempt->workspace->name, attempt_result(attempt));
         }
+        record_end(trial, attempt, 0);
     }
     return NULL;
 }
@@ -217,6 +231,9 @@ static int try_command(struct cli *cli)
     TRY(fork_attempts(cli, &trial));
     trial.checkout = checkout_new(&cli->repo);
     make_attempts(&trial);
+    ranking_sort(trial.attempts, trial.count);
+    for (size_t i = 0; i < trial.count; i++)
+        record_end(&trial, &trial.attempts[i], i + 1);
     ranking_print(trial.attempts, trial.count, cli->json);
     return attempt_passed(&trial.attempts[0]) ? EXIT_DONE : EXIT_NO;
 }

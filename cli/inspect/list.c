@@ -2,13 +2,9 @@
 #include <poll.h>
 #include <stdio.h>
 
-#include "cli/inspect/homes.h"
 #include "cli/inspect/inspect.h"
-#include "cli/supervise/status.h"
-#include "sandbox/launch/runs.h"
+#include "cli/inspect/listing.h"
 #include "sync/diff/printer.h"
-#include "sync/exchange/unmerged.h"
-#include "sync/review/comments.h"
 #include "util/text.h"
 #include "util/thread.h"
 
@@ -21,151 +17,12 @@ enum {
     WATCH_RESTS = 3, /* times as long as it has worked */
 };
 
-struct row {
-    const struct workspace *workspace;
-    struct unmerged work;
-    struct run_list runs;
-    struct status status;
-    size_t comments; /* open ones */
-    char *error;     /* why those above are not known, or NULL */
-};
-
-/* The files that exactly these workspaces have changed and not merged. */
-struct overlap {
-    VEC(size_t) rows;
-    struct strings paths;
-};
-
-struct listing {
-    VEC(struct row) rows;
-    VEC(struct overlap *) overlaps;
-};
-
-static void listing_drop(struct listing *listing)
-{
-    VEC_EACH (row, &listing->rows) {
-        unmerged_drop(&row->work);
-        run_list_drop(&row->runs);
-        status_drop(&row->status);
-        free(row->error);
-    }
-    VEC_EACH (overlap, &listing->overlaps) {
-        free((*overlap)->rows.items);
-        strings_drop(&(*overlap)->paths);
-        free(*overlap);
-    }
-    free(listing->rows.items);
-    free(listing->overlaps.items);
-}
-
-static int fill_row(const struct cli *cli, struct homes *homes, struct row *row)
-{
-    const struct workspace *workspace = row->workspace;
-    AUTO(view) struct view *view = NULL;
-    TRY(runs_list(cli->repo.store, workspace->id, &row->runs));
-    TRY(view_peek(cli->client, workspace->name, &view));
-    TRY(status_read(cli->repo.store, workspace->id, view, &row->status));
-    return unmerged_find(homes_checkout(homes, cli, workspace), workspace, view, &row->work);
-}
-
-/* `rows` holds their indexes, as bytes. */
-static struct overlap *overlap_of(struct listing *listing, struct map *by_rows,
-                                  const struct buf *rows)
-{
-    struct map_slot *slot = map_insert(by_rows, rows->data, rows->len);
-    if (slot->value)
-        return slot->value;
-    struct overlap *overlap = slot->value = xcalloc(1, sizeof *overlap);
-    overlap->rows.items = xmemdup(rows->data, rows->len);
-    overlap->rows.count = overlap->rows.room = rows->len / sizeof(size_t);
-    VEC_PUSH(&listing->overlaps, overlap);
-    return overlap;
-}
-
-static void find_overlaps(struct listing *listing)
-{
-    AUTO(map) struct map by_path = { 0 };
-    AUTO(map) struct map by_rows = { 0 };
-    for (size_t i = 0; i < listing->rows.count; i++) {
-        VEC_EACH (path, &listing->rows.items[i].work.files) {
-            struct map_slot *slot = map_insert(&by_path, *path, strlen(*path));
-            slot->value = slot->value ?: xcalloc(1, sizeof(struct buf));
-            buf_add(slot->value, &i, sizeof i);
-        }
-    }
-    /* By way of the rows, so that the order is the same every time. */
-    VEC_EACH (row, &listing->rows) {
-        VEC_EACH (path, &row->work.files) {
-            struct buf *rows = map_remove(&by_path, *path, strlen(*path));
-            if (!rows)
-                continue;
-            if (rows->len > sizeof(size_t))
-                strings_add(&overlap_of(listing, &by_rows, rows)->paths, *path);
-            buf_drop(rows);
-            free(rows);
-        }
-    }
-}
-
-static const char *name_at(const struct listing *listing, size_t index)
-{
-    return listing->rows.items[index].workspace->name;
-}
-
-static json_t *json_overlaps(const struct listing *listing, size_t index)
-{
-    json_t *list = json_array();
-    VEC_EACH (overlap, &listing->overlaps) {
-        AUTO(strings) struct strings others = { 0 };
-        VEC_EACH (row, &(*overlap)->rows)
-            if (*row != index)
-                strings_add(&others, name_at(listing, *row));
-        if (others.count < (*overlap)->rows.count)
-            json_array_append_new(list, json_pack("{s:o, s:o}", "workspaces", json_texts(&others),
-                                                  "paths", json_texts(&(*overlap)->paths)));
-    }
-    return list;
-}
-
-static json_t *json_runs(const struct run_list *runs)
-{
-    json_t *list = json_array();
-    VEC_EACH (run, runs)
-        json_array_append_new(list, json_pack("{s:i, s:o, s:o}", "pid", run->pid, "program",
-                                              json_text(run->program), "started",
-                                              json_time(run->started)));
-    return list;
-}
-
-static json_t *json_row(const struct listing *listing, size_t index)
-{
-    const struct row *row = &listing->rows.items[index];
-    const struct workspace *workspace = row->workspace;
-    AUTO(buf) struct buf unmerged = { 0 };
-    unmerged_describe(&row->work, &unmerged);
-    json_t *object =
-        json_pack("{s:o, s:o, s:o, s:o, s:I, s:b, s:o, s:o, s:o, s:b, s:b, s:o, s:o, s:o, s:o}",
-                  "name", json_text(workspace->name), "parent",
-                  json_text(*workspace->parent ? workspace->parent : NULL), "created",
-                  json_time(workspace->created), "changed",
-                  row->error ? json_null() : json_integer((json_int_t)row->work.changed.count),
-                  "size", (json_int_t)workspace->size, "merged",
-                  !row->error && !unmerged_any(&row->work), "unmerged", json_text(unmerged.data),
-                  "running", json_runs(&row->runs), "path", json_text(workspace->path), "mounted",
-                  workspace->mounted, "read_only", workspace->read_only, "writable",
-                  json_texts(&workspace->writable), "worktree", json_text(workspace->worktree),
-                  "overlaps", json_overlaps(listing, index), "error", json_text(row->error));
-    status_set_json(&row->status, object);
-    json_object_set_new(object, "comments", json_integer((json_int_t)row->comments));
-    return object;
-}
-
-static char *cell_name(const struct row *row)
+static char *cell_name(const struct listing_row *row)
 {
     return text_safe(row->workspace->name);
 }
 
-static char *cell_parent(const struct row *row)
+static char *cell_parent(const struct listing_row *row)
 {
     return *row->workspace->parent ? text_safe(row->workspace->parent) : NULL;
 }
@@ -175,27 +32,27 @@ static char *time_since(int64_t time)
     return xstrdup(text_duration(MAX(clock_wall() - time, 0) / SECOND).text);
 }
 
-static char *cell_age(const struct row *row)
+static char *cell_age(const struct listing_row *row)
 {
     return time_since(row->workspace->created);
 }
 
-static char *cell_changed(const struct row *row)
+static char *cell_changed(const struct listing_row *row)
 {
     return row->error ? xstrdup("?") : xformat("%zu", row->work.changed.count);
 }
 
-static char *cell_size(const struct row *row)
+static char *cell_size(const struct listing_row *row)
 {
     return xstrdup(text_size(row->workspace->size).text);
 }
 
-static char *cell_merged(const struct row *row)
+static char *cell_merged(const struct listing_row *row)
 {
     return xstrdup(row->error ? "?" : unmerged_any(&row->work) ? "no" : "yes");
 }
 
-static char *cell_running(const struct row *row)
+static char *cell_running(const struct listing_row *row)
 {
     struct buf running = { 0 };
     VEC_EACH (run, &row->runs) {
@@ -205,7 +62,7 @@ static char *cell_running(const struct row *row)
     return running.data;
 }
 
-static char *cell_state(const struct row *row)
+static char *cell_state(const struct listing_row *row)
 {
     const struct status *status = &row->status;
     const char *name = status_state_name(status->state);
@@ -214,12 +71,12 @@ static char *cell_state(const struct row *row)
     return xformat("%s%s", name, status->wants_approval ? ":approve" : "");
 }
 
-static char *cell_active(const struct row *row)
+static char *cell_active(const struct listing_row *row)
 {
     return row->status.active ? time_since(row->status.active) : NULL;
 }
 
-static char *cell_ports(const struct row *row)
+static char *cell_ports(const struct listing_row *row)
 {
     struct buf ports = { 0 };
     VEC_EACH (port, &row->status.ports) {
@@ -230,12 +87,12 @@ static char *cell_ports(const struct row *row)
     return ports.data;
 }
 
-static char *cell_comments(const struct row *row)
+static char *cell_comments(const struct listing_row *row)
 {
     return row->comments ? xformat("%zu", row->comments) : NULL;
 }
 
-static char *cell_task(const struct row *row)
+static char *cell_task(const struct listing_row *row)
 {
     const char *task = row->status.task;
     if (!task)
@@ -249,31 +106,32 @@ static char *cell_task(const struct row *row)
     return cell.data;
 }
 
-static char *cell_path(const struct row *row)
+static char *cell_path(const struct listing_row *row)
 {
     AUTO(mem) char *path = text_safe(row->workspace->path);
     return xformat("%s%s", path, row->workspace->mounted ? "" : " (not mounted)");
 }
 
-static bool has_task(const struct row *row)
+static bool has_task(const struct listing_row *row)
 {
     return row->status.task;
 }
 
-static bool has_ports(const struct row *row)
+static bool has_ports(const struct listing_row *row)
 {
     return row->status.ports.count;
 }
 
-static bool has_comments(const struct row *row)
+static bool has_comments(const struct listing_row *row)
 {
     return row->comments;
 }
 
 static const struct column {
     const char *heading;
-    char *(*cell)(const struct row *row);  /* the caller owns it; NULL is shown as "-" */
-    bool (*wanted)(const struct row *row); /* if set, the column is there only if a row wants it */
+    char *(*cell)(const struct listing_row *row); /* the caller owns it; NULL is shown as "-" */
+    bool (*wanted)(
+        const struct listing_row *row); /* if set, the column is there only if a row wants it */
 } columns[] = {
     { "NAME", cell_name },
     { "PARENT", cell_parent },
@@ -329,7 +187,7 @@ static void print_overlaps(const struct listing *listing)
         const struct overlap *overlap = listing->overlaps.items[i];
         AUTO(buf) struct buf line = { 0 };
         VEC_EACH (row, &overlap->rows)
-            buf_printf(&line, "%s%s", line.len ? ", " : "", name_at(listing, *row));
+            buf_printf(&line, "%s%s", line.len ? ", " : "", listing_name_at(listing, *row));
         AUTO(mem) char *paths = text_name_some(&overlap->paths, UNMERGED_NAMED);
         cli_print("  %s: %s\n", line.data, paths);
     }
@@ -340,10 +198,7 @@ static void print_overlaps(const struct listing *listing)
 static void print_listing(const struct cli *cli, const struct listing *listing)
 {
     if (cli->json) {
-        json_t *list = json_array();
-        for (size_t i = 0; i < listing->rows.count; i++)
-            json_array_append_new(list, json_row(listing, i));
-        cli_print_json(list);
+        cli_print_json(listing_json(listing));
     } else if (listing->rows.count) {
         print_table(listing);
         print_overlaps(listing);
@@ -355,84 +210,15 @@ static void print_listing(const struct cli *cli, const struct listing *listing)
             cli_say("cannot tell what '%s' holds: %s", row->workspace->name, row->error);
 }
 
-static bool has_gone(const struct cli *cli, const char *name)
-{
-    AUTO(workspace) struct workspace workspace = { 0 };
-    return workspace_get(cli->client, name, &workspace) == -ENOENT;
-}
-
-/* One damaged workspace does not hide the others. */
-static void survey(const struct cli *cli, const struct workspaces *workspaces,
-                   const size_t *comments, struct listing *out)
-{
-    AUTO(homes) struct homes homes = { 0 };
-    VEC_EACH (workspace, workspaces) {
-        struct row row = { .workspace = workspace, .comments = *comments++ };
-        int r = fill_row(cli, &homes, &row);
-        if (r < 0) {
-            row.error = xstrdup(error_text(r));
-            unmerged_drop(&row.work);
-        }
-        if (r < 0 && has_gone(cli, workspace->name)) {
-            run_list_drop(&row.runs);
-            status_drop(&row.status);
-            free(row.error);
-            continue;
-        }
-        VEC_PUSH(&out->rows, row);
-    }
-    find_overlaps(out);
-}
-
-static int find_workspaces(struct cli *cli, struct workspaces *out)
-{
-    /* Looking at a repository that has never had a workspace leaves nothing in it. */
-    if (access(cli->repo.store, F_OK) < 0 && errno == ENOENT)
-        return 0;
-    TRY(cli_connect(cli));
-    return workspace_list(cli->client, out);
-}
-
-/* Bytes that change when the listing does, and are far cheaper to get. */
-static void fingerprint(const struct cli *cli, const struct workspace *workspace, struct buf *out)
-{
-    AUTO(view) struct view *view = NULL;
-    AUTO(status) struct status status = { 0 };
-    AUTO(run_list) struct run_list runs = { 0 };
-    status_of_runs(cli->repo.store, workspace->id, &status);
-    ports_list(cli->repo.store, workspace->id, &status.ports);
-    runs_list(cli->repo.store, workspace->id, &runs);
-    uint64_t facts[] = { workspace->id,
-                         workspace->mounted,
-                         view_peek(cli->client, workspace->name, &view) < 0 ? 0 : view_moment(view),
-                         status.state,
-                         status.wants_approval,
-                         status_is_live(&status) ? 0 : status.active,
-                         status.ports.count,
-                         runs.count };
-    buf_add(out, facts, sizeof facts);
-}
-
 /* With `last`, only if there is news or `due`. Returns 1 if it has printed. */
 static int show(struct cli *cli, struct buf *last, bool due)
 {
-    AUTO(workspaces) struct workspaces workspaces = { 0 };
     AUTO(listing) struct listing listing = { 0 };
-    AUTO(buf) struct buf now = { 0 };
-    TRY(find_workspaces(cli, &workspaces));
-    AUTO(mem) size_t *comments = xcalloc(workspaces.count + 1, sizeof *comments);
-    if (workspaces.count)
-        TRY(comments_count_open(cli->client, workspaces.items, workspaces.count, comments));
-    if (last) {
-        buf_add(&now, comments, workspaces.count * sizeof *comments);
-        VEC_EACH (workspace, &workspaces)
-            fingerprint(cli, workspace, &now);
-        if (!due && buf_equal(&now, last))
-            return 0;
+    if (last && due)
         buf_resize(last, 0);
-        buf_add(last, buf_text(&now), now.len);
-    }
-    survey(cli, &workspaces, comments, &listing);
+    int made = listing_make(cli, last, &listing);
+    if (made <= 0)
+        return made;
     if (last && !cli->json && isatty(STDOUT_FILENO))
         fputs("\033[H\033[J", stdout);
     print_listing(cli, &listing);
@@ -472,7 +258,7 @@ static int run_list(struct cli *cli)
         return EXIT_DONE;
     }
     AUTO(workspaces) struct workspaces workspaces = { 0 };
-    TRY(find_workspaces(cli, &workspaces));
+    TRY(listing_workspaces(cli, &workspaces));
     VEC_EACH (workspace, &workspaces)
         cli_print("%s\n", workspace->name);
     return EXIT_DONE;

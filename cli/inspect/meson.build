@@ -3,6 +3,7 @@ commands += files(
   'diff.c',
   'homes.c',
   'list.c',
+  'listing.c',
   'log.c',
   'log_outline.c',
   'log_turns.c',

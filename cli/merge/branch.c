@@ -40,9 +40,19 @@ static void show(const struct branch_request *request, const struct branch_resul
         cli_say("nothing to bring");
 }
 
+json_t *cli_branch_json(const struct branch_request *request, const struct branch_result *result)
+{
+    bool blocked = findings_block(&result->findings);
+    return json_pack("{so so sb sb so so so}", "workspace", json_text(request->workspace->name),
+                     "branch", json_text(request->branch), "merged", !blocked && !request->dry_run,
+                     "dry_run", request->dry_run, "tip",
+                     json_text(!blocked && oid_set(&result->tip) ? result->tip.hex : NULL),
+                     "commits", refs_json(&result->commits, "subject"), "submodules",
+                     refs_json(&result->submodules, "path"));
+}
+
 int cli_merge_branch(const struct cli *cli, struct branch_request *request)
 {
-
     AUTO(branch_result) struct branch_result result = { 0 };
     if (strchr(cli->args.items[0], '@'))
         return fail(EINVAL, "--branch takes a workspace as it is now; for an earlier point, "
@@ -54,19 +64,12 @@ int cli_merge_branch(const struct cli *cli, struct branch_request *request)
     request->squash = cli_flag(cli, "squash");
     request->clean = cli_flag(cli, "clean") || request->onto || request->squash;
     TRY(branch_merge(cli->client, request, &result));
-    bool blocked = findings_block(&result.findings);
     if (cli->json) {
-        json_t *all =
-            json_pack("{so so sb sb so so so}", "workspace", json_text(request->workspace->name),
-                      "branch", json_text(request->branch), "merged", !blocked && !request->dry_run,
-                      "dry_run", request->dry_run, "tip",
-                      json_text(!blocked && oid_set(&result.tip) ? result.tip.hex : NULL),
-                      "commits", refs_json(&result.commits, "subject"), "submodules",
-                      refs_json(&result.submodules, "path"));
-        TRY(cli_print_with_findings(all, request->checkout, &result.findings));
+        TRY(cli_print_with_findings(cli_branch_json(request, &result), request->checkout,
+                                    &result.findings));
     } else {
         TRY(cli_say_findings(request->checkout, &result.findings));
         show(request, &result);
     }
-    return blocked ? EXIT_NO : EXIT_DONE;
+    return findings_block(&result.findings) ? EXIT_NO : EXIT_DONE;
 }

@@ -124,11 +124,12 @@ static int send_open(struct cli *cli, const struct strings *names)
     client_close(TAKE(cli->client));
     struct told told;
     TRY(agent_tell(cli, &workspace, prompt.data, &told));
+    bool has_ended = told.was_resumed && !cli_flag(cli, "detach");
     if (cli->json)
         cli_print_json(json_pack("{so si sb so}", "workspace", json_text(name), "sent", count,
                                  "resumed", told.was_resumed, "exit_status",
-                                 told.was_resumed ? json_integer(told.exit_status) : json_null()));
-    else if (!told.was_resumed)
+                                 has_ended ? json_integer(told.exit_status) : json_null()));
+    else if (!has_ended)
         cli_say("sent %d comment%s to '%s'", count, plural(count), name);
     else if (told.exit_status)
         cli_say("the agent ended with status %d", told.exit_status);
@@ -141,6 +142,8 @@ static int run_comments(struct cli *cli)
     TRY(cli_exclusive(cli, "reply", "resolve"));
     TRY(cli_exclusive(cli, "all", reply ? "reply" : "resolve"));
     TRY(cli_exclusive(cli, "send", reply ? "reply" : id ? "resolve" : "all"));
+    if (cli_flag(cli, "detach") && !cli_flag(cli, "send"))
+        return fail(EINVAL, "--detach is for the session that --send resumes");
     if (reply && !cli->args.count)
         return fail(EINVAL, "--reply needs an ID and a TEXT; see 'wsfs help comments'");
     if (!reply && cli->args.count > 1)
@@ -189,6 +192,7 @@ const struct cli_command cli_comments = {
             { "reply", 0, "ID", "Answer that comment with TEXT" },
             { "resolve", 0, "ID", "Close that comment" },
             { "send", 0, NULL, "Give the open ones to the workspace's agent" },
+            { "detach", 'd', NULL, "With --send: resume an ended agent in the background" },
             { "all", 'a', NULL, "List the resolved ones too" },
             { 0 },
         },

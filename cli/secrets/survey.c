@@ -60,6 +60,41 @@ static int open_views(struct survey *survey, struct cli *cli, const char *spec)
     return secret_context_load(&cli->repo, &survey->current, &survey->secrets);
 }
 
+/* The command that adds the path to a setting; with a key, to one that takes PATTERN:KEY. */
+static json_t *setting_command(const struct survey *survey, const char *setting, const char *path,
+                               const char *key)
+{
+    AUTO(buf) struct buf pattern = { 0 }, command = { 0 };
+    ignore_quote(&pattern, path);
+    if (key)
+        buf_printf(&pattern, ":%s", key);
+    buf_printf(&command, "git config --add wsfs.%s ", setting);
+    text_shell_quote(&command, pattern.data);
+    return redacted(survey, command.data);
+}
+
+static bool can_name_key(const char *path, const char *key)
+{
+    return key && *key && !strchr(path, ':');
+}
+
+static json_t *covering_command(const struct survey *survey, const char *path, const char *key)
+{
+    return can_name_key(path, key)
+               ? setting_command(survey, "maskKey", path, key)
+               : setting_command(survey, secret_is_maskable(path) ? "mask" : "hide", path, NULL);
+}
+
+/* What would turn a file's treatment around. Copies of a known value follow that value's file. */
+static json_t *reversing_command(const struct survey *survey, const struct scan_finding *finding)
+{
+    if (finding->treatment == TREATED_VISIBLE)
+        return covering_command(survey, finding->path, NULL);
+    return finding->treatment == TREATED_SCRUBBED || *finding->alias
+               ? json_null()
+               : setting_command(survey, "reveal", finding->path, NULL);
+}
+
 static json_t *finding_json(const struct survey *survey, const struct scan_finding *finding)
 {
     static const char *const treatments[] = {
@@ -69,11 +104,12 @@ static json_t *finding_json(const struct survey *survey, const struct scan_findi
         [TREATED_VISIBLE] = "visible",
     };
     return json_pack(
-        "{so ss so so so so sI sb sb}", "path", redacted(survey, finding->path), "treatment",
+        "{so ss so so so so sI sb sb so}", "path", redacted(survey, finding->path), "treatment",
         treatments[finding->treatment], "rule", redacted(survey, finding->rule), "format",
         redacted(survey, finding->format), "reason", redacted(survey, finding->reason), "same_as",
         redacted(survey, finding->alias), "values", (json_int_t)finding->count, "tracked",
-        !!(finding->facts & SECRET_TRACKED), "directory", !!(finding->facts & SECRET_DIRECTORY));
+        !!(finding->facts & SECRET_TRACKED), "directory", !!(finding->facts & SECRET_DIRECTORY),
+        "command", reversing_command(survey, finding));
 }
 
 static json_t *add_list(const struct survey *survey, const char *name)
@@ -122,21 +158,6 @@ static int add_history(const struct survey *survey)
                                                  (json_int_t)(end - first - masked)));
     }
     return 0;
-}
-
-static json_t *covering_command(const struct survey *survey, const char *path, const char *key)
-{
-    AUTO(buf) struct buf pattern = { 0 }, command = { 0 };
-    ignore_quote(&pattern, path);
-    bool by_key = *key && !strchr(path, ':');
-    if (by_key)
-        buf_printf(&pattern, ":%s", key);
-    buf_printf(&command, "git config --add wsfs.%s ",
-               by_key                     ? "maskKey"
-               : secret_is_maskable(path) ? "mask"
-                                          : "hide");
-    text_shell_quote(&command, pattern.data);
-    return redacted(survey, command.data);
 }
 
 static int add_likely(const struct survey *survey, bool all)
@@ -204,9 +225,14 @@ static int add_keys(const struct survey *survey, const struct repo *repo)
                        &notes);
         VEC_EACH (note, &notes)
             json_array_append_new(
-                keys, json_pack("{so sI so sb so}", "path", redacted(survey, finding->path), "line",
-                                (json_int_t)note->line, "key", redacted(survey, note->name ?: ""),
-                                "masked", note->masked, "reason", redacted(survey, note->why)));
+                keys,
+                json_pack("{so sI so sb so so}", "path", redacted(survey, finding->path), "line",
+                          (json_int_t)note->line, "key", redacted(survey, note->name ?: ""),
+                          "masked", note->masked, "reason", redacted(survey, note->why), "command",
+                          can_name_key(finding->path, note->name)
+                              ? setting_command(survey, note->masked ? "revealKey" : "maskKey",
+                                                finding->path, note->name)
+                              : json_null()));
     }
     return 0;
 }

@@ -22,13 +22,13 @@ void step_relabel(struct volume *volume, struct step *step, const char *command)
 /* Journals the text just before the step's next change, if it makes one. */
 void step_remark(struct volume *volume, struct step *step, const char *text);
 
-enum event {
+enum event_kind {
     EVENT_REFUSED, /* a write or a request that a rule did not allow */
     EVENT_REQUEST, /* a request that went out */
 };
 
 /* Journals something that changed no file. */
-int history_record(struct volume *volume, const struct actor *actor, enum event event,
+int history_record(struct volume *volume, const struct actor *actor, enum event_kind event,
                    const char *text);
 
 /* Rows are numbered through the whole store. A moment is the state after the row of that number. */

@@ -128,7 +128,7 @@ void step_put_remarks(struct volume *volume, struct step *step, struct row row)
     step->remarks = (struct strings){ 0 };
 }
 
-int history_record(struct volume *volume, const struct actor *actor, enum event event,
+int history_record(struct volume *volume, const struct actor *actor, enum event_kind event,
                    const char *text)
 {
     AUTO(txn) struct txn txn = { 0 };

@@ -19,7 +19,7 @@ guest_image = custom_target(
   'guest_image.s',
   input: guest,
   output: 'guest_image.s',
-  command: [find_program('embed.sh'), 'guest_image', '@INPUT@'],
+  command: [embed, 'guest_image', '@INPUT@'],
   capture: true,
 )
 sources += guest_image

@@ -1,5 +1,6 @@
 #include "sandbox/proxy/forward.h"
 
+#include "sandbox/proxy/closed_port.h"
 #include "sandbox/proxy/upstream.h"
 #include "util/error.h"
 #include "util/io.h"
@@ -52,6 +53,7 @@ static int connect_to_host(const struct endpoint *host, int stop, int64_t deadli
     struct addresses list;
     struct stream stream = { -1, stop };
     TRY(resolve_host(host->host, stop, deadline, &list));
+    TRY(closed_port_check(&list, host->port));
     TRY(upstream_connect(&list, host->port, &stream, deadline));
     return stream.fd;
 }
@@ -78,6 +80,7 @@ int forward_probe(const struct forward *forward)
     struct addresses local = { 0 };
     if (!forward->socket && endpoint_is_loopback(&forward->host))
         TRY(resolve_host(forward->host.host, -1, NO_DEADLINE, &local));
+    TRY(closed_port_check(&local, forward->host.port));
     for (size_t i = 0; i < local.count; i++)
         if (is_taken(&local.items[i], forward->host.port))
             return 0;

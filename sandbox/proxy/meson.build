@@ -2,6 +2,7 @@ sources += files(
   'address.c',
   'approve.c',
   'authority.c',
+  'closed_port.c',
   'connection.c',
   'credential.c',
   'dns.c',

@@ -5,6 +5,7 @@
 #include <openssl/ssl.h>
 #include <openssl/x509v3.h>
 
+#include "sandbox/proxy/closed_port.h"
 #include "sandbox/proxy/http.h"
 #include "sandbox/proxy/parent.h"
 #include "sandbox/proxy/trust.h"
@@ -103,6 +104,7 @@ int upstream_connect(const struct addresses *list, uint16_t port, struct stream 
 /* Leaves only the addresses that may be connected to. */
 static int vet(const struct rules *rules, const struct endpoint *host, struct addresses *list)
 {
+    TRY(closed_port_check(list, host->port));
     struct endpoint first = { .port = host->port };
     memcpy(first.host, address_show(&list->items[0]).text, sizeof(struct address_text));
     size_t kept = 0;

@@ -265,22 +265,27 @@ static int move_branch(struct branch_job *job, struct branch_part *part)
     return branch_remember(job, part);
 }
 
-int branch_merge(struct client *client, const struct branch_request *request,
+int branch_merge(struct client *client, const struct branch_request *asked,
                  struct branch_result *out)
 {
+    struct branch_request settled = *asked, *request = &settled;
     *out = (struct branch_result){ 0 };
     AUTO(branch_job)
     struct branch_job job = {
         .request = request,
         .result = out,
-        .export = { request->workspace, { request->checkout, &out->findings, request->approvals } },
+        .export = { request->workspace,
+                    { request->checkout, &out->findings, request->approvals },
+                    .selection = request->selection },
         .ref = xformat("refs/heads/%s", request->branch),
     };
     if (!ref_name_valid(job.ref) || *request->branch == '-' ||
         text_equal(request->branch, "HEAD") || text_equal(request->branch, "@"))
         return fail(EINVAL, "git does not take '%s' as the name of a branch", request->branch);
-    job.export.gate.is_cleaned = request->clean;
     TRY(export_begin(&job.export, client));
+    if (job.export.left.count)
+        settled.clean = settled.squash = true;
+    job.export.gate.is_cleaned = request->clean;
     TRY(find_onto(&job));
     const struct scan_layout *layout = &job.export.base.inherited.layout;
     job.count = layout->count;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sync/gate/gate.h"
+#include "sync/merge/selection.h"
 
 struct branch_request {
     struct checkout *checkout;
@@ -15,6 +16,9 @@ struct branch_request {
     /* The commits are rewritten without the user's uncommitted work. The other two need it. */
     bool clean, squash;
     const char *onto; /* as a person named it, or NULL */
+    /* If set, the workspace is taken at its instant, and only what it accepts. Where that is not
+     * all, it is squashed, since the agent's commits hold the rest too. */
+    const struct selection *selection;
 };
 
 struct branch_result {
@@ -25,6 +29,6 @@ struct branch_result {
     bool created;
 };
 
-int branch_merge(struct client *client, const struct branch_request *request,
+int branch_merge(struct client *client, const struct branch_request *asked,
                  struct branch_result *out);
 void branch_result_drop(struct branch_result *result);

@@ -6,15 +6,36 @@
 #include "util/error.h"
 #include "util/text.h"
 
+static int keep_to_selection(struct export *export, const char *path)
+{
+    const struct selection *selection = export->selection;
+    struct view *chosen = selection->brought ?: selection->accepted;
+    struct attr attr;
+    int same = view_same_at(chosen, export->now, path);
+    if (same)
+        return MIN(same, 0);
+    map_put(&export->left, path, NULL);
+    TRY(view_probe_blob(chosen, path, &attr));
+    if (attr.inode)
+        return view_graft(export->base.files, path, chosen, path);
+    TRY(view_probe_blob(export->base.files, path, &attr));
+    return attr.inode ? view_remove(export->base.files, path) : 0;
+}
+
 int export_begin(struct export *export, struct client *client)
 {
-
-    TRY(view_open(client, export->workspace->name, &export->now));
-
+    const struct selection *selection = export->selection;
+    TRY(selection ? view_copy(selection->work, &export->now)
+                  : view_open(client, export->workspace->name, &export->now));
     TRY(whole_step_check(client, export->workspace));
     TRY(base_open(&(struct base_request){ export->gate.checkout, export->now,
                                           .reach = BASE_FOLLOWED, .every_checkout = true },
                   &export->base));
+    for (size_t i = 0; selection && i < selection->set.count; i++) {
+        const struct delta *delta = &selection->set.items[i];
+        TRY(keep_to_selection(export, delta->path));
+        TRY(delta->from ? keep_to_selection(export, delta->from) : 0);
+    }
     TRY(gate_open_for_commits(&export->gate, export->base.inherited.scan));
     export->rules = work_rules_new(export->gate.checkout, export->base.inherited.scan, export->now);
     struct changeset_request request = { .checkout = export->gate.checkout,

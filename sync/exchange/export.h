@@ -3,12 +3,14 @@
 
 #include "sync/base/base.h"
 #include "sync/gate/gate.h"
+#include "sync/merge/selection.h"
 
 struct export
 {
     const struct workspace *workspace;
     struct gate gate;    /* export_begin opens it */
     bool leaves_machine; /* then no file that a secret rule covers is taken, whoever wrote it */
+    const struct selection *selection; /* an instant, and what of it to take; or NULL */
 
     /* Filled in by export_begin. */
     struct view *now;

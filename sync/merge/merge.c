@@ -10,19 +10,27 @@
 #include "util/text.h"
 
 static const char *const lockfiles[] = {
-    "package-lock.json", "npm-shrinkwrap.json", "yarn.lock",    "pnpm-lock.yaml", "bun.lock",
-    "bun.lockb",         "poetry.lock",         "uv.lock",      "Pipfile.lock",   "pdm.lock",
-    "Gemfile.lock",      "composer.lock",       "Cargo.lock",   "go.sum",         "mix.lock",
-    "Podfile.lock",      "requirements.txt",    "pubspec.lock", "deno.lock",
+    "package-lock.json", "npm-shrinkwrap.json", "yarn.lock",  "pnpm-lock.yaml", "bun.lock",
+    "bun.lockb",         "poetry.lock",         "uv.lock",    "Pipfile.lock",   "pdm.lock",
+    "Gemfile.lock",      "composer.lock",       "Cargo.lock", "go.sum",         "mix.lock",
+    "Podfile.lock",      "pubspec.lock",        "deno.lock",
 };
+
+bool merge_is_lockfile(const char *path)
+{
+    for (size_t i = 0; i < COUNT(lockfiles); i++)
+        if (text_equal(path_name(path), lockfiles[i]))
+            return true;
+    return false;
+}
 
 static void note_lockfiles(struct outcome *outcome)
 {
     VEC_EACH (file, &outcome->files)
-        for (size_t i = 0; i < COUNT(lockfiles) && file->status != 'D'; i++)
-            if (text_equal(path_name(file->path), lockfiles[i]))
-                findings_add(&outcome->findings, FINDING_NOTE, file->path,
-                             "a lockfile changed: install again");
+        if (file->status != 'D' && (merge_is_lockfile(file->path) ||
+                                    text_equal(path_name(file->path), "requirements.txt")))
+            findings_add(&outcome->findings, FINDING_NOTE, file->path,
+                         "a lockfile changed: install again");
 }
 
 static int note_left_out(const struct selection *selection, struct outcome *outcome)

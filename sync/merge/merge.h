@@ -29,3 +29,6 @@ int merge_to_workspace(const struct merge *merge, const struct workspace *target
 /* Appends the name of the workspace that has the changes again. */
 int merge_revert(const struct merge_lock *lock, struct checkout *checkout,
                  const struct merge_options *options, struct outcome *out, struct buf *name);
+
+/* Whether a package manager writes the file, by its name. */
+bool merge_is_lockfile(const char *path);

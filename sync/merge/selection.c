@@ -18,6 +18,15 @@ void selection_drop(struct selection *selection)
     map_drop(&selection->paths);
 }
 
+int selection_clear(struct selection *selection)
+{
+    view_replace(&selection->accepted, NULL);
+    view_replace(&selection->brought, NULL);
+    map_drop(&selection->paths);
+    selection->paths = (struct map){ 0 };
+    return view_copy(selection->base, &selection->accepted);
+}
+
 /* A base's marks belong to its paths, whichever inode the workspace has moved there. A file that is
  * work although the host ignores it stays work, and so does its deletion. */
 static uint32_t marks_at(const struct delta *delta, const char *path)

@@ -14,6 +14,8 @@ struct selection {
 /* With nothing accepted yet. The request's `before` is the base, and its `after` the workspace. */
 int selection_open(const struct changeset_request *request, struct selection *out);
 void selection_drop(struct selection *selection);
+/* Takes back all that was accepted. */
+int selection_clear(struct selection *selection);
 
 int selection_accept(struct selection *selection, const struct delta *delta);
 int selection_accept_all(struct selection *selection);

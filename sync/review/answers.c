@@ -49,6 +49,13 @@ void answer_keys(const struct pieces *file, struct strings *out)
     }
 }
 
+char *answer_key_of_file(const struct strings *keys)
+{
+    AUTO(buf) struct buf identity = { 0 };
+    wire_put_strings(&identity, keys);
+    return xformat("viewed-%.*s", KEY_LEN, oid_of(OID_SHA256, NULL, &identity).hex);
+}
+
 void answers_put(struct answers *answers, const char *key, const struct answer *answer)
 {
     struct answer *copy = map_get(&answers->by_key, key) ?: xcalloc(1, sizeof *copy);
@@ -58,6 +65,22 @@ void answers_put(struct answers *answers, const char *key, const struct answer *
     if (answer->edit.len)
         buf_add(&copy->edit, answer->edit.data, answer->edit.len);
     map_put(&answers->by_key, key, copy);
+}
+
+static bool has_all_of(const struct answers *answers, const struct answers *others)
+{
+    MAP_EACH (slot, &others->by_key) {
+        const struct answer *other = slot->value;
+        const struct answer *own = map_get(&answers->by_key, slot->key) ?: &(struct answer){ 0 };
+        if (own->verdict != other->verdict || !buf_equal(&own->edit, &other->edit))
+            return false;
+    }
+    return true;
+}
+
+bool answers_equal(const struct answers *a, const struct answers *b)
+{
+    return has_all_of(a, b) && has_all_of(b, a);
 }
 
 /* One that cannot be read is only asked again. */

@@ -30,9 +30,14 @@ void answers_drop(struct answers *answers);
 /* Appends a key for each piece. It stays the same while the piece and its context do. Unlike a
  * rejection it tells equal edits apart, since nothing may be accepted unseen. */
 void answer_keys(const struct pieces *file, struct strings *out);
+/* The key of a file that has pieces with these keys. TAKEN there says only that the person has
+ * viewed the file. The caller owns it. */
+char *answer_key_of_file(const struct strings *keys);
 
 /* Copies the answer. */
 void answers_put(struct answers *answers, const char *key, const struct answer *answer);
+/* UNDECIDED counts as no answer. */
+bool answers_equal(const struct answers *a, const struct answers *b);
 int answers_load(const struct record *record, struct answers *out);
 /* NULL removes it. It is durable within a moment, or after client_sync. */
 int answer_store(const struct record *record, const char *key, const struct answer *answer);

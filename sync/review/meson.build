@@ -2,6 +2,7 @@ sources += files(
   'answers.c',
   'blame.c',
   'comment_text.c',
+  'conflict.c',
   'comments.c',
   'pieces.c',
   'place.c',
@@ -9,5 +10,6 @@ sources += files(
   'rejections.c',
   'review.c',
   'since.c',
+  'standing.c',
   'trimmed.c',
 )

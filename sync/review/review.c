@@ -83,7 +83,7 @@ int review_open(struct review *review)
     return open_earlier(review);
 }
 
-static int check_base(const struct review *review)
+int review_is_overtaken(const struct review *review)
 {
     const char *name = review->of.workspace->name;
     AUTO(workspace) struct workspace found = { 0 };
@@ -94,19 +94,30 @@ static int check_base(const struct review *review)
     TRY(view_link(present, LINK_BASE, &base));
     int same =
         found.id == review->of.workspace->id ? view_same_files(base, review->base.stored) : 0;
-    if (same)
-        return MIN(same, 0);
-    return fail(EAGAIN,
-                "'%s' was merged or updated during the review; review it again, with "
-                "--resume to keep your answers",
-                name);
+    return same < 0 ? same : !same;
+}
+
+int review_count_later(const struct review *review, struct view *now, size_t *out)
+{
+    AUTO(changeset) struct changeset later = { 0 };
+    struct changeset_request request = comparing(review, review->log.present, now, 0);
+    request.work = now;
+    TRY(changeset_make(&request, &later));
+    *out = later.count;
+    return 0;
 }
 
 static int merge_offer(struct review *review, const struct merge_lock *lock,
                        struct selection *selection, struct merge_options options,
                        struct outcome *out)
 {
-    TRY(check_base(review));
+    int overtaken = review_is_overtaken(review);
+    TRY(overtaken);
+    if (overtaken)
+        return fail(EAGAIN,
+                    "'%s' was merged or updated during the review; review it again, with "
+                    "--resume to keep your answers",
+                    review->of.workspace->name);
     return merge_to_host(&(struct merge){ lock, review->of.workspace, &review->base, selection,
                                           options, &review->approvals },
                          out);
@@ -136,11 +147,17 @@ bool review_finding_concerns(const struct path_finding *finding, const struct de
             (*finding->path && path_within(delta->path, finding->path)));
 }
 
+bool review_is_new(const struct review *review, const struct delta *delta)
+{
+    return !review->seen || changeset_find(&review->news, delta->path) ||
+           changeset_find(&review->news, delta_old_path(delta));
+}
+
 static int find_seen(const struct review *review, struct review_file *file)
 {
     const struct delta *delta = file->pieces.delta;
     const struct delta *new = changeset_find(&review->news, delta->path);
-    bool all = !new && !changeset_find(&review->news, delta_old_path(delta));
+    bool all = !review_is_new(review, delta);
     const struct delta *known =
         changeset_find(&review->known, new ? delta_old_path(new) : delta->path);
     AUTO(pieces) struct pieces then = { 0 };
@@ -185,6 +202,9 @@ int review_file_open(struct review *review, const struct delta *delta, struct re
     out->states = xcalloc(out->pieces.count, sizeof *out->states);
     answer_keys(&out->pieces, &out->keys);
     apply_answers(review, out);
+    out->key = answer_key_of_file(&out->keys);
+    const struct answer *of_file = map_get(&review->answers.by_key, out->key);
+    out->viewed = of_file && of_file->verdict == TAKEN;
     VEC_EACH (finding, &review->forecast.findings)
         out->held |= finding->kind == FINDING_HELD && review_finding_concerns(finding, delta);
     return review->seen ? find_seen(review, out) : 0;
@@ -194,6 +214,7 @@ void review_file_drop(struct review_file *file)
 {
     pieces_drop(&file->pieces);
     strings_drop(&file->keys);
+    free(file->key);
     free(file->states);
 }
 
@@ -217,7 +238,8 @@ int review_decide(struct review *review, struct review_file *file, size_t first,
     for (size_t i = first; i <= last; i++) {
         struct piece *piece = &file->pieces.items[i];
         struct piece_state *state = &file->states[i];
-        struct answer answer = { decision->verdict, i > first, edit != NULL, decision->approves };
+        struct answer answer = { decision->verdict, i > first || decision->continues, edit != NULL,
+                                 decision->approves };
         piece->edited = edit && i == first;
         if (piece->edited) {
             buf_resize(&piece->edit, 0);
@@ -256,7 +278,7 @@ int review_comment(struct review *review, const struct place *place, const char 
 }
 
 /* Where the same edit was taken in one place and rejected in another, the rejection lasts. */
-static bool note_rejections(const struct review_file *file, struct rejections *rejections)
+bool review_note_rejections(const struct review_file *file, struct rejections *rejections)
 {
     const struct pieces *pieces = &file->pieces;
     bool changed = false;
@@ -273,7 +295,7 @@ static bool note_rejections(const struct review_file *file, struct rejections *r
 
 static bool was_seen_whole(const struct review *review, const struct review_file *file)
 {
-    for (size_t i = 0; i < file->pieces.count; i++) {
+    for (size_t i = 0; i < file->pieces.count && !file->viewed; i++) {
         const struct piece_state *state = &file->states[i];
         if (state->verdict == UNDECIDED && !state->seen && !state->passed_over &&
             !map_has(&review->shown, file->keys.items[i]))
@@ -308,12 +330,15 @@ static int sum_up(struct review *review, struct map *unseen)
     TRY(rejections_load(now, &rejections));
     VEC_EACH (delta, &review->selection.set) {
         AUTO(review_file) struct review_file file = { 0 };
-        bool answered = review->kept.by_key.count || map_has(&review->touched, delta->path);
+        bool answered = review->kept.by_key.count || review->is_refreshed ||
+                        map_has(&review->touched, delta->path);
         review->leaves_work |= !answered;
         TRY(answered ? review_file_open(review, delta, &file) : 0);
         VEC_EACH (key, &file.keys)
             map_put(&review->present, *key, NULL);
-        changed |= note_rejections(&file, &rejections);
+        if (answered)
+            map_put(&review->present, file.key, NULL);
+        changed |= review_note_rejections(&file, &rejections);
         if (!unseen) {
             TRY(answered ? accept(review, &file) : 0);
         } else if (!answered || !was_seen_whole(review, &file)) {
@@ -345,6 +370,8 @@ int review_leave(struct review *review)
 
 int review_conclude(struct review *review)
 {
+    review->leaves_work = false;
+    TRY(selection_clear(&review->selection));
     TRY(sum_up(review, NULL));
     return since_mark(review->of.workspace, &review->base, review->pathspec, NULL);
 }

@@ -40,7 +40,7 @@ struct review {
     struct answers answers;
     struct map shown, touched; /* keys; paths */
     struct map present;        /* the keys of the files that the end of the review has read */
-    bool leaves_work;
+    bool leaves_work, is_refreshed;
 };
 
 int review_open(struct review *review);
@@ -48,6 +48,11 @@ int review_forecast(struct review *review, const struct merge_lock *lock);
 void review_drop(struct review *review);
 /* From now on the kept answers hold, in files that are opened later, wherever there is no newer. */
 void review_resume(struct review *review);
+
+/* 1 if the workspace has been merged, updated or made anew since the instant, else 0. */
+int review_is_overtaken(const struct review *review);
+/* Counts the files of its work that have changed between the instant and `now`. */
+int review_count_later(const struct review *review, struct view *now, size_t *out);
 
 struct piece_state {
     enum review_verdict verdict;
@@ -61,12 +66,15 @@ struct review_file {
     struct pieces pieces;
     struct piece_state *states; /* one for each piece */
     struct strings keys;
-    bool held;
+    char *key; /* of the whole */
+    bool held, viewed;
 };
 
 /* `delta` is one of the selection's. */
 int review_file_open(struct review *review, const struct delta *delta, struct review_file *out);
 void review_file_drop(struct review_file *file);
+/* Whether the file has changed since the last review; true if there was none. */
+bool review_is_new(const struct review *review, const struct delta *delta);
 /* Whether a finding of the forecast is a reason to show with the file. */
 bool review_finding_concerns(const struct path_finding *finding, const struct delta *delta);
 
@@ -82,12 +90,16 @@ struct review_decision {
     /* If set, what to merge in place of the old lines from `edit_first` to `edit_end`. */
     const struct buf *edit;
     size_t edit_first, edit_end;
+    bool continues; /* it belongs with the decision about the piece before `first` */
 };
 
 int review_decide(struct review *review, struct review_file *file, size_t first, size_t last,
                   const struct review_decision *decision);
 /* Their lines in the workspace, or else their file. The path is borrowed. */
 struct place review_place(const struct review_file *file, size_t first, size_t last);
+
+/* Brings the list in line with the file's answers, and returns whether that changed it. */
+bool review_note_rejections(const struct review_file *file, struct rejections *rejections);
 
 /* As comments_add, at the instant. */
 int review_comment(struct review *review, const struct place *place, const char *text,
@@ -97,7 +109,7 @@ int review_comment(struct review *review, const struct place *place, const char 
  */
 int review_leave(struct review *review);
 /* Accepts what was taken into the selection, records the rejections, and notes the instant as
- * reviewed. */
+ * reviewed. It can be called again, after more answers. */
 int review_conclude(struct review *review);
 /* It can be tried again, with more approvals or other options. -EAGAIN if the base has moved. */
 int review_merge(struct review *review, const struct merge_lock *lock, struct merge_options options,
