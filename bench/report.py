@@ -19,8 +19,11 @@ class Row:
     against: str | None = None
     of: "Row | None" = None  # the row in which that column is, if not this one
     in_bytes: bool = False
+    is_count: bool = False
 
     def show(self, value: float) -> str:
+        if self.is_count:
+            return figure(value)
         if self.in_bytes:
             return f"{figure(value / MB)} MB"
         return f"{figure(value * 1000)} ms" if value < 1 else f"{figure(value)} s"

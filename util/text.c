@@ -102,6 +102,14 @@ void text_shell_quote(struct buf *out, const char *word)
     buf_putc(out, '\'');
 }
 
+void text_shell_line(struct buf *out, const struct strings *words)
+{
+    VEC_EACH (word, words) {
+        buf_puts(out, word == words->items ? "" : " ");
+        text_shell_quote(out, *word);
+    }
+}
+
 void text_end_lines_with_crlf(struct buf *text)
 {
     struct buf converted = { 0 };

@@ -33,6 +33,8 @@ void text_escape(struct buf *out, const char *text, size_t len, const char *keep
 char *text_safe(const char *text);
 /* Appends one word as a shell would need it quoted. */
 void text_shell_quote(struct buf *out, const char *word);
+/* The same for all the words of a command line. */
+void text_shell_line(struct buf *out, const struct strings *words);
 /* Turns each line feed that stands alone into CRLF. */
 void text_end_lines_with_crlf(struct buf *text);
 void text_hex(struct buf *out, const void *data, size_t len);

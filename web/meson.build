@@ -13,7 +13,8 @@ else
   foreach name : ['package.json', 'package-lock.json']
     configure_file(input: name, output: name, copy: true)
   endforeach
-  installed = run_command(find_program('install.sh'), meson.current_build_dir(), check: false)
+  install = find_program('../scripts/install-modules')
+  installed = run_command(install, meson.current_build_dir(), '--omit=dev', check: false)
   if installed.returncode() != 0
     assert(not get_option('page').enabled(), 'npm cannot install:\n' + installed.stderr())
     page.set_quoted('PAGE_MISSING', 'npm could not install its packages')

@@ -14,7 +14,8 @@ int attempt_read_output(const char *store, uint64_t id, const char *name, size_t
                         struct buf *out);
 
 /* Replaces the record: an object with try (its name), group (the same in all of its attempts),
- * index and check; once the attempt has ended, the members of attempt_json; and at last rank. */
+ * index, task and check; once the attempt has ended, the members of attempt_json; and at last rank.
+ */
 int attempt_record_write(const char *store, uint64_t id, const json_t *record);
 /* NULL for a workspace that is no attempt, or whose record cannot be read. */
 json_t *attempt_record_read(const char *store, uint64_t id);

@@ -105,10 +105,7 @@ int agent_session_run(struct cli *cli, struct setup *setup, const struct agent_s
 {
     const struct workspace *workspace = session->workspace;
     AUTO(buf) struct buf label = { 0 }, redacted = { 0 };
-    VEC_EACH (word, session->argv) {
-        buf_puts(&label, label.len ? " " : "");
-        text_shell_quote(&label, *word);
-    }
+    text_shell_line(&label, session->argv);
     TRY(workspace_redact(cli->client, workspace->name, buf_text(&label), &redacted));
     TRY(workspace_expect_sandbox(cli->client, workspace->name, cli->repo.worktree));
     if (session->lifeline < 0)

@@ -20,7 +20,7 @@ struct trial {
     const struct cli *cli;
     uint64_t count, jobs, timeout, quota;
     struct strings command, options;
-    struct buf check; /* as it may be shown */
+    struct buf task, check; /* the two commands, as they may be shown */
     struct workspaces forks;
     struct attempt *attempts;
     atomic_size_t next;
@@ -38,6 +38,7 @@ static void trial_drop(struct trial *trial)
     free(trial->attempts);
     strings_drop(&trial->command);
     strings_drop(&trial->options);
+    buf_drop(&trial->task);
     buf_drop(&trial->check);
     workspaces_drop(&trial->forks);
     checkout_drop(&trial->checkout);
@@ -86,6 +87,9 @@ static int fork_attempts(const struct cli *cli, struct trial *trial)
     trial->attempts = xcalloc(trial->count, sizeof *trial->attempts);
     for (size_t i = 0; i < trial->count; i++)
         trial->attempts[i] = (struct attempt){ &trial->forks.items[i], i + 1 };
+    AUTO(buf) struct buf line = { 0 };
+    text_shell_line(&line, &trial->command);
+    TRY(workspace_redact(cli->client, *names.items, buf_text(&line), &trial->task));
     const char *check = cli_value(cli, "check");
     return check ? workspace_redact(cli->client, *names.items, check, &trial->check) : 0;
 }
@@ -95,10 +99,11 @@ static int record(const struct trial *trial, const struct attempt *attempt, bool
 {
     AUTO(json) json_t *object = ended ? attempt_json(attempt) : json_object();
     json_object_update_new(
-        object, json_pack("{so sI sI so so}", "try", json_text(trial->cli->args.items[0]), "group",
-                          (json_int_t)trial->forks.items->id, "index", (json_int_t)attempt->index,
-                          "check", json_text(trial->check.data), "rank",
-                          rank ? json_integer((json_int_t)rank) : json_null()));
+        object,
+        json_pack("{so sI sI so so so}", "try", json_text(trial->cli->args.items[0]), "group",
+                  (json_int_t)trial->forks.items->id, "index", (json_int_t)attempt->index, "task",
+                  json_text(trial->task.data), "check", json_text(trial->check.data), "rank",
+                  rank ? json_integer((json_int_t)rank) : json_null()));
     return attempt_record_write(trial->cli->repo.store, attempt->workspace->id, object);
 }
 

@@ -229,7 +229,7 @@ static int add_keys(const struct survey *survey, const struct repo *repo)
                 json_pack("{so sI so sb so so}", "path", redacted(survey, finding->path), "line",
                           (json_int_t)note->line, "key", redacted(survey, note->name ?: ""),
                           "masked", note->masked, "reason", redacted(survey, note->why), "command",
-                          can_name_key(finding->path, note->name)
+                          can_name_key(finding->path, note->name) && !strpbrk(note->name, "*?[")
                               ? setting_command(survey, note->masked ? "revealKey" : "maskKey",
                                                 finding->path, note->name)
                               : json_null()));

@@ -21,6 +21,8 @@ int socket_listen(uint16_t port)
     if (fd < 0 || setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &(int){ port != 0 }, sizeof(int)) < 0 ||
         bind(fd, (struct sockaddr *)&address, sizeof address) < 0 || listen(fd, SOMAXCONN) < 0)
         return fail_bare(errno);
+    /* Or its ended connections would keep the port from the next listener for a minute. */
+    setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &(int){ 1 }, sizeof(int));
     return fd_take(&fd);
 }
 

@@ -68,7 +68,9 @@ function ThemeChoice() {
       onChange={(event) => theme.set(choices[event.currentTarget.selectedIndex] ?? "system")}
     >
       {choices.map((choice) => (
-        <option value={choice}>{choice}</option>
+        <option value={choice}>
+          {choice === "system" ? "Auto colours" : choice === "light" ? "Light" : "Dark"}
+        </option>
       ))}
     </select>
   );
@@ -128,7 +130,9 @@ export function App() {
         </nav>
         <span class="grow" />
         <ThemeChoice />
-        <button onClick={() => setHelps(true)}>Keys</button>
+        <button class="when-wide" onClick={() => setHelps(true)}>
+          Keys
+        </button>
       </header>
       <main>
         <ConnectionBanner />

@@ -13,7 +13,7 @@ wsfs help >"$T/overview"
 has() { grep -qF -e "$2" "$T/$1" || fail "the $1 lacks '$2'"; }
 
 same "approve attach bisect comment comments diff doctor fork fsck gc help hook kill list log mark mcp \
-merge path publish pull push restart restore review rm run secrets send snapshot stop try undo update wait" \
+merge path publish pull push restart restore review rm run secrets send snapshot stop try ui undo update wait" \
 	"$(jq -r '.[].name' "$T/commands" | sort | xargs)" "the commands"
 
 while read -r command; do

@@ -13,6 +13,7 @@ export async function serve(...words) {
   const server = spawn("wsfs", ["ui", "--no-open", ...words], { stdio: ["ignore", "pipe", "inherit"] });
   const ended = once(server, "exit");
   const [url] = await Promise.race([once(createInterface(server.stdout), "line"), ended]);
+  assert.equal(typeof url, "string", "the server has ended");
   const stop = async () => {
     server.kill();
     assert.deepEqual(await ended, [0, null]);

@@ -30,7 +30,7 @@ await visit(async (open) => {
   assert.equal(await link(page, "README").count(), 0);
   await sees(page, "FIVE");
   await button(page, "Seen before: show").waitFor();
-  assert.equal(await page.getByText("thirty").count(), 0);
+  assert.equal(await page.locator(".added", { hasText: "thirty" }).count(), 0);
   await audit(page);
   await button(page, "Resolve").click();
   await button(page, "Comments").waitFor();

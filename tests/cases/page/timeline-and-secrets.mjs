@@ -10,9 +10,9 @@ await visit(async (open) => {
   await link(page, "1 refused").click();
   await sees(page.getByRole("region", { name: "What it was" }), "GET refused.example");
   await link(page, "Turn 1 Write two notes").first().click();
-  await link(page, "first.txt").waitFor();
-  await link(page, "second.txt").waitFor();
-  await link(page, "Write second").click();
+  await link(page, "added first.txt").waitFor();
+  await link(page, "added second.txt").waitFor();
+  await link(page, "3 Write second").click();
   await sees(page.locator(".added"), "second");
   await page.keyboard.press("J");
   await sees(page.locator(".added"), "first");
@@ -30,7 +30,7 @@ await visit(async (open) => {
   await sees(page, "2 files changed, as step");
   assert.equal(files("a"), "first.txt");
 
-  await link(page, "Write second").click();
+  await link(page, "3 Write second").click();
   await button(page, "Fork from here…").click();
   await page.getByLabel("Name").fill("a b");
   await button(page, "Fork").click();

@@ -4,6 +4,7 @@ export interface Attempt {
   try: string;
   group: number;
   index: number;
+  task: string;
   check: string | null;
   rank: number | null;
   // The rest comes once it has ended.

@@ -57,11 +57,15 @@ export function Dialog(props: { title: ComponentChildren; close: () => void; chi
   useLayoutEffect(() => {
     const dialog = element.current;
     dialog?.showModal();
+    // Not the first button, which a stray Enter would press.
+    dialog?.querySelector("h2")?.focus();
     return () => dialog?.close();
   }, []);
   return (
     <dialog ref={element} aria-labelledby={id} onCancel={props.close}>
-      <h2 id={id}>{props.title}</h2>
+      <h2 id={id} tabIndex={-1}>
+        {props.title}
+      </h2>
       {props.children}
     </dialog>
   );

@@ -50,7 +50,7 @@ function Files({ held, nothing, reopen }: { held: Held; nothing: string; reopen:
     );
   return (
     <div class="panes">
-      <FileTree files={held.files} choice={choice} counts={counts} />
+      {held.files.length > 1 && <FileTree files={held.files} choice={choice} counts={counts} />}
       <File
         key={index}
         path={`${held.path}/files/${index}`}

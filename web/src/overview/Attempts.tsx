@@ -114,6 +114,9 @@ export function Attempts({ workspaces, group }: { workspaces: Workspace[]; group
         <span class="grow" />
         <CompareTwo picked={picked} />
       </div>
+      <p class="task">
+        <Text>{first.task}</Text>
+      </p>
       <ul class="cards across">
         {attempts.map((workspace, i) => (
           <li key={workspace.name}>

@@ -26,13 +26,17 @@ function asTree(workspaces: Workspace[]): { workspace: Workspace; depth: number 
   return ordered;
 }
 
-export function WorkspaceLink({ name }: { name: string }) {
+function WorkspaceLink({ name }: { name: string }) {
   return (
     <Link href={`/w/${slug(name)}`}>
       <Text>{name}</Text>
     </Link>
   );
 }
+
+/** An attempt whose last run was its check, so that its state and task would be the check's. */
+const isJudged = ({ attempt, task }: Workspace) =>
+  Boolean(attempt?.result && attempt.check && task?.includes(attempt.check));
 
 function Facts({ workspace }: { workspace: Workspace }) {
   const { changed, merged, comments, ports, overlaps, active, created } = workspace;
@@ -134,7 +138,7 @@ export function Overview({ workspaces }: { workspaces: Workspace[] }) {
                 <h3>
                   <WorkspaceLink name={workspace.name} />
                 </h3>
-                <State workspace={workspace} />
+                {!isJudged(workspace) && <State workspace={workspace} />}
                 {workspace.attempt?.result && <Result attempt={workspace.attempt} />}
                 {workspace.parent && (
                   <span class="quiet">
@@ -147,7 +151,7 @@ export function Overview({ workspaces }: { workspaces: Workspace[] }) {
               </div>
               {workspace.task && (
                 <p class="task">
-                  <Text>{workspace.task}</Text>
+                  <Text>{isJudged(workspace) ? (workspace.attempt?.task ?? "") : workspace.task}</Text>
                 </p>
               )}
               {workspace.error && (

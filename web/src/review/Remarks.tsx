@@ -116,14 +116,14 @@ export function Thread({ remark, sitting, href }: { remark: Remark; sitting: Sit
         )}
         <span class="grow" />
         {!remark.resolved && (
-          <>
+          <span class="pair">
             <button class="small" onClick={reply}>
               Reply
             </button>
             <button class="small" onClick={() => sitting.action.run(() => answer("resolve"))}>
               Resolve
             </button>
-          </>
+          </span>
         )}
       </div>
       {remark.quote !== null && (href ?? remark.state !== "current") && (

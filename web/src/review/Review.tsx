@@ -140,7 +140,7 @@ function Instant({ held, workspace, reopen, report, takeBack }: InstantProps) {
         )}
         <span class="grow" />
         <button onClick={() => setDialog("remarks")}>Comments{open ? ` (${open})` : ""}</button>
-        <button onClick={takeBack}>Take back…</button>
+        <button onClick={takeBack}>Take a merge back…</button>
         {held.files.length > 0 && (
           <>
             <span class="pair">

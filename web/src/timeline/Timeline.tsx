@@ -26,7 +26,7 @@ function Events({
 }) {
   if (!texts.length) return null;
   return (
-    <details open={texts.length <= 5} class={tone}>
+    <details open={tone !== undefined} class={tone}>
       <summary>{title}</summary>
       <Some
         items={texts}
