@@ -8,7 +8,7 @@ npm = find_program('npm', required: get_option('page'), native: true)
 if get_option('page').disabled()
   page.set_quoted('PAGE_MISSING', 'it was configured with -Dpage=disabled')
 elif not node.found() or not npm.found()
-  page.set_quoted('PAGE_MISSING', 'Node or npm was missing')
+  page.set_quoted('PAGE_MISSING', 'Node or npm was missing or too old')
 else
   foreach name : ['package.json', 'package-lock.json']
     configure_file(input: name, output: name, copy: true)

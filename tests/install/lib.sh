@@ -16,3 +16,15 @@ check_installed() {
 	compgen -G "$1/share/zsh/*/_wsfs" >/dev/null || fail "zsh's completion is not installed"
 	PATH=$1/bin:/usr/bin:/bin "$TOP/tests/cases/run" --user "$TOP/tests/install/main-job.bash"
 }
+
+# check_page PROGRAM: it carries the page.
+check_page() (
+	git init -q "$T/for-the-page"
+	"$1" -C "$T/for-the-page" ui --no-open >"$T/url" &
+	until [ -s "$T/url" ]; do
+		kill -0 $! || fail "wsfs ui has ended"
+		sleep 0.05
+	done
+	grep -q "Accept the rest" <(curl -s --noproxy '*' "$(sed 's/#.*//' "$T/url")main.js") || fail "the page is missing"
+	kill $!
+)

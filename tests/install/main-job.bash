@@ -15,12 +15,6 @@ absent "$key" "$ws"
 wsfs run job -- sh -c 'echo edited >>README && git commit -qam edit'
 grep -q README <(wsfs log job)
 wsfs diff job | git apply --check
-wsfs ui --no-open >"$T/url" &
-until [ -s "$T/url" ]; do
-	kill -0 $! || fail "wsfs ui has ended"
-	sleep 0.05
-done
-grep -q "Accept the rest" <(curl -s --noproxy '*' "$(sed 's/#.*//' "$T/url")main.js") || fail "the page is missing"
 wsfs merge job
 same $'hello\nedited' "$(cat README)" "the merged file"
 same "API_KEY=$key" "$(cat .env)" "the key"

@@ -27,5 +27,6 @@ rm -rf source
 	dpkg --install "$deb"
 	same "wsfs $(dpkg-deb -f "$deb" Version)" "$(/usr/bin/wsfs --version)" "the version"
 	check_installed /usr
+	check_page /usr/bin/wsfs
 )
 [ ! -e /usr/bin/wsfs ]

@@ -12,3 +12,4 @@ meson install -C "$T/source/build-release" --destdir "$T/root"
 rm -rf "$T/source"
 grep -q 'wsfs fork' <(man -M "$T/root/usr/local/share/man" wsfs)
 check_installed "$T/root/usr/local"
+check_page "$T/root/usr/local/bin/wsfs"
