@@ -9,6 +9,7 @@
 #include "util/io.h"
 #include "util/text.h"
 #include "util/thread.h"
+#include <sys/stat.h>
 
 static int spawn(const struct process_spec *spec, const int fds[3], pid_t *pid)
 {
@@ -168,6 +169,21 @@ char *process_find(const char *name)
             return TAKE(candidate);
     }
     return NULL;
+}
+
+static mode_t own_umask;
+
+static void read_umask(void)
+{
+    own_umask = umask(ALLPERMS);
+    umask(own_umask);
+}
+
+mode_t process_umask(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, read_umask);
+    return own_umask;
 }
 
 void env_copy(struct strings *out, char *const *env)

@@ -38,6 +38,9 @@ int process_run(const struct process_spec *spec, const struct buf *input, struct
 /* The program's path, which the caller owns, or NULL. Only absolute directories of PATH count. */
 char *process_find(const char *name);
 
+/* This process's, at the first call. Make that before other threads create files. */
+mode_t process_umask(void);
+
 /* Environments as lists of NAME=VALUE. env_copy takes NULL for this process's own. */
 void env_copy(struct strings *out, char *const *env);
 const char *env_get(const struct strings *env, const char *name);

@@ -2,14 +2,14 @@
  * prints, also when that is a "no". */
 #include <inttypes.h>
 
-#include "cli/options.h"
 #include "cli/ui/handlers.h"
 #include "sandbox/launch/child.h"
 #include "util/text.h"
 
 /* In a session of its own, so that a Ctrl-C for the server lets it finish. */
-static int relay(struct api_call *call, const struct repo *repo, const struct strings *words)
+static int relay(struct api_call *call, const struct strings *words)
 {
+    const struct repo *repo = call->repo;
     AUTO(mem) char *self = NULL;
     AUTO(strings) struct strings argv = { 0 }, env = { 0 }, lines = { 0 };
     AUTO(buf) struct buf out = { 0 }, said = { 0 };
@@ -23,7 +23,6 @@ static int relay(struct api_call *call, const struct repo *repo, const struct st
                              NULL, &out, &said);
     if (status < 0)
         return fail_cause(status, "cannot run %s", self);
-    json_decref(call->reply);
     call->reply = json_loadb(buf_text(&out), out.len, JSON_ALLOW_NUL, NULL);
     if (call->reply && status <= EXIT_NO)
         return 0;
@@ -59,7 +58,7 @@ int api_secrets(struct api_call *call)
     AUTO(strings) struct strings words = { 0 };
     TRY(begin(call, "secrets", &words));
     strings_add(&words, "--keys");
-    return relay(call, call->repo, &words);
+    return relay(call, &words);
 }
 
 int api_undo(struct api_call *call)
@@ -74,7 +73,7 @@ int api_undo(struct api_call *call)
     strings_adopt(&words, xformat("%s%" PRIu64, turn ? "--turn=" : "", step ?: turn));
     TRY(add_flag(call, "dry_run", "--dry-run", &words));
     TRY(add_flag(call, "markers", "--markers", &words));
-    return relay(call, call->repo, &words);
+    return relay(call, &words);
 }
 
 /* NAME@POINT. The caller owns it. */
@@ -94,7 +93,7 @@ int api_restore(struct api_call *call)
     TRY(read_point(call, &spec));
     strings_add_all(&words, ARGV("restore", spec));
     TRY(add_flag(call, "dry_run", "--dry-run", &words));
-    return relay(call, call->repo, &words);
+    return relay(call, &words);
 }
 
 int api_fork(struct api_call *call)
@@ -106,27 +105,7 @@ int api_fork(struct api_call *call)
     TRY(call_needed_text(call, "name", &name));
     TRY(workspace_check_name(name, "workspace name"));
     strings_add_all(&words, ARGV("fork", name, "--from", spec));
-    return relay(call, call->repo, &words);
-}
-
-/* The command takes back the last merge, whichever that is. So it is asked first. */
-int api_revert(struct api_call *call)
-{
-    AUTO(cli) struct cli cli;
-    AUTO(strings) struct strings asking = { 0 }, words = { 0 };
-    call_begin_cli(call, &cli);
-    TRY(cli_connect_to(&cli, *call->words.items, NULL));
-    strings_add_all(&asking, ARGV("merge", "--revert", "--dry-run"));
-    TRY(relay(call, &cli.repo, &asking));
-    const json_t *last = json_object_get(call->reply, "workspace");
-    AUTO(json) json_t *wanted = json_text(*call->words.items);
-    if (!json_equal(last, wanted))
-        return fail(EAGAIN, "only the last merge can be taken back, and that was of '%s'",
-                    json_string_value(last) ?: "");
-    strings_add_all(&words, ARGV("merge", "--revert"));
-    TRY(add_flag(call, "dry_run", "--dry-run", &words));
-    TRY(add_flag(call, "markers", "--markers", &words));
-    return relay(call, &cli.repo, &words);
+    return relay(call, &words);
 }
 
 int api_send(struct api_call *call)
@@ -134,5 +113,5 @@ int api_send(struct api_call *call)
     AUTO(strings) struct strings words = { 0 };
     TRY(begin(call, "comments", &words));
     strings_add_all(&words, ARGV("--send", "--detach"));
-    return relay(call, call->repo, &words);
+    return relay(call, &words);
 }

@@ -61,3 +61,11 @@ void call_begin_cli(const struct api_call *call, struct cli *out)
     repo_copy(call->repo, NULL, &out->repo);
     out->repo.prefix = xstrdup("");
 }
+
+int call_reply_summary(struct api_call *call, struct summary summary, const struct outcome *outcome)
+{
+    AUTO(json) json_t *list = summary.list = json_array();
+    TRY(summary_print(&summary, outcome));
+    call->reply = json_incref(json_array_get(list, 0));
+    return 0;
+}

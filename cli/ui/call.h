@@ -1,7 +1,7 @@
 /* One call of the page's API, with HTTP taken off. Each is answered on a thread of its own. */
 #pragma once
 
-#include "cli/cli.h"
+#include "cli/merge/summary.h"
 
 /* Zero is empty. */
 struct api_call {
@@ -26,3 +26,6 @@ int call_word_number(const struct api_call *call, size_t index, uint64_t *out);
 /* Readies an empty `cli` as that of a command with --json at the top of the working tree. It has
  * yet to connect. */
 void call_begin_cli(const struct api_call *call, struct cli *out);
+/* Replies with what the terminal's command prints of an outcome with --json. */
+int call_reply_summary(struct api_call *call, struct summary summary,
+                       const struct outcome *outcome);

@@ -4,6 +4,7 @@
 
 #include "cli/options.h"
 #include "sync/log/turns.h"
+#include "sync/review/standing.h"
 #include "util/text.h"
 #include "util/thread.h"
 
@@ -25,9 +26,7 @@ static int open_review(struct comparison *comparison)
         (struct commented){ comparison->cli.client, comparison->checkout, &comparison->workspace };
     comparison->is_review = true;
     comparison->set = &review->selection.set;
-    TRY(review_open(review));
-    review_resume(review);
-    return 0;
+    return standing_open(review);
 }
 
 static int open_steps(struct comparison *comparison, struct view *present,
@@ -74,7 +73,7 @@ static void let_go(struct comparison *comparison)
     if (--comparison->users)
         return;
     review_drop(&comparison->review);
-    strings_drop(&comparison->held);
+    holds_drop(&comparison->holds);
     changeset_drop(&comparison->changes);
     view_drop(&comparison->base);
     step_views_drop(&comparison->views);
@@ -117,8 +116,9 @@ int comparison_open(const struct api_call *call, const struct comparison_request
     TRY(workspace_check_name(request->workspace, "workspace name"));
     TRY(cli_connect_to(&comparison->cli, request->workspace, &comparison->workspace));
     comparison->checkout = checkout_new(&comparison->cli.repo);
-    TRY(request->other || request->step || request->turn ? open_views(comparison, request)
-                                                         : open_review(comparison));
+    bool is_review = !request->other && !request->step && !request->turn;
+    TRY(comparison_outcome(comparison,
+                           is_review ? open_review(comparison) : open_views(comparison, request)));
     LOCKED(&table_lock);
     thin_out(OPEN_MAX - 1, INT64_MIN);
     /* A tab may outlive its server, and must find nothing in the next. */
@@ -156,11 +156,23 @@ void comparison_give_back(struct comparison *comparison)
     let_go(comparison);
 }
 
+/* A message may name a file. */
+static int redact_failure(struct comparison *comparison, int result)
+{
+    AUTO(mem) char *message = xstrdup(error_text(result));
+    AUTO(buf) struct buf shown = { 0 };
+    TRY(known_values_redact(comparison->checkout, message, &shown));
+    return fail(result, "%s", buf_text(&shown));
+}
+
 int comparison_outcome(struct comparison *comparison, int result)
 {
-    if (result >= 0 || !client_is_lost(comparison->cli.client))
+    if (result >= 0)
         return result;
-    comparison_close(comparison->id);
+    if (!client_is_lost(comparison->cli.client))
+        return redact_failure(comparison, result);
+    if (comparison->id)
+        comparison_close(comparison->id);
     return fail(EIDRM, "the daemon has ended, and with it the instant that this page shows");
 }
 

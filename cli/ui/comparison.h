@@ -6,6 +6,7 @@
 #include <pthread.h>
 
 #include "cli/ui/call.h"
+#include "cli/ui/holds.h"
 #include "sync/review/review.h"
 
 /* With only the first, a review. */
@@ -24,7 +25,7 @@ struct comparison {
 
     bool is_review;
     struct review review;
-    struct strings held; /* the paths that the page has been told are held, in that order */
+    struct holds holds;
     /* It grows when decisions from elsewhere are taken up. A merge must name the latest. */
     uint64_t revision;
     uint64_t decisions_known;     /* see decisions.c */
@@ -46,8 +47,8 @@ int comparison_take(const char *id, struct comparison **out);
 void comparison_give_back(struct comparison *comparison);
 DEFINE_DROP(comparison, comparison_give_back)
 
-/* Returns the result of a call; but if the daemon has lost the instants, it closes the comparison
- * and gives -EIDRM. */
+/* Returns the result of a call, with its message redacted; but if the daemon has lost the instants,
+ * it closes the comparison and gives -EIDRM. */
 int comparison_outcome(struct comparison *comparison, int result);
 /* -ENOENT if there is no file with that index. */
 int comparison_file(const struct comparison *comparison, uint64_t index, const struct delta **out);

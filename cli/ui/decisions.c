@@ -1,7 +1,6 @@
 /* The calls that decide a review's pieces, and carry the decisions out. */
 #include "cli/merge/branch.h"
 #include "cli/merge/commands.h"
-#include "cli/merge/summary.h"
 #include "cli/ui/file_json.h"
 #include "cli/ui/handlers.h"
 #include "sync/review/standing.h"
@@ -63,25 +62,12 @@ static int check_current(const struct comparison *comparison)
                                  comparison->workspace.name);
 }
 
-static size_t number_hold(struct comparison *comparison, struct map *numbers, const char *path)
-{
-    struct map_slot *slot = map_insert(numbers, path, strlen(path));
-    if (!slot->value) {
-        strings_add(&comparison->held, path);
-        slot->value = (void *)(uintptr_t)comparison->held.count;
-    }
-    return (uintptr_t)slot->value - 1;
-}
-
 /* The reply's findings gain the indexes of their files, and those that hold, a number to approve
  * them by. */
 static void link_findings(struct comparison *comparison, const struct findings *findings,
                           json_t *reply)
 {
     const struct changeset *set = comparison->set;
-    AUTO(map) struct map numbers = { 0 };
-    for (size_t i = 0; i < comparison->held.count; i++)
-        map_put(&numbers, comparison->held.items[i], (void *)(uintptr_t)(i + 1));
     for (size_t i = 0; i < findings->count; i++) {
         const struct path_finding *finding = &findings->items[i];
         json_t *item = json_array_get(json_object_get(reply, "findings"), i), *files = json_array();
@@ -89,11 +75,10 @@ static void link_findings(struct comparison *comparison, const struct findings *
             if (review_finding_concerns(finding, &set->items[file]))
                 json_array_append_new(files, json_integer((json_int_t)file));
         json_object_set_new(item, "files", files);
-        json_object_set_new(
-            item, "hold",
-            finding->kind == FINDING_HELD
-                ? json_integer((json_int_t)number_hold(comparison, &numbers, finding->path))
-                : json_null());
+        json_object_set_new(item, "hold",
+                            finding->kind == FINDING_HELD ? json_integer((json_int_t)holds_number(
+                                                                &comparison->holds, finding))
+                                                          : json_null());
     }
 }
 
@@ -111,7 +96,13 @@ int api_forecast(struct api_call *call, struct comparison *comparison)
     AUTO(merge_lock) struct merge_lock lock = { 0 };
     outcome_drop(&review->forecast);
     review->forecast = (struct outcome){ 0 };
-    TRY(cli_take_merge_lock(&comparison->cli, &lock));
+    /* To wait would hold up the page's other calls. It asks again. */
+    AUTO(buf) struct buf notice = { 0 };
+    int r = merge_lock_take(&comparison->cli.repo, comparison->cli.client, false, &lock, &notice);
+    if (notice.len)
+        cli_say("%s", notice.data);
+    if (r < 0)
+        return r == -EWOULDBLOCK && !lock.repo ? fail(EBUSY, "another merge is under way") : r;
     TRY(check_current(comparison));
     TRY(review_forecast(review, &lock));
     call->reply = json_object();
@@ -155,7 +146,7 @@ int api_decide(struct api_call *call, struct comparison *comparison)
     int r = delta ? standing_decide(&comparison->review, delta, first, last, verdict)
                   : standing_decide_rest(&comparison->review, verdict);
     count_decision(comparison);
-    return r < 0 || !delta ? r : files_count(comparison, delta, &call->reply);
+    return r < 0 || !delta ? r : files_decided(comparison, delta, &call->reply);
 }
 
 int api_viewed(struct api_call *call, struct comparison *comparison)
@@ -167,23 +158,18 @@ int api_viewed(struct api_call *call, struct comparison *comparison)
     TRY(check_current(comparison));
     TRY(standing_set_viewed(&comparison->review, delta, viewed));
     count_decision(comparison);
-    return files_count(comparison, delta, &call->reply);
+    return files_decided(comparison, delta, &call->reply);
 }
 
-/* An approval is for this instant alone, and is never stored. */
 int api_approve(struct api_call *call, struct comparison *comparison)
 {
     uint64_t hold = UINT64_MAX;
     bool approved = true;
     TRY(call_number(call, "hold", &hold));
     TRY(call_flag(call, "approved", &approved));
-    if (hold >= comparison->held.count)
+    if (hold >= comparison->holds.approved.count)
         return fail(EINVAL, "\"hold\" must be the number of a finding that holds a file");
-    const char *path = comparison->held.items[hold];
-    if (approved)
-        map_put(&comparison->review.approvals.exact, path, NULL);
-    else
-        map_remove(&comparison->review.approvals.exact, path, strlen(path));
+    comparison->holds.approved.items[hold] = approved;
     return 0;
 }
 
@@ -209,35 +195,54 @@ static int conclude(const struct api_call *call, struct comparison *comparison)
     return review_conclude(&comparison->review);
 }
 
+/* The first try has no approvals, so that the gate gives its reasons as they are now. */
+static int merge_approved(struct comparison *comparison, const struct merge_lock *lock,
+                          struct merge_options options, struct outcome *out)
+{
+    struct review *review = &comparison->review;
+    TRY(review_merge(review, lock, options, out));
+    if (!holds_grant(&comparison->holds, &out->findings, &review->approvals))
+        return 0;
+    outcome_drop(out);
+    *out = (struct outcome){ 0 };
+    int r = review_merge(review, lock, options, out);
+    gate_approvals_drop(&review->approvals);
+    review->approvals = (struct gate_approvals){ 0 };
+    return r;
+}
+
 int api_merge(struct api_call *call, struct comparison *comparison)
 {
     struct merge_options options = { 0 };
     AUTO(merge_lock) struct merge_lock lock = { 0 };
     AUTO(outcome) struct outcome outcome = { 0 };
-    AUTO(json) json_t *list = json_array();
     TRY(call_flag(call, "markers", &options.markers));
     TRY(cli_take_merge_lock(&comparison->cli, &lock));
     TRY(conclude(call, comparison));
-    TRY(review_merge(&comparison->review, &lock, options, &outcome));
-    TRY(summary_print(&(struct summary){ &comparison->cli, comparison->checkout, &options,
-                                         comparison->workspace.name, .list = list },
-                      &outcome));
-    call->reply = json_incref(json_array_get(list, 0));
+    TRY(merge_approved(comparison, &lock, options, &outcome));
+    TRY(call_reply_summary(call,
+                           (struct summary){ &comparison->cli, comparison->checkout, &options,
+                                             comparison->workspace.name },
+                           &outcome));
     link_findings(comparison, &outcome.findings, call->reply);
     return 0;
 }
 
 int api_branch(struct api_call *call, struct comparison *comparison)
 {
-    struct review *review = &comparison->review;
+    AUTO(gate_approvals) struct gate_approvals approvals = { 0 };
     struct branch_request request = { comparison->checkout, &comparison->workspace,
-                                      .approvals = &review->approvals,
-                                      .selection = &review->selection };
+                                      .approvals = &approvals,
+                                      .selection = &comparison->review.selection };
     AUTO(branch_result) struct branch_result result = { 0 };
     TRY(call_needed_text(call, "branch", &request.branch));
     TRY(call_text(call, "message", &request.message));
     TRY(conclude(call, comparison));
     TRY(branch_merge(comparison->cli.client, &request, &result));
+    if (holds_grant(&comparison->holds, &result.findings, &approvals)) {
+        branch_result_drop(&result);
+        TRY(branch_merge(comparison->cli.client, &request, &result));
+    }
     call->reply = cli_branch_json(&request, &result);
     return add_findings(call, comparison, &result.findings);
 }

@@ -71,11 +71,23 @@ static json_t *count_json(const struct review_file *file)
                      tally[REJECTED], "viewed", file->viewed);
 }
 
-int files_count(struct comparison *comparison, const struct delta *delta, json_t **out)
+static int count_file(struct comparison *comparison, const struct delta *delta, json_t **out)
 {
     AUTO(review_file) struct review_file file = { 0 };
     TRY(open_file(comparison, delta, &file));
     *out = count_json(&file);
+    return 0;
+}
+
+int files_decided(struct comparison *comparison, const struct delta *delta, json_t **out)
+{
+    AUTO(review_file) struct review_file file = { 0 };
+    TRY(review_file_open(&comparison->review, delta, &file));
+    json_t *verdicts = json_array();
+    for (size_t i = 0; i < file.pieces.count; i++)
+        json_array_append_new(verdicts,
+                              json_string(verdict_names[standing_verdict(&file.states[i])]));
+    *out = json_pack("{so so}", "count", count_json(&file), "verdicts", verdicts);
     return 0;
 }
 
@@ -87,7 +99,7 @@ int api_counts(struct api_call *call, struct comparison *comparison)
     call->reply = json_array();
     for (int64_t began = clock_steady(); next < comparison->set->count; next++) {
         json_t *count = json_null();
-        int r = files_count(comparison, &comparison->set->items[next], &count);
+        int r = count_file(comparison, &comparison->set->items[next], &count);
         TRY(client_is_lost(comparison->cli.client) ? r : 0);
         json_array_append_new(call->reply, count);
         if (clock_steady() - began > COUNTING_MAX)

@@ -9,20 +9,29 @@ typedef int api_handler(struct api_call *call);
 typedef int api_comparison_handler(struct api_call *call, struct comparison *comparison);
 
 /* overview.c */
-api_handler api_workspaces, api_attempt, api_requests, api_answer_request;
+api_handler api_workspaces;
 void overview_release(void);
+
+/* attempts.c */
+api_handler api_attempt;
+
+/* approvals.c */
+api_handler api_requests, api_answer_request;
+
+/* revert.c */
+api_handler api_revert;
 
 /* timeline.c */
 api_handler api_steps;
 
 /* actions.c */
-api_handler api_secrets, api_undo, api_restore, api_fork, api_revert, api_send;
+api_handler api_secrets, api_undo, api_restore, api_fork, api_send;
 
 /* files.c */
 api_handler api_compare, api_close;
 api_comparison_handler api_counts, api_file, api_file_news, api_file_conflict;
-/* One element of what api_counts gives. */
-int files_count(struct comparison *comparison, const struct delta *delta, json_t **out);
+/* The reply to a decision about a file: its count, and the verdicts of its pieces. */
+int files_decided(struct comparison *comparison, const struct delta *delta, json_t **out);
 
 /* decisions.c */
 api_comparison_handler api_state, api_forecast, api_decide, api_viewed, api_approve, api_leave,

@@ -1,6 +1,5 @@
-/* The calls that every page repeats: the workspaces, their attempts, and the requests that wait. */
+/* The call that lists the workspaces. Every page repeats it, so the last listing is kept. */
 #include "cli/agents/attempt_record.h"
-#include "cli/agents/requests.h"
 #include "cli/inspect/listing.h"
 #include "cli/options.h"
 #include "cli/ui/handlers.h"
@@ -8,10 +7,6 @@
 
 /* What the host does, such as a commit of merged work, shows in no fingerprint. */
 #define LISTING_LASTS (10 * SECOND)
-
-enum {
-    OUTPUT_SHOWN = 64 << 10,
-};
 
 static struct {
     pthread_mutex_t lock;
@@ -64,60 +59,4 @@ int api_workspaces(struct api_call *call)
                             attempt_record_read(call->repo->store, latest.ids.items[i])
                                 ?: json_null());
     return 0;
-}
-
-/* It reads further back than it shows, so that the cut falls in no secret. */
-static int add_output(const struct api_call *call, uint64_t id, const struct secret_known *secrets,
-                      const char *name)
-{
-    size_t reach = secret_known_reach(secrets);
-    AUTO(buf) struct buf text = { 0 };
-    TRY(attempt_read_output(call->repo->store, id, name, OUTPUT_SHOWN + reach, &text));
-    bool is_cut = text.len == OUTPUT_SHOWN + reach;
-    secret_known_redact(secrets, &text);
-    if (is_cut)
-        buf_consume(&text, MIN(reach, text.len));
-    json_object_set_new(
-        call->reply, name,
-        json_pack("{so sb}", "text", json_text_bytes(buf_text(&text), text.len), "cut", is_cut));
-    return 0;
-}
-
-int api_attempt(struct api_call *call)
-{
-    AUTO(cli) struct cli cli;
-    AUTO(workspace) struct workspace workspace = { 0 };
-    call_begin_cli(call, &cli);
-    TRY(cli_connect_to(&cli, call->words.items[0], &workspace));
-    AUTO(checkout) struct checkout *checkout = checkout_new(&cli.repo);
-    AUTO(view) struct view *present = NULL;
-    const struct secret_known *secrets;
-    TRY(view_peek(cli.client, workspace.name, &present));
-    TRY(known_values_learn(checkout, present));
-    TRY(known_values_get(checkout, &secrets));
-    call->reply = json_object();
-    TRY(add_output(call, workspace.id, secrets, ATTEMPT_OUTPUT));
-    return add_output(call, workspace.id, secrets, ATTEMPT_CHECK_OUTPUT);
-}
-
-int api_requests(struct api_call *call)
-{
-    AUTO(approval_list) struct approval_list waiting = { 0 };
-    /* A repository that has never had a workspace is left untouched. */
-    if (access(call->repo->store, F_OK) == 0) {
-        AUTO(fd) int dir = requests_open_approvals(call->repo);
-        TRY(dir);
-        TRY(approve_list(dir, &waiting));
-    }
-    call->reply = requests_json(&waiting);
-    return 0;
-}
-
-int api_answer_request(struct api_call *call)
-{
-    bool allow = false;
-    TRY(call_flag(call, "allow", &allow));
-    AUTO(fd) int dir = requests_open_approvals(call->repo);
-    TRY(dir);
-    return approve_answer(dir, call->words.items[0], allow);
 }

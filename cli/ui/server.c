@@ -283,6 +283,7 @@ int server_run(const struct repo *repo, struct ui_access *access, int listener,
     AUTO(server) struct server server = { repo, access, .answered = { -1, -1 } };
     if (!set_up(&server, listener))
         return fail_cause(errno, "cannot start the server");
+    process_umask();
     TRY(ready(context));
     return event_base_dispatch(server.events) < 0 ? fail_cause(errno, "the server has failed") : 0;
 }

@@ -49,14 +49,29 @@ static int is_in_gitlink(struct capture *c, const char *inner)
     return 0;
 }
 
-static int capture_absent(struct capture *c, const char *inner, const char *path)
+/* A review shows files. So it has not shown what the agent has committed, and has no file for. */
+static int hold_unshown(struct capture *c, const struct tree_edit *old, const char *path)
+{
+    if (!c->export->selection || c->files != c->export->base.files)
+        return 0;
+    struct oid first;
+    int mode = tree_lookup(&c->pair->q, &c->pair->start, old->path, &first);
+    TRY(mode);
+    if (old->mode == GITLINK_MODE ? mode != GITLINK_MODE : !oid_equal(&first, &old->id))
+        gate_hold(&c->export->gate, path,
+                  "only the workspace's commits have it, so the review has not shown it");
+    return 0;
+}
+
+static int capture_absent(struct capture *c, const struct tree_edit *old, const char *path)
 {
     struct attr given;
     TRY(view_probe_blob(c->export->base.inherited.scan, path, &given));
-    bool by_design = (c->files == c->export->base.files && dircache_skips(&c->index, inner)) ||
-                     (!given.inode && dircache_skips(&c->inherited, inner));
-    if (!by_design)
-        tree_edits_add(c->out, inner, 0, NULL);
+    bool by_design = (c->files == c->export->base.files && dircache_skips(&c->index, old->path)) ||
+                     (!given.inode && dircache_skips(&c->inherited, old->path));
+    if (by_design && !(c->export->selection && map_has(&c->export->left, path)))
+        return hold_unshown(c, old, path);
+    tree_edits_add(c->out, old->path, 0, NULL);
     return 0;
 }
 
@@ -141,7 +156,7 @@ static int capture_path(struct capture *c, char *inner)
     TRY(mode);
     old.mode = S_ISDIR(mode) ? 0 : mode;
     if (!attr.inode && (!old.mode || old.mode == GITLINK_MODE))
-        return 0;
+        return old.mode ? hold_unshown(c, &old, path) : 0;
     int in_git = is_in_git(c, &old, path);
     int same = in_git > 0 ? is_as_committed(c, &old, path) : in_git;
     if (same)
@@ -150,7 +165,7 @@ static int capture_path(struct capture *c, char *inner)
         (gate_host_secret(&export->gate, path) || gate_withholds(&export->gate, c->pair, &old.id)))
         return export_capture_masked(export, c->pair, c->files, &old, c->out);
     if (!attr.inode)
-        return capture_absent(c, inner, path);
+        return capture_absent(c, &old, path);
     int nested = old.mode ? 0 : is_in_gitlink(c, inner);
     int ignored = old.mode || nested ? 0 : is_ignored(c, inner, path);
     TRY(MIN(nested, ignored));

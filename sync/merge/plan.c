@@ -362,8 +362,8 @@ int plan_make(const struct plan *plan, struct view **result)
     AUTO(pairs) struct pairs pairs = { 0 };
     TRY(pairs_find(plan, &pairs));
     TRY(plan->flags & PLAN_FOLLOW_DIRS ? moved_dirs_follow(plan, &pairs) : 0);
-    AUTO(planner) struct planner planner = { .plan = plan, .pairs = &pairs, .umask = umask(0) };
-    umask(planner.umask);
+    AUTO(planner)
+    struct planner planner = { .plan = plan, .pairs = &pairs, .umask = process_umask() };
     planner.rules = work_rules_new(plan->checkout, plan->views[SIDE_BASE], plan->views[SIDE_OURS]);
     TRY(view_copy(plan->views[SIDE_OURS], &planner.result));
     VEC_EACH (pair, &pairs)

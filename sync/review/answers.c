@@ -35,6 +35,8 @@ void answer_keys(const struct pieces *file, struct strings *out)
         AUTO(buf) struct buf identity = { 0 };
         wire_put_text(&identity, delta_old_path(file->delta));
         buf_add(&identity, piece->digest, sizeof piece->digest);
+        if (piece->kind == PIECE_WHOLE && file->delta->from)
+            wire_put_text(&identity, file->delta->path);
         if (piece->kind == PIECE_LINES)
             add_context(file, piece, &identity);
         strings_adopt(out, xmemdup(oid_of(OID_SHA256, NULL, &identity).hex, KEY_LEN));
@@ -47,13 +49,6 @@ void answer_keys(const struct pieces *file, struct strings *out)
         out->items[start + i] =
             map_get(&met, key) ? xformat("%s-%zu", key, file->items[i].old_first) : TAKE(key);
     }
-}
-
-char *answer_key_of_file(const struct strings *keys)
-{
-    AUTO(buf) struct buf identity = { 0 };
-    wire_put_strings(&identity, keys);
-    return xformat("viewed-%.*s", KEY_LEN, oid_of(OID_SHA256, NULL, &identity).hex);
 }
 
 void answers_put(struct answers *answers, const char *key, const struct answer *answer)

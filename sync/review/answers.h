@@ -30,9 +30,6 @@ void answers_drop(struct answers *answers);
 /* Appends a key for each piece. It stays the same while the piece and its context do. Unlike a
  * rejection it tells equal edits apart, since nothing may be accepted unseen. */
 void answer_keys(const struct pieces *file, struct strings *out);
-/* The key of a file that has pieces with these keys. TAKEN there says only that the person has
- * viewed the file. The caller owns it. */
-char *answer_key_of_file(const struct strings *keys);
 
 /* Copies the answer. */
 void answers_put(struct answers *answers, const char *key, const struct answer *answer);

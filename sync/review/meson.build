@@ -12,4 +12,5 @@ sources += files(
   'since.c',
   'standing.c',
   'trimmed.c',
+  'viewed.c',
 )

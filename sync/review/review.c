@@ -1,6 +1,7 @@
 #include "sync/review/review.h"
 
 #include "sync/review/since.h"
+#include "sync/review/viewed.h"
 #include "util/error.h"
 #include "util/text.h"
 
@@ -8,6 +9,7 @@
 
 void review_drop(struct review *review)
 {
+    map_drop(&review->viewed);
     map_drop(&review->present);
     map_drop(&review->touched);
     map_drop(&review->shown);
@@ -59,6 +61,7 @@ static int open_earlier(struct review *review)
     review->in_rounds = note.len;
     TRY(rejections_load(review->log.present, &review->rejections));
     TRY(answers_load(&review->record, &review->kept));
+    TRY(viewed_load(&review->record, &review->viewed));
     TRY(comments_read(&review->of, review->log.present, false, &review->comments));
     TRY(since_open(review->of.workspace, &review->base, &review->seen));
     if (!review->seen)
@@ -174,9 +177,23 @@ static int find_seen(const struct review *review, struct review_file *file)
     return 0;
 }
 
+/* A rejection stands for every equal edit of a file, but not while answers tell them apart. */
+static void find_answered_rejections(const struct review *review, const struct review_file *file,
+                                     struct rejections *out)
+{
+    for (size_t i = 0; i < file->pieces.count; i++) {
+        const struct answer *answer = map_get(&review->answers.by_key, file->keys.items[i]);
+        if (answer && answer->verdict == REJECTED)
+            rejections_set(out, &file->pieces, &file->pieces.items[i], true);
+    }
+}
+
 static void apply_answers(const struct review *review, struct review_file *file)
 {
     struct pieces *pieces = &file->pieces;
+    AUTO(rejections) struct rejections answered = { 0 };
+    if (review->is_standing)
+        find_answered_rejections(review, file, &answered);
     for (size_t i = 0, edit_end = 0; i < pieces->count; i++) {
         struct piece_state *state = &file->states[i];
         const struct answer *answer = map_get(&review->answers.by_key, file->keys.items[i]);
@@ -191,7 +208,8 @@ static void apply_answers(const struct review *review, struct review_file *file)
         }
         state->approves = answer && answer->approves;
         state->passed_over = !answer && i >= edit_end && !review->ask_again &&
-                             rejections_has(&review->rejections, pieces, &pieces->items[i]);
+                             rejections_has(&review->rejections, pieces, &pieces->items[i]) &&
+                             !rejections_has(&answered, pieces, &pieces->items[i]);
     }
 }
 
@@ -202,9 +220,8 @@ int review_file_open(struct review *review, const struct delta *delta, struct re
     out->states = xcalloc(out->pieces.count, sizeof *out->states);
     answer_keys(&out->pieces, &out->keys);
     apply_answers(review, out);
-    out->key = answer_key_of_file(&out->keys);
-    const struct answer *of_file = map_get(&review->answers.by_key, out->key);
-    out->viewed = of_file && of_file->verdict == TAKEN;
+    out->key = viewed_key(&out->keys);
+    out->viewed = map_has(&review->viewed, out->key);
     VEC_EACH (finding, &review->forecast.findings)
         out->held |= finding->kind == FINDING_HELD && review_finding_concerns(finding, delta);
     return review->seen ? find_seen(review, out) : 0;
@@ -318,9 +335,19 @@ static int accept(struct review *review, struct review_file *file)
     return pieces_accept(&file->pieces, &review->selection);
 }
 
-/* With `unseen`, which gets the paths that were not seen whole, it accepts nothing. The rejections
- * are read anew, since another review may have added some. */
-static int sum_up(struct review *review, struct map *unseen)
+/* 1 if the file may have answers, and is now open. One whose contents are gone has none. */
+static int open_answered(struct review *review, const struct delta *delta, struct review_file *out)
+{
+    if (!review->kept.by_key.count && !review->is_standing &&
+        !map_has(&review->touched, delta->path))
+        return 0;
+    int r = review_file_open(review, delta, out);
+    return r == -ESTALE && review->is_standing ? 0 : r < 0 ? r : 1;
+}
+
+/* `unseen` gets the paths that were not seen whole. The rejections are read anew, since another
+ * review may have added some. */
+static int sum_up(struct review *review, bool accepts, struct map *unseen)
 {
     AUTO(view) struct view *now = NULL;
     AUTO(rejections) struct rejections rejections = { 0 };
@@ -330,18 +357,14 @@ static int sum_up(struct review *review, struct map *unseen)
     TRY(rejections_load(now, &rejections));
     VEC_EACH (delta, &review->selection.set) {
         AUTO(review_file) struct review_file file = { 0 };
-        bool answered = review->kept.by_key.count || review->is_refreshed ||
-                        map_has(&review->touched, delta->path);
+        int answered = open_answered(review, delta, &file);
+        TRY(answered);
         review->leaves_work |= !answered;
-        TRY(answered ? review_file_open(review, delta, &file) : 0);
         VEC_EACH (key, &file.keys)
             map_put(&review->present, *key, NULL);
-        if (answered)
-            map_put(&review->present, file.key, NULL);
         changed |= review_note_rejections(&file, &rejections);
-        if (!unseen) {
-            TRY(answered ? accept(review, &file) : 0);
-        } else if (!answered || !was_seen_whole(review, &file)) {
+        TRY(accepts && answered ? accept(review, &file) : 0);
+        if (!answered || !was_seen_whole(review, &file)) {
             const struct delta *new = changeset_find(&review->news, delta->path);
             map_put(unseen, delta->path, NULL);
             map_put(unseen, delta_old_path(delta), NULL);
@@ -363,17 +386,19 @@ static int forget_stale_answers(struct review *review)
 int review_leave(struct review *review)
 {
     AUTO(map) struct map unseen = { 0 };
-    TRY(sum_up(review, &unseen));
+    TRY(sum_up(review, false, &unseen));
     TRY(set_in_rounds(&review->record, true));
     return since_mark(review->of.workspace, &review->base, review->pathspec, &unseen);
 }
 
 int review_conclude(struct review *review)
 {
+    AUTO(map) struct map unseen = { 0 };
     review->leaves_work = false;
     TRY(selection_clear(&review->selection));
-    TRY(sum_up(review, NULL));
-    return since_mark(review->of.workspace, &review->base, review->pathspec, NULL);
+    TRY(sum_up(review, true, &unseen));
+    return since_mark(review->of.workspace, &review->base, review->pathspec,
+                      review->is_standing ? &unseen : NULL);
 }
 
 /* What was taken is merged now, and what was rejected is among the rejections. */
@@ -383,8 +408,11 @@ static int forget_answers(struct review *review)
         if (map_has(&review->present, slot->key))
             TRY(answer_store(&review->record, slot->key, NULL));
     TRY(forget_stale_answers(review));
-    if (review->in_rounds && !review->leaves_work && !review->pathspec)
-        TRY(set_in_rounds(&review->record, false));
+    if (!review->leaves_work && !review->pathspec) {
+        TRY(review->in_rounds ? set_in_rounds(&review->record, false) : 0);
+        MAP_EACH (slot, &review->viewed)
+            TRY(viewed_store(&review->record, slot->key, false));
+    }
     return client_sync(review->of.client);
 }
 

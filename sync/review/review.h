@@ -40,7 +40,9 @@ struct review {
     struct answers answers;
     struct map shown, touched; /* keys; paths */
     struct map present;        /* the keys of the files that the end of the review has read */
-    bool leaves_work, is_refreshed;
+    struct map viewed;         /* keys */
+    bool leaves_work;
+    bool is_standing; /* see standing.h */
 };
 
 int review_open(struct review *review);
@@ -66,7 +68,7 @@ struct review_file {
     struct pieces pieces;
     struct piece_state *states; /* one for each piece */
     struct strings keys;
-    char *key; /* of the whole */
+    char *key; /* see viewed.h */
     bool held, viewed;
 };
 

@@ -3,7 +3,8 @@ import { useLayoutEffect, useState } from "preact/hooks";
 
 import { go, Link, slug, useAddress } from "./base/address";
 import { connection, signIn } from "./base/api";
-import { useAction, useKeys, useReading, useTitle } from "./base/hooks";
+import { useAction, useReading } from "./base/calls";
+import { useKeys } from "./base/keys";
 import { theme, useStore } from "./base/store";
 import { plain, Text } from "./base/text";
 import type { Workspace } from "./base/types";
@@ -100,7 +101,10 @@ export function App() {
   const needs =
     (requests.data?.length ?? 0) + (listing.data?.filter((w) => w.waits_for === "prompt").length ?? 0);
   const title = [workspace?.name, tabs.find(([, href]) => href === here)?.[0], repository, "wsfs"];
-  useTitle(plain((needs ? `(${needs}) ` : "") + title.filter(Boolean).join(" · ")));
+  const heading = plain((needs ? `(${needs}) ` : "") + title.filter(Boolean).join(" · "));
+  useLayoutEffect(() => {
+    document.title = heading;
+  }, [heading]);
   useKeys({
     "?": () => setHelps(true),
     o: () => go("/"),
@@ -136,7 +140,7 @@ export function App() {
       </header>
       <main>
         <ConnectionBanner />
-        {isConnected && <Problem error={listing.error} />}
+        {isConnected && <Problem error={listing.error ?? requests.error} />}
         <Requests reading={requests} />
         {listing.data ? (
           <Screen key={here} parts={parts} workspaces={listing.data} />

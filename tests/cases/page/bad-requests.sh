@@ -37,7 +37,7 @@ refused 400 "name of a branch" "$review/branch" '{"branch": "-x"}'
 refused 400 "not a valid" workspaces/--help/undo '{"step": 1}'
 refused 400 "not a valid" workspaces/a/fork '{"name": "--at=/tmp/x", "point": "1"}'
 refused 400 "either" workspaces/a/undo '{}'
-refused 409 "merge" workspaces/a/revert '{}'
+refused 404 "merge" workspaces/a/revert '{}'
 refused 409 "no open comments" workspaces/a/send '{}'
 refused 404 "request" requests/abcdef '{"allow": true}'
 step=$(api 200 comparisons '{"workspace": "a", "step": 1}' | jq -r .id)

@@ -45,6 +45,35 @@ wsfs merge b >/dev/null 2>&1
 api 409 workspaces/a/revert '{}' | has "that was of 'b'" "taking back an earlier merge"
 [ -e b ] || fail "the later merge was taken back"
 
+# What only the agent's commits have was not shown. What was rejected stays out, whatever its index says.
+(cd "$(wsfs fork d --rev HEAD)" && echo >fine && echo >unseen && echo >unwanted && commit all &&
+	git update-index --skip-worktree unseen unwanted && rm unseen)
+review=$(open_review d)
+api 200 "$review/decide" '{"file": 0, "verdict": "accepted"}' >/dev/null
+api 200 "$review/branch" '{"branch": "d"}' | jq -r '.findings[] | select(.hold) | .path, .reason' | xargs -0 |
+	has $'unseen\nonly the workspace\'s commits' "a file that is only committed"
+same "[false,true]" "$(api 200 comparisons '{"workspace": "d"}' | jq -c '.files | map(.new)')" "what a refusal leaves new"
+api 200 "$review/approve" '{"hold": 0}' >/dev/null
+api 200 "$review/branch" '{"branch": "d"}' >/dev/null
+same "fine unseen" "$(git diff --name-only main d | xargs)" "that branch"
+
+# An approval is for the reason that was shown.
+echo "API_TOKEN=$(token "" 30)" >.env
+(cd "$(wsfs fork e --rev HEAD)" && cp "$REPO/.env" .envrc && commit leak && echo 'export B=1' >.envrc)
+review=$(open_review e)
+api 200 "$review/forecast" >/dev/null
+api 200 "$review/approve" '{"hold": 0}' >/dev/null
+api 200 "$review/decide" '{"rest": true, "verdict": "accepted"}' >/dev/null
+api 200 "$review/branch" '{"branch": "e"}' | has "real value" "a key in an earlier commit"
+exits 128 git rev-parse --verify e
+
+# Equal edits are decided one by one.
+sed -i 's/^5$/5\nsame/; s/^20$/20\nsame/' "$(wsfs fork f --rev HEAD)/src/a.txt"
+review=$(open_review f)
+verdicts() { api 200 "$review/decide" "{\"file\": 0, \"first\": $1, \"last\": $1, \"verdict\": \"$2\"}" | jq -r '.verdicts | join(" ")'; }
+same "rejected undecided" "$(verdicts 0 rejected)" "one of two equal edits"
+same "rejected accepted" "$(verdicts 1 accepted)" "the other"
+
 # A part that a branch has left behind is still the only copy.
 (cd "$(wsfs fork c --rev HEAD)" && echo kept >kept && echo left >left)
 review=$(open_review c)

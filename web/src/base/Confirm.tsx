@@ -3,7 +3,7 @@ import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useState } from "preact/hooks";
 
 import { post } from "./api";
-import { useAction } from "./hooks";
+import { useAction } from "./calls";
 import type { Outcome } from "./types";
 import { blocks, Check, Dialog, OutcomeList, Problem, Waiting } from "./widgets";
 

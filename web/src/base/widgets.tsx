@@ -3,7 +3,6 @@ import type { ComponentChildren } from "preact";
 import { useId, useLayoutEffect, useRef } from "preact/hooks";
 
 import { hasStatus } from "./api";
-import type { VirtualList } from "./hooks";
 import { counted, Path, Text } from "./text";
 import type { Finding, Outcome } from "./types";
 
@@ -111,7 +110,7 @@ export const FINDING_TONES: Record<Finding["kind"], Tone> = {
   note: "quiet",
 };
 
-export const blocks = (finding: Finding): boolean => FINDING_TONES[finding.kind] !== "quiet";
+export const blocks = (finding: Finding): boolean => ["refused", "held", "conflict"].includes(finding.kind);
 
 export function FindingText({ finding, named = true }: { finding: Finding; named?: boolean }) {
   return (
@@ -146,24 +145,5 @@ export function OutcomeList({ outcome }: { outcome: Outcome }) {
         )}
       />
     </>
-  );
-}
-
-/** The rows that a virtual list has chosen, at their places. */
-export function VirtualRows<T>(props: { list: VirtualList; rows: T[]; show: (row: T) => ComponentChildren }) {
-  const items = props.list.getVirtualItems();
-  return (
-    <div style={{ height: `${props.list.getTotalSize()}px` }}>
-      <div style={{ transform: `translateY(${items[0]?.start ?? 0}px)` }}>
-        {items.map(({ key, index }) => {
-          const row = props.rows[index];
-          return (
-            <div key={key} class="row" data-index={index} ref={props.list.measureElement}>
-              {row !== undefined && props.show(row)}
-            </div>
-          );
-        })}
-      </div>
-    </div>
   );
 }

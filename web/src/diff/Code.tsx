@@ -12,6 +12,9 @@ const EDITS_MAX = 60;
 /** Lines that share less than this are simply different. */
 const ALIKE = 0.4;
 
+/** Each such word stands alone, or it would turn the code around it. */
+const RIGHT_TO_LEFT = /([\u0590-\u08FF\uFB1D-\uFDFF\uFE70-\uFEFC\u{10800}-\u{10FFF}\u{1E800}-\u{1EFFF}]+)/u;
+
 const wordsOf = (text: string) => text.match(/[\p{L}\p{N}\p{M}_]+|\s+|./gsu) ?? [];
 
 /** The parts of `text` that `other` lacks. */
@@ -57,7 +60,11 @@ export function Code({ text, colours, other, isNew }: CodeProps) {
   const drawn = useMemo(
     () =>
       runsOf(text.slice(0, shown), colours ?? [], changedWords(text, other, isNew)).map(([part, kind]) => (
-        <span class={kind || undefined}>{revealed(part)}</span>
+        <span class={kind || undefined}>
+          {part
+            .split(RIGHT_TO_LEFT)
+            .map((words, i) => (i % 2 ? <bdi>{revealed(words)}</bdi> : revealed(words)))}
+        </span>
       )),
     [text, shown, colours, other, isNew],
   );

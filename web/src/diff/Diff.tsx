@@ -2,16 +2,18 @@
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 
-import { useKeys, useVirtual } from "../base/hooks";
+import { useKeys } from "../base/keys";
+import { useVirtual, VirtualRows } from "../base/virtual";
 import { layout, Store, useStore } from "../base/store";
 import { counted, Path, plain, size } from "../base/text";
 import type { ChangedFile, FileChange, Side } from "../base/types";
-import { VirtualRows } from "../base/widgets";
 import { useColours } from "./colours";
 import { Line, type LineContext, textsToDraw } from "./Line";
 import { hasLines, type Hunk, makeRows, newRange, type Range, type Row } from "./rows";
 
 const OPENED_AT_ONCE = 20;
+/** For so long after a key has moved the cursor, scrolling is that key's doing. */
+const MOVE_MS = 400;
 const NO_LINES: ReadonlySet<number> = new Set();
 const NEVER = () => false;
 
@@ -30,6 +32,7 @@ interface DiffProps extends Pick<LineContext, "pick" | "isPicked"> {
   change: FileChange;
   hunks: Hunk[];
   cursor: Cursor;
+  place: (index: number) => void;
   top?: ComponentChildren;
   /** What a hunk's heading has besides its place. */
   heading?: (hunk: Hunk, index: number) => ComponentChildren;
@@ -152,12 +155,12 @@ export function Diff(props: DiffProps) {
   const open = isWhole ? (range: Range) => setOpened([...opened, range]) : undefined;
   useKeys({ e: () => open?.([0, after?.lines ?? 0]) });
 
-  const shown = useRef<{ cursor?: Cursor; note?: number; focus?: boolean }>({});
+  const shown = useRef<{ cursor?: Cursor; note?: number; focus?: boolean; moved?: number }>({});
   useLayoutEffect(() => {
     if (shown.current.cursor !== cursor && cursor.moves) {
       const at = rows.findIndex((row) => row.kind === "hunk" && row.index === cursor.index);
       list.scrollToIndex(cursor.index ? at : 0, { align: "start" });
-      shown.current.focus = true;
+      Object.assign(shown.current, { focus: true, moved: performance.now() });
     }
     if (shown.current.note !== noteInView && noteInView !== undefined)
       list.scrollToIndex(
@@ -173,6 +176,17 @@ export function Diff(props: DiffProps) {
       heading.focus({ preventScroll: true });
       shown.current.focus = false;
     }
+  });
+
+  // The keys act on a hunk that can be seen, so the cursor follows the person's scrolling.
+  const { startIndex = 0, endIndex = 0 } = list.range ?? {};
+  const visible = rows
+    .slice(startIndex, endIndex + 1)
+    .flatMap((row) => (row.kind === "hunk" ? row.index : row.kind === "line" ? (row.hunk ?? []) : []));
+  useLayoutEffect(() => {
+    const isSettled = performance.now() - (shown.current.moved ?? 0) > MOVE_MS;
+    if (isSettled && list.isScrolling && visible[0] !== undefined && !visible.includes(cursor.index))
+      props.place(visible[0]);
   });
 
   const context = { change, texts, colours, isSplit, pick: props.pick, isPicked: props.isPicked };

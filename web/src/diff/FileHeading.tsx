@@ -1,11 +1,11 @@
 import type { ComponentChildren } from "preact";
 
-import { useKeys } from "../base/hooks";
+import { useKeys } from "../base/keys";
 import { layout, useStore } from "../base/store";
 import { Lines, Path } from "../base/text";
 import type { ChangedFile, Count } from "../base/types";
 import { Badge, Empty } from "../base/widgets";
-import type { Choice } from "./choice";
+import { type Choice, useCursor } from "./choice";
 import { Status } from "./FileTree";
 
 const MODES: Record<string, string | undefined> = { "100755": "executable", "120000": "symbolic link" };
@@ -65,7 +65,8 @@ export function FileHeading({ file, count, choice, children }: FileHeadingProps)
   );
 }
 
-export function FoldedLockfile({ unfold }: { unfold: () => void }) {
+export function FoldedLockfile({ unfold, choice }: { unfold: () => void; choice: Choice }) {
+  useCursor(0, choice);
   useKeys({ e: unfold });
   return (
     <Empty title="A lockfile">

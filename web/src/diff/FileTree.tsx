@@ -3,10 +3,10 @@ import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 
 import { Link } from "../base/address";
-import { useKeys, useVirtual } from "../base/hooks";
+import { useKeys } from "../base/keys";
+import { useVirtual, VirtualRows } from "../base/virtual";
 import { counted, Lines, Path, plain } from "../base/text";
 import type { ChangedFile } from "../base/types";
-import { VirtualRows } from "../base/widgets";
 import type { Choice } from "./choice";
 import type { Counts } from "./comparison";
 

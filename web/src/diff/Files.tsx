@@ -2,7 +2,7 @@
 import { useMemo, useState } from "preact/hooks";
 
 import { GONE, hasStatus } from "../base/api";
-import { useReading } from "../base/hooks";
+import { useReading } from "../base/calls";
 import { counted } from "../base/text";
 import type { ChangedFile, Count, FileChange } from "../base/types";
 import { Empty, Problem, Waiting } from "../base/widgets";
@@ -16,9 +16,13 @@ import { findHunks } from "./rows";
 export function ReadOnlyDiff(props: { path: string; file: ChangedFile; choice: Choice; reopen: () => void }) {
   const { data, error, reload } = useReading<FileChange>(props.path);
   const hunks = useMemo(() => data && findHunks(data.pieces, new Set()), [data]);
-  const { cursor } = useCursor(error ? 0 : hunks?.length, props.choice);
+  const { cursor, place } = useCursor(error ? 0 : hunks?.length, props.choice);
   if (error) return <Problem error={error} retry={hasStatus(error, GONE) ? props.reopen : reload} />;
-  return data && hunks ? <Diff file={props.file} change={data} hunks={hunks} cursor={cursor} /> : <Waiting />;
+  return data && hunks ? (
+    <Diff file={props.file} change={data} hunks={hunks} cursor={cursor} place={place} />
+  ) : (
+    <Waiting />
+  );
 }
 
 function File(props: {
@@ -32,7 +36,11 @@ function File(props: {
   return (
     <div class="file">
       <FileHeading file={props.file} count={props.count} choice={props.choice} />
-      {isFolded ? <FoldedLockfile unfold={() => setFolded(false)} /> : <ReadOnlyDiff {...props} />}
+      {isFolded ? (
+        <FoldedLockfile choice={props.choice} unfold={() => setFolded(false)} />
+      ) : (
+        <ReadOnlyDiff {...props} />
+      )}
     </div>
   );
 }

@@ -2,7 +2,7 @@
 import { useMemo, useRef, useState } from "preact/hooks";
 
 import { go, useAddress, withQuery } from "../base/address";
-import { useKeys } from "../base/hooks";
+import { useKeys } from "../base/keys";
 import type { ChangedFile } from "../base/types";
 import type { Cursor } from "./Diff";
 

@@ -2,7 +2,7 @@
 import { useCallback, useLayoutEffect, useState } from "preact/hooks";
 
 import { get, post, remove } from "../base/api";
-import { asError } from "../base/hooks";
+import { asError } from "../base/calls";
 import type { Comparison, Count } from "../base/types";
 
 /** Names are slugs. With only the workspace it is a review. */
@@ -15,20 +15,35 @@ export interface ComparisonRequest {
 
 export interface Held extends Comparison {
   path: string;
-  /** Makes calls one after the other, so that decisions arrive in the order they were made. */
-  inOrder: <T>(call: () => Promise<T>) => Promise<T>;
+  // These go one after the other, so no answer is older than one that came before it.
+  read: <T>(name: string) => Promise<T>;
+  call: <T>(name: string, body?: object) => Promise<T>;
+  close: () => Promise<unknown>;
 }
 
+/** How many decisions are on their way. Leaving the page would drop them. */
+let unsent = 0;
+addEventListener("beforeunload", (event) => {
+  if (unsent) event.preventDefault();
+});
+
 function hold(comparison: Comparison): Held {
+  const path = `comparisons/${comparison.id}`;
   let last: Promise<unknown> = Promise.resolve();
+  const inOrder = <T>(call: () => Promise<T>) => {
+    const next = last.then(call);
+    last = next.catch(() => undefined);
+    return next;
+  };
   return {
     ...comparison,
-    path: `comparisons/${comparison.id}`,
-    inOrder: (call) => {
-      const next = last.then(call);
-      last = next.catch(() => undefined);
-      return next;
+    path,
+    read: (name) => inOrder(() => get(`${path}/${name}`)),
+    call: <T>(name: string, body?: object) => {
+      unsent++;
+      return inOrder(() => post<T>(`${path}/${name}`, body)).finally(() => unsent--);
     },
+    close: () => inOrder(() => remove(path)),
   };
 }
 
@@ -49,7 +64,7 @@ export function useComparison({ workspace, other, step, turn }: ComparisonReques
     );
     const close = () => {
       isWanted = false;
-      opening.then((held) => held.inOrder(() => remove(held.path))).catch(() => undefined);
+      opening.then((held) => held.close()).catch(() => undefined);
     };
     addEventListener("pagehide", close);
     return () => {
@@ -84,7 +99,7 @@ export function useCounts(held: Held, version: string | undefined): Counts {
     let isWanted = true;
     const count = async () => {
       for (let next = 0; next < held.files.length && isWanted;) {
-        const counts = await held.inOrder(() => get<Counts["of"]>(`${held.path}/counts/${next}`));
+        const counts = await held.read<Counts["of"]>(`counts/${next}`);
         put(next, counts);
         next += counts.length;
       }

@@ -2,7 +2,7 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
 
 import { Link, slug } from "../base/address";
-import { useReading } from "../base/hooks";
+import { useReading } from "../base/calls";
 import { counted, Lines, plain, Text } from "../base/text";
 import type { Attempt, Workspace } from "../base/types";
 import { Badge, Empty, Problem } from "../base/widgets";

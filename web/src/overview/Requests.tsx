@@ -1,6 +1,8 @@
 // Requests that wait on an `ask` rule. They expire, so every screen shows them.
+import { useEffect, useState } from "preact/hooks";
+
 import { post } from "../base/api";
-import { type Reading, useAction } from "../base/hooks";
+import { type Reading, useAction } from "../base/calls";
 import { counted, plain, Text } from "../base/text";
 import { Problem } from "../base/widgets";
 
@@ -13,8 +15,16 @@ export interface WaitingRequest {
   expires: string;
 }
 
+const SETTLING_MS = 800;
+
 export function Requests({ reading }: { reading: Reading<WaitingRequest[]> }) {
   const { run, busy, error } = useAction();
+  // The rows move what is under the pointer, at a moment that an agent chooses.
+  const [settled, setSettled] = useState<WaitingRequest[]>();
+  useEffect(() => {
+    const timer = setTimeout(() => setSettled(reading.data), SETTLING_MS);
+    return () => clearTimeout(timer);
+  }, [reading.data]);
   const answer = (id: string, allow: boolean) =>
     run(() => post(`requests/${id}`, { allow }).finally(reading.reload));
   return (
@@ -34,7 +44,11 @@ export function Requests({ reading }: { reading: Reading<WaitingRequest[]> }) {
               </code>{" "}
               (it expires within {counted(left, "minute")})
             </span>
-            <button disabled={busy} aria-label={plain(`Allow ${request}`)} onClick={() => answer(id, true)}>
+            <button
+              disabled={busy || settled !== reading.data}
+              aria-label={plain(`Allow ${request}`)}
+              onClick={() => answer(id, true)}
+            >
               Allow
             </button>
             <button disabled={busy} aria-label={plain(`Deny ${request}`)} onClick={() => answer(id, false)}>
@@ -43,7 +57,7 @@ export function Requests({ reading }: { reading: Reading<WaitingRequest[]> }) {
           </div>
         );
       })}
-      {!!reading.data?.length && <Problem error={error} />}
+      <Problem error={error} />
     </section>
   );
 }

@@ -1,7 +1,7 @@
 // Carrying the decisions out: into the working tree, or onto a branch.
 import { useState } from "preact/hooks";
 
-import { useAction } from "../base/hooks";
+import { useAction } from "../base/calls";
 import { counted } from "../base/text";
 import type { Finding, Outcome } from "../base/types";
 import { Banner, blocks, Check, Dialog, Problem, Waiting } from "../base/widgets";
@@ -49,8 +49,8 @@ export function MergeDialog({ sitting, name, close, done }: MergeDialogProps) {
   const submit = () =>
     run(async () => {
       const result = await (toBranch
-        ? sitting.call<Branched>("branch", { revision, branch, message: message || null })
-        : sitting.call<Outcome>("merge", { revision, markers }));
+        ? sitting.held.call<Branched>("branch", { revision, branch, message: message || null })
+        : sitting.held.call<Outcome>("merge", { revision, markers }));
       if ("applied" in result ? result.applied : result.merged) done(result);
       else setRefusal(result.findings);
     });

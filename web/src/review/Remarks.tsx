@@ -2,7 +2,7 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 
 import { Link } from "../base/address";
-import { useAction } from "../base/hooks";
+import { useAction } from "../base/calls";
 import { Ago, Path, Text } from "../base/text";
 import type { Remark } from "../base/types";
 import { Badge, Problem } from "../base/widgets";
@@ -99,7 +99,7 @@ const STATES = {
 export function Thread({ remark, sitting, href }: { remark: Remark; sitting: Sitting; href?: string }) {
   const [replies, setReplies] = useState(false);
   const answer = (name: string, body?: object) =>
-    sitting.call(`comments/${remark.id}/${name}`, body).then(sitting.remarks.reload);
+    sitting.held.call(`comments/${remark.id}/${name}`, body).then(sitting.remarks.reload);
   const place = <Path>{placeOf(remark)}</Path>;
   const reply = () => {
     focusComposer();

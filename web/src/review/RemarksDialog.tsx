@@ -2,7 +2,7 @@
 import { useState } from "preact/hooks";
 
 import { post } from "../base/api";
-import { useAction } from "../base/hooks";
+import { useAction } from "../base/calls";
 import { counted } from "../base/text";
 import type { Remark } from "../base/types";
 import { Banner, Dialog, Problem } from "../base/widgets";
@@ -27,7 +27,7 @@ export function RemarksDialog({
   // The next round then shows only what the agent has done about them.
   const send = () =>
     run(async () => {
-      await sitting.call("leave");
+      await sitting.held.call("leave");
       setSent(await post(`workspaces/${sitting.workspace}/send`));
     });
   const thread = (remark: Remark) => (
@@ -56,7 +56,7 @@ export function RemarksDialog({
         draft={sitting.workspace}
         label="A comment on the whole change"
         verb="Add comment"
-        save={(text) => sitting.call("comments", { text }).then(sitting.remarks.reload)}
+        save={(text) => sitting.held.call("comments", { text }).then(sitting.remarks.reload)}
       />
       <Problem error={error ?? sitting.action.error ?? sitting.remarks.error} />
       {sent && (

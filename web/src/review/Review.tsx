@@ -4,7 +4,7 @@ import { useState } from "preact/hooks";
 import { go, slug, useAddress, withQuery } from "../base/address";
 import { GONE, hasStatus } from "../base/api";
 import { Confirm, type Deed } from "../base/Confirm";
-import { useKeys } from "../base/hooks";
+import { useKeys } from "../base/keys";
 import { counted, Lines, Text } from "../base/text";
 import type { Outcome, Workspace } from "../base/types";
 import {
@@ -115,7 +115,7 @@ function Instant({ held, workspace, reopen, report, takeBack }: InstantProps) {
   );
   const finish = () =>
     action.run(async () => {
-      await sitting.call("leave");
+      await sitting.held.call("leave");
       report("The files that you viewed or decided count as reviewed. Nothing was merged.");
       reopen();
     });
@@ -158,9 +158,7 @@ function Instant({ held, workspace, reopen, report, takeBack }: InstantProps) {
       </div>
       <Changes sitting={sitting} reopen={reopen} />
       {!dialog && <Problem error={action.error} />}
-      {!sitting.state.error && !sitting.state.data?.overtaken && (
-        <Problem error={forecast.error} retry={forecast.reload} />
-      )}
+      {!sitting.state.error && !sitting.state.data?.overtaken && <Problem error={forecast.error} />}
       <Notes sitting={sitting} />
       {index !== undefined && file ? (
         <div class="panes">

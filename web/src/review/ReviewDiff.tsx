@@ -1,7 +1,7 @@
 // A file's diff in a review: its hunks to decide, and its comments in place.
 import { useCallback, useMemo, useState } from "preact/hooks";
 
-import { useKeys } from "../base/hooks";
+import { useKeys } from "../base/keys";
 import type { ChangedFile, FileChange, Remark, Verdict } from "../base/types";
 import { Badge } from "../base/widgets";
 import { type Choice, useCursor } from "../diff/choice";
@@ -128,7 +128,7 @@ export function ReviewDiff({ sitting, index, file, change, choice, onlyNew, deci
             label="Your comment for the agent"
             verb="Add comment"
             save={(text) =>
-              sitting
+              sitting.held
                 .call("comments", { file: index, line: writing.line, end_line: writing.end, text })
                 .then(sitting.remarks.reload)
             }
@@ -164,6 +164,7 @@ export function ReviewDiff({ sitting, index, file, change, choice, onlyNew, deci
       change={change}
       hunks={hunks}
       cursor={cursor}
+      place={place}
       top={notes(0)}
       heading={heading}
       isFolded={isFolded}

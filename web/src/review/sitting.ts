@@ -1,9 +1,8 @@
 // What the parts of a review share: the server's view of it, and the calls that change it.
 import { useEffect, useMemo, useState } from "preact/hooks";
 
-import { post } from "../base/api";
-import { type Action, type Reading, useAction, useReading } from "../base/hooks";
-import type { Count, Finding, Remark, Verdict } from "../base/types";
+import { type Action, type Reading, useAction, useReading } from "../base/calls";
+import type { Finding, Remark, Verdict } from "../base/types";
 import { type Counts, type Held, useCounts } from "../diff/comparison";
 
 interface State {
@@ -29,8 +28,6 @@ export interface Sitting {
   action: Action;
   /** The first diff has come, so the work that can wait may begin. */
   begin: () => void;
-  call: <T>(name: string, body?: object) => Promise<T>;
-  change: (name: "decide" | "viewed", body: { file: number } & Record<string, unknown>) => Promise<void>;
   decideRest: (verdict: Verdict) => Promise<void>;
   approve: (hold: number, approved: boolean) => Promise<void>;
 }
@@ -45,6 +42,12 @@ export function useSitting(held: Held, workspace: string): Sitting {
   const state = useReading<State>(later("state"), { every: EVERY_MS });
   const remarks = useReading<Remark[]>(later("comments"), { every: 2 * EVERY_MS });
   const forecast = useReading<{ findings: Finding[] }>(later("forecast"));
+  // It fails while another merge is under way.
+  const { error: failure, reload } = forecast;
+  useEffect(() => {
+    const timer = failure && setTimeout(reload, EVERY_MS);
+    return () => clearTimeout(timer);
+  }, [failure, reload]);
   const version = `${state.data?.revision ?? 0} ${round}`;
   const counts = useCounts(held, hasBegun ? version : undefined);
   const byFile = useMemo(() => {
@@ -59,7 +62,7 @@ export function useSitting(held: Held, workspace: string): Sitting {
     return () => clearTimeout(timer);
   }, [held]);
 
-  const call = <T>(name: string, body?: object) => held.inOrder(() => post<T>(`${held.path}/${name}`, body));
+  const { call } = held;
   return {
     held,
     workspace,
@@ -72,8 +75,6 @@ export function useSitting(held: Held, workspace: string): Sitting {
     approved,
     action: useAction(),
     begin: () => setBegun(true),
-    call,
-    change: async (name, body) => counts.set(body.file, await call<Count>(name, body)),
     decideRest: (verdict) =>
       call<undefined>("decide", { rest: true, verdict }).finally(() => setRound((last) => last + 1)),
     approve: async (hold, isApproved) => {

@@ -1,7 +1,7 @@
 // What `wsfs secrets --keys` reports, with the settings that change it. It holds no value.
 import type { ComponentChildren } from "preact";
 
-import { useReading } from "../base/hooks";
+import { useReading } from "../base/calls";
 import { counted, Path, Text } from "../base/text";
 import { Badge, Banner, Empty, Problem, Some, Waiting } from "../base/widgets";
 

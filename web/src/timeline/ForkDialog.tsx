@@ -1,7 +1,7 @@
 import { useState } from "preact/hooks";
 
 import { post } from "../base/api";
-import { useAction } from "../base/hooks";
+import { useAction } from "../base/calls";
 import { Dialog, Problem } from "../base/widgets";
 
 interface ForkDialogProps {

@@ -2,9 +2,9 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
 
 import { Link, withQuery } from "../base/address";
-import { useVirtual } from "../base/hooks";
+import { useVirtual, VirtualRows } from "../base/virtual";
 import { Ago, counted, Text } from "../base/text";
-import { Badge, VirtualRows } from "../base/widgets";
+import { Badge } from "../base/widgets";
 import type { Page, Step } from "./steps";
 
 export type Item = { key: string } & (

@@ -4,7 +4,8 @@ import { useMemo, useState } from "preact/hooks";
 
 import { go, Link, slug, useAddress, withQuery } from "../base/address";
 import { Confirm, type Deed } from "../base/Confirm";
-import { useKeys, useReading } from "../base/hooks";
+import { useReading } from "../base/calls";
+import { useKeys } from "../base/keys";
 import { counted, Text } from "../base/text";
 import type { Workspace } from "../base/types";
 import { Banner, Check, Empty, Problem, Some, Waiting } from "../base/widgets";

@@ -3,7 +3,7 @@ import { useMemo, useState } from "preact/hooks";
 
 import { slug } from "../base/address";
 import { get } from "../base/api";
-import { useAction, useReading } from "../base/hooks";
+import { useAction, useReading } from "../base/calls";
 import type { Workspace } from "../base/types";
 
 export interface Step {
