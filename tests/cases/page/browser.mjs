@@ -28,7 +28,7 @@ export async function visit(work) {
   const faults = [];
   context.setDefaultTimeout(40000);
   context.on("weberror", (error) => faults.push(error.error().stack));
-  context.on("dialog", (dialog) => faults.push(`a dialog: ${dialog.message()}`));
+  context.on("dialog", (dialog) => faults.push(`${dialog.type()}: ${dialog.message()}`) && dialog.accept());
   context.on("console", (said) => /Security Policy|Trusted/.test(said.text()) && faults.push(said.text()));
   context.on("request", (request) => request.url().startsWith(server.origin) || faults.push(request.url()));
   const open = async (path) => {

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { audit, button, link, openFile, sees, sh, visit } from "./browser.mjs";
+import { audit, button, link, openFile, pressed, sees, sh, visit } from "./browser.mjs";
 
 await visit(async (open) => {
   const page = await open("/");
@@ -31,6 +31,7 @@ await visit(async (open) => {
   await openFile(page, "huge.txt");
   await sees(page, "too large to show");
   await button(page, "Accept file").click();
+  await pressed(page, "Accept file");
 
   // Two names that are shown alike are still two files.
   await link(page, "caf\\xe9").last().click();

@@ -58,6 +58,7 @@ api 200 "$review/branch" '{"branch": "d"}' >/dev/null
 same "fine unseen" "$(git diff --name-only main d | xargs)" "that branch"
 
 # An approval is for the reason that was shown.
+rm .envrc
 echo "API_TOKEN=$(token "" 30)" >.env
 (cd "$(wsfs fork e --rev HEAD)" && cp "$REPO/.env" .envrc && commit leak && echo 'export B=1' >.envrc)
 review=$(open_review e)
