@@ -41,7 +41,7 @@ await visit(async (open) => {
   assert.equal(files("b"), "first.txt second.txt");
 
   // More steps than one page holds, and a value that the agent got elsewhere.
-  sh(`set -m; cd "$(wsfs path a)"; for i in $(seq 105); do touch "src/$i"; done; cp <(echo "$SECRET") "got-$SECRET"`);
+  sh(`set -m; cd "$(wsfs path a)"; for i in $(seq 105); do touch "src/$i"; done; cp <(echo "$SECRET") "got-$SECRET"; true`);
   await button(page, "Earlier steps").click();
   await page.getByRole("navigation", { name: "Steps" }).evaluate((list) => list.scrollTo(0, 0));
   await link(page, "got-[redacted]").click();
