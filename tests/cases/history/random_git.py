@@ -38,6 +38,11 @@ def lines_of(files, who=""):
     return {line for text in files.values() for line in LINE.findall(text) if line.startswith(who)}
 
 
+def copies_of(files):
+    """A file that both sides renamed may be kept twice, and its lines with it."""
+    return collections.Counter(LINE.findall("".join(files.values())))
+
+
 def sources(files):
     return {path: text for path, text in files.items() if ".out" not in path}
 
@@ -94,9 +99,9 @@ class Side:
         return [f"{self.who} {next(self.game.serials)}\n" for _ in range(count)]
 
     def own(self, action):
-        before = lines_of(self.files())
+        before = copies_of(self.files())
         result = action()
-        self.removed |= before - lines_of(self.files())
+        self.removed |= set(before - copies_of(self.files()))
         return result
 
     def other_branch(self):
