@@ -31,21 +31,25 @@ static void rewriting_drop(struct rewriting *job)
 }
 
 /* Takes a layer out of *tree. A file that conflicts is left as it was, and appended, unless it is
- * gone anyway. */
+ * gone anyway. A new one in a directory that the layer renamed stays where git has moved it. */
 static int strip(struct rewriting *job, const struct layer *layer, struct oid *tree,
                  struct strings *entangled)
 {
-    AUTO(strings) struct strings conflicts = { 0 };
+    AUTO(strings) struct strings conflicts = { 0 }, restored = { 0 };
     struct oid whole = *tree;
     TRY(commits_merge_from(job->q, &layer->files, &whole, &layer->commit, tree, &conflicts));
     VEC_EACH (path, &conflicts) {
         struct oid id;
         int mode = tree_lookup(job->q, &whole, *path, &id);
-        TRY(mode);
+        int committed = tree_lookup(job->q, &layer->commit, *path, &id);
+        int given = tree_lookup(job->q, &layer->files, *path, &id);
+        TRY(MIN(mode, MIN(committed, given)));
         if (mode)
             strings_add(entangled, *path);
+        if (mode || committed || given)
+            strings_add(&restored, *path);
     }
-    return tree_take(job->q, &whole, &conflicts, tree);
+    return tree_take(job->q, &whole, &restored, tree);
 }
 
 /* A submodule's commits may have been rewritten too, and the branch has only the new ones. */
