@@ -1,6 +1,8 @@
 #include "sync/base/moves.h"
 
 #include "client/view_ops.h"
+#include "sync/git/commits.h"
+#include "sync/gitdir/update_branch.h"
 #include "sync/log/step_reader.h"
 #include "sync/log/step_walk.h"
 #include "sync/model/links.h"
@@ -249,12 +251,29 @@ static int read_reflog(const struct gitdir *dir, const struct footing *footing, 
         const char *tab = strchr(*line, '\t');
         move.kind = kind_of_message(&move, tab ? tab + 1 : "");
         move.keeps_line = tab && text_starts(tab + 1, "commit: ");
+        move.by_update = tab && text_equal(tab + 1, BRANCH_REFLOG_MESSAGE);
         VEC_PUSH(out, move);
         head = move.to;
     }
     if (!oid_equal(&head, &dir->head))
         VEC_PUSH(out, (struct move){ MOVE_UNSURE, head, dir->head });
     return 0;
+}
+
+int moves_add_superseded(struct repo_pair *pair, struct oids *heads)
+{
+    AUTO(moves) struct moves moves = { 0 };
+    TRY(read_reflog(&pair->dir, &(struct footing){ 0 }, &moves));
+    for (size_t i = moves.count; i-- > 0;) {
+        const struct move *move = &moves.items[i];
+        int kept = 0;
+        for (size_t k = heads->count; move->by_update && !kept && k-- > 0;)
+            kept = commits_contain(&pair->q, &heads->items[k], &move->to);
+        TRY(kept);
+        if (kept)
+            oids_add(heads, &move->from);
+    }
+    return commits_keep_present(&pair->q, heads);
 }
 
 /* 1 if the workspace had the start that it has now after this row, else 0. */

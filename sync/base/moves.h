@@ -24,6 +24,7 @@ struct move {
     enum move_kind kind;
     struct oid from, to;
     struct oid merging; /* MERGE_HEAD before it */
+    bool by_update;     /* only the reflog gives this */
 
     /* For the caller to work out. */
     bool keeps_line;   /* the files kept all that they had: HEAD went on to a descendant, or no file
@@ -48,6 +49,10 @@ void moves_drop(struct moves *list);
  * *first is the oldest; else 0. It does not read the journal. */
 int moves_are_plain(const struct repo_pair *pair, const struct footing *footing, struct oid *first);
 bool moves_only_commit(const struct moves *moves);
+
+/* Adds to `heads` each commit from which an update took HEAD to one of them, or to an ancestor. If
+ * the update replayed its commits, their copies stand for them. */
+int moves_add_superseded(struct repo_pair *pair, struct oids *heads);
 
 /* Notes the present of this .git as the point to read from. */
 int moves_mark(const struct gitdir *dir, struct footing *footing);

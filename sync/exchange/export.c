@@ -82,6 +82,7 @@ int export_finish(struct export *export, const struct oid *commit)
         TRY(attr.inode ? view_graft(files, slot->key, source, slot->key)
                        : view_remove(files, slot->key));
     }
+    TRY(view_set_link(files, LINK_BASE, export->base.view));
     return exported_record(files, export->workspace, commit);
 }
 

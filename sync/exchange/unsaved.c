@@ -18,12 +18,14 @@ struct search {
     struct ground *ground; /* or NULL */
     struct repo_pair *pair, own;
     struct dircache index, inherited_index;
+    struct oids heads; /* HEAD, and what updates have replaced by it; read when needed */
     struct strings *out;
 };
 
 static void search_drop(struct search *search)
 {
     repo_pair_drop(&search->own);
+    free(search->heads.items);
     dircache_drop(&search->index);
     dircache_drop(&search->inherited_index);
 }
@@ -62,17 +64,17 @@ static bool is_given(const struct repo_pair *pair, const struct oid *id)
            names_commit(&pair->inherited.refs, id, true);
 }
 
-/* The commits behind `tip` that only this workspace has, `besides` and its history aside. */
-static int own_commits(struct search *search, const struct oid *tip, const struct oid *besides,
+/* The commits behind `tip` that only this workspace has, `besides` and their history aside. */
+static int own_commits(struct search *search, const struct oid *tip, const struct oids *besides,
                        struct refs *out)
 {
     struct repo_pair *pair = search->pair;
-    if (is_given(pair, tip) || oid_equal(tip, besides))
+    if (is_given(pair, tip) || oids_has(besides, tip))
         return 0;
     TRY(need_objects(search));
     AUTO(buf) struct buf revs = { 0 };
     revs_add(&revs, tip, false);
-    revs_add(&revs, besides, true);
+    revs_add_all(&revs, besides, true);
     VEC_EACH (ref, &pair->dir.refs)
         if (is_remote(ref) && !is_given(pair, &ref->id))
             revs_add(&revs, &ref->id, true);
@@ -93,7 +95,17 @@ static int check_tip(struct search *search, const struct oid *tip, const char *k
                      const char *name)
 {
     AUTO(refs) struct refs commits = { 0 };
-    TRY(own_commits(search, tip, &search->pair->head, &commits));
+    TRY(own_commits(search, tip, OIDS_OF(&search->pair->head), &commits));
+    if (!commits.count)
+        return 0;
+    if (!search->heads.count) {
+        oids_add(&search->heads, &search->pair->head);
+        TRY(moves_add_superseded(search->pair, &search->heads));
+    }
+    if (search->heads.count > 1) {
+        refs_drop(&commits);
+        TRY(own_commits(search, tip, &search->heads, &commits));
+    }
     if (commits.count)
         report(search,
                xformat("%zu commit%s on %s %s", commits.count, plural(commits.count), kind, name));
@@ -167,7 +179,7 @@ static int check_head(struct search *search)
     struct repo_pair *pair = search->pair;
     AUTO(refs) struct refs commits = { 0 };
     AUTO(tree_edits) struct tree_edits edits = { 0 };
-    TRY(own_commits(search, &pair->head, &pair->start, &commits));
+    TRY(own_commits(search, &pair->head, OIDS_OF(&pair->start), &commits));
     if (!commits.count)
         return 0;
     struct oid fork_point;

@@ -55,7 +55,7 @@ static int note_in_reflog(const struct gitdir_writer *writer, const struct branc
     AUTO(mem) char *path = path_join(pair->dir.path, "logs/HEAD");
     AUTO(buf) struct buf log = { 0 };
     TRY(gitdir_file_if_any(writer->before, "", path, &log));
-    buf_printf(&log, "%s %s wsfs <wsfs@localhost> %" PRId64 " +0000\tpull: wsfs update\n",
+    buf_printf(&log, "%s %s wsfs <wsfs@localhost> %" PRId64 " +0000\t" BRANCH_REFLOG_MESSAGE "\n",
                pair->head.hex, move->commit.hex, (int64_t)time(NULL));
     TRY(gitdir_write_file(writer, path, &log));
     return put_line(writer, &pair->dir, "ORIG_HEAD", pair->head.hex);

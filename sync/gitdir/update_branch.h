@@ -26,3 +26,6 @@ int branch_move_write(const struct gitdir_writer *writer, const struct branch_mo
 /* The subject of an update's merge, by which it is known later. The caller owns it. */
 #define BRANCH_MERGE_SUBJECT "Merge the repository's commit "
 char *branch_merge_message(const struct oid *host);
+
+/* What HEAD's reflog says of an update. */
+#define BRANCH_REFLOG_MESSAGE "pull: wsfs update"

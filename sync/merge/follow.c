@@ -3,8 +3,8 @@
 #include "client/view_ops.h"
 #include "sync/diff/git_file.h"
 #include "sync/git/commits.h"
-#include "sync/git/replay.h"
 #include "sync/merge/follow_masked.h"
+#include "sync/merge/follow_replay.h"
 #include "sync/model/links.h"
 #include "sync/model/scan_notes.h"
 #include "util/error.h"
@@ -191,8 +191,8 @@ static int note_rewritten(const struct course *course, const struct oid *onto,
     return 0;
 }
 
-static int replay_branch(struct course *course, const struct oid *onto, const struct oid *tree,
-                         struct oid *out)
+static int replay_branch(struct course *course, const struct oid *base, const struct oid *onto,
+                         const struct oid *tree, struct oid *out)
 {
     const struct ground *ground = course->follow->ground;
     AUTO(buf) struct buf lent = { 0 };
@@ -212,8 +212,8 @@ static int replay_branch(struct course *course, const struct oid *onto, const st
     TRY(check_commits(course, &own, &commits));
 
     struct oid tip;
-    TRY(replay_commits(&(struct replay){ course->q, &commits, *onto, *tree, &resolved }, &tip,
-                       &rewritten));
+    TRY(follow_replay(&(struct replay){ course->q, &commits, *onto, *tree, &resolved }, &own, base,
+                      &tip, &rewritten));
     VEC_EACH (inner, &resolved) {
         AUTO(mem) char *path = repo_pair_path(&ground->pair, *inner);
         findings_add(course->follow->plan->findings, FINDING_NOTE, path, REPLAY_RESOLVED);
@@ -250,7 +250,7 @@ static int shed_dropped(struct course *course, const struct oid *base, struct oi
     TRY(commits_merge_from(course->q, base, &course->head, fork, &tree, &conflicts));
     TRY(tree_take(course->q, &course->head, &conflicts, &tree));
     TRY(check_difference(course, fork, &tree));
-    return replay_branch(course, fork, &tree, out);
+    return replay_branch(course, base, fork, &tree, out);
 }
 
 static int join(struct course *course, bool dropped, const struct oid *base)
@@ -264,7 +264,7 @@ static int join(struct course *course, bool dropped, const struct oid *base)
         return dropped ? shed_dropped(course, base, &move->commit) : 0;
     }
     if (dropped)
-        return replay_branch(course, &course->host, &follow->tree, &move->commit);
+        return replay_branch(course, base, &course->host, &follow->tree, &move->commit);
     AUTO(mem) char *message = branch_merge_message(&course->host);
     return commits_make(course->q, &follow->tree, (struct oid[]){ course->head, course->host }, 2,
                         message, &move->commit);

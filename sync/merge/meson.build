@@ -3,6 +3,7 @@ sources += files(
   'follow.c',
   'follow_index.c',
   'follow_masked.c',
+  'follow_replay.c',
   'gitstate.c',
   'lineage.c',
   'masked.c',

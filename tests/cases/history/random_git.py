@@ -237,6 +237,7 @@ class Game:
         self.plain = Side(self, "plain", os.path.join(folder, "plain"))
         self.agent = None
         self.start = None  # the commit last taken from the checkout
+        self.followed = None  # and the branch that it was on
         self.taken = []  # as parents of the user's side, for the commits that merges took
         self.common = None  # a commit of what both sides had, and had not committed
         self.exact = True  # whether a plain repository can stand for the two
@@ -326,6 +327,7 @@ class Game:
 
     def note_inherited(self):
         self.start = self.user.head()
+        self.followed = self.user.git("branch", "--show-current")
         committed = self.user.tracked_lines("HEAD")
         dirty = bool(self.user.git("status", "--porcelain"))
         self.inherited |= lines_of(sources(self.user.files()), "user") - committed
@@ -390,11 +392,18 @@ class Game:
         if self.rng.random() < 0.7:
             self.user.commit_all()
 
+    def superseded(self):
+        """Lines that are back only because HEAD is behind a merged commit, which lacks them."""
+        bases = [self.plain.git("merge-base", self.agent.head(), commit, statuses=(0, 1))
+                 for commit in self.taken]
+        return {line for base in bases if base for line in self.plain.tracked_lines(base)}
+
     def is_merged(self):
         return json.loads(self.wsfs("list", "--json").stdout)[0]["merged"]
 
     def update(self):
         expected, was_merged, before = self.ask_git(), self.is_merged(), self.agent.files()
+        carried = self.merged | self.superseded()
         status, _ = self.report("update", "a")
         if status == 2:
             return
@@ -413,13 +422,21 @@ class Game:
         else:
             after = self.agent.files()
             check_tree(after, expected)
-            lost = lines_of(sources(before), "agent") - self.merged - lines_of(after)
+            lost = lines_of(sources(before), "agent") - carried - lines_of(after)
             assert not lost, f"the update took out {lost}"
             assert self.is_merged() or not was_merged, "the update made the workspace unmerged"
             TALLY["updated"] += 1
         self.agent.git("fsck", "--connectivity-only")
         self.updated = True
         self.note_inherited()
+
+    def diff_on_followed(self):
+        """A branch is made for the followed one, and a diff for the one that is checked out."""
+        current = self.user.git("symbolic-ref", "HEAD")
+        self.user.git("symbolic-ref", "HEAD", f"refs/heads/{self.followed}")
+        patch = self.wsfs("diff", "a", "--", ":!*.out").stdout
+        self.user.git("symbolic-ref", "HEAD", current)
+        return patch
 
     def branch(self):
         options = self.rng.choice([(), (), ("--clean",), ("--squash",)])
@@ -429,7 +446,7 @@ class Game:
         if status:
             return
         TALLY["branched"] += 1
-        tip, head = self.user.git("rev-parse", "pr"), self.user.head()
+        tip, head = self.user.git("rev-parse", "pr", self.followed).split()
         missing = lines_of(sources(self.agent.files()), "agent") - self.merged
         missing -= self.user.tracked_lines(tip)
         assert not missing, f"the branch lacks {missing}"
@@ -439,7 +456,7 @@ class Game:
         plain = self.untouched and not self.taken
         if plain and len(bases) == 1 and self.is_ancestor(self.start, head):
             self.plain.git("checkout", "-qf", "--detach", bases[0])
-            patch = self.wsfs("diff", "a", "--", ":!*.out").stdout
+            patch = self.diff_on_followed()
             self.plain.git("apply", "--index", "--allow-empty", input=patch)
             differing = self.plain.git("diff", "--cached", "--name-only", tip, "--", ":!*.out")
             assert not differing, f"the branch's diff is not the workspace's: {differing}"
