@@ -40,7 +40,7 @@ function Screen({ parts, workspaces }: { parts: string[]; workspaces: Workspace[
       title={["w", "compare"].includes(section) ? "There is no such workspace" : "There is no such page"}
     >
       <p>
-        If one was removed by mistake, <code>wsfs fork NEW --from NAME</code> brings it back.
+        It may have been removed, or the address may be mistyped.
       </p>
       <Link href="/">See the workspaces</Link>
     </Empty>
