@@ -14,9 +14,11 @@ foreach name, unit : units
   test(name, executable('test-' + name, unit, dependencies: [core, cmocka]), timeout: 600)
 endforeach
 
+programs = [wsfs]
 foreach name, helper : helpers
-  executable(name, helper, dependencies: core)
+  programs += executable(name, helper, dependencies: core)
 endforeach
+alias_target('for-cases', programs)
 
 foreach name, fuzzer : fuzzers
   if get_option('fuzz')

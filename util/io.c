@@ -299,6 +299,17 @@ int io_random(void *data, size_t len)
     return 0;
 }
 
+int io_random_hex(char *out, size_t size)
+{
+    int r = io_random(out, size);
+    if (r < 0)
+        return fail_cause(r, "cannot get random bytes");
+    for (size_t i = 0; i < size; i++)
+        out[i] = "0123456789abcdef"[out[i] & 15];
+    out[size - 1] = '\0';
+    return 0;
+}
+
 static int socket_at(int dir, const char *name, struct sockaddr_un *address)
 {
     *address = (struct sockaddr_un){ .sun_family = AF_UNIX };

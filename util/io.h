@@ -46,6 +46,8 @@ int io_remove_tree(int dir, const char *path);
 /* An unnamed file in memory with these bytes, if any, to be read from its start. */
 int io_memory_file(const struct buf *contents);
 int io_random(void *data, size_t len);
+/* Fills `size` bytes with random hex digits, and a NUL at the end. */
+int io_random_hex(char *out, size_t size);
 
 /* Unix stream sockets at `name` in `dir`, however long the directory's path. */
 int io_listen(int dir, const char *name);

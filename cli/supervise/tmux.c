@@ -76,16 +76,14 @@ static int start_server(const char *dir, const char *const *words)
     AUTO(mem) char *mounts = client_mounts_directory();
     if (!mounts)
         return fail(EINVAL, "there is no place for tmux's socket; set HOME or WSFS_MOUNTS");
-    uint8_t unique[8];
-    AUTO(buf) struct buf name = { 0 };
-    TRY(io_random(unique, sizeof unique));
-    buf_puts(&name, SOCKET_PREFIX);
-    text_hex(&name, unique, sizeof unique);
-    AUTO(mem) char *socket = path_join(mounts, name.data), *link = path_join(dir, LINK_NAME);
+    char unique[17];
+    TRY(io_random_hex(unique, sizeof unique));
+    AUTO(mem) char *name = xformat(SOCKET_PREFIX "%s", unique);
+    AUTO(mem) char *socket = path_join(mounts, name), *link = path_join(dir, LINK_NAME);
     int r = io_make_dirs(AT_FDCWD, mounts, 0700);
     if (r < 0 || symlink(socket, link) < 0)
         return fail_cause(r < 0 ? r : errno, "cannot make %s", r < 0 ? mounts : link);
-    return command_at(mounts, name.data, words, NULL, NULL);
+    return command_at(mounts, name, words, NULL, NULL);
 }
 
 void tmux_forget(const char *dir)

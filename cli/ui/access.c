@@ -14,23 +14,11 @@ enum {
     PORT_IMPLIED = 80, /* a browser leaves it out */
 };
 
-static int make_key(char out[ACCESS_KEY_LEN + 1])
-{
-    uint8_t bytes[ACCESS_KEY_LEN / 2];
-    AUTO(buf) struct buf hex = { 0 };
-    int r = io_random(bytes, sizeof bytes);
-    if (r < 0)
-        return fail_cause(r, "cannot make a token");
-    text_hex(&hex, bytes, sizeof bytes);
-    memcpy(out, buf_text(&hex), hex.len + 1);
-    return 0;
-}
-
 int access_open(uint16_t port, struct ui_access *out)
 {
     *out = (struct ui_access){ port, .ticket_expiry = clock_steady() + TICKET_LIFE };
-    TRY(make_key(out->token));
-    return make_key(out->ticket);
+    TRY(io_random_hex(out->token, sizeof out->token));
+    return io_random_hex(out->ticket, sizeof out->ticket);
 }
 
 static bool names_server(const struct ui_access *access, const char *host)

@@ -129,10 +129,10 @@ static int listen_under_new_id(int dir, struct buf *id)
 {
     int fd = fail_bare(EADDRINUSE);
     for (int tries = 0; tries < 16 && fd == -EADDRINUSE; tries++) {
-        uint8_t bytes[ID_BYTES];
-        TRY(io_random(bytes, sizeof bytes));
+        char digits[2 * ID_BYTES + 1];
+        TRY(io_random_hex(digits, sizeof digits));
         buf_resize(id, 0);
-        text_hex(id, bytes, sizeof bytes);
+        buf_puts(id, digits);
         fd = io_listen(dir, id->data);
     }
     return fd;

@@ -141,18 +141,6 @@ static int check_text(const char *text, const char *what, size_t most)
     return 0;
 }
 
-static int make_id(char id[COMMENT_ID_LEN + 1])
-{
-    uint8_t bytes[COMMENT_ID_LEN / 2];
-    AUTO(buf) struct buf hex = { 0 };
-    int r = io_random(bytes, sizeof bytes);
-    if (r < 0)
-        return fail_cause(r, "cannot make up an id");
-    text_hex(&hex, bytes, sizeof bytes);
-    memcpy(id, hex.data, COMMENT_ID_LEN + 1);
-    return 0;
-}
-
 static char *reply_name(const char *id, const struct comment_reply *reply)
 {
     return xformat("%s/%s/%s", id, comment_author_names[reply->author], reply->id);
@@ -291,7 +279,7 @@ int comments_add(const struct commented *of, struct view *shown, const struct pl
         .time = clock_wall(), .text = cleaned, .place = *place, .moment = view_moment(shown)
     };
     do
-        TRY(make_id(comment.id));
+        TRY(io_random_hex(comment.id, sizeof comment.id));
     while (strings_has(&board.names, comment.id));
     TRY(put_comment(&board, shown, &comment));
     buf_puts(id, comment.id);
@@ -329,7 +317,7 @@ int comments_reply(const struct commented *of, const char *id, enum comment_auth
     AUTO(mem) char *cleaned = clean(&board, text);
     TRY(check_text(cleaned, "reply", COMMENT_REPLY_TEXT_MAX));
     struct comment_reply reply = { .author = author };
-    TRY(make_id(reply.id));
+    TRY(io_random_hex(reply.id, sizeof reply.id));
     AUTO(mem) char *name = reply_name(id, &reply);
     TRY(put_reply(&board, name, clock_wall(), cleaned));
     /* Others may have passed the first check at the same time. */

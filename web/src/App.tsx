@@ -39,9 +39,7 @@ function Screen({ parts, workspaces }: { parts: string[]; workspaces: Workspace[
     <Empty
       title={["w", "compare"].includes(section) ? "There is no such workspace" : "There is no such page"}
     >
-      <p>
-        It may have been removed, or the address may be mistyped.
-      </p>
+      <p>It may have been removed, or the address may be mistyped.</p>
       <Link href="/">See the workspaces</Link>
     </Empty>
   );

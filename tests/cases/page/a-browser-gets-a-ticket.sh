@@ -3,6 +3,7 @@
 source "${CASE_LIB%/*}/page/lib.sh"
 new_repo
 mkdir "$T/bin"
+# shellcheck disable=SC2016
 printf '#!/bin/sh\necho "$1" >"%s/opened"\n' "$T" >"$T/bin/xdg-open"
 chmod +x "$T/bin/xdg-open"
 cd "$(wsfs fork a)"

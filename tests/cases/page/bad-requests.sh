@@ -54,8 +54,8 @@ raw "GET /../../etc/passwd HTTP/1.1\r\nHost: localhost:$UI_PORT\r\n\r\n" | has "
 # A client that leaves before its answer.
 printf 'GET /api/secrets HTTP/1.1\r\nHost: localhost:%s\r\nAuthorization: Bearer %s\r\n\r\n' "$UI_PORT" "$TOKEN" \
 	>"/dev/tcp/127.0.0.1/$UI_PORT"
-for origin in null "http://127.0.0.1:1" "https://127.0.0.1:$UI_PORT"; do
-	api 403 "$review/merge" '{}' -H "Origin: $origin" >/dev/null
+for foreign in null "http://127.0.0.1:1" "https://127.0.0.1:$UI_PORT"; do
+	api 403 "$review/merge" '{}' -H "Origin: $foreign" >/dev/null
 done
 curl -sI --noproxy '*' "$ORIGIN/" | has "default-src 'none'" "the policy"
 

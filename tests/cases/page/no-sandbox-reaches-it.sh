@@ -26,6 +26,7 @@ for forward in "$PORT" "7000:localhost:$PORT" "7000:0.0.0.0:$PORT" "7000:[::ffff
 	exits 125 wsfs run a --forward "$forward" -- true
 	has "wsfs ui" "--forward $forward" <"$T/out"
 done
+# shellcheck disable=SC2016
 inside 'get http://$ADDRESS/; get "http://localhost:${ADDRESS#*:}/"; get -p http://$ADDRESS/ || true' >"$T/said" 2>&1
 absent "<html" "$T/said"
 same 3 "$(wsfs log a --json | jq '[.[].refused[] | select(contains("wsfs ui"))] | length')" "refusals"
