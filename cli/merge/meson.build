@@ -14,6 +14,7 @@ commands += files(
   'probes.c',
   'review.c',
   'summary.c',
+  'topic.c',
   'update.c',
   'ws_edit.c',
 )

@@ -1,24 +1,12 @@
 #include "cli/merge/picker.h"
 
 #include <ctype.h>
-#include <inttypes.h>
 #include <regex.h>
 
 #include "cli/merge/dialogue.h"
 #include "cli/merge/edit.h"
-#include "sync/review/blame.h"
+#include "cli/merge/topic.h"
 #include "util/text.h"
-
-enum {
-    LABELS_MAX = 4,
-    HEADING_MAX = 80,
-};
-
-/* What one question is about: the pieces from `first` to `last`. */
-struct topic {
-    size_t first, last;
-    enum review_verdict verdict;
-};
 
 struct tally {
     size_t hunks[REJECTED + 1]; /* by verdict */
@@ -92,194 +80,15 @@ static void find_topics(struct picker *picker)
     }
 }
 
-static bool is_new(const struct picker *picker, const struct topic *topic)
-{
-    for (size_t i = topic->first; i <= topic->last; i++)
-        if (!picker->file.states[i].seen)
-            return true;
-    return false;
-}
-
 static bool is_pending(const struct picker *picker, const struct topic *topic)
 {
-    return topic->verdict == UNDECIDED && (!passes_seen(picker->tour) || is_new(picker, topic));
-}
-
-static void add_lines(struct hunk *hunk, char sign, const struct lines *lines, size_t first,
-                      size_t end)
-{
-    for (size_t i = first; i < end; i++)
-        VEC_PUSH(&hunk->lines,
-                 (struct hunk_line){ sign, lines->items[i].text, lines->items[i].len });
-    hunk->old_count += sign == '+' ? 0 : end - first;
-    hunk->new_count += sign == '-' ? 0 : end - first;
-}
-
-static void hunk_drop(struct hunk *hunk)
-{
-    free(hunk->lines.items);
-    free(hunk->heading);
-}
-
-/* As git finds it by default: the nearest line that begins like a name. */
-static char *heading_above(const struct lines *lines, size_t index)
-{
-    while (index-- > 0) {
-        const struct line *line = &lines->items[index];
-        if (!isalpha((unsigned char)*line->text) && *line->text != '_' && *line->text != '$')
-            continue;
-        size_t len = MIN(line->len, HEADING_MAX);
-        while (isspace((unsigned char)line->text[len - 1]))
-            len--;
-        return xmemdup(line->text, len);
-    }
-    return NULL;
-}
-
-/* Returns the index of its first old line. With `own`, it shares no context with a neighbour. */
-static size_t make_hunk(const struct pieces *file, const struct topic *topic, bool own,
-                        struct hunk *out)
-{
-    const struct piece *first = &file->items[topic->first], *last = &file->items[topic->last];
-    size_t above = first->old_first, below = file->before.count - last->old_end;
-    if (topic->first && first[-1].kind == PIECE_LINES)
-        above = (first->old_first - first[-1].old_end) / (own ? 2 : 1);
-    if (topic->last + 1 < file->count)
-        below = (last[1].old_first - last->old_end) / (own ? 2 : 1);
-    above = MIN(above, HUNK_CONTEXT);
-    size_t start = first->old_first - above, next = start;
-    for (const struct piece *piece = first; piece <= last; piece++) {
-        add_lines(out, ' ', &file->before, next, piece->old_first);
-        add_lines(out, '-', &file->before, piece->old_first, piece->old_end);
-        add_lines(out, '+', &file->after, piece->new_first, piece->new_end);
-        next = piece->old_end;
-    }
-    add_lines(out, ' ', &file->before, next, next + MIN(below, HUNK_CONTEXT));
-    out->old_start = start + (out->old_count > 0);
-    out->new_start = first->new_first - above + (out->new_count > 0);
-    out->heading = heading_above(&file->before, start);
-    return start;
-}
-
-static int print_topic(const struct picker *picker, const struct topic *topic,
-                       struct printer *printer)
-{
-    const struct pieces *file = &picker->file.pieces;
-    const struct changeset *set = &picker->review->selection.set;
-    const struct delta *delta = file->delta;
-    enum piece_kind kind = file->items[topic->first].kind;
-    if (file->too_large)
-        return dialogue_quote(printer, set->checkout, COLOUR_BOLD, "%s %s: %s, too large to show",
-                              delta->after.inode ? "write" : "delete", delta->path,
-                              text_size(MAX(delta->before.size, delta->after.size)).text);
-    if (kind == PIECE_WHOLE) {
-        AUTO(file_patch) struct file_patch patch = { 0 };
-        TRY(file_patch_load(set, delta, HUNK_CONTEXT, &patch));
-        return patch_print_file(set, &patch, printer);
-    }
-    if (kind == PIECE_RENAME)
-        return dialogue_quote(printer, set->checkout, COLOUR_CYAN, "rename %s to %s", delta->from,
-                              delta->path);
-    if (kind == PIECE_MODE)
-        return dialogue_quote(printer, set->checkout, COLOUR_CYAN, "change the mode from %o to %o",
-                              delta_git_mode(&delta->before), delta_git_mode(&delta->after));
-    AUTO(hunk) struct hunk hunk = { 0 };
-    make_hunk(file, topic, false, &hunk);
-    return patch_print_hunk(set, &file->patch, &hunk, printer);
-}
-
-static int print_authors(const struct picker *picker, const struct topic *topic)
-{
-    const struct review *review = picker->review;
-    size_t named = 0;
-    for (size_t i = picker->blame.steps.count; i-- > 0;) {
-        const struct history_step *step = &picker->blame.steps.items[i];
-        bool wrote = false;
-        for (size_t piece = topic->first; piece <= topic->last; piece++)
-            wrote |= blame_names(&picker->blame, &picker->file.pieces.items[piece], step->number);
-        if (wrote && named++ < LABELS_MAX)
-            TRY(dialogue_quote(picker->printer, review->selection.set.checkout, COLOUR_YELLOW,
-                               "step %" PRIu64 ": %s", step->number, step_title(step)));
-    }
-    if (named > LABELS_MAX)
-        printer_line(picker->printer, COLOUR_YELLOW, "and %zu earlier", named - LABELS_MAX);
-    if (!named)
-        printer_line(picker->printer, COLOUR_YELLOW, "from no step in this workspace's log");
-    return 0;
-}
-
-static int print_findings(const struct picker *picker)
-{
-    VEC_EACH (finding, &picker->review->forecast.findings)
-        if (review_finding_concerns(finding, picker->file.pieces.delta))
-            TRY(dialogue_quote(picker->printer, picker->review->of.checkout, COLOUR_RED, "%s: %s",
-                               finding_kind_name(finding->kind), finding->reason));
-    return 0;
-}
-
-static int print_comments(const struct picker *picker, const struct topic *topic)
-{
-    struct checkout *checkout = picker->review->of.checkout;
-    struct place here = review_place(&picker->file, topic->first, topic->last);
-    VEC_EACH (comment, &picker->review->comments) {
-        const struct place *place = &comment->place;
-        bool apart =
-            here.first && place->first && (place->last < here.first || place->first > here.last);
-        if (apart || !text_equal(place->path, here.path))
-            continue;
-        TRY(dialogue_quote(picker->printer, checkout, COLOUR_CYAN, "comment %s: %s", comment->id,
-                           comment->text));
-        if (!comment->replies.count)
-            continue;
-        const struct comment_reply *reply = &comment->replies.items[comment->replies.count - 1];
-        TRY(dialogue_quote(picker->printer, checkout, COLOUR_CYAN, "  the %s's reply: %s",
-                           comment_author_names[reply->author], reply->text));
-    }
-    return 0;
-}
-
-/* A new file is one piece, however little of it is new. Returns 1 if it printed that part. */
-static int print_news(const struct picker *picker, const struct topic *topic)
-{
-    const struct changeset *news = &picker->review->news;
-    const struct pieces *file = &picker->file.pieces;
-    const struct delta *delta = changeset_find(news, file->delta->path);
-    if (picker->whole || !passes_seen(picker->tour) ||
-        file->items[topic->first].kind != PIECE_WHOLE || file->delta->before.inode || !delta ||
-        !delta->before.inode)
-        return 0;
-    int too_large = file_patch_too_large(news, delta);
-    if (too_large)
-        return MIN(too_large, 0);
-    AUTO(file_patch) struct file_patch patch = { 0 };
-    TRY(file_patch_load(news, delta, HUNK_CONTEXT, &patch));
-    TRY(patch_print_file(news, &patch, picker->printer));
-    printer_line(picker->printer, COLOUR_BOLD,
-                 "that is what changed since your last review; p shows the whole file");
-    return 1;
+    return topic->verdict == UNDECIDED &&
+           (!passes_seen(picker->tour) || topic_is_new(&picker->file, topic));
 }
 
 static struct topic *current(const struct picker *picker)
 {
     return &picker->topics.items[picker->at];
-}
-
-static int show(struct picker *picker)
-{
-    const struct topic *topic = current(picker);
-    int in_part = print_news(picker, topic);
-    TRY(in_part ?: print_topic(picker, topic, picker->printer));
-    review_note_shown(picker->review, &picker->file, topic->first, topic->last);
-    TRY(print_authors(picker, topic));
-    if (!in_part && picker->review->seen && is_new(picker, topic))
-        printer_line(picker->printer, COLOUR_BOLD, "new since your last review");
-    if (topic->verdict != UNDECIDED)
-        printer_line(picker->printer, COLOUR_BOLD, "you have %s this",
-                     topic->verdict == REJECTED                       ? "rejected"
-                     : picker->file.pieces.items[topic->first].edited ? "edited"
-                                                                      : "accepted");
-    TRY(print_comments(picker, topic));
-    return print_findings(picker);
 }
 
 static int go_to(struct picker *picker, size_t index)
@@ -430,7 +239,8 @@ static int key_search(struct picker *picker, const char *answer)
     for (size_t i = 1; i <= picker->topics.count && r == 0 && !picker->moved; i++) {
         size_t index = (picker->at + i) % picker->topics.count;
         AUTO(printer) struct printer shown = { .for_people = true };
-        r = print_topic(picker, &picker->topics.items[index], &shown);
+        r = topic_print(&(struct topic_stage){ picker->review, &picker->file, .printer = &shown },
+                        &picker->topics.items[index]);
         if (r == 0 && regexec(&pattern, buf_text(&shown.text), 0, NULL, 0) == 0)
             go_to(picker, index);
     }
@@ -465,7 +275,7 @@ static int key_edit(struct picker *picker, UNUSED const char *answer)
         return complain(picker, "This file holds a real secret, which no editor is given.");
     AUTO(hunk) struct hunk hunk = { 0 };
     AUTO(buf) struct buf lines = { 0 };
-    size_t start = make_hunk(file, current(picker), true, &hunk);
+    size_t start = topic_hunk(file, current(picker), true, &hunk);
     int r = edit_hunk(checkout_repo(picker->review->selection.set.checkout), file, &hunk, start,
                       &lines);
     if (r <= 0) {
@@ -580,13 +390,14 @@ static int converse(struct picker *picker)
 {
     const struct changeset *set = &picker->review->selection.set;
     const struct pieces *file = &picker->file.pieces;
+    struct topic_stage stage = { picker->review, &picker->file, &picker->blame, picker->printer };
     TRY(blame_file(&picker->review->walk, set->checkout, file, &picker->blame));
     printer_add(picker->printer, NULL, "\n", 1);
     if (file->items[0].kind != PIECE_WHOLE)
         TRY(patch_print_header(set, &file->patch, picker->printer));
     while (!picker->done) {
         if (picker->moved)
-            TRY(show(picker));
+            TRY(topic_show(&stage, current(picker), !picker->whole && passes_seen(picker->tour)));
         picker->moved = false;
         TRY(ask(picker));
     }
