@@ -89,9 +89,10 @@ static int fork_attempts(const struct cli *cli, struct trial *trial)
         trial->attempts[i] = (struct attempt){ &trial->forks.items[i], i + 1 };
     AUTO(buf) struct buf line = { 0 };
     text_shell_line(&line, &trial->command);
-    TRY(workspace_redact(cli->client, *names.items, buf_text(&line), &trial->task));
+    TRY(workspace_redact(cli->client, trial->forks.items->name, buf_text(&line), &trial->task));
     const char *check = cli_value(cli, "check");
-    return check ? workspace_redact(cli->client, *names.items, check, &trial->check) : 0;
+    return check ? workspace_redact(cli->client, trial->forks.items->name, check, &trial->check)
+                 : 0;
 }
 
 /* With `rank` 0 that is not known yet. */

@@ -78,9 +78,11 @@ int route_answer(const struct route *route, struct api_call *call)
         return route->plain(call);
     AUTO(comparison) struct comparison *comparison = NULL;
     TRY(comparison_take(call->words.items[0], &comparison));
-    if (route->of_review && !comparison->is_review)
+    if (route->of_any)
+        return comparison_outcome(comparison, route->of_any(call, comparison));
+    if (!comparison->is_review)
         return fail(EINVAL, "this comparison is no review");
-    return comparison_outcome(comparison, (route->of_any ?: route->of_review)(call, comparison));
+    return comparison_outcome(comparison, route->of_review(call, comparison));
 }
 
 void routes_release(void)
