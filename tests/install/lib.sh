@@ -21,10 +21,11 @@ check_installed() {
 check_page() (
 	git init -q "$T/for-the-page"
 	"$1" -C "$T/for-the-page" ui --no-open >"$T/url" &
+	server=$!
+	trap 'kill "$server"' EXIT
 	until [ -s "$T/url" ]; do
-		kill -0 $! || fail "wsfs ui has ended"
+		kill -0 "$server" || fail "wsfs ui has ended"
 		sleep 0.05
 	done
 	grep -q "Accept the rest" <(curl -s --noproxy '*' "$(sed 's/#.*//' "$T/url")main.js") || fail "the page is missing"
-	kill $!
 )
