@@ -1,0 +1,18 @@
+sources += files(
+  'arrive.c',
+  'connection.c',
+  'courier.c',
+  'far_env.c',
+  'file_sync.c',
+  'place.c',
+  'pod.c',
+  'probe.c',
+  'push.c',
+  'relay.c',
+  'remote.c',
+  'sockets.c',
+  'steps.c',
+  'streams.c',
+  'target.c',
+  'transport.c',
+)
