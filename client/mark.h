@@ -34,6 +34,9 @@ int workspace_mark(struct client *client, const char *name, pid_t caller, pid_t 
 
 /* The kind of a step that only begins a turn. Its command is the prompt. */
 #define STEP_TURN "turn"
+/* The kind of a step that came from another machine. It holds the result of any number of commands,
+ * and belongs to the turn that its process has begun. */
+#define STEP_FAR "far"
 
 /* A note of the latest turn: the workspace's id, the turn's number, and its prompt. */
 #define NOTE_TURN "turn"

@@ -1,20 +1,19 @@
 #include "daemon/limits.h"
 
 #include <linux/ioprio.h>
+#include <pthread.h>
 #include <sched.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 
+#include "util/cgroup.h"
 #include "util/io.h"
 #include "util/mounts.h"
 #include "util/proc.h"
-#include "util/process.h"
 #include "util/text.h"
-#include "util/thread.h"
 
 #define OWN_GROUP "wsfs"
 #define UNIFIED "0::"
-#define MOVE_PATIENCE (500 * MILLISECOND)
 
 enum {
     STACK_BYTES = 8 << 20,
@@ -122,26 +121,6 @@ static char *group_to_leave(void)
     return NULL;
 }
 
-/* It moves the process a moment after it has answered. */
-static void ask_systemd(void)
-{
-    AUTO(mem) char *unit = xformat(OWN_GROUP "-%d.scope", getpid()), *pid = xformat("%d", getpid());
-    const char *const *argv =
-        ARGV("busctl", geteuid() ? "--user" : "--system", "--timeout=2", "call",
-             "org.freedesktop.systemd1", "/org/freedesktop/systemd1",
-             "org.freedesktop.systemd1.Manager", "StartTransientUnit", "ssa(sv)a(sa(sv))", unit,
-             "fail", "3", "PIDs", "au", "1", pid, "CollectMode", "s", "inactive-or-failed",
-             /* Otherwise it ends the keeper too when the daemon has run out of memory. */
-             "OOMPolicy", "s", "continue", "0");
-    if (process_run(&(struct process_spec){ argv }, NULL, NULL, NULL) != 0)
-        return;
-    for (int64_t until = clock_steady() + MOVE_PATIENCE; clock_steady() < until; usleep(2000)) {
-        AUTO(mem) char *group = group_to_leave();
-        if (!group)
-            return;
-    }
-}
-
 /* Beside the starter's, so that the limits on all of them still hold. */
 static void move_beside(const char *group)
 {
@@ -152,9 +131,7 @@ static void move_beside(const char *group)
         AUTO(mem) char *dir = xformat("%s/%s/" OWN_GROUP, entry->path, parent);
         if (!text_equal(entry->type, "cgroup2") || (mkdir(dir, 0755) < 0 && errno != EEXIST))
             continue;
-        AUTO(mem) char *members = path_join(dir, "cgroup.procs");
-        AUTO(fd) int fd = open(members, O_WRONLY | O_CLOEXEC);
-        if (fd >= 0 && io_write(fd, "0", 1) == 0)
+        if (cgroup_write(dir, "cgroup.procs", "0") == 0)
             return;
         rmdir(dir);
     }
@@ -164,8 +141,9 @@ void limits_leave_cgroup(void)
 {
     const char *given = getenv("WSFS_CGROUP");
     AUTO(mem) char *group = given && text_equal(given, "keep") ? NULL : group_to_leave();
-    if (group && access("/run/systemd/system", F_OK) == 0)
-        ask_systemd();
+    AUTO(mem) char *unit = xformat(OWN_GROUP "-%d.scope", getpid());
+    if (group && cgroup_has_systemd())
+        cgroup_enter_scope(getpid(), unit, NULL);
     else if (group)
         move_beside(group);
 }

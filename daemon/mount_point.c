@@ -31,7 +31,7 @@ int mount_point_open(const char *path, enum strays strays, char **aside)
     if (!names.count)
         return fd_take(&dir);
     if (strays == STRAYS_REFUSE || (strays == STRAYS_IF_GUARDED && was_writable) ||
-        io_set_aside(AT_FDCWD, path, aside) < 0) {
+        io_set_aside(AT_FDCWD, path, "moved", aside) < 0) {
         set_writable(dir, was_writable);
         return fail_bare(ENOTEMPTY);
     }

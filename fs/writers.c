@@ -216,13 +216,18 @@ static void remark(struct writers *writers, struct step *step, const char *kind,
     step_remark(writers->volume, step, whole);
 }
 
+static void remark_turn(struct writers *writers, struct step *step, uint64_t turn)
+{
+    AUTO(mem) char *number = xformat("%" PRIu64, turn);
+    remark(writers, step, REMARK_TURN, number);
+}
+
 struct step *writers_new_step(struct writers *writers, const char *kind, const char *label,
                               pid_t pid, uint64_t turn)
 {
     struct step *step = step_new(writers->workspace, kind, label, pid);
-    AUTO(mem) char *number = turn ? xformat("%" PRIu64, turn) : NULL;
-    if (number)
-        remark(writers, step, REMARK_TURN, number);
+    if (turn)
+        remark_turn(writers, step, turn);
     return step;
 }
 
@@ -439,6 +444,9 @@ struct step *writers_claim(struct writers *writers, pid_t pid, bool descendants,
     if (earlier)
         return earlier;
     VEC_PUSH(&writers->claims, claim);
+    VEC_EACH (mark, &writers->marks)
+        if ((*mark)->turn && (*mark)->scope.items->pid == pid && text_equal(kind, STEP_FAR))
+            remark_turn(writers, step, (*mark)->turn);
     /* A step that went on across an undo could not be taken back by itself. */
     VEC_EACH (mark, &writers->marks)
         if ((*mark)->step && !descendants && !text_equal(kind, "network"))

@@ -1,3 +1,8 @@
 subdir('guest')
 subdir('proxy')
 subdir('launch')
+subdir('image')
+subdir('link')
+subdir('far')
+subdir('program')
+subdir('remote')

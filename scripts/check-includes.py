@@ -34,6 +34,11 @@ ORDER = [
     "sandbox/guest",
     "sandbox/proxy",
     "sandbox/launch",
+    "sandbox/image",
+    "sandbox/link",
+    "sandbox/far",
+    "sandbox/program",
+    "sandbox/remote",
     "cli",
 ]
 
@@ -41,7 +46,7 @@ ORDER = [
 WHOLE = ["secrets", "overlay", "cli/setup"]
 
 # These put the program together, so they may include anything. Nothing includes them.
-ENTRY_POINTS = {"cli/main.c", "sandbox/guest/main.c"}
+ENTRY_POINTS = {"cli/main.c", "sandbox/program/main.c"}
 
 # A library, its headers, and the only folder that sees them, even through another header.
 LIBRARIES = [

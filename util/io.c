@@ -138,14 +138,14 @@ int io_stat(int dir, const char *path, struct stat *st, size_t limit, struct buf
     return fd < 0 ? fd : io_read_all(fd, limit, contents);
 }
 
-int io_set_aside(int dir, const char *name, char **aside)
+int io_set_aside(int dir, const char *name, const char *word, char **aside)
 {
     enum {
         ASIDE_MAX = 1000
     };
     int cause = EEXIST;
     for (int number = 1; number <= ASIDE_MAX && cause == EEXIST; number++) {
-        AUTO(mem) char *other = xformat("%s.moved-%d", name, number);
+        AUTO(mem) char *other = xformat("%s.%s-%d", name, word, number);
         cause = renameat2(dir, name, dir, other, RENAME_NOREPLACE) < 0 ? errno : 0;
         if (!cause)
             *aside = TAKE(other);

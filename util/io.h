@@ -35,9 +35,9 @@ int io_make_dirs(int dir, const char *path, mode_t mode);
 /* Appends the names in a directory, without "." and "..". */
 int io_list(int dir, const char *path, struct strings *out);
 
-/* Renames an entry to NAME.moved-N, with the first N that is free. The caller owns *aside, which is
+/* Renames an entry to NAME.WORD-N, with the first N that is free. The caller owns *aside, which is
  * that name. */
-int io_set_aside(int dir, const char *name, char **aside);
+int io_set_aside(int dir, const char *name, const char *word, char **aside);
 
 /* Removes a tree of any depth, following no link inside it and entering no other filesystem.
  * A missing one is no error. */

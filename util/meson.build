@@ -6,6 +6,7 @@ deps += [
 sources += files(
   'base.c',
   'buf.c',
+  'cgroup.c',
   'encode.c',
   'error.c',
   'follow.c',

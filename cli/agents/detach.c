@@ -9,6 +9,7 @@
 
 #include "cli/agents/commands.h"
 #include "cli/options.h"
+#include "cli/setup/setup.h"
 #include "cli/supervise/detached.h"
 #include "cli/supervise/pulse.h"
 #include "cli/supervise/tmux.h"
@@ -73,9 +74,10 @@ static int hand_over(const struct cli *cli, int channel, int claim)
     env_copy(&env, NULL);
     env_set(&env, "PATH", mount_given_path());
     strings_add_all(&words, ARGV("wsfs", "run", cli->args.items[0]));
+    setup_given_options(cli, &words);
     VEC_EACH (given, &cli->given)
-        if (given->value && !text_equal(given->option->name, "directory"))
-            strings_adopt(&words, xformat("--%s=%s", given->option->name, given->value));
+        if (text_equal(given->option->name, "publish"))
+            strings_adopt(&words, xformat("--publish=%s", given->value));
     strings_add(&words, "--");
     strings_add_all(&words, (const char *const *)cli->rest.items);
     AUTO(fd) int here = open(".", O_PATH | O_CLOEXEC);

@@ -41,9 +41,16 @@ static int mark(void *context, pid_t caller, const struct step_mark *given)
     pulse_note_mark(guest->pulse, given);
     TRY(connect_for(guest, &client));
     TRY(runs_list(guest->repo->store, guest->workspace->id, &runs));
-    VEC_EACH (run, &runs)
-        if (run->pid == getppid())
-            return workspace_mark(client, guest->workspace->name, caller, run->init, given);
+    VEC_EACH (run, &runs) {
+        if (run->pid != getppid())
+            continue;
+        /* A far run's relay makes its own steps, and is itself the caller. */
+        bool is_turn = given->kind == MARK_TURN || given->kind == MARK_END_TURN;
+        if (run->is_far && !is_turn)
+            return 0;
+        return workspace_mark(client, guest->workspace->name, caller,
+                              run->is_far ? run->pid : run->init, given);
+    }
     return fail(ESRCH, "the run has ended");
 }
 

@@ -1,4 +1,5 @@
-/* What the `wsfs` of a sandbox may do to its workspace. It runs in the proxy's process. */
+/* What the `wsfs` of a sandbox may do to its workspace. It runs in the proxy's process, or in a far
+ * run's relay. */
 #pragma once
 
 #include "cli/cli.h"

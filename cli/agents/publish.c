@@ -12,14 +12,19 @@ static int publish(struct cli *cli)
     AUTO(run_list) struct run_list runs = { 0 };
     TRY(runs_list(cli->repo.store, workspace.id, &runs));
     AUTO(fd) int network = runs_open_network(&runs);
-    if (network == -ESRCH)
+    pid_t far_run = 0;
+    VEC_EACH (run, &runs)
+        far_run = network == -ESRCH && run->is_far ? run->pid : far_run;
+    if (network == -ESRCH && !far_run)
         return fail(network, "nothing runs in '%s'; start a server with 'wsfs run --publish'",
                     workspace.name);
-    TRY(network);
+    TRY(far_run ? 0 : network);
     AUTO(publisher)
-    struct publisher publisher = { .store = cli->repo.store, .id = workspace.id, .outlives = true };
+    struct publisher publisher = {
+        .store = cli->repo.store, .id = workspace.id, .far_run = far_run, .outlives = true
+    };
     TRY(publisher_add(&publisher, cli->args.items[1]));
-    TRY(publisher_start(&publisher, network));
+    TRY(publisher_start(&publisher, MAX(network, -1)));
     const struct published_port *port = publisher.ports.items;
     if (cli->json)
         cli_print_json(json_pack("{s:o, s:i, s:i}", "name", json_text(workspace.name), "port",

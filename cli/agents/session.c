@@ -10,6 +10,7 @@
 #include "cli/supervise/quota_guard.h"
 #include "cli/supervise/watcher.h"
 #include "sandbox/launch/launch.h"
+#include "sandbox/remote/remote.h"
 #include "util/text.h"
 
 static void explain_exec_error(const struct setup *setup, const char *program, int cause)
@@ -17,8 +18,12 @@ static void explain_exec_error(const struct setup *setup, const char *program, i
     AUTO(mem) char *name = text_safe(program);
     AUTO(mem) char *found = *program == '/' ? xstrdup(program) : process_find(program);
     AUTO(mem) char *real = found ? realpath(found, NULL) : NULL;
-    if (cause == ENOENT && real &&
-        !(layout_shares(&setup->layout, found) && layout_shares(&setup->layout, real)))
+    if (!venue_is_host(&setup->venue))
+        cli_say("cannot run %s %s%s: %s", name,
+                venue_is_far(&setup->venue) ? "on " : "in the image",
+                setup->venue.target.name ?: "", strerror(cause));
+    else if (cause == ENOENT && real &&
+             !(layout_shares(&setup->layout, found) && layout_shares(&setup->layout, real)))
         cli_say("cannot run %s: the sandbox does not see %s; to show a directory, "
                 "git config --add wsfs.sandbox.share DIR",
                 name, layout_shares(&setup->layout, real) ? found : real);
@@ -32,6 +37,17 @@ static void note_start(void *context, pid_t init)
     pulse->init = init;
     if (pulse->is_detached)
         detach_report_start();
+}
+
+static int launch_far(const struct cli *cli, const struct setup *setup, const struct launch *launch,
+                      const struct workspace *workspace, const char *label, int *exec_error)
+{
+    AUTO(strings) struct strings roots = { 0 };
+    setup_home_roots(setup, &roots);
+    return remote_run(&(struct remote_launch){ launch, &setup->venue.target, workspace,
+                                               cli->repo.worktree, label, &roots,
+                                               setup_quota(setup) },
+                      exec_error);
 }
 
 static int launch_session(const struct cli *cli, struct setup *setup,
@@ -53,6 +69,9 @@ static int launch_session(const struct cli *cli, struct setup *setup,
     VEC_EACH (warning, &warnings)
         cli_say("%s", *warning);
 
+    TRY(setup->venue.image.root ? image_keep(&setup->venue.image, cli->repo.store, workspace->id)
+                                : 0);
+
     struct request_log log = { &cli->repo, workspace->name, label, setup->has_registries, pulse };
     struct guest guest = { &cli->repo, workspace, pulse };
     struct guest_service service = guest_service(&guest);
@@ -60,6 +79,7 @@ static int launch_session(const struct cli *cli, struct setup *setup,
         .store = cli->repo.store,
         .id = workspace->id,
         .layout = &setup->layout,
+        .limits = &setup->venue.limits,
         .dir = dir,
         .argv = session->argv,
         .env = &setup->env,
@@ -76,7 +96,10 @@ static int launch_session(const struct cli *cli, struct setup *setup,
         .started = note_start,
         .context = pulse,
     };
-    int exec_error = 0, status = launch_run(&launch, &exec_error);
+    int exec_error = 0;
+    int status = venue_is_far(&setup->venue)
+                     ? launch_far(cli, setup, &launch, workspace, label, &exec_error)
+                     : launch_run(&launch, &exec_error);
     if (status >= 0 && exec_error)
         explain_exec_error(setup, session->argv->items[0], exec_error);
     return status;
@@ -107,7 +130,9 @@ int agent_session_run(struct cli *cli, struct setup *setup, const struct agent_s
     AUTO(buf) struct buf label = { 0 }, redacted = { 0 };
     text_shell_line(&label, session->argv);
     TRY(workspace_redact(cli->client, workspace->name, buf_text(&label), &redacted));
-    TRY(workspace_expect_sandbox(cli->client, workspace->name, cli->repo.worktree));
+    /* A far git has no use for that, and the index would have to be sent again. */
+    if (!venue_is_far(&setup->venue))
+        TRY(workspace_expect_sandbox(cli->client, workspace->name, cli->repo.worktree));
     if (session->lifeline < 0)
         client_close(TAKE(cli->client));
     AUTO(own_pulse) struct own_pulse pulse = { 0 };

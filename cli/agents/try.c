@@ -5,7 +5,6 @@
 #include "cli/agents/commands.h"
 #include "cli/agents/ranking.h"
 #include "cli/setup/setup.h"
-#include "sandbox/launch/sandbox.h"
 #include "util/io.h"
 #include "util/text.h"
 #include "util/thread.h"
@@ -67,10 +66,9 @@ static int check_setup(const struct cli *cli, struct trial *trial)
         strings_add(&trial->command, *word);
     if (!trial->command.count)
         return fail(EINVAL, "no command to try; usage: wsfs try %s", cli->command->usage);
-    AUTO(strings) struct strings remarks = { 0 };
-    int r = sandbox_probe(P_tmpdir, &remarks);
-    if (r < 0)
-        return fail(ENOEXEC, "the sandbox cannot start: %s", error_text(r));
+    TRY(setup_probe(&setup));
+    if (venue_is_far(&setup.venue) && !cli_value(cli, "jobs"))
+        trial->jobs = trial->count;
     setup_warn(&setup);
     trial->quota = setup_quota(&setup);
     setup_given_options(cli, &trial->options);
@@ -259,7 +257,7 @@ const struct cli_command cli_try_command = {
         (const struct cli_option[]){
             { "count", 'n', "COUNT", "How many attempts to make" },
             { "check", 0, "COMMAND", "A shell command that succeeds in a good attempt" },
-            { "jobs", 'j', "COUNT", "How many run at a time (16)" },
+            { "jobs", 'j', "COUNT", "How many run at a time (16, or all with --on)" },
             { "timeout", 0, "TIME", "The limit for each command, and for each check" },
             { "from", 0, "WS[@POINT]", "Fork a workspace instead of the repository" },
             SETUP_OPTIONS,

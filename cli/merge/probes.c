@@ -7,7 +7,6 @@
 #include "cli/mcp/clip.h"
 #include "cli/setup/setup.h"
 #include "sandbox/launch/runs.h"
-#include "sandbox/launch/sandbox.h"
 #include "util/io.h"
 #include "util/text.h"
 #include "util/thread.h"
@@ -46,15 +45,12 @@ int prober_open(struct prober *prober, const struct workspace *workspace)
 {
     const struct cli *cli = prober->cli;
     AUTO(setup) struct setup setup = { 0 };
-    AUTO(strings) struct strings remarks = { 0 };
     TRY(setup_load(cli, &setup));
-    int r = sandbox_probe(P_tmpdir, &remarks);
-    if (r < 0)
-        return fail(ENOEXEC, "the sandbox cannot start: %s", error_text(r));
+    TRY(setup_probe(&setup));
     setup_warn(&setup);
     setup_given_options(cli, &prober->options);
     AUTO(mem) char *path = runs_private_path(cli->repo.store, workspace->id, "bisect");
-    r = make_outputs(prober, path);
+    int r = make_outputs(prober, path);
     return r < 0 ? fail_cause(r, "cannot make a directory in %s", path) : 0;
 }
 

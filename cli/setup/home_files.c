@@ -79,7 +79,7 @@ static uint64_t read_present(int dir, const char *name, struct buf *out)
 static int set_aside(struct task *task, int dir, const char *name)
 {
     AUTO(mem) char *aside = NULL;
-    TRY(io_set_aside(dir, name, &aside));
+    TRY(io_set_aside(dir, name, "moved", &aside));
     free(task->warning);
     task->warning =
         xformat("the sandbox's own version of ~/%s is now called %s", task->now.path, aside);

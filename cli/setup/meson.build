@@ -1,4 +1,5 @@
 commands += files(
+  'devcontainer.c',
   'forwards.c',
   'git_settings.c',
   'home_files.c',
@@ -11,6 +12,7 @@ commands += files(
   'setup.c',
   'sieve.c',
   'user_files.c',
+  'venue.c',
   'visible_paths.c',
 )
 subdir('profiles')

@@ -1,5 +1,7 @@
 #include "cli/setup/setup.h"
 
+#include <stdio.h>
+
 #include "cli/setup/forwards.h"
 #include "cli/setup/git_settings.h"
 #include "cli/setup/profiles/own_setup.h"
@@ -9,6 +11,7 @@
 #include "cli/setup/visible_paths.h"
 #include "sandbox/launch/caches.h"
 #include "sandbox/launch/environment.h"
+#include "sandbox/launch/sandbox.h"
 #include "secrets/known/placeholder.h"
 #include "secrets/rules/words.h"
 #include "util/text.h"
@@ -18,6 +21,7 @@
 void setup_drop(struct setup *setup)
 {
     config_drop(&setup->config);
+    venue_drop(&setup->venue);
     proxy_policy_drop(&setup->policy);
     forwards_drop(&setup->forwards);
     sandbox_layout_drop(&setup->layout);
@@ -39,13 +43,55 @@ void setup_warn(const struct setup *setup)
         cli_say("%s", *warning);
 }
 
+/* The other command may stand in another directory. */
+static char *spell(const struct cli_given *given)
+{
+    const char *name = given->option->name;
+    bool is_path = text_equal(name, "image") && image_is_file(given->value);
+    AUTO(mem) char *path = is_path ? path_resolve(given->value) : NULL;
+    return given->value ? xformat("--%s=%s", name, path ?: given->value) : xformat("--%s", name);
+}
+
 void setup_given_options(const struct cli *cli, struct strings *out)
 {
     static const struct cli_option options[] = { SETUP_OPTIONS };
     VEC_EACH (given, &cli->given)
         for (size_t i = 0; i < COUNT(options); i++)
             if (text_equal(given->option->name, options[i].name))
-                strings_adopt(out, xformat("--%s=%s", options[i].name, given->value));
+                strings_adopt(out, spell(given));
+}
+
+int setup_probe(const struct setup *setup)
+{
+    AUTO(strings) struct strings remarks = { 0 };
+    int r = venue_is_far(&setup->venue) ? 0 : sandbox_probe(P_tmpdir, &remarks);
+    return r < 0 ? fail(ENOEXEC, "the sandbox cannot start: %s", error_text(r)) : 0;
+}
+
+/* The first part of the path that is one program's own. */
+static void add_home_root(const char *path, struct strings *out)
+{
+    static const char *const shared[] = { ".local/share/", ".local/state/", ".local/", ".config/",
+                                          ".cache/" };
+    size_t lead = 0;
+    for (size_t i = 0; i < COUNT(shared) && !lead; i++)
+        lead = text_starts(path, shared[i]) ? strlen(shared[i]) : 0;
+    strings_adopt(out, xmemdup(path, lead + strcspn(path + lead, "/")));
+}
+
+void setup_home_roots(const struct setup *setup, struct strings *out)
+{
+    VEC_EACH (file, &setup->home_files)
+        add_home_root(file->path, out);
+    VEC_EACH (dir, &setup->home_dirs)
+        add_home_root(*dir, out);
+    VEC_EACH (agent, &setup->agents) {
+        AUTO(strings) struct strings state = { 0 };
+        profile_list_builtin(agent->name, "state", &state);
+        VEC_EACH (path, &state)
+            add_home_root(*path, out);
+    }
+    strings_sort(out);
 }
 
 static int check_keys(const struct config *config)
@@ -66,7 +112,6 @@ static int check_keys(const struct config *config)
 /* A setting serves many shells, so only a variable that was asked for just now is missed. */
 static int load_environment(const struct cli *cli, struct setup *setup)
 {
-    environment_inherit(&setup->env);
     AUTO(strings) struct strings entries = { 0 };
     config_get_all(&setup->config, SECTION "env", &entries);
     size_t settings = entries.count;
@@ -130,16 +175,21 @@ int setup_load(const struct cli *cli, struct setup *setup)
     TRY(config_load(&cli->repo, &setup->config));
     TRY(check_keys(&setup->config));
     git_settings_copy(setup);
+    TRY(venue_load(cli, &setup->config, &setup->venue, &setup->layout, &setup->env,
+                   &setup->warnings));
     TRY(load_environment(cli, setup));
     TRY(load_grants(cli, setup));
     struct secret_key key;
     TRY(secret_key_load(cli->repo.store, &key));
     TRY(proxy_policy_resolve(setup->policy, cli->repo.worktree, &key));
     AUTO(strings) struct strings shares = { 0 };
-    config_get_all(&setup->config, SECTION "share", &shares);
-    TRY(visible_paths_plan(&cli->repo, &shares, &setup->layout, &setup->warnings));
+    bool is_far = venue_is_far(&setup->venue);
+    if (!is_far)
+        config_get_all(&setup->config, SECTION "share", &shares);
+    TRY(visible_paths_plan(&cli->repo, venue_is_host(&setup->venue), &shares, &setup->layout,
+                           &setup->warnings));
     project_add_paths(cli, &setup->layout);
-    TRY(load_caches(cli, setup));
+    TRY(is_far ? 0 : load_caches(cli, setup));
     TRY(own_setup_load(&cli->repo, &key, setup));
     return forwards_load(cli, setup);
 }

@@ -1,8 +1,10 @@
 #include "cli/setup/visible_paths.h"
 
 #include <limits.h>
+#include <pthread.h>
 
 #include "sandbox/launch/toolchains.h"
+#include "secrets/rules/rules.h"
 #include "util/error.h"
 #include "util/io.h"
 #include "util/text.h"
@@ -51,9 +53,26 @@ static void forbid_mount_directories(struct sandbox_layout *layout)
     }
 }
 
-int visible_paths_plan(const struct repo *repo, const struct strings *shares,
+static struct secret_rules *default_rules;
+
+static void make_default_rules(void)
+{
+    default_rules = secret_rules_new();
+}
+
+static bool is_secret(const char *path, bool is_dir)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, make_default_rules);
+    struct secret_match match =
+        secret_rules_match(default_rules, path + 1, is_dir ? SECRET_DIRECTORY : 0);
+    return match.action != SECRET_PASS && !match.sniff;
+}
+
+int visible_paths_plan(const struct repo *repo, bool with_toolchains, const struct strings *shares,
                        struct sandbox_layout *layout, struct strings *warnings)
 {
+    layout->is_secret = is_secret;
     layout_add_system(layout);
     layout_set_host_home(layout, getenv("HOME"));
     layout_forbid(layout, repo->worktree);
@@ -62,7 +81,8 @@ int visible_paths_plan(const struct repo *repo, const struct strings *shares,
     forbid_linked_worktrees(layout, repo);
     forbid_mount_directories(layout);
     TRY(layout_forbid_agents(layout, repo->store));
-    toolchains_share(layout);
+    if (with_toolchains)
+        toolchains_share(layout);
     VEC_EACH (path, shares) {
         int r = toolchains_share_path(layout, *path);
         if (r == -ENOENT)

@@ -5,5 +5,5 @@
 #include "sync/git/repo.h"
 
 /* The system, the toolchains and `shares`, and nothing of the repository or of any workspace. */
-int visible_paths_plan(const struct repo *repo, const struct strings *shares,
+int visible_paths_plan(const struct repo *repo, bool with_toolchains, const struct strings *shares,
                        struct sandbox_layout *layout, struct strings *warnings);

@@ -7,7 +7,9 @@
 #include "daemon/daemon.h"
 #include "daemon/keeper.h"
 #include "fs/device.h"
+#include "sandbox/image/image.h"
 #include "sandbox/launch/runs.h"
+#include "sandbox/remote/place.h"
 #include "util/mounts.h"
 #include "util/text.h"
 #include "util/thread.h"
@@ -146,17 +148,42 @@ static const struct cli_command fsck_command = {
     .run = run_fsck,
 };
 
+/* What runs have left outside the store's journal: images' roots, pods, and folders on other
+ * machines. */
+static int collect_venues(struct cli *cli, int *images, int *places)
+{
+    AUTO(workspaces) struct workspaces all = { 0 };
+    AUTO(numbers) struct numbers ids = { 0 };
+    AUTO(strings) struct strings warnings = { 0 };
+    TRY(workspace_list(cli->client, &all));
+    VEC_EACH (workspace, &all)
+        VEC_PUSH(&ids, workspace->id);
+    TRY(*images = images_collect(cli->repo.store, &ids));
+    *places = far_places_collect(cli->repo.store, &ids, &warnings);
+    VEC_EACH (warning, &warnings)
+        cli_say("%s", *warning);
+    return 0;
+}
+
 static int run_gc(struct cli *cli)
 {
     struct gc_report report;
     TRY(cli_connect(cli));
     TRY(client_gc(cli->client, &report));
+    int images = 0, places = 0;
+    TRY(collect_venues(cli, &images, &places));
     if (cli->json)
-        cli_print_json(json_pack("{s:I, s:I, s:I}", "bytes", (json_int_t)report.bytes, "steps",
-                                 (json_int_t)report.steps, "trees", (json_int_t)report.volumes));
+        cli_print_json(json_pack("{s:I, s:I, s:I, s:i, s:i}", "bytes", (json_int_t)report.bytes,
+                                 "steps", (json_int_t)report.steps, "trees",
+                                 (json_int_t)report.volumes, "images", images, "far", places));
     else
         cli_print("Freed %s and dropped %" PRIu64 " old step%s.\n", text_size(report.bytes).text,
                   report.steps, plural(report.steps));
+    if (!cli->json && images)
+        cli_print("Dropped %d unused image%s.\n", images, plural(images));
+    if (!cli->json && places)
+        cli_print("Removed %d pod%s or folder%s on other machines.\n", places, plural(places),
+                  plural(places));
     return EXIT_DONE;
 }
 

@@ -5,9 +5,11 @@
 #include <stdio.h>
 #include <sys/utsname.h>
 
+#include "cli/setup/venue.h"
 #include "cli/supervise/tmux.h"
 #include "fs/device.h"
 #include "sandbox/launch/sandbox.h"
+#include "sandbox/remote/remote.h"
 #include "util/io.h"
 #include "util/text.h"
 
@@ -150,6 +152,22 @@ static struct processes check_daemon(struct examination *exam, struct cli *cli)
     return found;
 }
 
+static void check_target(struct examination *exam, const struct cli *cli)
+{
+    AUTO(config) struct config config = { 0 };
+    AUTO(venue) struct venue venue = { 0 };
+    AUTO(sandbox_layout) struct sandbox_layout layout = { 0 };
+    AUTO(strings) struct strings env = { 0 }, warnings = { 0 };
+    AUTO(buf) struct buf found = { 0 };
+    int r = cli->repo.store ? config_load(&cli->repo, &config)
+                            : fail(ENOENT, "a target is checked from a repository");
+    if (r >= 0)
+        r = venue_load(cli, &config, &venue, &layout, &env, &warnings);
+    if (r >= 0)
+        r = remote_probe(cli->repo.store, cli->repo.worktree, &venue.target, cli_say, &found);
+    record(exam, "target", r >= 0, r < 0 ? error_text(r) : buf_text(&found));
+}
+
 static json_t *json_pid(uint64_t pid)
 {
     return pid ? json_integer((json_int_t)pid) : json_null();
@@ -166,6 +184,8 @@ static int run_doctor(struct cli *cli)
          sandboxes = check_sandbox(&exam, cli->repo.store);
     check_tmux(&exam);
     struct processes pids = r >= 0 ? check_daemon(&exam, cli) : (struct processes){ 0 };
+    if (cli_value(cli, "on"))
+        check_target(&exam, cli);
     if (no_repo)
         record(&exam, "repository", false, no_repo);
     if (cli->json)
@@ -183,5 +203,11 @@ const struct cli_command cli_doctor_command = {
     .details = "Tries a mount and a sandbox, and says what to do about each problem. In a\n"
                "repository it also checks the daemon. Exits 1 if there is a problem.",
     .example = "wsfs doctor",
+    .options =
+        (const struct cli_option[]){
+            { "on", 0, "TARGET", "Also start an empty run there" },
+            { "image", 0, "IMAGE", "The image for that, on a cluster" },
+            { 0 },
+        },
     .run = run_doctor,
 };

@@ -16,12 +16,20 @@
 /* For the server of an earlier run to end its command. */
 #define SUCCESSION_PATIENCE (30 * SECOND)
 
+enum {
+    /* This process, bubblewrap, the server with its four threads, and the first process. */
+    OWN_TASKS = 8,
+};
+
 static int read_greeting(struct buf *out)
 {
     uint32_t len;
-    if (io_read(STDIN_FILENO, &len, sizeof len) != sizeof len || (len = le32toh(len)) > GREETING_MAX ||
+    if (io_read(STDIN_FILENO, &len, sizeof len) != sizeof len ||
+        (len = le32toh(len)) > GREETING_MAX ||
         io_read(STDIN_FILENO, buf_reserve(out, len), len) != (ssize_t)len)
-        return fail(EPROTO, "stdin does not carry what wsfs sends; the transport must join it, without a terminal");
+        return fail(
+            EPROTO,
+            "stdin does not carry what wsfs sends; the transport must join it, without a terminal");
     buf_resize(out, len);
     return 0;
 }
@@ -32,7 +40,9 @@ static int hand_over(int dir, const struct buf *greeting)
     AUTO(message) struct message reply = { 0 };
     AUTO(fd) int server = io_connect(dir, SOCKET_NAME);
     TRY(server);
-    TRY(channel_send(server, &(struct message){ MESSAGE_PREPARE, 0, *greeting, { STDIN_FILENO, STDOUT_FILENO }, 2 }));
+    TRY(channel_send(
+        server,
+        &(struct message){ MESSAGE_PREPARE, 0, *greeting, { STDIN_FILENO, STDOUT_FILENO }, 2 }));
     TRY(channel_expect(server, MESSAGE_RESULT, &reply));
     return fd_take(&server);
 }
@@ -42,7 +52,8 @@ static int take_lock(int dir)
     AUTO(fd) int lock = io_open(dir, "lock", O_RDONLY | O_CREAT, 0600);
     if (lock < 0)
         return fail_cause(lock, "cannot make a lock");
-    for (int64_t limit = clock_steady() + SUCCESSION_PATIENCE; flock(lock, LOCK_EX | LOCK_NB) < 0; usleep(5000))
+    for (int64_t limit = clock_steady() + SUCCESSION_PATIENCE; flock(lock, LOCK_EX | LOCK_NB) < 0;
+         usleep(5000))
         if (errno != EWOULDBLOCK || clock_steady() > limit)
             return fail_cause(errno, "an earlier run of this workspace does not end");
     return fd_take(&lock);
@@ -63,7 +74,9 @@ static int start(struct server_start *start, int dir, const struct buf *greeting
 
 static int open_folder(const char *folder, bool with_tree)
 {
-    for (const char *const *name = ARGV(FOLDER_TREE, FOLDER_HOME, FOLDER_STATE, FOLDER_LINK) + !with_tree; *name; name++) {
+    for (const char *const *name =
+             ARGV(FOLDER_TREE, FOLDER_HOME, FOLDER_STATE, FOLDER_LINK) + !with_tree;
+         *name; name++) {
         AUTO(mem) char *path = path_join(folder, *name);
         int r = io_make_dirs(AT_FDCWD, path, 0700);
         if (r < 0)
@@ -77,7 +90,8 @@ static int open_folder(const char *folder, bool with_tree)
 /* The name under which commands find this program. */
 static int name_program(const char *folder)
 {
-    AUTO(mem) char *self = realpath("/proc/self/exe", NULL), *path = path_join(folder, FOLDER_PROGRAM);
+    AUTO(mem)
+    char *self = realpath("/proc/self/exe", NULL), *path = path_join(folder, FOLDER_PROGRAM);
     unlink(path);
     return !self || link(self, path) < 0 ? fail_cause(errno, "cannot make %s", path) : 0;
 }
@@ -89,7 +103,9 @@ static int reach_server(const char *given, bool *is_over)
     TRY(read_greeting(&bytes));
     TRY(far_greeting_decode(&bytes, &greeting));
     AUTO(mem) char *folder = realpath(given, NULL);
-    AUTO(fd) int dir = folder ? open_folder(folder, !greeting.has_top) : fail_cause(errno, "cannot find %s", given);
+    AUTO(fd)
+    int dir = folder ? open_folder(folder, !greeting.has_top)
+                     : fail_cause(errno, "cannot find %s", given);
     TRY(dir);
     int server = hand_over(dir, &bytes);
     *is_over = server < 0 && greeting.resumes;
@@ -97,7 +113,10 @@ static int reach_server(const char *given, bool *is_over)
         return server;
     AUTO(fd) int lock = take_lock(dir);
     TRY(lock < 0 ? lock : name_program(folder));
-    struct server_start spec = { folder, &greeting, greeting.confinement != CONFINE_NEVER, .lock = lock };
+    AUTO(mem) char *group = NULL;
+    TRY(run_limits_impose(&greeting.limits, getpid(), OWN_TASKS, &group));
+    struct server_start spec = { folder, &greeting, greeting.confinement != CONFINE_NEVER,
+                                 .lock = lock };
     server = start(&spec, dir, &bytes);
     if (server != -ENOEXEC || greeting.confinement != CONFINE_IF_POSSIBLE)
         return server;

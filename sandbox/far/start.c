@@ -11,7 +11,9 @@
 #include "util/io.h"
 #include "util/text.h"
 
-#define ADVICE "; install a bubblewrap that works there, or pass --account-is-sandbox if the command may do all that the account can"
+#define ADVICE \
+    "; install a bubblewrap that works there, or pass --account-is-sandbox if the command may do " \
+    "all that the account can"
 
 /* The far machine's system and the account's toolchains, as a sandbox at home has the user's. */
 static int confine(const struct server_start *start, struct sandbox_layout *layout,
@@ -31,9 +33,9 @@ static int confine(const struct server_start *start, struct sandbox_layout *layo
     layout_add_workspace(layout, tree, start->greeting->top);
     bubblewrap_begin(argv, true);
     TRY(layout_arguments(layout, argv, fds, fd_count));
-    strings_add_all(argv, ARGV("--bind", state, (SANDBOX_OWN "/" FOLDER_STATE), "--ro-bind", program,
-                               (SANDBOX_PROGRAM), "--", (SANDBOX_PROGRAM), "far-serve", SANDBOX_OWN,
-                               start->greeting->top, "confined"));
+    strings_add_all(argv, ARGV("--bind", state, (SANDBOX_OWN "/" FOLDER_STATE), "--ro-bind",
+                               program, (SANDBOX_PROGRAM), "--", (SANDBOX_PROGRAM), "far-serve",
+                               SANDBOX_OWN, start->greeting->top, "confined"));
     return 0;
 }
 
@@ -61,12 +63,16 @@ int server_start(struct server_start *start)
     AUTO(sandbox_layout) struct sandbox_layout layout = { 0 };
     AUTO(strings) struct strings argv = { 0 }, env = { 0 };
     AUTO(mem) char *tree = path_join(start->folder, FOLDER_TREE);
-    AUTO(mem) char *path = start->is_confined ? process_find("bwrap") : path_join(start->folder, FOLDER_PROGRAM);
+    AUTO(mem)
+    char *path =
+        start->is_confined ? process_find("bwrap") : path_join(start->folder, FOLDER_PROGRAM);
     if (!path)
         return fail(ENOEXEC, "it has no bubblewrap (bwrap) to confine the command" ADVICE);
     TRY(start->complaints = io_memory_file(NULL));
-    int fds[CHILD_FDS_MAX] = { -1, -1, start->complaints, [SERVER_LISTENER_FD] = start->listener,
-                               [SERVER_LOCK_FD] = start->lock };
+    int fds[CHILD_FDS_MAX] = {
+        -1, -1,
+        start->complaints, [SERVER_LISTENER_FD] = start->listener, [SERVER_LOCK_FD] = start->lock
+    };
     size_t fd_count = SERVER_FDS;
     if (start->is_confined)
         TRY(confine(start, &layout, &argv, fds, &fd_count));
@@ -74,11 +80,10 @@ int server_start(struct server_start *start)
         strings_add_all(&argv, ARGV("wsfs", "far-serve", start->folder,
                                     start->greeting->has_top ? start->greeting->top : tree));
     choose_environment(start, &env);
-    AUTO(mem) char *group = NULL;
-    TRY(limits_impose(&start->greeting->limits, getpid(), &group));
     umask(022);
-    return child_start(&(struct child_spec){ path, argv.items, env.items, fds, fd_count, .new_session = true },
-                       &start->process);
+    return child_start(
+        &(struct child_spec){ path, argv.items, env.items, fds, fd_count, .new_session = true },
+        &start->process);
 }
 
 int server_explain_failure(struct server_start *start)

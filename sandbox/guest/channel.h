@@ -25,6 +25,7 @@ enum message_type {
     MESSAGE_EXITED, /* value: as from waitpid */
 
     MESSAGE_RESULT, /* from a helper process */
+    MESSAGE_RESIZE, /* to a far command; value: its terminal's rows << 16 | columns */
 };
 
 struct message {

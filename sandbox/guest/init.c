@@ -16,6 +16,7 @@
 #include "sandbox/guest/paths.h"
 #include "util/error.h"
 #include "util/io.h"
+#include "util/proc.h"
 #include "util/thread.h"
 
 /* How long processes have to end after SIGTERM. `wsfs kill` keeps its own, shorter, time. */
@@ -111,13 +112,31 @@ static int run(struct init *init)
     return channel_tell(CHANNEL_FD, MESSAGE_RUNNING, cause);
 }
 
+/* On another machine this is no namespace's first process, and has only its descendants. */
+static void signal_all(int number)
+{
+    AUTO(strings) struct strings names = { 0 };
+    if (getpid() == 1)
+        kill(-1, number);
+    else
+        io_list(AT_FDCWD, "/proc", &names);
+    VEC_EACH (name, &names) {
+        pid_t pid = (pid_t)strtol(*name, NULL, 10);
+        struct proc_stat stat = { .parent = pid };
+        while (stat.parent > 1 && proc_stat(stat.parent, &stat) && stat.parent != getpid())
+            continue;
+        if (pid != getpid() && stat.parent == getpid())
+            kill(pid, number);
+    }
+}
+
 static void begin_ending(struct init *init, int64_t grace)
 {
     if (init->deadline)
         return;
     init->deadline = clock_steady() + grace;
-    kill(-1, SIGTERM);
-    kill(-1, SIGCONT);
+    signal_all(SIGTERM);
+    signal_all(SIGCONT);
 }
 
 /* Returns whether any process is left. */
@@ -189,7 +208,7 @@ static int serve(void)
     sigaddset(&handled, SIGTERM);
     sigaddset(&handled, SIGTTOU);
     /* Not dumpable: the command cannot trace this process, or take its channel. */
-    if (prctl(PR_SET_DUMPABLE, 0) < 0 ||
+    if (prctl(PR_SET_DUMPABLE, 0) < 0 || prctl(PR_SET_CHILD_SUBREAPER, 1) < 0 ||
         close_range(CHANNEL_FD, UINT_MAX, CLOSE_RANGE_CLOEXEC) < 0 ||
         sigprocmask(SIG_BLOCK, &handled, NULL) < 0 ||
         (init.signals = signalfd(-1, &handled, SFD_CLOEXEC)) < 0)
@@ -201,5 +220,12 @@ static int serve(void)
 
 void init_main(void)
 {
-    channel_exit(CHANNEL_FD, serve());
+    int r = serve();
+    /* After a namespace's first process, the kernel does this. */
+    while (getpid() != 1 && waitpid(-1, NULL, WNOHANG) >= 0) {
+        signal_all(SIGKILL);
+        while (waitpid(-1, NULL, WNOHANG) > 0)
+            continue;
+    }
+    channel_exit(CHANNEL_FD, r);
 }

@@ -10,7 +10,7 @@
 
 static int exchange(const struct buf *request, struct buf *reply)
 {
-    AUTO(fd) int dir = open(SANDBOX_OWN, O_PATH | O_CLOEXEC);
+    AUTO(fd) int dir = open(getenv(SANDBOX_OWN_VARIABLE) ?: SANDBOX_OWN, O_PATH | O_CLOEXEC);
     AUTO(fd) int fd = dir < 0 ? fail_bare(errno) : io_connect(dir, path_name(SANDBOX_SOCKET));
     TRY(fd);
     TRY(socket_send(fd, request->data, request->len, NULL, 0));

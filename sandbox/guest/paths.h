@@ -3,6 +3,8 @@
 #pragma once
 
 #define SANDBOX_OWN "/run/wsfs"
+/* Names the directory that stands for it, on a far machine where wsfs cannot make that one. */
+#define SANDBOX_OWN_VARIABLE "WSFS_OWN"
 #define SANDBOX_BIN SANDBOX_OWN "/bin"
 #define SANDBOX_PROGRAM SANDBOX_BIN "/wsfs"
 #define SANDBOX_SOCKET SANDBOX_OWN "/socket"

@@ -8,24 +8,57 @@
 
 static const char *const inherited[] = {
     /* The user and the terminal. */
-    "USER", "LOGNAME", "SHELL", "TZ", "LANG", "LANGUAGE", "LOCALE_ARCHIVE", "TERM", "TERM_PROGRAM",
-    "TERM_PROGRAM_VERSION", "COLORTERM", "COLORFGBG", "COLUMNS", "LINES", "NO_COLOR", "FORCE_COLOR",
-    "CLICOLOR", "CLICOLOR_FORCE", "EDITOR", "VISUAL", "PAGER", "LESS", "CI", "EMAIL",
-    "GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL", "GIT_COMMITTER_NAME", "GIT_COMMITTER_EMAIL",
+    "TZ",
+    "LANG",
+    "LANGUAGE",
+    "TERM",
+    "TERM_PROGRAM",
+    "TERM_PROGRAM_VERSION",
+    "COLORTERM",
+    "COLORFGBG",
+    "COLUMNS",
+    "LINES",
+    "NO_COLOR",
+    "FORCE_COLOR",
+    "CLICOLOR",
+    "CLICOLOR_FORCE",
+    "EDITOR",
+    "VISUAL",
+    "PAGER",
+    "LESS",
+    "CI",
+    "EMAIL",
+    "GIT_AUTHOR_NAME",
+    "GIT_AUTHOR_EMAIL",
+    "GIT_COMMITTER_NAME",
+    "GIT_COMMITTER_EMAIL",
     /* Not LC_*: people send tokens through ssh under that prefix. */
-    "LC_ALL", "LC_COLLATE", "LC_CTYPE", "LC_MESSAGES", "LC_MONETARY", "LC_NUMERIC", "LC_TIME",
-    /* Which toolchain is meant. */
-    "CC", "CXX", "VIRTUAL_ENV", "CONDA_PREFIX", "CONDA_DEFAULT_ENV", "PYENV_ROOT", "PYENV_VERSION",
-    "NVM_DIR", "NVM_BIN", "FNM_DIR", "VOLTA_HOME", "RUSTUP_HOME", "RUSTUP_TOOLCHAIN", "GOROOT",
-    "JAVA_HOME", "RBENV_ROOT", "RBENV_VERSION", "ASDF_DIR", "ASDF_DATA_DIR", "CUDA_HOME"
+    "LC_ALL",
+    "LC_COLLATE",
+    "LC_CTYPE",
+    "LC_MESSAGES",
+    "LC_MONETARY",
+    "LC_NUMERIC",
+    "LC_TIME",
 };
 
-void environment_inherit(struct strings *env)
+/* The account, and which toolchain is meant. */
+static const char *const of_the_system[] = {
+    "USER",          "LOGNAME",          "SHELL",         "LOCALE_ARCHIVE",    "CC",
+    "CXX",           "VIRTUAL_ENV",      "CONDA_PREFIX",  "CONDA_DEFAULT_ENV", "PYENV_ROOT",
+    "PYENV_VERSION", "NVM_DIR",          "NVM_BIN",       "FNM_DIR",           "VOLTA_HOME",
+    "RUSTUP_HOME",   "RUSTUP_TOOLCHAIN", "GOROOT",        "JAVA_HOME",         "RBENV_ROOT",
+    "RBENV_VERSION", "ASDF_DIR",         "ASDF_DATA_DIR", "CUDA_HOME"
+};
+
+void environment_inherit(struct strings *env, bool has_hosts_system)
 {
-    env_set(env, "PATH", mount_given_path() ?: "/usr/local/bin:/usr/bin:/bin");
+    if (has_hosts_system)
+        env_set(env, "PATH", mount_given_path() ?: "/usr/local/bin:/usr/bin:/bin");
     for (size_t i = 0; i < COUNT(inherited); i++)
-        if (getenv(inherited[i]))
-            env_set(env, inherited[i], getenv(inherited[i]));
+        env_set(env, inherited[i], getenv(inherited[i]));
+    for (size_t i = 0; has_hosts_system && i < COUNT(of_the_system); i++)
+        env_set(env, of_the_system[i], getenv(of_the_system[i]));
     env_set(env, "GIT_CONFIG_SYSTEM", SANDBOX_GIT_CONFIG);
 }
 

@@ -43,7 +43,7 @@ static int clear(const struct home *home, int dir, const char *path, const struc
     if ((!S_ISLNK(st->st_mode) || leads_to(dir, name, path)) && remove_if_empty(dir, name, st) == 0)
         return 0;
     AUTO(mem) char *aside = NULL;
-    TRY(io_set_aside(dir, name, &aside));
+    TRY(io_set_aside(dir, name, "moved", &aside));
     strings_adopt(
         home->warnings,
         xformat("the sandbox's own %s was in the way, and is now called %s", path, aside));

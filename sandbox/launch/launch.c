@@ -1,13 +1,14 @@
 #include "sandbox/launch/launch.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 
 #include "sandbox/guest/order.h"
 #include "sandbox/guest/paths.h"
-#include "sandbox/launch/child.h"
 #include "sandbox/launch/environment.h"
 #include "sandbox/launch/furnish.h"
 #include "sandbox/launch/guest_requests.h"
+#include "sandbox/launch/proxy_process.h"
 #include "sandbox/launch/sandbox.h"
 #include "sandbox/launch/supervise.h"
 #include "sandbox/launch/system_files.h"
@@ -27,46 +28,13 @@ static int make_private_files(const struct launch *launch)
     return 0;
 }
 
-/* In the proxy's own process, which ends when its channel closes. Signals are the command's. */
-static int serve_proxy(const struct proxy_spec *spec, int channel)
-{
-    sigset_t all;
-    sigfillset(&all);
-    sigprocmask(SIG_BLOCK, &all, NULL);
-    struct proxy *proxy;
-    AUTO(message) struct message ready = { .type = MESSAGE_RESULT };
-    TRY(proxy_open(spec, &ready.body, &proxy));
-    if (proxy_policy_needs_bundle(spec->policy))
-        TRY(channel_send(channel, &ready));
-    VEC_EACH (entrance, spec->entrances)
-        TRY(furnish_take_entrance(channel, entrance));
-    int r = proxy_serve(proxy, channel);
-    if (r < 0)
-        spec->report(spec->context,
-                     &(struct proxy_event){ PROXY_FAILED, 0, "", "", "", "", error_text(r) });
-    spec->finish(spec->context);
-    return r;
-}
-
-static void proxy_drop(struct process *proxy)
-{
-    if (proxy->pid)
-        process_wait(proxy);
-}
-
 static int start_proxy(const struct launch *launch, const struct proxy_spec *spec,
                        struct process *proxy)
 {
-    TRY(child_helper(NULL, 0, spec->approvals, proxy));
-    if (!proxy->pid)
-        channel_exit(proxy->in, serve_proxy(spec, proxy->in));
-    if (!proxy_policy_needs_bundle(spec->policy))
-        return 0;
-    AUTO(message) struct message bundle = { 0 };
-    int r = channel_expect(proxy->in, MESSAGE_RESULT, &bundle);
-    if (r < 0)
-        return fail(r, "cannot start the proxy: %s", error_text(r));
-    return system_files_add_trust(launch->layout, &bundle.body);
+    AUTO(buf) struct buf bundle = { 0 };
+    TRY(proxy_process_start(spec, proxy, &bundle));
+    return proxy_policy_needs_bundle(spec->policy) ? system_files_add_trust(launch->layout, &bundle)
+                                                   : 0;
 }
 
 /* The Unix sockets, which bubblewrap mounts in the sandbox. The slot's lock covers their names. */
@@ -135,17 +103,13 @@ static int start_sandbox(const struct launch *launch, struct entrances *entrance
     return run_slot_fill(slot, init, launch->argv->items[0], &claims);
 }
 
-/* Only the proxy keeps them: if it dies, its clients must be refused and not kept waiting. */
 static int open_network(const struct launch *launch, struct entrances *entrances,
                         const struct process *proxy)
 {
     AUTO(vec) VEC(uint16_t) ports = { 0 };
-    VEC_EACH (entrance, entrances) {
+    VEC_EACH (entrance, entrances)
         VEC_PUSH(&ports, entrance->port);
-        int r = furnish_pass_entrance(proxy->in, entrance);
-        if (r < 0)
-            return fail(r, "cannot start the proxy: %s", error_text(r));
-    }
+    TRY(proxy_process_open(proxy, entrances));
     const struct proxy_policy *policy = launch->proxy.policy;
     proxy_policy_environment(policy, ports.items,
                              proxy_policy_needs_bundle(policy) ? SANDBOX_BUNDLE : NULL,
@@ -183,6 +147,19 @@ static int start_command(const struct launch *launch, struct sandbox *sandbox,
     return r < 0 ? r : reply.value;
 }
 
+struct kill_count {
+    const char *group;
+    uint64_t *kills;
+};
+
+/* systemd removes a scope as soon as it is empty. */
+static int note_kills(void *context, UNUSED const struct message *report)
+{
+    const struct kill_count *count = context;
+    *count->kills = MAX(*count->kills, run_limits_kills(count->group));
+    return 0;
+}
+
 int launch_run(const struct launch *launch, int *exec_error)
 {
     /* Dropped in reverse: the sandbox goes first, and signals are let in last. */
@@ -197,10 +174,12 @@ int launch_run(const struct launch *launch, int *exec_error)
     TRY(system_files_add(launch->layout, &spec, &own, launch->git_config));
 
     AUTO(run_slot) struct run_slot slot = RUN_SLOT_EMPTY;
-    AUTO(proxy) struct process proxy = { 0 };
+    AUTO(proxy_process) struct process proxy = { 0 };
+    AUTO(run_group) char *group = NULL;
     AUTO(sandbox) struct sandbox sandbox = SANDBOX_EMPTY;
     TRY(start_proxy(launch, &spec, &proxy));
     TRY(start_sandbox(launch, &entrances, supervisor.terminal.screen >= 0, &slot, &sandbox));
+    TRY(run_limits_impose(launch->limits, sandbox.prepared.sender, 1, &group));
     TRY(supervisor_hold_signals(&supervisor));
     TRY(open_network(launch, &entrances, &proxy));
     launch->publisher->store = launch->store;
@@ -211,5 +190,12 @@ int launch_run(const struct launch *launch, int *exec_error)
     if (!*exec_error)
         launch->started(launch->context, sandbox.prepared.sender);
     supervisor.terminal.shown = launch->shown;
-    return supervisor_wait(&supervisor, sandbox.channel, launch->lifeline);
+    uint64_t kills = 0;
+    supervisor.on_report = note_kills;
+    supervisor.context = &(struct kill_count){ group, &kills };
+    int status = supervisor_wait(&supervisor, sandbox.channel, launch->lifeline);
+    if (kills)
+        launch->say("%" PRIu64 " process%s ended for passing --memory", kills,
+                    kills == 1 ? " was" : "es were");
+    return status;
 }

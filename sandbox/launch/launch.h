@@ -3,12 +3,14 @@
 
 #include "sandbox/launch/layout.h"
 #include "sandbox/launch/publish.h"
+#include "sandbox/launch/run_limits.h"
 #include "sandbox/proxy/proxy.h"
 
 struct launch {
     const char *store;
     uint64_t id; /* the workspace's */
     struct sandbox_layout *layout;
+    const struct run_limits *limits;
     const char *dir;
     const struct strings *argv;
     struct strings *env;            /* the proxy's variables are added to it */

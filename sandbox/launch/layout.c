@@ -7,9 +7,14 @@
 #include "sandbox/guest/paths.h"
 #include "sandbox/launch/child.h"
 #include "util/error.h"
+#include "util/follow.h"
 #include "util/io.h"
 #include "util/mounts.h"
 #include "util/text.h"
+
+enum {
+    SYSTEM_FILE_MAX = 1 << 20,
+};
 
 static const char *const system_paths[] = {
     "/usr",
@@ -59,6 +64,9 @@ void sandbox_layout_drop(struct sandbox_layout *layout)
 {
     VEC_FREE(&layout->places, place, free(place->path), free(place->source), fd_drop(&place->data));
     free(layout->grafts.items);
+    free(layout->image.root);
+    free(layout->image.user);
+    free(layout->image.shell);
     strings_drop(&layout->forbidden);
     strings_drop(&layout->agents);
     free(layout->home_name);
@@ -69,14 +77,44 @@ void sandbox_layout_drop(struct sandbox_layout *layout)
 
 void layout_add_system(struct sandbox_layout *layout)
 {
+    layout_add_scratch(layout, "/tmp");
+    layout_add_scratch(layout, "/var/tmp");
+    if (layout->image.root) {
+        layout_share(layout, "/sys");
+        return;
+    }
     for (size_t i = 0; i < COUNT(system_paths); i++)
         layout_share(layout, system_paths[i]);
     for (size_t i = 0; i < COUNT(etc_secrets); i++)
         layout_hide_matches(layout, "/etc", etc_secrets[i]);
     layout_hide_matches(layout, "/usr", "{,local/}{etc/npmrc,pip.conf}");
     layout_hide_matches(layout, "/opt", "*/{etc/npmrc,pip.conf,.condarc,conf/settings.xml}");
-    layout_add_scratch(layout, "/tmp");
-    layout_add_scratch(layout, "/var/tmp");
+}
+
+static int look_up_in_image(void *root, const char *path, struct buf *target)
+{
+    struct stat st;
+    return io_stat(*(int *)root, path, &st, 0, target) < 0 ? 0 : (int)st.st_mode;
+}
+
+char *layout_find_system_file(const struct sandbox_layout *layout, const char *path)
+{
+    if (!layout->image.root)
+        return realpath(path, NULL);
+    AUTO(fd) int root = open(layout->image.root, O_PATH | O_CLOEXEC);
+    AUTO(buf) struct buf at = { 0 };
+    if (follow_path(&(struct follow_tree){ ARGV(""), look_up_in_image, &root }, &at, path + 1) <
+            0 ||
+        !look_up_in_image(&root, buf_text(&at), NULL))
+        return NULL;
+    return xformat("/%s", buf_text(&at));
+}
+
+int layout_read_system_file(const struct sandbox_layout *layout, const char *path, struct buf *out)
+{
+    AUTO(mem) char *real = layout_find_system_file(layout, path);
+    AUTO(mem) char *on_host = real ? xformat("%s%s", layout->image.root ?: "", real) : NULL;
+    return real ? io_read_file(AT_FDCWD, on_host, SYSTEM_FILE_MAX, out) : fail_bare(ENOENT);
 }
 
 void layout_add_scratch(struct sandbox_layout *layout, const char *path)
@@ -115,7 +153,7 @@ const char *layout_home(const struct sandbox_layout *layout)
         if (place->kind == PLACE_WORKSPACE && layout->host_home &&
             path_within(layout->host_home, place->path))
             return SANDBOX_HOME;
-    return layout->home_name ?: SANDBOX_HOME;
+    return layout->home_name && !layout->home_stands_apart ? layout->home_name : SANDBOX_HOME;
 }
 
 void layout_add_workspace(struct sandbox_layout *layout, const char *mount, const char *worktree)
@@ -356,9 +394,10 @@ static bool is_needed(const struct sandbox_place *place, const struct sandbox_pl
     }
 }
 
-/* `data` is the number at which bubblewrap finds a PLACE_DATA's descriptor. */
+/* `data` is the number at which bubblewrap finds a PLACE_DATA's descriptor. A sealed place is on a
+ * filesystem that will be read-only. */
 static void put_place(const struct sandbox_layout *layout, const struct sandbox_place *place,
-                      bool on_root, size_t data, struct strings *out)
+                      bool is_sealed, size_t data, struct strings *out)
 {
     AUTO(mem) char *number = xformat("%zu", data), *mode = xformat("%o", place->mode);
     const char *const options[][5] = {
@@ -366,7 +405,7 @@ static void put_place(const struct sandbox_layout *layout, const struct sandbox_
         [PLACE_LINK] = { "--symlink", place->source },
         [PLACE_SHARED] = { "--ro-bind", place->path },
         [PLACE_HIDDEN_FILE] = { "--ro-bind", layout->empty_file ?: "/dev/null" },
-        [PLACE_DATA] = { "--perms", mode, on_root ? "--file" : "--ro-bind-data", number },
+        [PLACE_DATA] = { "--perms", mode, is_sealed ? "--file" : "--ro-bind-data", number },
         [PLACE_SOCKET] = { "--ro-bind", place->source },
         [PLACE_CACHE] = { "--dir" },
         [PLACE_HIDDEN_DIR] = { "--tmpfs" },
@@ -384,6 +423,9 @@ static void put_place(const struct sandbox_layout *layout, const struct sandbox_
 
 static void put_own(const struct sandbox_layout *layout, struct strings *out)
 {
+    if (layout->image.root)
+        strings_add_all(out, ARGV("--overlay-src", layout->image.root, "--tmp-overlay", "/",
+                                  "--tmpfs", SANDBOX_OWN));
     strings_add_all(out, ARGV("--proc", "/proc"));
     /* The kernel lets root change most of its settings without any capability. */
     if (getuid() == 0)
@@ -407,12 +449,15 @@ int layout_arguments(struct sandbox_layout *layout, struct strings *out, int *fd
         VEC_EACH (earlier, &made)
             if (path_within(place->path, (*earlier)->path))
                 around = *earlier;
-        if (!is_needed(place, around))
+        /* In an image, the user's home is one only if the private home is to stand there. */
+        if (!is_needed(place, around) ||
+            (place->kind == PLACE_HOME && layout->image.root && !has_home))
             continue;
         if (place->kind == PLACE_DATA && *fd_count == CHILD_FDS_MAX)
             return fail(E2BIG, "the sandbox cannot have more files of its own, such as %s",
                         place->path);
-        put_place(layout, place, !around, *fd_count, out);
+        bool is_sealed = layout->image.root ? path_within(place->path, SANDBOX_OWN) : !around;
+        put_place(layout, place, is_sealed, *fd_count, out);
         if (place->kind == PLACE_DATA)
             fds[(*fd_count)++] = place->data;
         place->is_on_home = has_home && around && around->kind == PLACE_HOME;

@@ -32,23 +32,40 @@ struct sandbox_place {
     bool is_on_home; /* from layout_arguments: directly on the private home */
 };
 
+/* With an image, the tree starts as that, under an overlay which goes with the run. */
+struct sandbox_image {
+    char *root; /* on the host; NULL without one */
+    char *user, *shell;
+    uint32_t uid, gid;
+};
+
 /* Zero is empty. */
 struct sandbox_layout {
+    struct sandbox_image image;
+    bool home_stands_apart; /* at SANDBOX_HOME, and not at the user's own path */
     VEC(struct sandbox_place) places;
     struct strings forbidden; /* nothing in these may be shared */
     struct strings agents;    /* what agents control: no share is followed through these */
-    char *host_home;          /* resolved, or NULL */
-    char *home_name;          /* the same as the user spells it */
-    char *home;               /* the private home, on the host; NULL for a throw-away one */
-    char *empty_file;         /* stands over hidden files; NULL for /dev/null */
+    /* Whether the rules for secrets name this absolute path. The static program has none. */
+    bool (*is_secret)(const char *path, bool is_dir);
+    char *host_home;  /* resolved, or NULL */
+    char *home_name;  /* the same as the user spells it */
+    char *home;       /* the private home, on the host; NULL for a throw-away one */
+    char *empty_file; /* stands over hidden files; NULL for /dev/null */
     /* From layout_arguments: the caches, and what is on the private home. */
     VEC(const struct sandbox_place *) grafts;
 };
 
 void sandbox_layout_drop(struct sandbox_layout *layout);
 
-/* Programs, libraries and settings, less the files that hold the machine's secrets. */
+/* Programs, libraries and settings, less the files that hold the machine's secrets. With an image,
+ * only /sys and the temporary directories. */
 void layout_add_system(struct sandbox_layout *layout);
+/* Where a path of the host's system, or of the image, leads in the sandbox; NULL if to nothing. The
+ * caller owns it. */
+char *layout_find_system_file(const struct sandbox_layout *layout, const char *path);
+/* Appends that file. */
+int layout_read_system_file(const struct sandbox_layout *layout, const char *path, struct buf *out);
 /* Hides the user's home directory. Call it before sharing anything in there. */
 void layout_set_host_home(struct sandbox_layout *layout, const char *home);
 void layout_add_workspace(struct sandbox_layout *layout, const char *mount, const char *worktree);

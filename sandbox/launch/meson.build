@@ -1,4 +1,5 @@
 sources += files(
+  'bubblewrap.c',
   'cache_mount.c',
   'caches.c',
   'child.c',
@@ -14,7 +15,9 @@ sources += files(
   'layout.c',
   'ports.c',
   'probe.c',
+  'proxy_process.c',
   'publish.c',
+  'run_limits.c',
   'runs.c',
   'sandbox.c',
   'stdin_pipe.c',

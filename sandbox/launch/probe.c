@@ -25,6 +25,8 @@ static char *advice_on(const char *problem)
     AUTO(mem) char *bwrap = process_find("bwrap");
     if (!bwrap)
         return xstrdup("Install it: sudo apt install bubblewrap");
+    if (strstr(problem, "Unknown option --overlay"))
+        return xstrdup("An image needs bubblewrap 0.11 or later.");
     if (strstr(problem, "Unknown option"))
         return xstrdup("Install bubblewrap 0.6 or later.");
     if (strstr(problem, strerror(ENOTCONN)))

@@ -8,10 +8,12 @@
 #include "sandbox/launch/runs.h"
 #include "sandbox/proxy/upstream.h"
 #include "util/error.h"
+#include "util/io.h"
 #include "util/text.h"
 #include "util/thread.h"
 
 struct connection {
+    const struct publisher *publisher;
     int outer;
     uint16_t port;
 };
@@ -36,26 +38,43 @@ int publisher_add(struct publisher *publisher, const char *text)
     return 0;
 }
 
+static int reach_far(const struct connection *connection, struct stream *server)
+{
+    const struct publisher *publisher = connection->publisher;
+    AUTO(mem) char *folder = runs_private_path(publisher->store, publisher->id, "sockets");
+    AUTO(mem) char *name = xformat(FAR_PORTS_SOCKET, publisher->far_run);
+    AUTO(fd) int dir = open(folder, O_PATH | O_CLOEXEC);
+    TRY(server->fd = io_connect(dir, name));
+    TRY(socket_send(server->fd, &connection->port, sizeof connection->port, NULL, 0));
+    return fcntl(server->fd, F_SETFL, O_NONBLOCK) < 0 ? fail_bare(errno) : 0;
+}
+
+/* A server that listens on "localhost" may have taken either address. */
+static int reach_here(const struct connection *connection, struct stream *server)
+{
+    struct addresses both;
+    TRY(resolve_host("localhost", -1, NO_DEADLINE, &both));
+    return upstream_connect(&both, connection->port, server, NO_DEADLINE);
+}
+
 static void *relay(void *context)
 {
     AUTO(mem) struct connection *connection = context;
     AUTO(stream) struct stream client = { connection->outer, -1 }, server = { -1, -1 };
-    /* A server that listens on "localhost" may have taken either address. */
-    struct addresses both;
-    if (resolve_host("localhost", -1, NO_DEADLINE, &both) == 0 &&
-        upstream_connect(&both, connection->port, &server, NO_DEADLINE) == 0)
+    if ((connection->publisher->far_run ? reach_far : reach_here)(connection, &server) == 0)
         stream_relay(&client, &server, 0);
     fd_drop(&client.fd);
     fd_drop(&server.fd);
     return NULL;
 }
 
-static void admit(int listener, uint16_t port)
+static void admit(const struct publisher *publisher, int listener, uint16_t port)
 {
     int fd = socket_accept(listener);
     if (fd < 0)
         return;
-    struct connection *connection = xmemdup(&(struct connection){ fd, port }, sizeof *connection);
+    struct connection *connection =
+        xmemdup(&(struct connection){ publisher, fd, port }, sizeof *connection);
     if (thread_start(NULL, "publish", relay, connection) < 0) {
         close(fd);
         free(connection);
@@ -72,7 +91,7 @@ static void *accept_all(void *context)
     while (TEMP_FAILURE_RETRY(poll(fds, count, -1)) >= 0)
         for (size_t i = 0; i < count; i++)
             if (fds[i].revents)
-                admit(fds[i].fd, publisher->ports.items[i].inner);
+                admit(publisher, fds[i].fd, publisher->ports.items[i].inner);
     return NULL;
 }
 
@@ -80,7 +99,7 @@ static void *accept_all(void *context)
 static int serve(struct publisher *publisher, int network, int channel)
 {
     TRY(ports_announce(publisher->store, publisher->id, &publisher->ports));
-    int r = child_enter_network(network);
+    int r = publisher->far_run ? 0 : child_enter_network(network);
     if (r < 0)
         return fail_cause(r, "cannot enter the workspace's network");
     /* If the parent has already gone, telling it fails. */
@@ -92,7 +111,7 @@ static int serve(struct publisher *publisher, int network, int channel)
         TRY(thread_start(NULL, "publish", accept_all, publisher));
     TRY(channel_tell(channel, MESSAGE_RESULT, 0));
     if (publisher->outlives)
-        return runs_await_end(publisher->store, publisher->id, network);
+        return runs_await_end(publisher->store, publisher->id, network, publisher->far_run);
     accept_all(publisher);
     return 0;
 }

@@ -70,6 +70,7 @@ static int add_record(int file, struct run_list *out)
         return 0;
     record.program = xstrdup(program);
     wire_get_strings(&in, &record.forwards);
+    record.is_far = wire_get(&in);
     VEC_PUSH(out, record);
     return 0;
 }
@@ -108,7 +109,8 @@ int runs_list(const char *store, uint64_t id, struct run_list *out)
 DEFINE_LIST_DROP(run_list, run, free(run->program), strings_drop(&run->forwards))
 
 /* The kernel ends the rest of a sandbox before its first process counts as ended. */
-static int signal_and_wait(const struct run_list *records, int signal_number, int64_t patience)
+static int signal_and_wait(const struct run_list *records, int signal_number, int to_far,
+                           int64_t patience)
 {
     AUTO(vec) VEC(int) handles = { 0 };
     int r = 0;
@@ -116,7 +118,8 @@ static int signal_and_wait(const struct run_list *records, int signal_number, in
         AUTO(fd) int handle = (int)syscall(SYS_pidfd_open, record->init, 0);
         if (!is_alive(record))
             continue;
-        if (handle >= 0 && syscall(SYS_pidfd_send_signal, handle, signal_number, NULL, 0) == 0)
+        if (handle >= 0 && syscall(SYS_pidfd_send_signal, handle,
+                                   record->is_far ? to_far : signal_number, NULL, 0) == 0)
             VEC_PUSH(&handles, fd_take(&handle));
         else if (errno != ESRCH)
             r = fail_cause(errno, "cannot signal process %d", record->init);
@@ -136,9 +139,14 @@ int runs_end(const char *store, uint64_t id, int64_t grace)
 {
     AUTO(run_list) struct run_list records = { 0 };
     TRY(runs_list(store, id, &records));
-    int r = signal_and_wait(&records, SIGTERM, grace);
+    int r = signal_and_wait(&records, SIGTERM, SIGTERM, grace);
     if (r == -ETIMEDOUT)
-        r = signal_and_wait(&records, SIGKILL, KILL_PATIENCE);
+        r = signal_and_wait(&records, SIGKILL, 0, KILL_PATIENCE);
+    bool any_far = false;
+    VEC_EACH (record, &records)
+        any_far |= record->is_far && is_alive(record);
+    if (r == -ETIMEDOUT && any_far)
+        return fail(EBUSY, "a run on another machine is still bringing its work home; try again");
     if (r == -ETIMEDOUT)
         return fail(EBUSY, "a process in the sandbox is stuck in the kernel; see 'wsfs doctor'");
     return r < 0 ? r : (int)records.count;
@@ -155,7 +163,7 @@ static int open_network(pid_t init)
 int runs_open_network(const struct run_list *list)
 {
     VEC_EACH (record, list) {
-        AUTO(fd) int network = open_network(record->init);
+        AUTO(fd) int network = record->is_far ? fail_bare(ESRCH) : open_network(record->init);
         /* A process that is ending gives up its namespaces first. */
         if (network != -ENOENT && network != -ESRCH && is_alive(record))
             return fd_take(&network);
@@ -163,17 +171,25 @@ int runs_open_network(const struct run_list *list)
     return fail_bare(ESRCH);
 }
 
-int runs_await_end(const char *store, uint64_t id, int network)
+static bool is_in_use(const struct run_list *list, int network, pid_t far_run)
+{
+    VEC_EACH (record, list)
+        if (record->pid == far_run)
+            return true;
+    AUTO(fd) int theirs = runs_open_network(list);
+    struct stat one, other;
+    return theirs >= 0 && fstat(network, &one) == 0 && fstat(theirs, &other) == 0 &&
+           one.st_ino == other.st_ino;
+}
+
+int runs_await_end(const char *store, uint64_t id, int network, pid_t far_run)
 {
     for (;;) {
         AUTO(run_list) struct run_list list = { 0 };
         TRY(runs_list(store, id, &list));
-        AUTO(fd) int theirs = runs_open_network(&list);
-        struct stat one, other;
-        if (theirs < 0 || fstat(network, &one) < 0 || fstat(theirs, &other) < 0 ||
-            one.st_ino != other.st_ino)
+        if (!is_in_use(&list, network, far_run))
             return 0;
-        int r = signal_and_wait(&list, 0, KILL_PATIENCE);
+        int r = signal_and_wait(&list, 0, 0, SECOND);
         TRY(r == -ETIMEDOUT ? 0 : r);
     }
 }
@@ -212,6 +228,7 @@ int run_slot_fill(struct run_slot *slot, pid_t init, const char *program,
     wire_put(&record, birth_of(init));
     wire_put_text(&record, name);
     wire_put_strings(&record, forwards);
+    wire_put(&record, slot->is_far);
     snprintf(slot->name, sizeof slot->name, "%d", getpid());
     slot->file = io_open(slot->dir, slot->name, O_WRONLY | O_CREAT | O_EXCL, 0600);
     int r = slot->file < 0 ? slot->file : io_write(slot->file, record.data, record.len);

@@ -16,6 +16,9 @@
 /* In a cache's folder: the upper layer of its overlay. */
 #define CACHE_CHANGES "changes"
 
+/* In sockets/, with the pid of a far run: takes a port in 16 bits, and then leads to that. */
+#define FAR_PORTS_SOCKET "%d-ports"
+
 struct run_info {
     pid_t pid;               /* of the wsfs process that waits for it */
     int64_t started;         /* nanoseconds since the epoch */
@@ -23,6 +26,7 @@ struct run_info {
     pid_t init;              /* the sandbox's first process */
     uint64_t birth;          /* init's, which tells it from a later process with its number */
     struct strings forwards; /* each as "PORT TARGET" */
+    bool is_far; /* `init` is then the relay to another machine, and has no network of its own */
 };
 
 struct run_list {
@@ -36,11 +40,13 @@ void run_list_drop(struct run_list *list);
 
 /* Returns a descriptor of the network that these runs share: -ESRCH if all have ended. */
 int runs_open_network(const struct run_list *list);
-/* Returns once nothing runs in that network. */
-int runs_await_end(const char *store, uint64_t id, int network);
+/* Returns once nothing runs in that network; or with -1, once the far run of this process has
+ * ended. */
+int runs_await_end(const char *store, uint64_t id, int network, pid_t far_run);
 
 /* Sends SIGTERM to every process in the workspace's sandboxes, and SIGKILL to what is left after
- * `grace` nanoseconds. Returns, once they are gone, how many runs there were. */
+ * `grace` nanoseconds. A far run has longer, to bring its work home. Returns, once they are gone,
+ * how many runs there were. */
 int runs_end(const char *store, uint64_t id, int64_t grace);
 
 /* The caller owns the path, which may not exist. */
@@ -58,6 +64,7 @@ struct run_slot {
     int network;   /* the namespace of the runs that are there, or -1 */
     char name[16]; /* of `file` */
     struct run_list others;
+    bool is_far; /* for run_slot_fill */
 };
 
 #define RUN_SLOT_EMPTY ((struct run_slot){ NULL, -1, -1, -1 })

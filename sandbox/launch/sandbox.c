@@ -1,23 +1,24 @@
 #include "sandbox/launch/sandbox.h"
 
 #include "sandbox/guest/paths.h"
+#include "sandbox/launch/bubblewrap.h"
 #include "sandbox/launch/child.h"
 #include "sandbox/launch/filter.h"
 #include "util/error.h"
 #include "util/io.h"
 
-enum {
-    COMPLAINT_MAX = 2000,
-};
-
-/* sandbox/guest/, linked statically. */
 extern const char guest_image[], guest_image_end[];
+
+struct buf sandbox_guest(void)
+{
+    return (struct buf){ (char *)guest_image, (uintptr_t)guest_image_end - (uintptr_t)guest_image };
+}
 
 /* A program that resets PATH, or has the path written down, would find the host's program, which
  * can do nothing in there. */
 static int add_guest(struct sandbox_layout *layout)
 {
-    size_t size = (uintptr_t)guest_image_end - (uintptr_t)guest_image;
+    size_t size = sandbox_guest().len;
     AUTO(mem) char *self = NULL;
     TRY(child_own_path(&self));
     if (layout_shares(layout, self) && access(self, F_OK) == 0)
@@ -28,17 +29,16 @@ static int add_guest(struct sandbox_layout *layout)
 static int make_arguments(const struct sandbox_spec *spec, struct strings *argv, int *fds,
                           size_t *fd_count)
 {
-    AUTO(mem) char *user = xformat("%u", getuid()), *group = xformat("%u", getgid());
-    strings_add_all(argv, ARGV("bwrap", "--unshare-user", "--unshare-pid", "--unshare-ipc",
-                               "--unshare-uts", "--unshare-cgroup-try", "--as-pid-1",
-                               "--die-with-parent", "--new-session", "--cap-drop", "ALL"));
-    if (spec->network < 0)
-        strings_add(argv, "--unshare-net");
+    const struct sandbox_image *image = &spec->layout->image;
+    AUTO(mem) char *user = xformat("%u", image->root ? image->uid : getuid());
+    AUTO(mem) char *group = xformat("%u", image->root ? image->gid : getgid());
+    bubblewrap_begin(argv, spec->network < 0);
     /* In the namespace that owns a joined network, this user is root. */
-    strings_add_all(argv, ARGV("--uid", user, "--gid", group));
+    strings_add_all(argv, ARGV("--die-with-parent", "--uid", user, "--gid", group));
     TRY(add_guest(spec->layout));
     TRY(layout_arguments(spec->layout, argv, fds, fd_count));
-    strings_add_all(argv, ARGV("--remount-ro", "/", "--", (SANDBOX_PROGRAM), "sandbox-init"));
+    strings_add_all(argv, ARGV("--remount-ro", image->root ? SANDBOX_OWN : "/", "--",
+                               (SANDBOX_PROGRAM), "sandbox-init"));
     return 0;
 }
 
@@ -68,19 +68,6 @@ static int start_bubblewrap(const struct sandbox_spec *spec, struct sandbox *san
                        &sandbox->bwrap);
 }
 
-static int explain_failure(struct sandbox *sandbox)
-{
-    int status = process_wait(&sandbox->bwrap);
-    AUTO(buf) struct buf text = { 0 };
-    ssize_t len =
-        io_pread(sandbox->complaints, buf_reserve(&text, COMPLAINT_MAX), COMPLAINT_MAX, 0);
-    buf_resize(&text, MAX(len, 0));
-    buf_chomp(&text);
-    if (!text.len)
-        return fail(ENOEXEC, "bubblewrap ended with status %d", status);
-    return fail(ENOEXEC, "%s", text.data);
-}
-
 int sandbox_start(const struct sandbox_spec *spec, struct sandbox *sandbox)
 {
     TRY(start_bubblewrap(spec, sandbox));
@@ -90,7 +77,7 @@ int sandbox_start(const struct sandbox_spec *spec, struct sandbox *sandbox)
     if (r >= 0)
         r = channel_expect(sandbox->channel, MESSAGE_PREPARED, &sandbox->prepared);
     if (r == -EPIPE || r == -ECONNRESET)
-        return explain_failure(sandbox);
+        return bubblewrap_explain(&sandbox->bwrap, sandbox->complaints);
     TRY(r);
     return sandbox->prepared.fd_count == (spec->terminal ? 2 : 0) ? 0 : fail_bare(EPROTO);
 }

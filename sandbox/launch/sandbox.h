@@ -21,6 +21,9 @@ struct sandbox {
 
 #define SANDBOX_EMPTY ((struct sandbox){ .channel = -1, .complaints = -1 })
 
+/* sandbox/program/, linked statically. The bytes are borrowed. */
+struct buf sandbox_guest(void);
+
 /* Returns once the sandbox waits for MESSAGE_RUN. -ENOEXEC if bubblewrap is missing or fails. */
 int sandbox_start(const struct sandbox_spec *spec, struct sandbox *sandbox);
 /* Ends every process in it, and waits. */

@@ -3,7 +3,6 @@
 #include <sys/signalfd.h>
 #include <sys/wait.h>
 
-#include "sandbox/guest/channel.h"
 #include "util/error.h"
 
 static const int relayed[] = { SIGHUP,  SIGINT,  SIGQUIT, SIGTERM, SIGUSR1,
@@ -44,7 +43,7 @@ static void relay_signals(struct supervisor *supervisor, int channel)
             terminal_release(&supervisor->terminal);
         if (number == SIGTSTP || number == SIGCONT)
             supervisor->asked_to_stop = number == SIGTSTP;
-        if (number != SIGWINCH)
+        if (number != SIGWINCH || supervisor->terminal.is_relayed)
             channel_tell(channel, MESSAGE_SIGNAL, number);
     }
 }
@@ -80,7 +79,7 @@ static int take_report(struct supervisor *supervisor, int channel, int *status)
         *status = report.value & 0xffff;
     if (report.type == MESSAGE_STOPPED)
         stop_too(supervisor, channel);
-    return 0;
+    return supervisor->on_report ? supervisor->on_report(supervisor->context, &report) : 0;
 }
 
 int supervisor_wait(struct supervisor *supervisor, int channel, int lifeline)

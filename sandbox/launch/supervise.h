@@ -3,6 +3,7 @@
 
 #include <signal.h>
 
+#include "sandbox/guest/channel.h"
 #include "sandbox/launch/stdin_pipe.h"
 #include "sandbox/launch/terminal.h"
 
@@ -12,6 +13,9 @@ struct supervisor {
     int signals;
     sigset_t mask; /* from before */
     bool asked_to_stop;
+    /* If set, it sees each message from the sandbox. */
+    int (*on_report)(void *context, const struct message *report);
+    void *context;
 };
 
 /* `stdin_only` is as for terminal_find. Drop it even after a failure. */

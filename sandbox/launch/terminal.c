@@ -35,13 +35,21 @@ void terminal_find(struct terminal *terminal, bool stdin_only)
 }
 
 /* Output is processed once: by the pty if the terminal will be wholly raw, else by the terminal. */
+int terminal_choose_modes(const struct terminal *terminal, struct termios *out)
+{
+    if (tcgetattr(terminal->screen, out) < 0)
+        return fail_bare(errno);
+    if (!terminal->is_whole)
+        out->c_oflag &= ~OPOST;
+    return 0;
+}
+
 static int copy_modes(struct terminal *terminal)
 {
     struct termios modes;
-    if (tcgetattr(terminal->screen, &modes) < 0)
-        return fail_bare(errno);
-    if (!terminal->is_whole)
-        modes.c_oflag &= ~OPOST;
+    TRY(terminal_choose_modes(terminal, &modes));
+    if (terminal->is_relayed)
+        cfmakeraw(&modes);
     if (tcsetattr(terminal->master, TCSANOW, &modes) < 0 ||
         tcgetattr(terminal->master, &terminal->initial) < 0)
         return fail_bare(errno);

@@ -19,6 +19,7 @@ struct terminal {
     int keyboard; /* the same, to read from; -1 if it is not to be read */
     int master;
     bool is_stdin, is_whole;
+    bool is_relayed; /* the command has a pty elsewhere, and the one here only passes bytes */
     bool wanted, taken, ever_taken;
     struct termios cooked, raw; /* the user's terminal, before and while it is taken */
     struct termios initial;     /* the pty's */
@@ -28,6 +29,8 @@ struct terminal {
 
 /* Looks at stdin, stdout and stderr. With `stdin_only`, only a terminal on stdin is ever read. */
 void terminal_find(struct terminal *terminal, bool stdin_only);
+/* Those for the command's pty. */
+int terminal_choose_modes(const struct terminal *terminal, struct termios *out);
 /* Takes over the master. */
 int terminal_attach(struct terminal *terminal, int master);
 void terminal_resize(const struct terminal *terminal);

@@ -1,6 +1,5 @@
 #include "sandbox/launch/toolchains.h"
 
-#include "secrets/rules/rules.h"
 #include "util/error.h"
 #include "util/io.h"
 #include "util/text.h"
@@ -80,18 +79,16 @@ static const char *const secret_names[] = {
     ".git",
 };
 
-static bool is_secret(const struct secret_rules *rules, const char *path, bool is_dir)
+static bool is_secret(const struct sandbox_layout *layout, const char *path, bool is_dir)
 {
     for (size_t i = 0; i < COUNT(secret_names); i++)
         if (text_equal(path_name(path), secret_names[i]) &&
             !(is_dir && text_equal(secret_names[i], "token")))
             return true;
-    struct secret_match match = secret_rules_match(rules, path + 1, is_dir ? SECRET_DIRECTORY : 0);
-    return match.action != SECRET_PASS && !match.sniff;
+    return layout->is_secret && layout->is_secret(path, is_dir);
 }
 
-static void search(struct sandbox_layout *layout, const struct secret_rules *rules, const char *dir,
-                   struct strings *below)
+static void search(struct sandbox_layout *layout, const char *dir, struct strings *below)
 {
     AUTO(strings) struct strings names = { 0 };
     if (io_list(AT_FDCWD, dir, &names) == -EACCES)
@@ -102,7 +99,7 @@ static void search(struct sandbox_layout *layout, const struct secret_rules *rul
         if (lstat(path, &st) < 0)
             continue;
         if (S_ISSOCK(st.st_mode) || S_ISFIFO(st.st_mode) ||
-            is_secret(rules, path, S_ISDIR(st.st_mode)))
+            is_secret(layout, path, S_ISDIR(st.st_mode)))
             layout_hide(layout, path);
         else if (S_ISDIR(st.st_mode))
             strings_add(below, path);
@@ -111,12 +108,11 @@ static void search(struct sandbox_layout *layout, const struct secret_rules *rul
 
 static void hide_secrets(struct sandbox_layout *layout, const char *path, int levels)
 {
-    AUTO(secret_rules) struct secret_rules *rules = secret_rules_new();
     AUTO(strings) struct strings dirs = { 0 };
     strings_add(&dirs, path);
     for (size_t next = 0; levels > 0; levels--)
         for (size_t end = dirs.count; next < end; next++)
-            search(layout, rules, dirs.items[next], &dirs);
+            search(layout, dirs.items[next], &dirs);
 }
 
 static void share_root(struct sandbox_layout *layout, const struct toolchain *tool,

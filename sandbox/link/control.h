@@ -13,7 +13,7 @@
 
 #include <termios.h>
 
-#include "sandbox/launch/limits.h"
+#include "sandbox/launch/run_limits.h"
 #include "util/buf.h"
 
 #define LINK_WORD "wsfs-link "
@@ -34,8 +34,8 @@ struct far_greeting {
     const char *run_id;
     bool resumes;
     enum confinement confinement;
-    const char *top; /* where the workspace stands at home, and in bubblewrap */
-    bool has_top;    /* it is a directory for this run there too */
+    const char *top;   /* where the workspace stands at home, and in bubblewrap */
+    bool has_top;      /* it is a directory for this run there too */
     uint64_t patience; /* seconds without a connection, after which the command is ended */
     struct run_limits limits;
 };

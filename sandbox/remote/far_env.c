@@ -34,15 +34,17 @@ char *far_env_translate(const struct launch *launch, const char *top,
 }
 
 /* A command may hand its own variables on, and those are home's. */
-static bool is_far_sides_own(const struct remote_target *target, const char *name, const char *value)
+static bool is_far_sides_own(const struct remote_target *target, const char *name,
+                             const char *value)
 {
     static const char *const of_a_login[] = { "PATH", "USER", "LOGNAME", "SHELL" };
     for (size_t i = 0; i < COUNT(of_a_login); i++)
         if (text_equal(name, of_a_login[i]))
             return true;
     const char *homes = getenv(name);
-    return target->kind != TARGET_SSH && !text_equal(name, "HOME") && strcasecmp(name, "all_proxy") != 0 &&
-           !text_starts(name, "KUBERNETES_") && (target->kind == TARGET_KUBE || !homes || !text_equal(homes, value));
+    return target->kind != TARGET_SSH && !text_equal(name, "HOME") &&
+           strcasecmp(name, "all_proxy") != 0 && !text_starts(name, "KUBERNETES_") &&
+           (target->kind == TARGET_KUBE || !homes || !text_equal(homes, value));
 }
 
 void far_env_for_command(const struct launch *launch, const char *top,
@@ -55,7 +57,8 @@ void far_env_for_command(const struct launch *launch, const char *top,
     VEC_EACH (port, &report->ports)
         VEC_PUSH(&ports, *port);
     env_copy(&own, launch->env->items);
-    proxy_policy_environment(policy, ports.items, proxy_policy_needs_bundle(policy) ? SANDBOX_BUNDLE : NULL, &own);
+    proxy_policy_environment(policy, ports.items,
+                             proxy_policy_needs_bundle(policy) ? SANDBOX_BUNDLE : NULL, &own);
     environment_add_defaults(&own, launch->defaults);
     env_set(&own, "HOME", env_get(&own, "HOME") ?: SANDBOX_HOME);
     VEC_EACH (entry, &own) {
@@ -69,6 +72,9 @@ void far_env_for_command(const struct launch *launch, const char *top,
         if (name && !env_get(out, name) && is_far_sides_own(target, name, equals + 1))
             strings_add(out, entry);
     }
-    AUTO(mem) char *path = xformat("%s/%s:%s", report->own, path_name(SANDBOX_BIN), env_get(out, "PATH") ?: "/usr/bin:/bin");
+    AUTO(mem)
+    char *path = xformat("%s/%s:%s", report->own, path_name(SANDBOX_BIN),
+                         env_get(out, "PATH") ?: "/usr/bin:/bin");
     env_set(out, "PATH", path);
+    env_set(out, SANDBOX_OWN_VARIABLE, text_equal(report->own, SANDBOX_OWN) ? NULL : report->own);
 }

@@ -11,6 +11,7 @@
 
 #include "sandbox/guest/channel.h"
 #include "sandbox/guest/order.h"
+#include "sandbox/guest/paths.h"
 #include "sandbox/launch/filter.h"
 #include "sandbox/remote/connection.h"
 #include "sandbox/remote/courier.h"
@@ -59,7 +60,8 @@ static int tell_far(struct relay *relay, const struct message *message)
     return channel_send(relay->control, message);
 }
 
-static int add_files(const struct sandbox_layout *layout, struct far_setup *setup, struct strings *texts)
+static int add_files(const struct sandbox_layout *layout, struct far_setup *setup,
+                     struct strings *texts)
 {
     VEC_EACH (place, &layout->places) {
         AUTO(buf) struct buf bytes = { 0 };
@@ -68,7 +70,8 @@ static int add_files(const struct sandbox_layout *layout, struct far_setup *setu
         TRY(io_read_all(place->data, MESSAGE_BODY_MAX, &bytes));
         size_t len = bytes.len;
         strings_adopt(texts, buf_take(&bytes));
-        VEC_PUSH(&setup->files, (struct far_file){ place->path, texts->items[texts->count - 1], len });
+        VEC_PUSH(&setup->files,
+                 (struct far_file){ place->path, texts->items[texts->count - 1], len });
     }
     return 0;
 }
@@ -105,7 +108,8 @@ static int start_command(struct relay *relay, const struct far_report *report)
     far_env_for_command(job->launch, job->top, job->target, report, &env);
     init_order_encode(&(struct init_order){ dir, *job->launch->argv, env }, &request.body);
     TRY(far_streams_start(&relay->parts->streams, relay->connection.mux));
-    TRY(tell_far(relay, &(struct message){ MESSAGE_RESIZE, far_streams_size(&relay->parts->streams) }));
+    TRY(tell_far(relay,
+                 &(struct message){ MESSAGE_RESIZE, far_streams_size(&relay->parts->streams) }));
     TRY(tell_far(relay, &request));
     relay->phase = RUNNING;
     TRY(channel_expect(relay->control, MESSAGE_RUNNING, &reply));
@@ -143,7 +147,8 @@ static int lead(struct relay *relay)
     far_streams_finish(&relay->parts->streams, mux);
     /* Only this tells the far side that a file which it later lacks was not deleted. */
     relay->connection.is_closing = true;
-    if (!relay->courier.sync.stuck.count && tell_far(relay, &(struct message){ MESSAGE_RESULT }) >= 0)
+    if (!relay->courier.sync.stuck.count &&
+        tell_far(relay, &(struct message){ MESSAGE_RESULT }) >= 0)
         poll(&(struct pollfd){ relay->control, POLLIN, 0 }, 1, END_PATIENCE / MILLISECOND);
     return status;
 }
@@ -172,7 +177,8 @@ static void obey(struct relay *relay, struct message *order)
     bool ends = number == SIGTERM || number == SIGINT || number == SIGQUIT || number == SIGHUP;
     bool is_connected = mux_is_connected(relay->connection.mux);
     /* The last changes are not given up for anything less than a person's Ctrl-C. */
-    if (relay->phase == FINISHING ? number == SIGINT || (ends && !is_connected) : ends && (relay->phase == STARTING || !is_connected))
+    if (relay->phase == FINISHING ? number == SIGINT || (ends && !is_connected)
+                                  : ends && (relay->phase == STARTING || !is_connected))
         interrupt(relay, number);
     if (relay->phase != RUNNING)
         return;
@@ -185,14 +191,17 @@ static void obey(struct relay *relay, struct message *order)
 
 static void listen_until_done(struct relay *relay, int signals)
 {
-    struct pollfd fds[] = { { relay->done, POLLIN, 0 }, { relay->parent, POLLIN, 0 }, { signals, POLLIN, 0 } };
+    struct pollfd fds[] = { { relay->done, POLLIN, 0 },
+                            { relay->parent, POLLIN, 0 },
+                            { signals, POLLIN, 0 } };
     while (poll(fds, COUNT(fds), relay->end_by ? 1000 : -1) < 0 || !fds[0].revents) {
         AUTO(message) struct message order = { .type = MESSAGE_END };
         if (fds[1].revents && channel_receive(relay->parent, &order) < 0)
             fds[1].fd = -1;
         if (fds[1].revents)
             obey(relay, &order);
-        if (fds[2].revents && read(signals, &(struct signalfd_siginfo){ 0 }, sizeof(struct signalfd_siginfo)) > 0)
+        if (fds[2].revents &&
+            read(signals, &(struct signalfd_siginfo){ 0 }, sizeof(struct signalfd_siginfo)) > 0)
             obey(relay, &(struct message){ MESSAGE_END });
         if (relay->end_by && relay->phase == RUNNING && clock_steady() > relay->end_by)
             connection_abandon(&relay->connection, "its command does not end");
@@ -207,20 +216,23 @@ static int conclude(struct relay *relay)
     connection_abandon(connection, "the run has ended");
     far_streams_finish(&relay->parts->streams, connection->mux);
     courier_stop(&relay->courier, say_now);
-    bool has_rest = relay->phase != STARTING &&
-                    (connection->is_lost || sync->local_fault || relay->interrupted_by || relay->courier.home_failed);
+    bool has_rest =
+        relay->phase != STARTING && (connection->is_lost || sync->local_fault ||
+                                     relay->interrupted_by || relay->courier.home_failed);
     AUTO(mem) char *place = connection->place.name ? connection_describe_place(connection) : NULL;
     bool is_kept = place && relay->phase != STARTING && (has_rest || !connection->has_pod);
     connection_close(connection, has_rest);
     AUTO(mem) char *rest = is_kept ? xformat("; the rest is in %s", place) : xstrdup("");
     AUTO(mem) char *stuck = named_files_describe(&sync->stuck);
     if (relay->failure && relay->phase != STARTING)
-        return fail(EREMOTEIO, "the run on %s broke off: %s. What came home is kept%s", target, relay->failure, rest);
+        return fail(EREMOTEIO, "the run on %s broke off: %s. What came home is kept%s", target,
+                    relay->failure, rest);
     if (relay->failure && !relay->interrupted_by)
         return fail(EREMOTEIO, "cannot run on %s: %s", target, relay->failure);
     if (sync->stuck.count && !relay->failure)
         return fail(EREMOTEIO, "not all has come home from %s: %s%s", target, stuck, rest);
-    return channel_tell(relay->parent, MESSAGE_EXITED, relay->failure ? W_EXITCODE(0, relay->interrupted_by) : relay->result);
+    return channel_tell(relay->parent, MESSAGE_EXITED,
+                        relay->failure ? W_EXITCODE(0, relay->interrupted_by) : relay->result);
 }
 
 int relay_serve(struct relay_parts *parts, int parent)
@@ -231,9 +243,11 @@ int relay_serve(struct relay_parts *parts, int parent)
     relay.parts = parts;
     relay.job = job;
     relay.parent = parent;
-    relay.connection = (struct far_connection){
-        { job->target, NULL, job->workspace->name, job->top, launch->layout->host_home, launch->limits },
-        launch->store, launch->id, .say = say_now };
+    relay.connection = (struct far_connection){ { job->target, NULL, job->workspace->name, job->top,
+                                                  launch->layout->host_home, launch->limits },
+                                                launch->store,
+                                                launch->id,
+                                                .say = say_now };
     far_env_for_transport(job->target, launch->proxy.policy, &relay.connection.env);
 
     /* `wsfs kill` sends SIGTERM. What the terminal sends comes from the parent. */

@@ -1,7 +1,7 @@
 #include "sandbox/remote/remote.h"
 
+#include <fcntl.h>
 #include <pty.h>
-#include <sys/wait.h>
 
 #include "sandbox/guest/channel.h"
 #include "sandbox/guest/paths.h"
@@ -11,7 +11,6 @@
 #include "sandbox/launch/supervise.h"
 #include "sandbox/remote/relay.h"
 #include "util/error.h"
-#include "util/io.h"
 
 struct remote {
     const struct remote_launch *job;
@@ -29,14 +28,18 @@ static void remote_drop(struct remote *remote)
 }
 
 /* The user's terminal is left alone until now, since ssh may have questions. */
-static int note_running(void *context, int exec_error)
+static int note_running(void *context, const struct message *report)
 {
     struct remote *remote = context;
     const struct launch *launch = remote->job->launch;
-    remote->exec_error = exec_error;
-    if (!exec_error)
+    if (report->type != MESSAGE_RUNNING)
+        return 0;
+    remote->exec_error = report->value;
+    if (!remote->exec_error)
         launch->started(launch->context, remote->relay.pid);
-    return remote->master < 0 ? 0 : terminal_attach(&remote->supervisor->terminal, fd_take(&remote->master));
+    return remote->master < 0
+               ? 0
+               : terminal_attach(&remote->supervisor->terminal, fd_take(&remote->master));
 }
 
 static int open_terminal(struct remote *remote, struct relay_parts *parts)
@@ -51,7 +54,8 @@ static int open_terminal(struct remote *remote, struct relay_parts *parts)
     struct termios raw = parts->modes;
     cfmakeraw(&raw);
     if (openpty(&remote->master, &parts->streams.terminal, NULL, &raw, &size) < 0 ||
-        fcntl(remote->master, F_SETFD, FD_CLOEXEC) < 0 || fcntl(parts->streams.terminal, F_SETFD, FD_CLOEXEC) < 0)
+        fcntl(remote->master, F_SETFD, FD_CLOEXEC) < 0 ||
+        fcntl(parts->streams.terminal, F_SETFD, FD_CLOEXEC) < 0)
         return fail_cause(errno, "cannot open a terminal");
     return 0;
 }
@@ -70,7 +74,8 @@ static int start_relay(struct remote *remote, struct far_sockets *sockets)
     TRY(open_terminal(remote, &parts));
     for (int fd = 0; fd <= STDERR_FILENO; fd++) {
         int piped = fd == STDIN_FILENO ? remote->supervisor->input.theirs : -1;
-        if ((parts.streams.fds[fd] = fcntl(piped < 0 ? fd : piped, F_DUPFD_CLOEXEC, STDERR_FILENO + 1)) < 0)
+        if ((parts.streams.fds[fd] =
+                 fcntl(piped < 0 ? fd : piped, F_DUPFD_CLOEXEC, STDERR_FILENO + 1)) < 0)
             return fail_cause(errno, "cannot pass descriptor %d on", fd);
         VEC_PUSH(&kept, parts.streams.fds[fd]);
     }
@@ -85,13 +90,15 @@ static int start_relay(struct remote *remote, struct far_sockets *sockets)
     return 0;
 }
 
-static int start_proxy(const struct launch *launch, struct entrances *entrances, struct process *proxy)
+static int start_proxy(const struct launch *launch, struct entrances *entrances,
+                       struct process *proxy)
 {
     AUTO(buf) struct buf bundle = { 0 };
     struct proxy_spec spec = launch->proxy;
     spec.entrances = entrances;
     TRY(proxy_process_start(&spec, proxy, &bundle));
-    TRY(bundle.len ? layout_add_data(launch->layout, SANDBOX_BUNDLE, bundle.data, bundle.len, 0444) : 0);
+    TRY(bundle.len ? layout_add_data(launch->layout, SANDBOX_BUNDLE, bundle.data, bundle.len, 0444)
+                   : 0);
     return proxy_process_open(proxy, entrances);
 }
 
@@ -128,7 +135,7 @@ int remote_run(const struct remote_launch *job, int *exec_error)
     launch->publisher->far_run = getpid();
     TRY(publisher_start(launch->publisher, -1));
     supervisor.terminal.shown = launch->shown;
-    supervisor.on_running = note_running;
+    supervisor.on_report = note_running;
     supervisor.context = &remote;
     int status = supervisor_wait(&supervisor, remote.relay.in, launch->lifeline);
     *exec_error = remote.exec_error;

@@ -4,8 +4,8 @@
 #define JSMN_PARENT_LINKS
 #include <jsmn.h>
 
+#include "secrets/formats/json.h"
 #include "secrets/formats/trail.h"
-#include "util/json.h"
 #include "util/text.h"
 
 /* Blanks what strict JSON has no place for. Brackets are counted here, as jansson recurses. */
@@ -32,15 +32,27 @@ static void make_strict(struct document *doc, char *strict)
     }
 }
 
-static bool is_valid(struct document *doc, const char *strict)
+static json_t *parse(struct document *doc, const char *strict)
 {
     json_error_t error;
-    AUTO(json)
     json_t *value = json_loadb(strict, doc->len,
                                JSON_DECODE_ANY | JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL, &error);
     if (!value) /* its own message quotes the text */
         document_fail(doc, MAX(error.position, 1) - 1, "it is not valid JSON");
+    return value;
+}
+
+static bool is_valid(struct document *doc, const char *strict)
+{
+    AUTO(json) json_t *value = parse(doc, strict);
     return value != NULL;
+}
+
+json_t *json_of_document(struct document *doc)
+{
+    AUTO(mem) char *strict = xmemdup(doc->text ?: "", doc->len);
+    make_strict(doc, strict);
+    return doc->fault ? NULL : parse(doc, strict);
 }
 
 /* Returns their number, or a negative one. */

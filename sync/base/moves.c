@@ -354,7 +354,7 @@ int moves_read(const struct repo_pair *pair, const struct footing *footing, stru
 
     AUTO(moves) struct moves journalled = { 0 };
     struct view *oldest = pair->now;
-    for (size_t i = runs.count; i-- > 0;) {
+    for (size_t i = runs.count; i-- > 0 && !text_equal(runs.items[i].step->kind, STEP_FAR);) {
         AUTO(move) struct move move = { 0 };
         int r = read_move(pair, &runs.items[i], oldest, &move);
         if (r == -ESTALE)

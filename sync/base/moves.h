@@ -1,6 +1,6 @@
 /* What has moved HEAD in one checkout of a workspace, or had git rewrite its files, since its base
- * was stored. The journal says so. For steps that it no longer keeps, or that ran in the workspace
- * from which this one was forked, git's reflog stands in. */
+ * was stored. The journal says so. For steps that it no longer keeps, or that ran on another
+ * machine or in the workspace from which this one was forked, git's reflog stands in. */
 #pragma once
 
 #include "sync/base/footing.h"

@@ -21,7 +21,8 @@ struct inquiry {
     const struct changeset *taken;
     struct step_walk walk; /* from the workspace */
     struct inherited_scan inherited;
-    struct map by_git; /* those of the suspects that git has written, once `has_read` */
+    struct map by_git;    /* those of the suspects that git has written, once `has_read` */
+    struct map from_afar; /* those that came from another machine together with an index */
     bool has_read;
     struct map suspects; /* from a tracked file's old path to its delta */
 };
@@ -31,6 +32,7 @@ static void inquiry_drop(struct inquiry *inquiry)
     inherited_scan_drop(&inquiry->inherited);
     map_drop(&inquiry->suspects);
     map_drop(&inquiry->by_git);
+    map_drop(&inquiry->from_afar);
     step_walk_drop(&inquiry->walk);
 }
 
@@ -50,6 +52,16 @@ static void note_gits_writes(struct inquiry *inquiry, const struct history_step 
     }
 }
 
+static void note_far_writes(struct inquiry *inquiry, const struct history_step *step)
+{
+    bool has_index = false;
+    VEC_EACH (op, &step->ops)
+        has_index |= text_ends(op->path, ".git/index");
+    VEC_EACH (op, &step->ops)
+        if (has_index && map_has(&inquiry->suspects, op->path))
+            map_put(&inquiry->from_afar, op->path, NULL);
+}
+
 static int read_steps(struct inquiry *inquiry)
 {
     AUTO(step_reader) struct step_reader reader = { inquiry->walk.present };
@@ -58,18 +70,21 @@ static int read_steps(struct inquiry *inquiry)
         strings_add(&paths, slot->key);
     TRY(step_reader_narrow(&reader, CLUE_PATH, (const char *const *)paths.items, 0));
     STEP_EACH (step, &reader)
-        note_gits_writes(inquiry, step);
+        (text_equal(step->kind, STEP_FAR) ? note_far_writes : note_gits_writes)(inquiry, step);
     inquiry->has_read = true;
     return 0;
 }
 
 /* 1 if git has written the file in the workspace. PERHAPS if something replaced it in steps that
- * are no longer kept, or in those of the workspace that this one was forked from. */
+ * are no longer kept, on another machine, or in those of the workspace that this one was forked
+ * from. */
 static int written_by_git(struct inquiry *inquiry, const char *path)
 {
     TRY(inquiry->has_read ? 0 : read_steps(inquiry));
     if (map_has(&inquiry->by_git, path))
         return 1;
+    if (map_has(&inquiry->from_afar, path))
+        return PERHAPS;
     AUTO(path_trail) struct path_trail trail = { 0 };
     AUTO(inherited_scan) struct inherited_scan then = { 0 };
     struct attr given, oldest;

@@ -1,7 +1,10 @@
-/* The program in a sandbox: its first process, and the `wsfs` on its PATH. */
+/* The static program: a sandbox's first process, the `wsfs` on its PATH, and the far side of a run
+ * on another machine. */
 #include <signal.h>
 #include <stdio.h>
 
+#include "sandbox/far/link.h"
+#include "sandbox/far/server.h"
 #include "sandbox/guest/comments.h"
 #include "sandbox/guest/init.h"
 #include "sandbox/guest/mark.h"
@@ -24,6 +27,13 @@ static const char help[] =
     "\n"
     "The other commands are a person's, outside the sandbox.\n";
 
+/* glob() would bring the name service along, which a static program cannot have. */
+int __wrap___getpwnam_r(void); // NOLINT: the linker chooses this name
+int __wrap___getpwnam_r(void)  // NOLINT
+{
+    return ENOENT;
+}
+
 static int dispatch(int count, char **words)
 {
     const char *command = count ? words[0] : "help";
@@ -35,6 +45,10 @@ static int dispatch(int count, char **words)
         return guest_mark((const char *const *)words + 1);
     if (text_equal(command, "comments"))
         return guest_comments((const char *const *)words + 1);
+    if (text_equal(command, "far-link") && count == 2)
+        return far_link(words[1]);
+    if (text_equal(command, "far-serve") && count >= 3)
+        return far_serve(words[1], words[2], count > 3);
     if (!text_equal(command, "hook"))
         return fail(EPERM, "'%s' is not available in a sandbox; see 'wsfs help'", command);
     if (count != 2)
@@ -46,7 +60,7 @@ int main(int argc, char **argv)
 {
     signal(SIGPIPE, SIG_IGN);
     signal(SIGCHLD, SIG_DFL);
-    if (getpid() == 1 && argc == 2 && text_equal(argv[1], "sandbox-init"))
+    if (argc == 2 && text_equal(argv[1], getpid() == 1 ? "sandbox-init" : "far-init"))
         init_main();
     int status = argc < 1 ? fail_bare(EINVAL) : dispatch(argc - 1, argv + 1);
     if (status >= 0)

@@ -1,0 +1,1 @@
+sources += files('account.c', 'engine.c', 'image.c')
