@@ -97,7 +97,7 @@ static int look_up_in_image(void *root, const char *path, struct buf *target)
     return io_stat(*(int *)root, path, &st, 0, target) < 0 ? 0 : (int)st.st_mode;
 }
 
-char *layout_find_system_file(const struct sandbox_layout *layout, const char *path)
+char *layout_find_system_file(const struct sandbox_layout *layout, const char *path, bool may_add)
 {
     if (!layout->image.root)
         return realpath(path, NULL);
@@ -105,14 +105,14 @@ char *layout_find_system_file(const struct sandbox_layout *layout, const char *p
     AUTO(buf) struct buf at = { 0 };
     if (follow_path(&(struct follow_tree){ ARGV(""), look_up_in_image, &root }, &at, path + 1) <
             0 ||
-        !look_up_in_image(&root, buf_text(&at), NULL))
+        !(may_add || look_up_in_image(&root, buf_text(&at), NULL)))
         return NULL;
     return xformat("/%s", buf_text(&at));
 }
 
 int layout_read_system_file(const struct sandbox_layout *layout, const char *path, struct buf *out)
 {
-    AUTO(mem) char *real = layout_find_system_file(layout, path);
+    AUTO(mem) char *real = layout_find_system_file(layout, path, false);
     AUTO(mem) char *on_host = real ? xformat("%s%s", layout->image.root ?: "", real) : NULL;
     return real ? io_read_file(AT_FDCWD, on_host, SYSTEM_FILE_MAX, out) : fail_bare(ENOENT);
 }

@@ -61,9 +61,9 @@ void sandbox_layout_drop(struct sandbox_layout *layout);
 /* Programs, libraries and settings, less the files that hold the machine's secrets. With an image,
  * only /sys and the temporary directories. */
 void layout_add_system(struct sandbox_layout *layout);
-/* Where a path of the host's system, or of the image, leads in the sandbox; NULL if to nothing. The
- * caller owns it. */
-char *layout_find_system_file(const struct sandbox_layout *layout, const char *path);
+/* Where a path of the host's system, or of the image, leads in the sandbox; NULL if to nothing,
+ * unless the caller `may_add` the file to an image. The caller owns it. */
+char *layout_find_system_file(const struct sandbox_layout *layout, const char *path, bool may_add);
 /* Appends that file. */
 int layout_read_system_file(const struct sandbox_layout *layout, const char *path, struct buf *out);
 /* Hides the user's home directory. Call it before sharing anything in there. */

@@ -21,15 +21,15 @@ static int add_text(struct sandbox_layout *layout, const char *path, const char 
 /* Where the system's leads, if it has one. */
 static int replace(struct sandbox_layout *layout, const char *path, const char *text)
 {
-    AUTO(mem) char *real = layout_find_system_file(layout, path);
+    AUTO(mem) char *real = layout_find_system_file(layout, path, false);
     return real ? add_text(layout, real, text) : 0;
 }
 
 /* The host's /etc is read-only, but an image's can get a file that it lacks. */
 static int provide(struct sandbox_layout *layout, const char *path, const char *text)
 {
-    AUTO(mem) char *real = layout_find_system_file(layout, path);
-    return real || layout->image.root ? add_text(layout, real ?: path, text) : 0;
+    AUTO(mem) char *real = layout_find_system_file(layout, path, true);
+    return real ? add_text(layout, real, text) : 0;
 }
 
 /* The first line for a name or a number counts. */
@@ -114,7 +114,7 @@ static void find_images_java_stores(const struct sandbox_layout *layout, struct 
     VEC_EACH (dir, &homes) {
         const char *inner = root ? path_under(*dir, root) : NULL;
         AUTO(mem) char *path = inner ? xformat("/%s/cacerts", inner) : NULL;
-        char *real = path ? layout_find_system_file(layout, path) : NULL;
+        char *real = path ? layout_find_system_file(layout, path, false) : NULL;
         if (real)
             strings_adopt(out, real);
     }

@@ -16,11 +16,13 @@
 /* One line without a backslash or a single quote, since a login shell may be of any kind. */
 #define FIND_FOLDER "case $1 in /*) d=$1;; *) d=$HOME/$1;; esac; "
 #define BEGIN_SCRIPT \
-    FIND_FOLDER "umask 077; g=$d/bin/wsfs-$2; echo; " \
-                "if [ -x \"$g\" ]; then echo " LINK_WORD "have $(uname -sm); else " \
-                "mkdir -p \"$d/bin\" || exit; rm -f \"$d\"/bin/wsfs-*; echo " LINK_WORD "want $(uname -sm); " \
-                "head -c $3 >\"$g.new\" && [ $(wc -c <\"$g.new\") = $3 ] && chmod 700 \"$g.new\" && " \
-                "mv \"$g.new\" \"$g\" || exit; fi; exec \"$g\" far-link \"$d\""
+    FIND_FOLDER \
+        "umask 077; g=$d/bin/wsfs-$2; echo; " \
+        "if [ -x \"$g\" ]; then echo " LINK_WORD "have $(uname -sm); else " \
+        "mkdir -p \"$d/bin\" || exit; rm -f \"$d\"/bin/wsfs-*; echo " LINK_WORD \
+        "want $(uname -sm); " \
+        "head -c $3 >\"$g.new\" && [ $(wc -c <\"$g.new\") = $3 ] && chmod 700 \"$g.new\" && " \
+        "mv \"$g.new\" \"$g\" || exit; fi; exec \"$g\" far-link \"$d\""
 #define REMOVE_SCRIPT FIND_FOLDER "chmod -R u+rwx \"$d\" 2>/dev/null; rm -rf \"$d\""
 
 #define LAST_WORDS (2 * SECOND)
@@ -101,7 +103,9 @@ void transport_drop(struct transport *transport)
 static int await(const struct dialing *dialing, struct transport *transport, int fd, short events)
 {
     while (fd >= 0 || transport->process.err >= 0) {
-        struct pollfd fds[] = { { fd, events, 0 }, { transport->process.err, POLLIN, 0 }, { dialing->stop, POLLIN, 0 } };
+        struct pollfd fds[] = { { fd, events, 0 },
+                                { transport->process.err, POLLIN, 0 },
+                                { dialing->stop, POLLIN, 0 } };
         int64_t left = dialing->deadline - clock_steady();
         if (left <= 0)
             return fail(ETIMEDOUT, "it does not answer");
@@ -121,10 +125,13 @@ static int explain_end(const struct dialing *dialing, struct transport *transpor
     struct dialing briefly = *dialing;
     briefly.deadline = clock_steady() + LAST_WORDS;
     await(&briefly, transport, -1, 0);
-    AUTO(mem) char *complaint = transport_quote(&transport->complaint), *banner = transport_quote(&transport->banner);
+    AUTO(mem)
+    char *complaint = transport_quote(&transport->complaint),
+         *banner = transport_quote(&transport->banner);
     if (*complaint || *banner)
-        return fail(ECONNRESET, "%s%s", *complaint ? "" : "it ended after saying: ", *complaint ? complaint : banner);
-    return fail(ECONNRESET, "the transport ended without a word");
+        return fail(EHOSTUNREACH, "%s%s",
+                    *complaint ? "" : "it ended after saying: ", *complaint ? complaint : banner);
+    return fail(EHOSTUNREACH, "the transport ended without a word");
 }
 
 /* Byte by byte, since what follows the last line is the mux's. Fills `line` with what follows
@@ -146,10 +153,14 @@ static int read_line(const struct dialing *dialing, struct transport *transport,
             buf_resize(line, 0);
         } else {
             buf_consume(line, strlen(LINK_WORD));
-            return text_ends(line->data, "\r") ? fail(EPROTO, "the transport gives it a terminal, which changes bytes; leave out its -t") : 0;
+            return text_ends(line->data, "\r")
+                       ? fail(EPROTO, "the transport gives it a terminal, which changes bytes; "
+                                      "leave out its -t")
+                       : 0;
         }
     }
-    return fail(EPROTO, "it sent more than %s of something else than wsfs's stream", text_size(BANNER_MAX).text);
+    return fail(EPROTO, "it sent more than %s of something else than wsfs's stream",
+                text_size(BANNER_MAX).text);
 }
 
 static int send_all(const struct dialing *dialing, struct transport *transport, const char *data,
@@ -169,7 +180,9 @@ static int check_machine(const struct buf *line)
 {
     struct utsname own = { 0 };
     uname(&own);
-    AUTO(mem) char *wanted = xformat("%s %s", own.sysname, own.machine), *shown = transport_quote(line);
+    AUTO(mem)
+    char *wanted = xformat("%s %s", own.sysname, own.machine),
+         *shown = transport_quote(line);
     if (!text_starts(shown, "have") && !text_starts(shown, "want"))
         return fail(EPROTO, "it sent something else than wsfs's stream");
     const char *found = shown + strlen("have") + (shown[strlen("have")] == ' ');
@@ -199,13 +212,16 @@ static int start(const struct dialing *dialing, const struct buf *program, bool 
 {
     const struct remote_target *target = dialing->target;
     AUTO(strings) struct strings argv = { 0 };
-    AUTO(mem) char *hash = xformat("%016" PRIx64, (uint64_t)XXH3_64bits(program->data, program->len));
+    AUTO(mem)
+    char *hash = xformat("%016" PRIx64, (uint64_t)XXH3_64bits(program->data, program->len));
     AUTO(mem) char *size = xformat("%zu", program->len);
     const char *folder = target->kind == TARGET_KUBE ? SANDBOX_OWN : dialing->place;
-    make_arguments(target, dialing->place, ARGV((BEGIN_SCRIPT), "sh", folder, hash, size), may_ask, &argv);
-    TRY(process_start(&(struct process_spec){ (const char *const *)argv.items, dialing->env,
-                                              .new_session = !may_ask || target->kind != TARGET_SSH },
-                      PROCESS_PIPE, PROCESS_PIPE, PROCESS_PIPE, &out->process));
+    make_arguments(target, dialing->place, ARGV((BEGIN_SCRIPT), "sh", folder, hash, size), may_ask,
+                   &argv);
+    TRY(process_start(
+        &(struct process_spec){ (const char *const *)argv.items, dialing->env,
+                                .new_session = !may_ask || target->kind != TARGET_SSH },
+        PROCESS_PIPE, PROCESS_PIPE, PROCESS_PIPE, &out->process));
     const int fds[] = { out->process.in, out->process.out, out->process.err };
     for (size_t i = 0; i < COUNT(fds); i++)
         fcntl(fds[i], F_SETFL, O_NONBLOCK);
@@ -234,7 +250,8 @@ int transport_remove_folder(const struct remote_target *target, const char *fold
     AUTO(strings) struct strings argv = { 0 };
     AUTO(buf) struct buf complaint = { 0 };
     make_arguments(target, NULL, ARGV((REMOVE_SCRIPT), "sh", folder), true, &argv);
-    int status = process_run(&(struct process_spec){ (const char *const *)argv.items }, NULL, NULL, &complaint);
+    int status = process_run(&(struct process_spec){ (const char *const *)argv.items }, NULL, NULL,
+                             &complaint);
     AUTO(mem) char *cause = transport_quote(&complaint);
     return status > 0 ? fail(EREMOTEIO, "%s", *cause ? cause : "the transport fails") : status;
 }
