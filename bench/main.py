@@ -15,6 +15,7 @@ import aged
 import chart
 import corpus
 import everyday
+import far
 import page
 import ready
 import sandbox
@@ -24,7 +25,8 @@ from report import FUSE_OVERLAY, KERNEL_OVERLAY, PLAIN, WORKTREE, WSFS, Table
 from system import Failure, describe_machine, remove, run, say
 
 GROUPS = {"main": list(everyday.WORK), "ready": list(ready.WORK), "sandbox": list(sandbox.WORK),
-          "scale": list(scale.WORK), "age": list(aged.WORK), "browser": list(page.WORK)}
+          "scale": list(scale.WORK), "age": list(aged.WORK), "browser": list(page.WORK),
+          "far": list(far.WORK)}
 COLUMNS = {"plain": PLAIN, "worktree": WORKTREE, "fuse": FUSE_OVERLAY, "kernel": KERNEL_OVERLAY}
 
 
@@ -99,7 +101,7 @@ def measure(bench: Bench, rows: list[str], picture: Path | None) -> list[str]:
               flush=True)
         if picture:
             picture.write_text(chart.draw(table))
-    for group in ready.WORK, {**sandbox.WORK, **scale.WORK, **page.WORK}, aged.WORK:
+    for group in ready.WORK, {**sandbox.WORK, **scale.WORK, **page.WORK, **far.WORK}, aged.WORK:
         table = Table()
         for name, work in group.items():
             if name in rows:

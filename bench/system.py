@@ -65,8 +65,8 @@ def page_cache_use(*directories: Path) -> int:
     return sum(map(int, pages.split())) * os.sysconf("SC_PAGE_SIZE")
 
 
-def memory(pid: int, field: str = "VmRSS") -> int:
-    for line in Path(f"/proc/{pid}/status").read_text().splitlines():
+def memory(pid: int, field: str = "VmRSS", file: str = "status") -> int:
+    for line in Path(f"/proc/{pid}/{file}").read_text().splitlines():
         if line.startswith(field + ":"):
             return int(line.split()[1]) * 1024
     raise Failure(f"process {pid} has ended")

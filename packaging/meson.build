@@ -2,6 +2,7 @@ data = get_option('datadir')
 install_data('completions/wsfs.bash', install_dir: data / 'bash-completion/completions', rename: 'wsfs')
 install_data('completions/_wsfs', install_dir: data / 'zsh/site-functions')
 install_data('completions/wsfs.fish', install_dir: data / 'fish/vendor_completions.d')
+install_data('kubernetes-role.yaml', install_dir: data / 'doc/wsfs')
 
 scdoc = find_program('scdoc', required: false, native: true)
 if scdoc.found() and meson.can_run_host_binaries()

@@ -201,6 +201,27 @@ A rule is [_METHODS_] _HOST_[:_PORT_][/_PATH_]. The port is 443 by default.
 	A header besides Authorization that carries it; a variable for a plain-HTTP
 	URL that leads to the host, and the path that this URL ends with.
 
+## Other machines
+
+_NAME_ is what *--on* is given, and may be a URL.
+
+*wsfs.target.*_NAME_*.url*, *.command*
+	*ssh://*[_USER_@]_HOST_[:_PORT_][/_DIRECTORY_] or *kube://*_CONTEXT_/_NAMESPACE_;
+	or else a command that runs its arguments there, with stdin and stdout joined.
+
+*wsfs.target.*_NAME_*.directory*
+	Where each workspace gets its folder (_~/.local/state/wsfs/far_).
+
+*wsfs.target.*_NAME_*.accountIsSandbox*
+	Like *--account-is-sandbox*.
+
+*wsfs.target.*_NAME_*.image*, *.template*, *.deadline*
+	A pod's image; a strategic merge patch for its manifest; how long it may live
+	(24h).
+
+*wsfs.target.*_NAME_*.patience*
+	How long to wait for a pod to start, or for a lost connection (5m).
+
 # ENVIRONMENT
 
 *WSFS_MOUNTS*

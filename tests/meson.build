@@ -5,7 +5,7 @@
 units = {}
 fuzzers = {}
 helpers = {}
-foreach folder : ['core', 'secrets', 'scan', 'diff', 'merge', 'proxy', 'launch', 'harness', 'reliability']
+foreach folder : ['core', 'secrets', 'scan', 'diff', 'merge', 'proxy', 'launch', 'link', 'harness', 'reliability']
   subdir('unit' / folder)
 endforeach
 

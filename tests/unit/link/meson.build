@@ -1,0 +1,2 @@
+units += {'mux': files('mux.c')}
+fuzzers += {'far': files('../../fuzz/far.c')}
