@@ -26,7 +26,7 @@ for pod in $(pods); do
 	await admin exec "$pod" -- test -e /tmp/asked
 	admin exec "$pod" -- sh -c "cat /proc/[0-9]*/environ /proc/[0-9]*/cmdline; tar -c /tmp /run/wsfs '$REPO'; true" \
 		>"$T/seen/${pod#*/}" 2>/dev/null
-	grep -qa '^API_KEY=' "$T/seen/${pod#*/}" || fail "the copy of $pod lacks its .env"
+	grep -qaF "${REPO#/}/.env" "$T/seen/${pod#*/}" || fail "the copy of $pod lacks its .env"
 done
 absent "$SECRET" "$T/seen"
 grep -rlaF -D skip "$SECRET" "$CLUSTER_DIR"/{etcd,kubelet,logs} && fail "the cluster holds the key"
