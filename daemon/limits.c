@@ -11,9 +11,11 @@
 #include "util/mounts.h"
 #include "util/proc.h"
 #include "util/text.h"
+#include "util/thread.h"
 
 #define OWN_GROUP "wsfs"
 #define UNIFIED "0::"
+#define MOVE_PATIENCE (500 * MILLISECOND)
 
 enum {
     STACK_BYTES = 8 << 20,
@@ -143,7 +145,7 @@ void limits_leave_cgroup(void)
     AUTO(mem) char *group = given && text_equal(given, "keep") ? NULL : group_to_leave();
     AUTO(mem) char *unit = xformat(OWN_GROUP "-%d.scope", getpid());
     if (group && cgroup_has_systemd())
-        cgroup_enter_scope(getpid(), unit, NULL);
+        cgroup_enter_scope(getpid(), unit, NULL, MOVE_PATIENCE);
     else if (group)
         move_beside(group);
 }

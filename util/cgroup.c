@@ -9,7 +9,6 @@
 #include "util/thread.h"
 
 #define UNIFIED "0::"
-#define MOVE_PATIENCE (5 * SECOND)
 
 enum {
     GROUPS_TEXT_MAX = 8192,
@@ -35,7 +34,8 @@ bool cgroup_has_systemd(void)
     return access("/run/systemd/system", F_OK) == 0;
 }
 
-int cgroup_enter_scope(pid_t pid, const char *unit, const struct strings *properties)
+int cgroup_enter_scope(pid_t pid, const char *unit, const struct strings *properties,
+                       int64_t patience)
 {
     AUTO(mem)
     char *count = xformat("%zu", 3 + (properties ? properties->count / 3 : 0)),
@@ -57,7 +57,7 @@ int cgroup_enter_scope(pid_t pid, const char *unit, const struct strings *proper
     buf_chomp(&complaint);
     TRY(status > 0 ? fail(EIO, "%s", buf_text(&complaint)) : status);
     /* It moves the process a moment after it has answered. */
-    for (int64_t until = clock_steady() + MOVE_PATIENCE; clock_steady() < until; usleep(2000)) {
+    for (int64_t until = clock_steady() + patience; clock_steady() < until; usleep(2000)) {
         AUTO(mem) char *dir = cgroup_directory_of(pid);
         if (dir && text_equal(path_name(dir), unit))
             return 0;

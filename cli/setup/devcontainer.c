@@ -127,10 +127,11 @@ static int copy_context(const struct cli *cli, const char *context, const char *
     int status = process_run(
         &(struct process_spec){ ARGV("cp", "-RP", "--preserve=mode,timestamps", "--", from, to) },
         NULL, NULL, &complaint);
+    buf_chomp(&complaint);
+    int r = status > 0 ? fail(EIO, "cannot copy its context: %s", buf_text(&complaint)) : status;
     KEEP_ERROR;
     workspace_remove(cli->client, name, true, NULL);
-    buf_chomp(&complaint);
-    return status;
+    return r;
 }
 
 /* The tag follows the Dockerfile and the options, and not the context, as with the editors. */
@@ -157,8 +158,7 @@ static int build(const struct reading *reading, const char *dockerfile, const ch
     char *copy = path_join(scratch.path, "context"),
          *recipe = path_join(scratch.path, "Dockerfile");
     TRY(tempdir_write(&scratch, "Dockerfile", S_IFREG, &text));
-    r = copy_context(cli, buf_text(&dir), copy);
-    TRY(r > 0 ? fail(EIO, "cannot copy its context") : r);
+    TRY(copy_context(cli, buf_text(&dir), copy));
     strings_add_all(options, ARGV("-f", recipe, copy));
     cli_say("building %s as %s", buf_text(&file), *tag);
     return engine_build(*tag, options);

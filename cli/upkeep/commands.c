@@ -9,6 +9,7 @@
 #include "fs/device.h"
 #include "sandbox/image/image.h"
 #include "sandbox/launch/runs.h"
+#include "sandbox/remote/far_env.h"
 #include "sandbox/remote/place.h"
 #include "util/mounts.h"
 #include "util/text.h"
@@ -154,12 +155,15 @@ static int collect_venues(struct cli *cli, int *images, int *places)
 {
     AUTO(workspaces) struct workspaces all = { 0 };
     AUTO(numbers) struct numbers ids = { 0 };
-    AUTO(strings) struct strings warnings = { 0 };
+    AUTO(strings) struct strings warnings = { 0 }, env = { 0 };
+    AUTO(config) struct config config = { 0 };
+    TRY(config_load(&cli->repo, &config));
+    far_env_by_settings(TARGET_SSH, &config, &env);
     TRY(workspace_list(cli->client, &all));
     VEC_EACH (workspace, &all)
         VEC_PUSH(&ids, workspace->id);
     TRY(*images = images_collect(cli->repo.store, &ids));
-    *places = far_places_collect(cli->repo.store, &ids, &warnings);
+    *places = far_places_collect(cli->repo.store, &ids, env.items, &warnings);
     VEC_EACH (warning, &warnings)
         cli_say("%s", *warning);
     return 0;

@@ -164,7 +164,8 @@ static void check_target(struct examination *exam, const struct cli *cli)
     if (r >= 0)
         r = venue_load(cli, &config, &venue, &layout, &env, &warnings);
     if (r >= 0)
-        r = remote_probe(cli->repo.store, cli->repo.worktree, &venue.target, cli_say, &found);
+        r = remote_probe(cli->repo.store, cli->repo.worktree, &config, &venue.target, cli_say,
+                         &found);
     record(exam, "target", r >= 0, r < 0 ? error_text(r) : buf_text(&found));
 }
 

@@ -22,11 +22,13 @@ int far_command_prepare(struct far_command *command, const char *own, const stru
     memcpy(command->is_terminal, setup->is_terminal, sizeof command->is_terminal);
     const int fds[] = { -1, -1, -1, [CHANNEL_FD] = theirs };
     TRY(child_start(&(struct child_spec){ program, (char *[]){ "wsfs", "far-init", NULL },
-                                          (char *[]){ NULL }, fds, COUNT(fds), .new_session = true },
+                                          (char *[]){ NULL }, fds, COUNT(fds),
+                                          .new_session = true },
                     &command->init));
     close(fd_take(&theirs));
     AUTO(message) struct message reply = { 0 };
-    TRY(channel_send(command->channel, &(struct message){ MESSAGE_PREPARE, setup->has_terminal, setup->filter }));
+    TRY(channel_send(command->channel,
+                     &(struct message){ MESSAGE_PREPARE, setup->has_terminal, setup->filter }));
     TRY(channel_expect(command->channel, MESSAGE_PREPARED, &reply));
     if (!setup->has_terminal)
         return 0;
@@ -43,8 +45,9 @@ static int make_stream(const struct far_command *command, struct mux *mux, int f
 {
     int ends[2];
     if (command->is_terminal[fd] || (fd == STDERR_FILENO && command->joins_outputs))
-        ends[0] = ends[1] = fcntl(command->is_terminal[fd] ? command->slave : order->fds[STDOUT_FILENO],
-                                  F_DUPFD_CLOEXEC, 0);
+        ends[0] = ends[1] =
+            fcntl(command->is_terminal[fd] ? command->slave : order->fds[STDOUT_FILENO],
+                  F_DUPFD_CLOEXEC, 0);
     else if (pipe2(ends, O_CLOEXEC) < 0)
         ends[0] = ends[1] = -1;
     else if (fd == STDIN_FILENO)

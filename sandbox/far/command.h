@@ -21,9 +21,11 @@ struct far_command {
     }
 
 /* `own` stands for SANDBOX_OWN. */
-int far_command_prepare(struct far_command *command, const char *own, const struct far_setup *setup);
+int far_command_prepare(struct far_command *command, const char *own,
+                        const struct far_setup *setup);
 int far_command_obey(struct far_command *command, struct mux *mux, struct message *order);
-/* Passes on what its channel has. MESSAGE_EXITED waits until no process is left that could write. */
+/* Passes on what its channel has. MESSAGE_EXITED waits until no process is left that could write.
+ */
 int far_command_report(struct far_command *command, int control);
 /* Returns once its processes are gone. */
 void far_command_end(struct far_command *command);

@@ -30,10 +30,12 @@ static struct sockaddr_in loopback(uint16_t port)
 
 static int connect_to(const void *address, socklen_t len)
 {
-    AUTO(fd) int fd = socket(((const struct sockaddr *)address)->sa_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    AUTO(fd)
+    int fd = socket(((const struct sockaddr *)address)->sa_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
     /* A server whose backlog is full must not hold the mux up. */
     if (fd < 0 ||
-        setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &(struct timeval){ 1 }, sizeof(struct timeval)) < 0 ||
+        setsockopt(fd, SOL_SOCKET, SO_SNDTIMEO, &(struct timeval){ 1 }, sizeof(struct timeval)) <
+            0 ||
         connect(fd, address, len) < 0)
         return fail_bare(errno);
     send_at_once(fd);
@@ -66,7 +68,8 @@ static bool is_in_table(const char *path, uint16_t from, uint16_t to)
         while (count < COUNT(words) && (words[count] = strtok_r(count ? NULL : line, " ", &next)))
             count++;
         /* One that is closed has no inode, and counts as root's. */
-        if (count == COUNT(words) && text_ends(words[LOCAL], local) && text_ends(words[REMOTE], remote))
+        if (count == COUNT(words) && text_ends(words[LOCAL], local) &&
+            text_ends(words[REMOTE], remote))
             return strtoul(words[UID], NULL, 10) == geteuid() && !text_equal(words[INODE], "0");
     }
     return false;
@@ -80,7 +83,8 @@ static bool is_own_caller(int fd)
     getsockname(fd, (struct sockaddr *)&ours, &(socklen_t){ sizeof ours });
     getpeername(fd, (struct sockaddr *)&theirs, &(socklen_t){ sizeof theirs });
     if (ours.sin_family == AF_UNIX)
-        return getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &caller, &(socklen_t){ sizeof caller }) == 0 &&
+        return getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &caller, &(socklen_t){ sizeof caller }) ==
+                   0 &&
                caller.uid == geteuid();
     uint16_t from = ntohs(theirs.sin_port), to = ntohs(ours.sin_port);
     return theirs.sin_addr.s_addr == htonl(INADDR_LOOPBACK) &&
@@ -108,7 +112,8 @@ static void *admit_all(void *context)
 static int listen_at_path(const char *given, const char *own)
 {
     const char *inner = path_under(given, SANDBOX_OWN);
-    AUTO(mem) char *path = inner ? path_join(own, inner) : xstrdup(given), *parent = path_parent(path);
+    AUTO(mem)
+    char *path = inner ? path_join(own, inner) : xstrdup(given), *parent = path_parent(path);
     int r = io_make_dirs(AT_FDCWD, parent, 0700);
     AUTO(fd) int dir = r < 0 ? r : open(parent, O_PATH | O_CLOEXEC);
     if (inner)

@@ -44,8 +44,10 @@ static bool load(struct ledger *ledger, const struct buf *log)
         uint64_t tree = wire_get(&in) - 1;
         const char *path = wire_get_text(&in);
         uint64_t stamp = wire_get(&in), version = wire_get(&in);
-        if (in.bad || tree > RECORD_STRAYS)
+        if (in.bad || tree > RECORD_STRAYS) {
+            ledger->has_strays = true;
             return false;
+        }
         apply(ledger, tree, path, stamp, version);
     }
     return records < 2 * (ledger->trees[TREE_WORKSPACE].count + SPARE_RECORDS);
@@ -66,7 +68,7 @@ static int rewrite(struct ledger *ledger)
 int ledger_open(int dir, struct ledger *out)
 {
     AUTO(buf) struct buf log = { 0 };
-    *out = (struct ledger){ .dir = dir };
+    *out = (struct ledger){ .has_strays = true, .dir = dir };
     int r = io_read_file(dir, LEDGER_NAME, SIZE_MAX, &log);
     if (r >= 0 || r == -ENOENT)
         r = load(out, &log) ? 0 : rewrite(out);
@@ -96,10 +98,15 @@ void ledger_set(struct ledger *ledger, enum file_tree tree, const char *path, ui
         ledger_save(ledger);
 }
 
-void ledger_note_strays(struct ledger *ledger, bool has_strays)
+int ledger_note_strays(struct ledger *ledger, bool has_strays)
 {
     AUTO(buf) struct buf record = { 0 };
+    if (ledger->has_strays == has_strays)
+        return 0;
     put_record(&record, RECORD_STRAYS, "", has_strays, 0);
     ledger->has_strays = has_strays;
     append(ledger, &record);
+    if (has_strays && (ledger->is_cut || fdatasync(ledger->file) < 0))
+        return fail_cause(ledger->is_cut ? ENOSPC : errno, "cannot keep the list of the files");
+    return 0;
 }

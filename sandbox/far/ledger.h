@@ -13,7 +13,7 @@ struct ledger_entry {
 
 struct ledger {
     struct map trees[TREES];
-    _Atomic bool has_strays; /* a command has run, and not all of its work has come home */
+    _Atomic bool has_strays; /* false only while all that commands did is known to have come home */
     int dir, file;
     _Atomic bool is_cut; /* on a full disk: nothing may follow a record that is cut short */
     struct buf unsaved;
@@ -24,6 +24,6 @@ int ledger_open(int dir, struct ledger *out);
 /* A stamp of 0 removes the entry. */
 void ledger_set(struct ledger *ledger, enum file_tree tree, const char *path, uint64_t stamp,
                 uint64_t version);
-/* It saves that at once, and is safe from any thread. */
-void ledger_note_strays(struct ledger *ledger, bool has_strays);
+/* It saves that at once, durably where it sets it, and is safe from any thread. */
+int ledger_note_strays(struct ledger *ledger, bool has_strays);
 void ledger_save(struct ledger *ledger);

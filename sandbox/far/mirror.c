@@ -1,6 +1,7 @@
 #include "sandbox/far/mirror.h"
 
 #include "util/error.h"
+#include "util/io.h"
 #include "util/thread.h"
 
 /* A file's times tell no two writes apart within this. */
@@ -15,7 +16,7 @@ enum {
 struct survey {
     struct mirror *mirror;
     enum file_tree tree;
-    bool is_last;
+    enum change_scope scope;
     struct crossings *out;
     struct map barred;
     int64_t began, newest;
@@ -29,7 +30,7 @@ static void survey_drop(struct survey *survey)
 static bool is_declined(const struct survey *survey, const char *path, uint64_t stamp)
 {
     const uint64_t *declined = map_get(&survey->mirror->trees[survey->tree].declined, path);
-    return !survey->is_last && declined && *declined == stamp;
+    return survey->scope == CHANGES_NEW && declined && *declined == stamp;
 }
 
 static void note_found(void *context, const char *path, const struct stat *st)
@@ -40,8 +41,8 @@ static void note_found(void *context, const char *path, const struct stat *st)
     int64_t changed = st->st_ctim.tv_sec * SECOND + st->st_ctim.tv_nsec;
     if (entry)
         entry->walk = survey->mirror->walks;
-    bool waits = !survey->is_last && st->st_size > LARGE_FILE && !strstr(path, ".git/") &&
-                 survey->began - changed < LARGE_FILE_REST;
+    bool waits = survey->scope != CHANGES_LAST && st->st_size > LARGE_FILE &&
+                 !strstr(path, ".git/") && survey->began - changed < LARGE_FILE_REST;
     if ((entry && entry->stamp == stamp) || waits || is_declined(survey, path, stamp))
         return;
     survey->newest = MAX(survey->newest, changed);
@@ -55,13 +56,14 @@ static void note_barred(void *context, const char *path, int code)
     files_put_fact(&survey->mirror->stream, FILES_TROUBLE, path, -code);
 }
 
-static int find_changes(struct mirror *mirror, enum file_tree id, bool is_last,
+static int find_changes(struct mirror *mirror, enum file_tree id, enum change_scope scope,
                         struct crossings *out)
 {
     struct mirror_tree *tree = &mirror->trees[id];
-    AUTO(survey) struct survey survey = { mirror, id, is_last, out, .began = clock_wall() };
+    AUTO(survey) struct survey survey = { mirror, id, scope, out, .began = clock_wall() };
     mirror->walks++;
-    int r = tree_walk(tree->root, &tree->roots, &(struct tree_visitor){ note_found, note_barred, &survey });
+    int r = tree_walk(tree->root, &tree->roots,
+                      &(struct tree_visitor){ note_found, note_barred, &survey });
     if (r < 0)
         return fail_cause(r, "cannot read its copy of the workspace");
     MAP_EACH (slot, &mirror->ledger.trees[id]) {
@@ -75,18 +77,28 @@ static int find_changes(struct mirror *mirror, enum file_tree id, bool is_last,
     return 0;
 }
 
-/* What is missing although no command has run is no deletion: something has cleaned the disk. */
+/* Whether what is missing is a command's deletion, and not the work of whoever cleans the disk. */
+static bool has_deletions(const struct mirror *mirror, enum file_tree id)
+{
+    struct stat st;
+    return id == TREE_WORKSPACE && mirror->ledger.has_strays &&
+           io_stat(mirror->trees[id].root, ".git/HEAD", &st, 0, NULL) == 0;
+}
+
+/* After a run whose work all came home, no difference is work, and home is to write over it. */
 static int list(struct mirror *mirror, enum file_tree id, struct wire *fields)
 {
     struct mirror_tree *tree = &mirror->trees[id];
     AUTO(crossings) struct crossings changes = { 0 };
     wire_get_strings(fields, &tree->roots);
-    TRY(find_changes(mirror, id, true, &changes));
+    TRY(find_changes(mirror, id, CHANGES_LAST, &changes));
+    bool deletes = has_deletions(mirror, id);
     VEC_EACH (change, &changes) {
-        if (change->stamp || mirror->ledger.has_strays)
-            VEC_PUSH(&tree->found, (struct crossing){ TAKE(change->path), change->stamp, change->is_dir });
+        if (change->stamp ? mirror->ledger.has_strays : deletes)
+            VEC_PUSH(&tree->found,
+                     (struct crossing){ TAKE(change->path), change->stamp, change->is_dir });
         else
-            ledger_set(&mirror->ledger, id, change->path, 0, 0);
+            ledger_set(&mirror->ledger, id, change->path, change->stamp, STAMP_UNKNOWN);
     }
     tree->has_found = true;
     MAP_EACH (slot, &mirror->ledger.trees[id])
@@ -120,13 +132,13 @@ static int note_answers(struct mirror *mirror, enum file_tree id, struct map *se
     return 0;
 }
 
-static int send_changes(struct mirror *mirror, enum file_tree id, bool is_last)
+static int send_changes(struct mirror *mirror, enum file_tree id, enum change_scope scope)
 {
     struct mirror_tree *tree = &mirror->trees[id];
     AUTO(crossings) struct crossings changes = tree->found;
     AUTO(map) struct map sent = { 0 };
     tree->found = (struct crossings){ 0 };
-    TRY(tree->has_found ? 0 : find_changes(mirror, id, is_last, &changes));
+    TRY(tree->has_found ? 0 : find_changes(mirror, id, scope, &changes));
     tree->has_found = false;
     crossings_sort(&changes);
     VEC_EACH (change, &changes) {
@@ -136,7 +148,7 @@ static int send_changes(struct mirror *mirror, enum file_tree id, bool is_last)
         TRY(mirror->stream.error);
         if (r > 0)
             map_put(&sent, change->path, change);
-        else if (r < 0 || is_last)
+        else if (r < 0 || scope == CHANGES_LAST)
             files_put_fact(&mirror->stream, FILES_TROUBLE, change->path, r ? -r : EBUSY);
     }
     files_put(&mirror->stream, FILES_DONE);
@@ -155,8 +167,8 @@ struct refusals {
 
 static DEFINE_LIST_DROP(refusals, refusal, free(refusal->path))
 
-/* Home does not read until it has sent all. */
-static int take_files(struct mirror *mirror, enum file_tree id)
+    /* Home does not read until it has sent all. */
+    static int take_files(struct mirror *mirror, enum file_tree id)
 {
     AUTO(refusals) struct refusals refusals = { 0 };
     struct wire fields;
@@ -184,9 +196,9 @@ int mirror_serve(struct mirror *mirror)
         TRY(kind);
         enum file_tree id = wire_get(&fields) % TREES;
         int r = kind == FILES_ASK_LIST      ? list(mirror, id, &fields)
-            : kind == FILES_ASK_CHANGES ? send_changes(mirror, id, wire_get(&fields))
-            : kind == FILES_ASK_TAKE    ? take_files(mirror, id)
-                                        : fail_bare(EPROTO);
+                : kind == FILES_ASK_CHANGES ? send_changes(mirror, id, wire_get(&fields))
+                : kind == FILES_ASK_TAKE    ? take_files(mirror, id)
+                                            : fail_bare(EPROTO);
         if (r < 0) {
             wire_put_text(files_put(&mirror->stream, FILES_FAILED), error_text(r));
             return files_flush(&mirror->stream);

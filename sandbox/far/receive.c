@@ -25,7 +25,8 @@ static int check_unchanged(const struct arrival *arrival)
                : arrival->expected && arrival->head->mode ? fail_bare(EBUSY)
                                                           : 0;
     bool both_dirs = S_ISDIR(st.st_mode) && S_ISDIR(arrival->head->mode);
-    return both_dirs || file_stamp_of(&st) == arrival->expected ? (int)st.st_mode : fail_bare(EBUSY);
+    return both_dirs || file_stamp_of(&st) == arrival->expected ? (int)st.st_mode
+                                                                : fail_bare(EBUSY);
 }
 
 static int remove_entry(const struct arrival *arrival, int mode)
@@ -134,6 +135,7 @@ int mirror_receive(struct mirror *mirror, enum file_tree tree, const struct file
         return fail_bare(errno);
     /* The command may have written it already. */
     bool is_ours = !S_ISREG(head->mode) || st.st_mtim.tv_sec == head->mtime.tv_sec;
-    ledger_set(&mirror->ledger, tree, head->path, is_ours ? file_stamp_of(&st) : STAMP_UNKNOWN, head->version);
+    ledger_set(&mirror->ledger, tree, head->path, is_ours ? file_stamp_of(&st) : STAMP_UNKNOWN,
+               head->version);
     return 0;
 }

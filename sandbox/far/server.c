@@ -66,7 +66,8 @@ static void *keep_connected(void *context)
 {
     struct server *server = context;
     for (int64_t connected = clock_steady(); !mux_ending(server->mux);) {
-        struct pollfd fds[] = { { SERVER_LISTENER_FD, POLLIN, 0 }, { mux_news(server->mux), POLLIN, 0 } };
+        struct pollfd fds[] = { { SERVER_LISTENER_FD, POLLIN, 0 },
+                                { mux_news(server->mux), POLLIN, 0 } };
         poll(fds, COUNT(fds), TICK_MS);
         eventfd_read(fds[1].fd, &(eventfd_t){ 0 });
         if (fds[0].revents)
@@ -165,7 +166,7 @@ static int obey(struct server *server)
     if (order.type == MESSAGE_RESULT)
         return 1;
     if (order.type == MESSAGE_RUN)
-        ledger_note_strays(&server->mirror.ledger, true);
+        TRY(ledger_note_strays(&server->mirror.ledger, true));
     return far_command_obey(&server->command, server->mux, &order);
 }
 
@@ -174,7 +175,8 @@ static int attend(struct server *server)
     TRY(prepare(server));
     int r = 0;
     while (r == 0) {
-        struct pollfd fds[] = { { server->control, POLLIN, 0 }, { server->command.channel, POLLIN, 0 } };
+        struct pollfd fds[] = { { server->control, POLLIN, 0 },
+                                { server->command.channel, POLLIN, 0 } };
         if (poll(fds, COUNT(fds), -1) < 0 && errno != EINTR)
             return fail_bare(errno);
         if (fds[1].revents)
@@ -205,7 +207,8 @@ int far_serve(const char *own, const char *top, bool is_confined)
     server.own = own;
     server.top = top;
     server.is_confined = is_confined;
-    if (prctl(PR_SET_DUMPABLE, 0) < 0 || close_range(SERVER_LISTENER_FD, UINT_MAX, CLOSE_RANGE_CLOEXEC) < 0)
+    if (prctl(PR_SET_DUMPABLE, 0) < 0 ||
+        close_range(SERVER_LISTENER_FD, UINT_MAX, CLOSE_RANGE_CLOEXEC) < 0)
         return fail_cause(errno, "cannot set up the server");
     TRY(mux_start(false, doors_dial, NULL, &server.mux));
     TRY(server.control = mux_attach_socket(server.mux, LANE_CONTROL));

@@ -1,4 +1,5 @@
-/* Starting a run's server, apart from the connection that asks for it, and in bubblewrap if wanted. */
+/* Starting a run's server, apart from the connection that asks for it, and in bubblewrap if wanted.
+ */
 #pragma once
 
 #include "sandbox/link/control.h"

@@ -7,8 +7,10 @@
 #include "util/error.h"
 #include "util/io.h"
 #include "util/text.h"
+#include "util/thread.h"
 
 #define GROUP_PREFIX "wsfs-run-"
+#define MOVE_PATIENCE (10 * SECOND)
 
 enum {
     CPU_PERIOD = 100000, /* microseconds */
@@ -40,7 +42,7 @@ static int ask_systemd(const struct limit *limits, pid_t pid)
         strings_add_all(&properties, limit->value ? ARGV(limit->property, "t", value) : NULL);
     }
     strings_add_all(&properties, limits->value ? ARGV("MemorySwapMax", "t", "0") : NULL);
-    return cgroup_enter_scope(pid, unit, &properties);
+    return cgroup_enter_scope(pid, unit, &properties, MOVE_PATIENCE);
 }
 
 /* Those of runs that were killed, or were on this machine from another. */

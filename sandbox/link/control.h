@@ -17,6 +17,8 @@
 #include "util/buf.h"
 
 #define LINK_WORD "wsfs-link "
+/* How each message about a breach of the protocol begins. */
+#define FAR_NONSENSE "it sent "
 
 enum {
     RUN_ID_LEN = 16,

@@ -117,7 +117,8 @@ int files_put_file(struct file_stream *stream, int root, const char *path, uint6
         return 0;
     struct file_head head = { (char *)path, .version = version };
     if (stamp)
-        head = (struct file_head){ head.path, st.st_mode, st.st_mtim, st.st_size, version, target.data };
+        head = (struct file_head){ head.path,  st.st_mode, st.st_mtim,
+                                   st.st_size, version,    target.data };
     AUTO(fd) int fd = -1;
     if (S_ISREG(head.mode) && (fd = io_open(root, path, O_RDONLY | O_NONBLOCK, 0)) < 0)
         return fd == -ENOENT ? 0 : fd;
@@ -142,7 +143,8 @@ int files_get(struct file_stream *stream, struct wire *fields)
     TRY(files_flush(stream));
     int r = frame_receive(stream->fd, &stream->inbox, FRAME_MAX, fields);
     if (r < 0)
-        return stream->error = r == -EMSGSIZE ? fail(EPROTO, "it sent a piece of a file that is too long") : r;
+        return stream->error =
+                   r == -EMSGSIZE ? fail(EPROTO, "it sent a piece of a file that is too long") : r;
     uint64_t kind = wire_get(fields);
     if (kind == FILES_FAILED) {
         AUTO(mem) char *cause = shorten(wire_get_text(fields));

@@ -2,7 +2,7 @@
  *
  *   home                              far
  *   ASK_LIST tree roots...            VERSION..., DONE: what it has of home's files
- *   ASK_CHANGES tree is_last          FILE..., TROUBLE..., DONE: what has changed there
+ *   ASK_CHANGES tree scope            FILE..., TROUBLE..., DONE: what has changed there
  *     then VERSION..., DONE: which of those home has taken
  *   ASK_TAKE tree, FILE..., DONE      TROUBLE..., DONE: which it has not taken
  *
@@ -24,8 +24,14 @@ enum file_frame {
     FILES_TAIL,    /* whether the file could be read, and stayed the same meanwhile */
     FILES_VERSION, /* a path and a version */
     FILES_TROUBLE, /* a path and an errno. EBUSY: it has changed there too. */
-    FILES_FAILED, /* a text, which ends the stream */
+    FILES_FAILED,  /* a text, which ends the stream */
     FILES_DONE,
+};
+
+enum change_scope {
+    CHANGES_NEW,   /* not those that home has declined, unless they have changed again */
+    CHANGES_AGAIN, /* those too */
+    CHANGES_LAST,  /* also large files that are still being written */
 };
 
 enum file_tree {
@@ -40,7 +46,7 @@ enum {
     STAMP_UNKNOWN = 1,
 };
 
-/* The name under which the far side writes a file until it is whole. */
+/* How the name begins under which a file is written until it is whole. */
 #define INCOMING_NAME ".wsfs-incoming"
 
 struct file_head {

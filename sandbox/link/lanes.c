@@ -294,7 +294,8 @@ int lanes_receive(struct lanes *lanes)
         memcpy(numbers, packet + 1, sizeof numbers);
         size_t len = le32toh(numbers[1]);
         if (len > PACKET_BODY_MAX)
-            return fail(EPROTO, "a length of %zu bytes, where %d is the most", len, PACKET_BODY_MAX);
+            return fail(EPROTO, "a length of %zu bytes, where %d is the most", len,
+                        PACKET_BODY_MAX);
         if (byte_queue_len(input) < PACKET_HEAD + len)
             break;
         TRY(take_packet(lanes, kind, le32toh(numbers[0]), packet + PACKET_HEAD, len));

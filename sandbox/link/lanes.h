@@ -1,8 +1,8 @@
 /* The state of a mux, and its protocol, without its thread or its connection.
  *
- * A packet is a byte for its kind, its lane and its length as 32-bit little-endian numbers, and that
- * many bytes. An acknowledgement counts the bytes of all the other packets. Each connection begins
- * with one in both directions, and each end then sends again from there. */
+ * A packet is a byte for its kind, its lane and its length as 32-bit little-endian numbers, and
+ * that many bytes. An acknowledgement counts the bytes of all the other packets. Each connection
+ * begins with one in both directions, and each end then sends again from there. */
 #pragma once
 
 #include "sandbox/link/mux.h"
@@ -36,10 +36,10 @@ struct lanes {
     VEC(struct lane *) all;
     uint32_t opened;
 
-    struct byte_queue log;  /* the packets from `acknowledged` on */
-    uint64_t acknowledged;  /* by the other end */
-    uint64_t received;      /* from it */
-    bool is_greeted;        /* its first acknowledgement on this connection has come */
+    struct byte_queue log; /* the packets from `acknowledged` on */
+    uint64_t acknowledged; /* by the other end */
+    uint64_t received;     /* from it */
+    bool is_greeted;       /* its first acknowledgement on this connection has come */
     struct byte_queue input;
 };
 

@@ -142,8 +142,10 @@ static size_t prepare_polls(struct mux *mux, struct pollfd *fds)
     size_t count = POLL_LANES;
     VEC_EACH (item, &mux->lanes.all) {
         const struct lane *lane = *item;
-        fds[count++] = (struct pollfd){ lane_can_send(&mux->lanes, lane) ? lane->source : -1, POLLIN, 0 };
-        fds[count++] = (struct pollfd){ byte_queue_len(&lane->arrived) ? lane->sink : -1, POLLOUT, 0 };
+        fds[count++] =
+            (struct pollfd){ lane_can_send(&mux->lanes, lane) ? lane->source : -1, POLLIN, 0 };
+        fds[count++] =
+            (struct pollfd){ byte_queue_len(&lane->arrived) ? lane->sink : -1, POLLOUT, 0 };
     }
     return count;
 }
@@ -163,7 +165,8 @@ static void act(struct mux *mux, const struct pollfd *fds, size_t count)
     }
     if (fds[POLL_IN].revents)
         read_some(mux);
-    else if (fds[POLL_OUT].revents & (POLLERR | POLLHUP) || clock_steady() - mux->heard > SILENCE_MAX)
+    else if (fds[POLL_OUT].revents & (POLLERR | POLLHUP) ||
+             clock_steady() - mux->heard > SILENCE_MAX)
         disconnect(mux);
 }
 

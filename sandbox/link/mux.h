@@ -1,6 +1,6 @@
-/* Many streams, the lanes, over one connection that may break and be made again. Each end keeps what
- * it has sent until the other has acknowledged it, so no lane notices a break. A lane carries no more
- * than its receiver has room for, so none holds up another. All that arrives is untrusted.
+/* Many streams, the lanes, over one connection that may break and be made again. Each end keeps
+ * what it has sent until the other has acknowledged it, so no lane notices a break. A lane carries
+ * no more than its receiver has room for, so none holds up another. All that arrives is untrusted.
  *
  * A thread of its own moves the bytes. Every function is safe from any other. */
 #pragma once

@@ -12,7 +12,8 @@
 
 bool tree_path_travels(const struct strings *roots, const char *path)
 {
-    if (text_ends(path, ".lock") ? path_inside_git(path) != NULL : text_equal(path_name(path), INCOMING_NAME))
+    if (text_ends(path, ".lock") ? path_inside_git(path) != NULL
+                                 : text_starts(path_name(path), INCOMING_NAME))
         return false;
     VEC_EACH (root, roots)
         if (path_within(path, *root))

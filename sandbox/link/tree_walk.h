@@ -31,6 +31,7 @@ struct crossings {
     size_t count, room;
 };
 
-/* So that the receiver has lost nothing, and its .git lacks no object, wherever they are cut off. */
+/* So that the receiver has lost nothing, and its .git lacks no object, wherever they are cut off.
+ */
 void crossings_sort(struct crossings *list);
 void crossings_drop(struct crossings *list);

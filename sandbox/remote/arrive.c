@@ -4,16 +4,24 @@
 #include <stdio.h>
 #include <sys/statvfs.h>
 
+#include "client/view_ops.h"
 #include "sandbox/remote/file_sync.h"
 #include "util/error.h"
 #include "util/io.h"
+#include "util/process.h"
 #include "util/text.h"
+
+enum {
+    BLOCK = 4096,
+};
 
 struct arrival {
     struct file_sync *sync;
     enum file_tree tree;
     const struct file_head *head;
     uint64_t room, staged;
+    uint64_t used; /* of the disk, where a piece takes a block at least */
+    bool has_written;
     int dir;
     const char *name;
     struct stat st; /* of what is there; zero for nothing */
@@ -35,13 +43,18 @@ static uint64_t free_room(int fd)
 static int stage_piece(void *context, uint64_t offset, const char *data, size_t len)
 {
     struct arrival *arrival = context;
-    const struct file_sync *sync = arrival->sync;
+    struct file_sync *sync = arrival->sync;
     if (!arrival->room)
         arrival->room = free_room(sync->staging) / 2;
     arrival->staged += len;
-    if (sync->quota && arrival->staged > sync->quota)
+    arrival->used += MAX(len, BLOCK);
+    /* No mount counts for the private home. */
+    sync->home_bytes += arrival->tree == TREE_HOME ? MAX(len, BLOCK) : 0;
+    if (sync->quota &&
+        (arrival->tree == TREE_HOME ? sync->home_bytes : arrival->used) > sync->quota)
         return fail_bare(EDQUOT);
-    return arrival->staged > arrival->room ? fail_bare(ENOSPC) : io_pwrite(sync->staging, data, len, (off_t)offset);
+    return arrival->used > arrival->room ? fail_bare(ENOSPC)
+                                         : io_pwrite(sync->staging, data, len, (off_t)offset);
 }
 
 /* -ECANCELED if it changed while it was sent. */
@@ -58,7 +71,8 @@ static int stage(struct arrival *arrival)
 static int compare_piece(void *context, uint64_t offset, const char *data, size_t len)
 {
     AUTO(mem) char *other = xmalloc(len);
-    bool same = io_pread(*(int *)context, other, len, (off_t)offset) == (ssize_t)len && memcmp(data, other, len) == 0;
+    bool same = io_pread(*(int *)context, other, len, (off_t)offset) == (ssize_t)len &&
+                memcmp(data, other, len) == 0;
     return same ? 0 : fail_bare(ECANCELED);
 }
 
@@ -72,9 +86,12 @@ static bool has_same_contents(struct arrival *arrival)
         return !S_ISLNK(head->mode) || text_equal(head->target, buf_text(&arrival->target));
     int staging = arrival->sync->staging;
     AUTO(fd)
-    int fd = (uint64_t)arrival->st.st_size == head->size ? io_open(arrival->dir, arrival->name, O_RDONLY | O_NONBLOCK, 0) : -1;
+    int fd = (uint64_t)arrival->st.st_size == head->size
+                 ? io_open(arrival->dir, arrival->name, O_RDONLY | O_NONBLOCK, 0)
+                 : -1;
     return fd >= 0 && file_read_pieces(staging, head->size, compare_piece, &fd) == 0 &&
-           (arrival->staged == head->size || file_read_pieces(fd, head->size, compare_piece, &staging) == 0);
+           (arrival->staged == head->size ||
+            file_read_pieces(fd, head->size, compare_piece, &staging) == 0);
 }
 
 static int begin_writing(const struct arrival *arrival)
@@ -92,7 +109,10 @@ static int set_aside(const struct arrival *arrival, int dir, const char *path)
 {
     AUTO(mem) char *aside = NULL;
     TRY(begin_writing(arrival));
-    TRY(io_set_aside(dir, path_name(path), "conflict", &aside));
+    int r = io_set_aside(dir, path_name(path), "conflict", &aside);
+    /* Where --writable allows the file and not the second name, the far side has to keep its own.
+     */
+    TRY(r == -EACCES ? fail_bare(EEXIST) : r);
     AUTO(mem) char *remark = xformat("what was here is now %s", aside);
     /* git rewrites its index whenever it looks. */
     if (!text_ends(path, ".git/index"))
@@ -143,7 +163,8 @@ static int set_attributes(const struct arrival *arrival, const char *name)
     if (!S_ISLNK(head->mode) && (arrival->st.st_mode & 07777) != file_permissions(head->mode))
         TRY(io_chmod(arrival->dir, name, file_permissions(head->mode)));
     if (S_ISREG(head->mode) &&
-        utimensat(arrival->dir, name, (struct timespec[]){ head->mtime, head->mtime }, AT_SYMLINK_NOFOLLOW) < 0)
+        utimensat(arrival->dir, name, (struct timespec[]){ head->mtime, head->mtime },
+                  AT_SYMLINK_NOFOLLOW) < 0)
         return fail_bare(errno);
     return 0;
 }
@@ -152,11 +173,12 @@ static int create(struct arrival *arrival, const char *name)
 {
     const struct file_head *head = arrival->head;
     mode_t mode = file_permissions(head->mode);
-    arrival->st.st_mode = mode;
-    if (!S_ISREG(head->mode))
-        return (S_ISDIR(head->mode) ? mkdirat(arrival->dir, name, mode) : symlinkat(head->target, arrival->dir, name)) < 0
-                   ? fail_bare(errno)
-                   : 0;
+    arrival->st.st_mode = mode & ~process_umask();
+    if (S_ISLNK(head->mode))
+        return symlinkat(head->target, arrival->dir, name) < 0 ? fail_bare(errno) : 0;
+    if (S_ISDIR(head->mode))
+        return mkdirat(arrival->dir, name, mode) < 0 ? fail_bare(errno)
+                                                     : set_attributes(arrival, name);
     AUTO(fd) int fd = io_open(arrival->dir, name, O_WRONLY | O_CREAT | O_EXCL, mode);
     TRY(fd);
     int r = file_read_pieces(arrival->sync->staging, head->size, write_piece, &fd);
@@ -172,28 +194,39 @@ static int create(struct arrival *arrival, const char *name)
 static int remove_entry(const struct arrival *arrival)
 {
     int flags = S_ISDIR(arrival->st.st_mode) ? AT_REMOVEDIR : 0;
-    return arrival->st.st_mode && unlinkat(arrival->dir, arrival->name, flags) < 0 ? fail_bare(errno) : 0;
+    return arrival->st.st_mode && unlinkat(arrival->dir, arrival->name, flags) < 0
+               ? fail_bare(errno)
+               : 0;
+}
+
+/* A large file takes a while, in which someone here may have written the old one. */
+static int move_in(struct arrival *arrival, const char *temporary, uint64_t old)
+{
+    struct stat st;
+    if (fstatat(arrival->dir, arrival->name, &st, AT_SYMLINK_NOFOLLOW) == 0 &&
+        file_stamp_of(&st) != old)
+        TRY(set_aside(arrival, arrival->dir, arrival->head->path));
+    return renameat(arrival->dir, temporary, arrival->dir, arrival->name) < 0 ? fail_bare(errno)
+                                                                              : 0;
 }
 
 static int replace(struct arrival *arrival)
 {
     const struct file_head *head = arrival->head;
-    if (arrival->staged > FILE_PIECE && arrival->staged > free_room(arrival->dir))
-        return fail_bare(arrival->sync->quota ? EDQUOT : ENOSPC);
     bool in_place = arrival->sync->writes_in_place && !path_inside_git(head->path);
+    if ((in_place || arrival->used > FILE_PIECE) && arrival->used + BLOCK > free_room(arrival->dir))
+        return fail_bare(arrival->sync->quota ? EDQUOT : ENOSPC);
     if (in_place || !arrival->st.st_mode || S_ISDIR(arrival->st.st_mode) || S_ISDIR(head->mode)) {
         int r = remove_entry(arrival);
         TRY(r == -ENOTEMPTY ? set_aside(arrival, arrival->dir, head->path) : r);
         return create(arrival, arrival->name);
     }
-    int r = create(arrival, INCOMING_NAME);
-    if (r == -EEXIST && unlinkat(arrival->dir, INCOMING_NAME, 0) == 0)
-        r = create(arrival, INCOMING_NAME);
-    TRY(r);
-    if (renameat(arrival->dir, INCOMING_NAME, arrival->dir, arrival->name) == 0)
-        return 0;
-    r = fail_bare(errno);
-    unlinkat(arrival->dir, INCOMING_NAME, 0);
+    AUTO(mem) char *temporary = xformat(INCOMING_NAME "-%d", getpid());
+    uint64_t old = file_stamp_of(&arrival->st);
+    TRY(create(arrival, temporary));
+    int r = move_in(arrival, temporary, old);
+    if (r < 0)
+        unlinkat(arrival->dir, temporary, 0);
     return r;
 }
 
@@ -211,6 +244,7 @@ static int take_deletion(struct arrival *arrival, bool is_changed)
     }
     TRY(begin_writing(arrival));
     int r = remove_entry(arrival);
+    arrival->sync->written += r == 0;
     return r == -ENOTEMPTY ? 0 : r;
 }
 
@@ -222,7 +256,7 @@ static int take_file(struct arrival *arrival, bool is_changed)
     if (is_same && same_mode && (is_changed || !S_ISREG(head->mode)))
         return 0;
     TRY(begin_writing(arrival));
-    arrival->sync->written++;
+    arrival->has_written = true;
     if (is_same)
         return set_attributes(arrival, arrival->name);
     if (is_changed && arrival->st.st_mode) {
@@ -232,6 +266,22 @@ static int take_file(struct arrival *arrival, bool is_changed)
     return replace(arrival);
 }
 
+/* New times alone are no change: a comparison of views passes over them, and so they are not sent.
+ */
+static bool has_changed_here(const struct arrival *arrival)
+{
+    const struct file_sync *sync = arrival->sync;
+    const struct file_head *head = arrival->head;
+    const uint64_t *sent = map_get(&sync->trees[arrival->tree].versions, head->path);
+    uint64_t stamp = file_stamp_of(&arrival->st);
+    struct attr compared;
+    if (stamp == head->version)
+        return false;
+    return arrival->tree != TREE_WORKSPACE || !sync->compared || !sent || *sent != head->version ||
+           *sent == STAMP_UNKNOWN || view_probe(sync->compared, head->path, &compared) < 0 ||
+           file_stamp(compared.mode, compared.size, compared.mtime, compared.ctime) != stamp;
+}
+
 int file_sync_arrive(struct file_sync *sync, enum file_tree tree, const struct file_head *head,
                      uint64_t *version)
 {
@@ -239,12 +289,20 @@ int file_sync_arrive(struct file_sync *sync, enum file_tree tree, const struct f
     *version = 0;
     TRY(S_ISREG(head->mode) ? stage(&arrival) : 0);
     TRY(look(&arrival));
-    bool is_changed = file_stamp_of(&arrival.st) != head->version;
+    bool is_changed = has_changed_here(&arrival);
     if (!head->mode)
         return take_deletion(&arrival, is_changed);
+    uint64_t seen = file_stamp_of(&arrival.st);
     TRY(take_file(&arrival, is_changed));
-    if (fstatat(arrival.dir, arrival.name, &arrival.st, AT_SYMLINK_NOFOLLOW) < 0)
-        return fail_bare(errno);
-    *version = file_stamp_of(&arrival.st);
+    sync->written += arrival.has_written;
+    struct stat st;
+    if (!arrival.has_written)
+        *version = seen;
+    else if (fstatat(arrival.dir, arrival.name, &st, AT_SYMLINK_NOFOLLOW) == 0 &&
+             (!S_ISREG(head->mode) || (st.st_mtim.tv_sec == head->mtime.tv_sec &&
+                                       st.st_mtim.tv_nsec == head->mtime.tv_nsec)))
+        *version = file_stamp_of(&st);
+    else
+        *version = STAMP_UNKNOWN;
     return 0;
 }

@@ -14,7 +14,8 @@
 enum {
     FIRST_PAUSE_MS = 100,
     PAUSE_MAX_MS = 5000,
-    /* Seconds by which the far side waits longer: either side may notice a break this much later. */
+    /* Seconds by which the far side waits longer: either side may notice a break this much later.
+     */
     FAR_MARGIN = 5,
 };
 
@@ -54,7 +55,9 @@ static int dial(struct far_connection *connection, int64_t deadline)
 static int ask_cluster(const struct far_connection *connection, int code)
 {
     AUTO(mem) char *cause = xstrdup(error_text(code));
-    TRY(connection->has_pod && code != -ECANCELED ? pod_check(connection->pod.target, connection->place.name) : 0);
+    TRY(connection->has_pod && code != -ECANCELED
+            ? pod_check(connection->pod.target, connection->place.name)
+            : 0);
     return fail(code, "%s", cause);
 }
 
@@ -69,11 +72,12 @@ static int redial(struct far_connection *connection)
         if (r >= 0)
             return 0;
         int cause = ask_cluster(connection, r);
-        connection->is_lost = !(connection->has_pod && cause == -ESRCH && r != -ESRCH);
+        connection->pod_has_ended = cause == -ESRCH && r != -ESRCH;
         if (cause == -ESRCH || cause == -ECANCELED)
             return cause;
         if (clock_steady() >= limit)
-            return fail(cause, "the connection has been lost for %s: %s", text_duration(target->patience).text, error_text(cause));
+            return fail(cause, "the connection has been lost for %s: %s",
+                        text_duration(target->patience).text, error_text(cause));
         if (pause == FIRST_PAUSE_MS)
             connection->say("lost %s; the command goes on there, and wsfs tries again for %s",
                             target->name, text_duration(target->patience).text);
@@ -86,7 +90,8 @@ static void *keep_connected(void *context)
     struct far_connection *connection = context;
     struct mux *mux = connection->mux;
     while (!mux_ending(mux)) {
-        struct pollfd fds[] = { { mux_news(mux), POLLIN, 0 }, { connection->transport.process.err, POLLIN, 0 } };
+        struct pollfd fds[] = { { mux_news(mux), POLLIN, 0 },
+                                { connection->transport.process.err, POLLIN, 0 } };
         poll(fds, COUNT(fds), -1);
         eventfd_read(fds[0].fd, &(eventfd_t){ 0 });
         if (fds[1].revents)
@@ -96,8 +101,6 @@ static void *keep_connected(void *context)
         int r = connection->is_closing ? fail_bare(EPIPE) : redial(connection);
         if (r < 0)
             mux_end(mux, error_text(r));
-        else
-            connection->is_lost = false;
     }
     return NULL;
 }
@@ -114,6 +117,7 @@ int connection_open(struct far_connection *connection)
     }
     int r = dial(connection, clock_steady() + (int64_t)target->patience * SECOND);
     TRY(r < 0 ? ask_cluster(connection, r) : 0);
+    far_place_note_rest(&connection->place, true);
     TRY(thread_start(&connection->keeper, "connection", keep_connected, connection));
     connection->has_keeper = true;
     return 0;
@@ -125,16 +129,20 @@ void connection_abandon(struct far_connection *connection, const char *reason)
     eventfd_write(connection->stop, 1);
 }
 
-void connection_close(struct far_connection *connection, bool keeps_pod)
+void connection_close(struct far_connection *connection, bool has_rest)
 {
     KEEP_ERROR;
     connection_abandon(connection, "the run has ended");
     if (connection->has_keeper)
         pthread_join(connection->keeper, NULL);
     transport_drop(&connection->transport);
-    if (connection->has_pod && !keeps_pod && far_place_remove(connection->pod.target, &connection->place) < 0 &&
+    if (connection->has_pod && !has_rest &&
+        far_place_remove(connection->pod.target, &connection->place, NULL) < 0 &&
         connection->has_keeper)
-        connection->say("the pod %s stays until 'wsfs gc': %s", connection->place.name, error_message());
+        connection->say("the pod %s stays until 'wsfs gc': %s", connection->place.name,
+                        error_message());
+    if (connection->has_keeper && !connection->has_pod)
+        far_place_note_rest(&connection->place, has_rest);
     far_place_drop(&connection->place);
 }
 
@@ -144,14 +152,18 @@ int connection_explain(struct far_connection *connection, int code)
     AUTO(mem) char *cut = xformat("%.2000s", ending ?: error_text(code)), *cause = text_safe(cut);
     if (!ending && (code == -EPIPE || code == -ECONNRESET))
         return fail(EREMOTEIO, "wsfs's server there has ended");
-    return fail(EREMOTEIO, "%s", !ending && code == -EPROTO && !text_starts(cause, "it ") ? "it sent something else than wsfs's stream" : cause);
+    return fail(EREMOTEIO, "%s",
+                !ending && code == -EPROTO && !text_starts(cause, "it ")
+                    ? "it sent something else than wsfs's stream"
+                    : cause);
 }
 
 char *connection_describe_place(const struct far_connection *connection)
 {
     const char *name = connection->place.name;
     if (connection->has_pod)
-        return xformat("%s in the pod %s, until its deadline or 'wsfs gc'", connection->pod.top, name);
+        return xformat("%s in the pod %s, until its deadline or 'wsfs gc'", connection->pod.top,
+                       name);
     return xformat("%s%s/" FOLDER_TREE " on %s, and comes with this workspace's next run there",
                    *name == '/' ? "" : "~/", name, connection->pod.target->name);
 }

@@ -18,7 +18,7 @@ struct far_connection {
 
     struct mux *mux;
     struct far_place place;
-    _Atomic bool is_lost; /* and the command's last changes may still be there */
+    _Atomic bool pod_has_ended;
     _Atomic bool is_closing;
     int stop;
     char run_id[RUN_ID_LEN + 1];
@@ -33,8 +33,8 @@ int connection_prepare(struct far_connection *connection, mux_dial_fn *dial, voi
 int connection_open(struct far_connection *connection);
 /* From any thread: whatever waits for the far side then fails. */
 void connection_abandon(struct far_connection *connection, const char *reason);
-/* Deletes the pod, unless it has work that has not come home. */
-void connection_close(struct far_connection *connection, bool keeps_pod);
+/* Deletes the pod, unless it `has_rest`: work that has not come home. */
+void connection_close(struct far_connection *connection, bool has_rest);
 
 /* The message for a failure on a lane. */
 int connection_explain(struct far_connection *connection, int code);

@@ -11,7 +11,6 @@
 
 enum {
     REST_SHARE = 10, /* after a round it rests this many times as long */
-    LAST_TRIES = 3,
 };
 
 static int open_trees(struct file_sync *sync, const struct remote_launch *job)
@@ -22,7 +21,8 @@ static int open_trees(struct file_sync *sync, const struct remote_launch *job)
     VEC_EACH (dir, launch->home_dirs)
         fd_drop(&(int){ io_make_dirs_beneath(*home, *dir, 0700) });
     strings_add_all(&sync->trees[TREE_HOME].roots, (const char *const *)job->home_roots->items);
-    if ((sync->trees[TREE_WORKSPACE].root = open(job->workspace->path, O_PATH | O_DIRECTORY | O_CLOEXEC)) < 0)
+    if ((sync->trees[TREE_WORKSPACE].root =
+             open(job->workspace->path, O_PATH | O_DIRECTORY | O_CLOEXEC)) < 0)
         return fail_cause(errno, "cannot open %s", job->workspace->path);
     AUTO(mem) char *private = runs_private_path(launch->store, launch->id, ".");
     if ((sync->staging = open(private, O_TMPFILE | O_RDWR | O_CLOEXEC, 0600)) < 0)
@@ -34,31 +34,50 @@ int courier_open(struct courier *courier, const struct remote_launch *job,
                  struct far_connection *connection)
 {
     *courier = (struct courier){
-        job, connection, .lock = PTHREAD_MUTEX_INITIALIZER,
-        .sync = { .steps = &courier->steps, .writes_in_place = job->workspace->writable.count, .quota = job->quota },
+        job,
+        connection,
+        .lock = PTHREAD_MUTEX_INITIALIZER,
+        .sync = { .steps = &courier->steps,
+                  .writes_in_place = job->workspace->writable.count,
+                  .quota = job->quota },
         .steps = { job->launch->store, job->top, job->workspace->name, job->label },
     };
-    /* Files are made with the modes that they have there. */
-    umask(0);
+    process_umask();
     TRY(open_trees(&courier->sync, job));
     return courier->sync.stream.fd = mux_attach_socket(connection->mux, LANE_FILES);
 }
 
-/* A failure of the stream's ends the run. After any other, the next round tries again. */
-static void check(struct courier *courier, int r)
+/* A second try is for a daemon that has just been replaced. */
+static int pull(struct courier *courier, enum change_scope scope)
 {
-    if (courier->sync.stream.error)
-        connection_abandon(courier->connection, error_text(connection_explain(courier->connection, r)));
-    else if (r < 0 && r != -EREMOTEIO)
-        file_sync_recover(&courier->sync);
+    struct file_sync *sync = &courier->sync;
+    int r = file_sync_pull(sync, TREE_WORKSPACE,
+                           courier->asks_again ? MAX(scope, CHANGES_AGAIN) : scope);
+    if ((r < 0 || sync->may_mend) && !sync->stream.error) {
+        file_sync_recover(sync);
+        r = file_sync_pull(sync, TREE_WORKSPACE, MAX(scope, CHANGES_AGAIN));
+    }
+    courier->asks_again = r < 0 || sync->may_mend;
+    return r;
 }
 
+/* A failure of the stream's ends the run. After any other, the next round tries again. */
 static void exchange(struct courier *courier)
 {
-    if (courier->is_over || courier->sync.stream.error)
+    struct file_sync *sync = &courier->sync;
+    if (courier->is_over || sync->stream.error)
         return;
-    int r = file_sync_pull(&courier->sync, TREE_WORKSPACE, false);
-    check(courier, r < 0 ? r : file_sync_push(&courier->sync));
+    int r = pull(courier, CHANGES_NEW);
+    if (r >= 0)
+        r = file_sync_push(sync);
+    free(TAKE(sync->far_fault));
+    if (sync->stream.error)
+        connection_abandon(courier->connection,
+                           error_text(connection_explain(courier->connection, r)));
+    else if (r == -EREMOTEIO)
+        sync->far_fault = text_safe(error_text(r));
+    else if (r < 0)
+        file_sync_recover(sync);
 }
 
 static void *exchange_regularly(void *context)
@@ -110,13 +129,15 @@ int courier_start(struct courier *courier, const char *top)
     const struct remote_launch *job = courier->job;
     AUTO(mem) char *label = xformat("what an earlier run left on %s", job->target->name);
     LOCKED(&courier->lock);
-    courier->service = (struct guest_service){ xstrdup(top), courier, list_comments, reply, take_mark };
+    courier->service =
+        (struct guest_service){ xstrdup(top), courier, list_comments, reply, take_mark };
     courier->steps.command = label;
     int r = file_sync_begin(sync, TREE_WORKSPACE);
     courier->steps.command = job->label;
     TRY(r);
     if (sync->written)
-        courier->connection->say("brought home %s: %zu file%s", label, sync->written, plural(sync->written));
+        courier->connection->say("brought home %s: %zu change%s", label, sync->written,
+                                 plural(sync->written));
     TRY(job->home_roots->count ? file_sync_begin(sync, TREE_HOME) : 0);
     return thread_start(NULL, "courier", exchange_regularly, courier);
 }
@@ -126,15 +147,8 @@ int courier_finish(struct courier *courier)
     struct file_sync *sync = &courier->sync;
     LOCKED(&courier->lock);
     courier->is_over = true;
-    int r = file_sync_pull(sync, TREE_WORKSPACE, true);
-    /* The daemon may have been replaced just now. */
-    for (int tries = 1; (r < 0 || sync->local_fault) && !sync->stream.error && tries < LAST_TRIES; tries++) {
-        file_sync_recover(sync);
-        r = file_sync_pull(sync, TREE_WORKSPACE, true);
-    }
-    courier->home_failed = r < 0 && !sync->stream.error;
-    TRY(r);
-    return courier->job->home_roots->count ? file_sync_pull(sync, TREE_HOME, true) : 0;
+    TRY(pull(courier, CHANGES_LAST));
+    return courier->job->home_roots->count ? file_sync_pull(sync, TREE_HOME, CHANGES_LAST) : 0;
 }
 
 void courier_stop(struct courier *courier, void (*say)(const char *format, ...))
@@ -144,8 +158,12 @@ void courier_stop(struct courier *courier, void (*say)(const char *format, ...))
     LOCKED(&courier->lock);
     courier->is_over = true;
     far_steps_settle(&courier->steps, false);
-    AUTO(mem) char *conflicts = named_files_describe(&sync->conflicts), *refused = named_files_describe(&sync->refused);
+    AUTO(mem)
+    char *conflicts = named_files_describe(&sync->conflicts),
+         *refused = named_files_describe(&sync->refused);
     AUTO(mem) char *unreadable = named_files_describe(&sync->unreadable);
+    if (sync->far_fault)
+        say("not sent to %s: %s", target, sync->far_fault);
     if (*unreadable)
         say("not sent to %s: %s", target, unreadable);
     if (*conflicts)

@@ -1,4 +1,5 @@
-/* When a far run's files cross: before its command, at each mark, every few seconds, and at the end. */
+/* When a far run's files cross: before its command, at each mark, every few seconds, and at the
+ * end. */
 #pragma once
 
 #include "sandbox/launch/guest_requests.h"
@@ -14,7 +15,7 @@ struct courier {
     struct file_sync sync;
     struct far_steps steps;
     bool is_over;
-    bool home_failed; /* the last changes could not be taken */
+    bool asks_again; /* for what the last pull could not take */
 };
 
 int courier_open(struct courier *courier, const struct remote_launch *job,

@@ -4,18 +4,34 @@
 #include "sandbox/launch/environment.h"
 #include "util/text.h"
 
-void far_env_for_transport(const struct remote_target *target, const struct proxy_policy *policy,
+static void filter(enum target_kind kind, const struct proxy_policy *policy,
+                   const struct strings *values, struct strings *out)
+{
+    for (char **entry = environ; *entry; entry++) {
+        AUTO(mem) char *name = xmemdup(*entry, strcspn(*entry, "="));
+        bool holds_one = proxy_policy_has_credential(policy, name);
+        VEC_EACH (value, values)
+            holds_one |= **value && strstr(*entry, *value);
+        if (!holds_one || kind == TARGET_KUBE)
+            strings_add(out, *entry);
+    }
+}
+
+void far_env_for_transport(enum target_kind kind, const struct proxy_policy *policy,
                            struct strings *out)
 {
     AUTO(strings) struct strings values = { 0 };
     proxy_policy_values(policy, &values);
-    for (char **entry = environ; *entry; entry++) {
-        bool holds_one = false;
-        VEC_EACH (value, &values)
-            holds_one |= target->kind != TARGET_KUBE && **value && strstr(*entry, *value);
-        if (!holds_one)
-            strings_add(out, *entry);
-    }
+    filter(kind, policy, &values, out);
+}
+
+void far_env_by_settings(enum target_kind kind, const struct config *config, struct strings *out)
+{
+    AUTO(proxy_policy) struct proxy_policy *policy = proxy_policy_new();
+    /* A run names a setting that is malformed. */
+    VEC_EACH (entry, config)
+        proxy_policy_set(policy, entry->key, entry->value);
+    filter(kind, policy, &(struct strings){ 0 }, out);
 }
 
 char *far_env_translate(const struct launch *launch, const char *top,

@@ -7,8 +7,10 @@
 
 /* This process's, less the credentials: ssh may be set to pass variables on. kubectl passes none,
  * and its plugins may need them. */
-void far_env_for_transport(const struct remote_target *target, const struct proxy_policy *policy,
+void far_env_for_transport(enum target_kind kind, const struct proxy_policy *policy,
                            struct strings *out);
+/* The same without a run, for the credentials that the settings name. */
+void far_env_by_settings(enum target_kind kind, const struct config *config, struct strings *out);
 
 /* Where a path of a sandbox at home, with the workspace at `top`, is on the far side. The caller
  * owns the result. */

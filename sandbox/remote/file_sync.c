@@ -49,18 +49,21 @@ int file_sync_reject(struct file_sync *sync, int code)
 int file_sync_count_name(struct file_sync *sync, const char *path, size_t *total)
 {
     *total += strlen(path) + NAME_WEIGHT;
-    return *total <= NAMES_MAX ? 0 : file_sync_reject(sync, fail(EPROTO, "it sent a list of files without end"));
+    return *total <= NAMES_MAX
+               ? 0
+               : file_sync_reject(sync, fail(EPROTO, "it sent a list of files without end"));
 }
 
 static void note_stay(struct file_sync *sync, const char *path, int code, bool is_local)
 {
-    bool is_refused = code == -EACCES || code == -EROFS || code == -EPERM;
+    bool is_refused = is_local && (code == -EACCES || code == -EROFS);
     named_files_add(is_refused ? &sync->refused : &sync->stuck, path,
-                    code == -EBUSY ? "it is still being written"
-                    : is_local && is_refused ? "it may not be written"
-                                             : strerror(-code));
-    if (is_local && !is_refused && code != -EDQUOT && code != -EFBIG && code != -ENAMETOOLONG)
-        sync->local_fault = code;
+                    is_refused        ? "it may not be written"
+                    : code == -EBUSY  ? "it is still being written"
+                    : code == -EEXIST ? "it has changed here too"
+                                      : strerror(-code));
+    sync->may_mend |= is_local && !is_refused && code != -EDQUOT && code != -EFBIG &&
+                      code != -ENAMETOOLONG && code != -EEXIST;
 }
 
 struct receipts {
@@ -104,16 +107,17 @@ static int take_trouble(struct file_sync *sync, struct wire *fields, struct rece
     return file_sync_count_name(sync, path, &receipts->names);
 }
 
-int file_sync_pull(struct file_sync *sync, enum file_tree id, bool is_last)
+int file_sync_pull(struct file_sync *sync, enum file_tree id, enum change_scope scope)
 {
+    bool is_last = scope == CHANGES_LAST;
     AUTO(receipts) struct receipts receipts = { 0 };
     struct buf *question = files_put(&sync->stream, FILES_ASK_CHANGES);
     wire_put(question, id);
-    wire_put(question, is_last);
+    wire_put(question, scope);
     if (id == TREE_WORKSPACE) {
         named_files_drop(&sync->refused);
         named_files_drop(&sync->stuck);
-        sync->local_fault = 0;
+        sync->may_mend = false;
     }
     struct wire fields;
     for (int kind; (kind = files_get(&sync->stream, &fields)) != FILES_DONE;)
@@ -148,10 +152,12 @@ void file_sync_drop(struct file_sync *sync)
         map_drop(&tree->versions);
         strings_drop(&tree->roots);
     }
-    struct named_files *lists[] = { &sync->conflicts, &sync->unreadable, &sync->refused, &sync->stuck };
+    struct named_files *lists[] = { &sync->conflicts, &sync->unreadable, &sync->refused,
+                                    &sync->stuck };
     for (size_t i = 0; i < COUNT(lists); i++)
         named_files_drop(lists[i]);
     map_drop(&sync->pending);
+    free(sync->far_fault);
     view_drop(&sync->compared);
     file_stream_drop(&sync->stream);
 }

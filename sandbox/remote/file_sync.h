@@ -31,16 +31,18 @@ struct file_sync {
     struct map pending;    /* its paths that are to be compared again all the same */
 
     struct named_files conflicts, unreadable;
-    /* Of the last pull: what --writable or the far side's modes keep there, and what else has stayed. */
+    /* Of the last pull: what --writable keeps there, and what else has stayed. */
     struct named_files refused, stuck;
-    int local_fault; /* the errno for one of those, if it is no limit of the workspace's */
-    size_t receipts; /* files that all pulls have taken */
-    size_t written;  /* those of them that were new here */
+    bool may_mend;   /* one of those met no limit of the workspace's, so a second try may take it */
+    char *far_fault; /* the latest failure of the far side to write, or NULL */
+    uint64_t home_bytes; /* that have come for the private home */
+    size_t receipts;     /* files that all pulls have taken */
+    size_t written;      /* those of them that were new here */
 };
 
 /* Brings home what an earlier run has left, and then gives the far side all that it lacks. */
 int file_sync_begin(struct file_sync *sync, enum file_tree tree);
-int file_sync_pull(struct file_sync *sync, enum file_tree tree, bool is_last);
+int file_sync_pull(struct file_sync *sync, enum file_tree tree, enum change_scope scope);
 /* Sends the workspace's changes since the last time. */
 int file_sync_push(struct file_sync *sync);
 /* After any failure but the stream's, so that the next call reaches the daemon anew. */

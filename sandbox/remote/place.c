@@ -16,6 +16,7 @@
 enum {
     RUNS_MAX = 16, /* of one workspace on one target */
     RECORD_MAX = 1 << 20,
+    MODE_WITH_REST = S_IXUSR, /* of a record */
 };
 
 void far_place_drop(struct far_place *place)
@@ -39,7 +40,8 @@ static int lock_record(char *path, int flags, struct far_place *out, struct buf 
 }
 
 /* Returns the workspace's id, or 0 for a record that is not whole. It borrows the address. */
-static uint64_t decode(const struct buf *bytes, struct remote_target *target, struct far_place *place)
+static uint64_t decode(const struct buf *bytes, struct remote_target *target,
+                       struct far_place *place)
 {
     struct wire in = wire_from(bytes->data, bytes->len);
     uint64_t id = wire_get(&in);
@@ -79,26 +81,40 @@ int far_place_claim(const char *store, uint64_t id, const struct remote_target *
     int r = io_make_dirs(AT_FDCWD, dir, 0700);
     if (r < 0)
         return fail_cause(r, "cannot make %s", dir);
-    for (int slot = 0; slot < RUNS_MAX; slot++) {
+    for (int turn = 0; turn < 2 * RUNS_MAX; turn++) {
         AUTO(buf) struct buf bytes = { 0 };
+        AUTO(mem)
+        char *path = xformat("%s/%" PRIu64 "-%016" PRIx64 "-%d", dir, id, hash, turn % RUNS_MAX);
+        struct stat st;
+        if (turn < RUNS_MAX && (stat(path, &st) < 0 || !(st.st_mode & MODE_WITH_REST)))
+            continue;
         far_place_drop(out);
-        r = lock_record(xformat("%s/%" PRIu64 "-%016" PRIx64 "-%d", dir, id, hash, slot), O_CREAT, out, &bytes);
-        if (r != -EWOULDBLOCK)
-            return r < 0 ? r : decode(&bytes, &(struct remote_target){ 0 }, out) ? 0 : write_record(id, target, out);
+        r = lock_record(TAKE(path), O_CREAT, out, &bytes);
+        if (r == -EWOULDBLOCK)
+            continue;
+        TRY(r);
+        return decode(&bytes, &(struct remote_target){ 0 }, out) ? 0
+                                                                 : write_record(id, target, out);
     }
     return fail(EBUSY, "this workspace has %d runs on %s already", RUNS_MAX, target->name);
 }
 
-int far_place_remove(const struct remote_target *target, const struct far_place *place)
+void far_place_note_rest(const struct far_place *place, bool has_rest)
+{
+    fchmod(place->lock, 0600 | (has_rest ? MODE_WITH_REST : 0));
+}
+
+int far_place_remove(const struct remote_target *target, const struct far_place *place,
+                     char *const *env)
 {
     TRY(target->kind == TARGET_KUBE ? pod_delete(target, place->name)
-                                    : transport_remove_folder(target, place->name));
+                                    : transport_remove_folder(target, place->name, env));
     unlink(place->record);
     return 0;
 }
 
 /* Returns 1 if it was removed. */
-static int collect(const char *dir, const char *name, const struct numbers *ids)
+static int collect(const char *dir, const char *name, const struct numbers *ids, char *const *env)
 {
     AUTO(far_place) struct far_place place = { 0 };
     AUTO(buf) struct buf bytes = { 0 };
@@ -110,18 +126,19 @@ static int collect(const char *dir, const char *name, const struct numbers *ids)
     VEC_EACH (kept, ids)
         if (*kept == id && target.kind != TARGET_KUBE)
             return 0;
-    r = far_place_remove(&target, &place);
+    r = far_place_remove(&target, &place, env);
     return r < 0 ? fail(r, "%s stays on %s: %s", place.name, target.name, error_text(r)) : 1;
 }
 
-int far_places_collect(const char *store, const struct numbers *ids, struct strings *warnings)
+int far_places_collect(const char *store, const struct numbers *ids, char *const *env,
+                       struct strings *warnings)
 {
     AUTO(mem) char *dir = path_join(store, RECORDS);
     AUTO(strings) struct strings names = { 0 };
     int count = 0;
     io_list(AT_FDCWD, dir, &names);
     VEC_EACH (name, &names) {
-        int r = collect(dir, *name, ids);
+        int r = collect(dir, *name, ids, env);
         if (r < 0)
             strings_add(warnings, error_text(r));
         count += r > 0;

@@ -25,8 +25,8 @@ enum {
 };
 
 /* *out, if wanted, is what it printed, or NULL for nothing. */
-static int kubectl(const struct remote_target *target, const char *const *words, const json_t *input,
-                   json_t **out)
+static int kubectl(const struct remote_target *target, const char *const *words,
+                   const json_t *input, json_t **out)
 {
     AUTO(strings) struct strings argv = { 0 };
     AUTO(buf) struct buf sent = { 0 }, printed = { 0 }, complaint = { 0 };
@@ -35,8 +35,9 @@ static int kubectl(const struct remote_target *target, const char *const *words,
     target_add_kubectl(target, &argv);
     strings_add(&argv, "--request-timeout=30s");
     strings_add_all(&argv, words);
-    int status = process_run(&(struct process_spec){ (const char *const *)argv.items, .new_session = true },
-                             &sent, &printed, &complaint);
+    int status =
+        process_run(&(struct process_spec){ (const char *const *)argv.items, .new_session = true },
+                    &sent, &printed, &complaint);
     TRY(status);
     buf_chomp(&complaint);
     /* Its last line is for people, and those before it are its log. */
@@ -65,10 +66,14 @@ static json_t *member(const json_t *object, const char *const *keys)
 static int deny_traffic(const struct remote_target *target)
 {
     AUTO(json)
-    json_t *policy = json_pack("{ss ss s{ss} s{s{s{ss}} s[ss]}}", "apiVersion", "networking.k8s.io/v1", "kind",
-                               "NetworkPolicy", "metadata", "name", "wsfs-deny-all", "spec", "podSelector",
-                               "matchLabels", MANAGED_BY, "wsfs", "policyTypes", "Ingress", "Egress");
-    return kubectl(target, ARGV("apply", "--server-side", "--force-conflicts", "--field-manager=wsfs", "-f", "-"), policy, NULL);
+    json_t *policy =
+        json_pack("{ss ss s{ss} s{s{s{ss}} s[ss]}}", "apiVersion", "networking.k8s.io/v1", "kind",
+                  "NetworkPolicy", "metadata", "name", "wsfs-deny-all", "spec", "podSelector",
+                  "matchLabels", MANAGED_BY, "wsfs", "policyTypes", "Ingress", "Egress");
+    return kubectl(
+        target,
+        ARGV("apply", "--server-side", "--force-conflicts", "--field-manager=wsfs", "-f", "-"),
+        policy, NULL);
 }
 
 static json_t *label_of(const char *name)
@@ -94,7 +99,8 @@ static json_t *make_resources(const struct run_limits *limits)
 
 static void add_volume(json_t *pod, const char *name, const char *const *paths)
 {
-    json_array_append_new(member(pod, ARGV("spec", "volumes")), json_pack("{ss s{}}", "name", name, "emptyDir"));
+    json_array_append_new(member(pod, ARGV("spec", "volumes")),
+                          json_pack("{ss s{}}", "name", name, "emptyDir"));
     for (; *paths; paths++)
         json_array_append_new(member(pod, ARGV("spec", "containers", "volumeMounts")),
                               json_pack("{ss so}", "name", name, "mountPath", json_text(*paths)));
@@ -102,21 +108,25 @@ static void add_volume(json_t *pod, const char *name, const char *const *paths)
 
 static json_t *make_pod(const struct pod_spec *spec)
 {
-    json_t *container = json_pack("{ss s[sss] so s[] s{sb s{s[s]}}}", "name", "agent", "command", "sh", "-c", IDLE,
-                                  "resources", make_resources(spec->limits), "volumeMounts", "securityContext",
-                                  "allowPrivilegeEscalation", false, "capabilities", "drop", "ALL");
+    json_t *container =
+        json_pack("{ss s[sss] so s[] s{sb s{s[s]}}}", "name", "agent", "command", "sh", "-c", IDLE,
+                  "resources", make_resources(spec->limits), "volumeMounts", "securityContext",
+                  "allowPrivilegeEscalation", false, "capabilities", "drop", "ALL");
     if (spec->target->image)
         json_object_set_new(container, "image", json_text(spec->target->image));
-    json_t *pod = json_pack("{ss ss s{ss} s{sI si sb s{sb si si s{ss}} s[o] s[]}}", "apiVersion", "v1", "kind", "Pod",
-                            "metadata", "name", spec->name, "spec", "activeDeadlineSeconds",
-                            (json_int_t)spec->target->deadline, "terminationGracePeriodSeconds", 1,
-                            "enableServiceLinks", false, "securityContext", "runAsNonRoot", true, "runAsUser",
-                            POD_USER, "runAsGroup", POD_USER, "seccompProfile", "type", "RuntimeDefault",
-                            "containers", container, "volumes");
+    json_t *pod =
+        json_pack("{ss ss s{ss} s{sI si sb s{sb si si s{ss}} s[o] s[]}}", "apiVersion", "v1",
+                  "kind", "Pod", "metadata", "name", spec->name, "spec", "activeDeadlineSeconds",
+                  (json_int_t)spec->target->deadline, "terminationGracePeriodSeconds", 1,
+                  "enableServiceLinks", false, "securityContext", "runAsNonRoot", true, "runAsUser",
+                  POD_USER, "runAsGroup", POD_USER, "seccompProfile", "type", "RuntimeDefault",
+                  "containers", container, "volumes");
     add_volume(pod, "wsfs", ARGV(SANDBOX_OWN));
     add_volume(pod, "wsfs-workspace", ARGV(spec->top));
-    /* An agent's settings name files by the user's home. An image may have its own tools in /root. */
-    bool is_free = spec->home && text_starts(spec->home, "/home/") && !path_within(spec->home, spec->top);
+    /* An agent's settings name files by the user's home. An image may have its own tools in /root.
+     */
+    bool is_free =
+        spec->home && text_starts(spec->home, "/home/") && !path_within(spec->home, spec->top);
     add_volume(pod, "wsfs-home", ARGV(SANDBOX_HOME, is_free ? spec->home : NULL));
     return pod;
 }
@@ -127,13 +137,18 @@ int pod_create(const struct pod_spec *spec)
     AUTO(json) json_t *plain = make_pod(spec), *pod = NULL;
     if (!target->template)
         pod = json_incref(plain);
-    int r = pod ? 0 : kubectl(target, ARGV("patch", "--local", "-f", "-", "--patch-file", target->template, "-o", "json"), plain, &pod);
+    int r = pod ? 0
+                : kubectl(target,
+                          ARGV("patch", "--local", "-f", "-", "--patch-file", target->template,
+                               "-o", "json"),
+                          plain, &pod);
     if (r < 0)
         return fail(r, "the template %s cannot be used: %s", target->template, error_text(r));
     /* What no template changes. */
     AUTO(json)
-    json_t *fixed = json_pack("{s{ss s{ss so}} s{ss sb sb}}", "metadata", "name", spec->name, "labels", MANAGED_BY,
-                              "wsfs", "wsfs/workspace", label_of(spec->workspace), "spec", "restartPolicy", "Never",
+    json_t *fixed = json_pack("{s{ss s{ss so}} s{ss sb sb}}", "metadata", "name", spec->name,
+                              "labels", MANAGED_BY, "wsfs", "wsfs/workspace",
+                              label_of(spec->workspace), "spec", "restartPolicy", "Never",
                               "automountServiceAccountToken", false, "hostNetwork", false);
     json_object_update_recursive(pod, fixed);
     TRY(deny_traffic(target));
@@ -143,7 +158,8 @@ int pod_create(const struct pod_spec *spec)
 /* Appends a reason and its message, from the first of these places in the status that has one. */
 static const char *find_reason(const json_t *status, struct buf *out)
 {
-    const json_t *places[] = { status, member(status, ARGV("containerStatuses", "state", "waiting")),
+    const json_t *places[] = { status,
+                               member(status, ARGV("containerStatuses", "state", "waiting")),
                                member(status, ARGV("containerStatuses", "state", "terminated")),
                                json_array_get(json_object_get(status, "conditions"), 0) };
     for (size_t i = 0; i < COUNT(places); i++) {
@@ -169,7 +185,8 @@ static int read_state(const struct remote_target *target, const char *name, stru
     if (text_equal(phase, "Failed") || text_equal(phase, "Succeeded"))
         return fail(ESRCH, "the pod %s has ended%s", name, buf_text(why));
     if (word_in(reason, strlen(reason),
-                "errimagepull imagepullbackoff errimageneverpull invalidimagename createcontainerconfigerror"))
+                "errimagepull imagepullbackoff errimageneverpull invalidimagename "
+                "createcontainerconfigerror"))
         return fail(ESRCH, "the pod %s cannot start%s", name, buf_text(why));
     return text_equal(phase, "Running");
 }
@@ -203,5 +220,6 @@ int pod_await(const struct remote_target *target, const char *name, int stop,
 
 int pod_delete(const struct remote_target *target, const char *name)
 {
-    return kubectl(target, ARGV("delete", "pod", name, "--ignore-not-found", "--wait=false"), NULL, NULL);
+    return kubectl(target, ARGV("delete", "pod", name, "--ignore-not-found", "--wait=false"), NULL,
+                   NULL);
 }

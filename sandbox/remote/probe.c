@@ -3,6 +3,7 @@
 #include "sandbox/guest/paths.h"
 #include "sandbox/launch/filter.h"
 #include "sandbox/remote/connection.h"
+#include "sandbox/remote/far_env.h"
 #include "sandbox/remote/remote.h"
 #include "util/error.h"
 
@@ -28,30 +29,35 @@ static int ask(struct far_connection *connection, struct buf *out)
     TRY(channel_expect(control, MESSAGE_PREPARED, &reply));
     TRY(far_report_decode(&reply.body, &report));
     enum target_kind kind = connection->pod.target->kind;
-    buf_puts(out, report.is_confined      ? "commands run there in its bubblewrap"
-                  : kind == TARGET_SSH    ? "commands run there unconfined: the account is the sandbox"
-                  : kind == TARGET_COMMAND ? "commands run there; the target is taken to be a sandbox"
-                                          : "a pod starts and takes commands; its NetworkPolicy holds only if the cluster enforces policies");
+    buf_puts(out, report.is_confined   ? "commands run there in its bubblewrap"
+                  : kind == TARGET_SSH ? "commands run there unconfined: the account is the sandbox"
+                  : kind == TARGET_COMMAND
+                      ? "commands run there; the target is taken to be a sandbox"
+                      : "a pod starts and takes commands; its NetworkPolicy holds only if the "
+                        "cluster enforces policies");
     connection->is_closing = true;
     TRY(channel_tell(control, MESSAGE_RESULT, 0));
     channel_receive(control, &request);
     return 0;
 }
 
-int remote_probe(const char *store, const char *top, const struct remote_target *target,
-                 void (*say)(const char *format, ...), struct buf *out)
+int remote_probe(const char *store, const char *top, const struct config *config,
+                 const struct remote_target *target, void (*say)(const char *format, ...),
+                 struct buf *out)
 {
     static struct far_connection connection;
     static const struct run_limits none;
-    connection = (struct far_connection){ { target, NULL, "doctor", top, NULL, &none }, store, PROBE_ID, .say = say };
-    env_copy(&connection.env, NULL);
+    connection = (struct far_connection){
+        { target, NULL, "doctor", top, NULL, &none }, store, PROBE_ID, .say = say
+    };
+    far_env_by_settings(target->kind, config, &connection.env);
     TRY(connection_prepare(&connection, refuse_lane, NULL));
     int r = ask(&connection, out);
     if (r < 0)
         r = connection_explain(&connection, r);
     KEEP_ERROR;
     if (!connection.has_pod && connection.place.name && r >= 0)
-        far_place_remove(target, &connection.place);
+        far_place_remove(target, &connection.place, connection.env.items);
     connection_close(&connection, false);
     return r;
 }

@@ -27,7 +27,8 @@ static void push_drop(struct push *push)
 static void add(struct push *push, char *path, const struct attr *attr)
 {
     uint64_t stamp = file_stamp(attr->mode, attr->size, attr->mtime, attr->ctime);
-    VEC_PUSH(&push->files, (struct crossing){ path, stamp, S_ISDIR(attr->mode), .index = push->attrs.count });
+    VEC_PUSH(&push->files,
+             (struct crossing){ path, stamp, S_ISDIR(attr->mode), .index = push->attrs.count });
     VEC_PUSH(&push->attrs, *attr);
 }
 
@@ -48,7 +49,8 @@ static int list_dir(struct push *push, const char *dir)
 static void note_found(void *context, const char *path, const struct stat *st)
 {
     struct push *push = context;
-    VEC_PUSH(&push->files, (struct crossing){ xstrdup(path), file_stamp_of(st), S_ISDIR(st->st_mode) });
+    VEC_PUSH(&push->files,
+             (struct crossing){ xstrdup(path), file_stamp_of(st), S_ISDIR(st->st_mode) });
 }
 
 static void note_barred(void *context, const char *path, int code)
@@ -61,7 +63,8 @@ static int list_all(struct push *push, bool is_first)
 {
     struct far_steps *steps = push->sync->steps;
     if (push->id == TREE_HOME)
-        return tree_walk(push->tree->root, &push->tree->roots, &(struct tree_visitor){ note_found, note_barred, push });
+        return tree_walk(push->tree->root, &push->tree->roots,
+                         &(struct tree_visitor){ note_found, note_barred, push });
     TRY(far_steps_join(steps));
     TRY((is_first ? view_open : view_peek)(steps->client, steps->workspace, &push->view));
     TRY(list_dir(push, ""));
@@ -138,7 +141,8 @@ static int send_from_view(struct push *push, const struct crossing *file, char *
     uint32_t mode = file->stamp ? attr->mode : 0;
     AUTO(buf) struct buf target = { 0 };
     TRY(S_ISLNK(mode) ? view_read(push->view, file->path, PATH_MAX, &target) : 0);
-    files_put_head(stream, &(struct file_head){ file->path, mode, attr->mtime, attr->size, file->stamp, target.data });
+    files_put_head(stream, &(struct file_head){ file->path, mode, attr->mtime, attr->size,
+                                                file->stamp, target.data });
     if (!S_ISREG(mode))
         return 1;
     int r = send_contents(push, attr, piece);
@@ -185,11 +189,11 @@ static int send_lacking(struct push *push)
     for (size_t i = 0; !lost && i < push->files.count; i++) {
         const struct crossing *file = &push->files.items[i];
         int r = push->view ? send_from_view(push, file, piece)
-                           : files_put_file(&sync->stream, push->tree->root, file->path, file->stamp, file->stamp);
+                           : files_put_file(&sync->stream, push->tree->root, file->path,
+                                            file->stamp, file->stamp);
         TRY(sync->stream.error);
-        if (r > 0)
-            synced_tree_note(push->tree, file->path, file->stamp);
-        else if (r < 0 && push->view && client_is_lost(sync->steps->client))
+        synced_tree_note(push->tree, file->path, r > 0 ? file->stamp : STAMP_UNKNOWN);
+        if (r < 0 && push->view && client_is_lost(sync->steps->client))
             lost = r;
         else if (r < 0)
             named_files_add(&sync->unreadable, file->path, error_text(r));
@@ -250,7 +254,7 @@ int file_sync_begin(struct file_sync *sync, enum file_tree id)
     TRY(list_all(&push, true));
     TRY(read_versions(&push));
     size_t answered = sync->receipts;
-    TRY(file_sync_pull(sync, id, true));
+    TRY(file_sync_pull(sync, id, CHANGES_LAST));
     if (sync->receipts > answered) {
         push_drop(&push);
         push = (struct push){ sync, id, &sync->trees[id] };

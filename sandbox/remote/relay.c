@@ -21,8 +21,9 @@
 #include "util/text.h"
 #include "util/thread.h"
 
-/* For a far command to end once it is told to. */
+/* For a far command to end once it is told to, and then for its last changes to come. */
 #define END_PATIENCE (20 * SECOND)
+#define FINISH_PATIENCE (120 * SECOND)
 
 enum phase {
     STARTING,
@@ -40,7 +41,7 @@ struct relay {
     pthread_mutex_t sending; /* on that */
     _Atomic enum phase phase;
     _Atomic int interrupted_by; /* a signal */
-    int64_t end_by;             /* or 0 */
+    int64_t told_to_end;        /* when; or 0 */
 
     int done; /* an eventfd: the leading thread has its result */
     int result;
@@ -176,16 +177,16 @@ static void obey(struct relay *relay, struct message *order)
     int number = order->type == MESSAGE_END ? SIGTERM : order->value;
     bool ends = number == SIGTERM || number == SIGINT || number == SIGQUIT || number == SIGHUP;
     bool is_connected = mux_is_connected(relay->connection.mux);
-    /* The last changes are not given up for anything less than a person's Ctrl-C. */
+    /* Only a person's Ctrl-C gives the last changes up at once. */
     if (relay->phase == FINISHING ? number == SIGINT || (ends && !is_connected)
                                   : ends && (relay->phase == STARTING || !is_connected))
         interrupt(relay, number);
+    if (!relay->told_to_end && (order->type == MESSAGE_END || (ends && relay->phase == FINISHING)))
+        relay->told_to_end = clock_steady();
     if (relay->phase != RUNNING)
         return;
     if (number == SIGWINCH)
         *order = (struct message){ MESSAGE_RESIZE, far_streams_size(&relay->parts->streams) };
-    if (order->type == MESSAGE_END && !relay->end_by)
-        relay->end_by = clock_steady() + END_PATIENCE;
     tell_far(relay, order);
 }
 
@@ -194,7 +195,7 @@ static void listen_until_done(struct relay *relay, int signals)
     struct pollfd fds[] = { { relay->done, POLLIN, 0 },
                             { relay->parent, POLLIN, 0 },
                             { signals, POLLIN, 0 } };
-    while (poll(fds, COUNT(fds), relay->end_by ? 1000 : -1) < 0 || !fds[0].revents) {
+    while (poll(fds, COUNT(fds), relay->told_to_end ? 1000 : -1) < 0 || !fds[0].revents) {
         AUTO(message) struct message order = { .type = MESSAGE_END };
         if (fds[1].revents && channel_receive(relay->parent, &order) < 0)
             fds[1].fd = -1;
@@ -203,8 +204,9 @@ static void listen_until_done(struct relay *relay, int signals)
         if (fds[2].revents &&
             read(signals, &(struct signalfd_siginfo){ 0 }, sizeof(struct signalfd_siginfo)) > 0)
             obey(relay, &(struct message){ MESSAGE_END });
-        if (relay->end_by && relay->phase == RUNNING && clock_steady() > relay->end_by)
-            connection_abandon(&relay->connection, "its command does not end");
+        int64_t waited = relay->told_to_end ? clock_steady() - relay->told_to_end : 0;
+        if (waited > (relay->phase == RUNNING ? END_PATIENCE : FINISH_PATIENCE))
+            connection_abandon(&relay->connection, "it does not come to an end");
     }
 }
 
@@ -216,13 +218,16 @@ static int conclude(struct relay *relay)
     connection_abandon(connection, "the run has ended");
     far_streams_finish(&relay->parts->streams, connection->mux);
     courier_stop(&relay->courier, say_now);
-    bool has_rest =
-        relay->phase != STARTING && (connection->is_lost || sync->local_fault ||
-                                     relay->interrupted_by || relay->courier.home_failed);
-    AUTO(mem) char *place = connection->place.name ? connection_describe_place(connection) : NULL;
-    bool is_kept = place && relay->phase != STARTING && (has_rest || !connection->has_pod);
+    /* A pod that has broken the protocol is not kept for what it may have. */
+    bool is_broken = connection->pod_has_ended ||
+                     (connection->has_pod && text_starts(relay->failure ?: "", FAR_NONSENSE));
+    bool has_rest = (relay->failure || sync->stuck.count) && !is_broken &&
+                    (relay->phase != STARTING || !connection->has_pod);
+    AUTO(mem)
+    char *place =
+        has_rest && relay->phase != STARTING ? connection_describe_place(connection) : NULL;
     connection_close(connection, has_rest);
-    AUTO(mem) char *rest = is_kept ? xformat("; the rest is in %s", place) : xstrdup("");
+    AUTO(mem) char *rest = place ? xformat("; the rest is in %s", place) : xstrdup("");
     AUTO(mem) char *stuck = named_files_describe(&sync->stuck);
     if (relay->failure && relay->phase != STARTING)
         return fail(EREMOTEIO, "the run on %s broke off: %s. What came home is kept%s", target,
@@ -248,7 +253,7 @@ int relay_serve(struct relay_parts *parts, int parent)
                                                 launch->store,
                                                 launch->id,
                                                 .say = say_now };
-    far_env_for_transport(job->target, launch->proxy.policy, &relay.connection.env);
+    far_env_for_transport(job->target->kind, launch->proxy.policy, &relay.connection.env);
 
     /* `wsfs kill` sends SIGTERM. What the terminal sends comes from the parent. */
     sigset_t all, term;

@@ -24,5 +24,6 @@ struct remote_launch {
 int remote_run(const struct remote_launch *job, int *exec_error);
 
 /* Begins a run there, in a place of its own, and removes that again. Appends what it found. */
-int remote_probe(const char *store, const char *top, const struct remote_target *target,
-                 void (*say)(const char *format, ...), struct buf *out);
+int remote_probe(const char *store, const char *top, const struct config *config,
+                 const struct remote_target *target, void (*say)(const char *format, ...),
+                 struct buf *out);

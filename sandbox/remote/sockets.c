@@ -12,6 +12,7 @@
 
 enum {
     REQUEST_SECONDS = 60,
+    GUESTS_WAITING_MAX = 64, /* fewer than a backlog holds, where connecting would block */
 };
 
 /* The last is for published ports. The caller owns it. */
@@ -76,15 +77,23 @@ void far_sockets_describe(const struct far_sockets *sockets, struct far_setup *s
         const struct forward *forward = entrance->forward;
         VEC_PUSH(&setup->doors,
                  forward ? (struct far_door){ forward->port, forward->socket }
-                         : (struct far_door){ 0, entrance->kind == ENTRANCE_GUEST ? SANDBOX_SOCKET : NULL });
+                         : (struct far_door){ 0, entrance->kind == ENTRANCE_GUEST ? SANDBOX_SOCKET
+                                                                                  : NULL });
     }
 }
 
 int far_sockets_dial(void *context, uint32_t door)
 {
-    const struct far_sockets *sockets = context;
+    struct far_sockets *sockets = context;
+    if (door >= sockets->doors.count)
+        return fail_bare(ENOENT);
+    bool is_guest = sockets->entrances->items[sockets->doors.items[door]].kind == ENTRANCE_GUEST;
+    if (is_guest && sockets->waiting_guests >= GUESTS_WAITING_MAX)
+        return fail_bare(EBUSY);
     AUTO(mem) char *name = socket_name(sockets, door);
-    return door < sockets->doors.count ? io_connect(sockets->dir, name) : fail_bare(ENOENT);
+    int fd = io_connect(sockets->dir, name);
+    sockets->waiting_guests += is_guest && fd >= 0;
+    return fd;
 }
 
 static int admit(int listener)
@@ -101,9 +110,10 @@ static int admit(int listener)
 /* One at a time: a mark waits for the files anyway. */
 static void *answer_guests(void *context)
 {
-    const struct far_sockets *sockets = context;
+    struct far_sockets *sockets = context;
     for (;;) {
         AUTO(fd) int fd = admit(sockets->guest);
+        sockets->waiting_guests -= fd >= 0;
         AUTO(buf) struct buf request = { 0 }, reply = { 0 };
         if (fd < 0 || io_read_all(fd, OUTSIDE_MESSAGE_MAX, &request) < 0)
             continue;

@@ -16,6 +16,7 @@ struct far_sockets {
 
     struct mux *mux;
     const struct guest_service *service;
+    _Atomic int waiting_guests;
 };
 
 #define FAR_SOCKETS_EMPTY ((struct far_sockets){ .dir = -1, .guest = -1, .ports = -1 })

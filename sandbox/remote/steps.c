@@ -23,7 +23,8 @@ int far_steps_begin(struct far_steps *steps)
 {
     if (steps->is_open)
         return 0;
-    const char *label = steps->marks.count ? steps->marks.items[steps->marks.count - 1].text : steps->command;
+    const char *label =
+        steps->marks.count ? steps->marks.items[steps->marks.count - 1].text : steps->command;
     TRY(far_steps_join(steps));
     TRY(workspace_begin_step(steps->client, steps->workspace, STEP_FAR, label));
     steps->is_open = true;

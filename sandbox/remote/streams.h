@@ -1,5 +1,5 @@
-/* The far command's stdin, stdout, stderr and terminal. This process shares its own with others, and
- * cannot make them non-blocking, so a thread copies each. */
+/* The far command's stdin, stdout, stderr and terminal. This process shares its own with others,
+ * and cannot make them non-blocking, so a thread copies each. */
 #pragma once
 
 #include <pthread.h>

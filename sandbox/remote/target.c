@@ -38,7 +38,9 @@ static int get_seconds(const struct config *config, const char *lead, const char
 {
     AUTO(mem) char *key = xformat("%s%s", lead, name);
     TRY(config_get_duration(config, key, value));
-    return *value && *value <= SECONDS_MAX ? 0 : fail(EINVAL, "%s must be from a second to a year", key);
+    return *value && *value <= SECONDS_MAX
+               ? 0
+               : fail(EINVAL, "%s must be from a second to a year", key);
 }
 
 static int check_keys(const struct config *config, const char *lead)
@@ -80,7 +82,8 @@ static int parse_kube(const char *url, struct remote_target *out)
     if (!kubectl)
         return fail(ENOENT, "%s needs kubectl, which is not on PATH", url);
     if (slash == context &&
-        process_run(&(struct process_spec){ ARGV(kubectl, "config", "current-context") }, NULL, &current, NULL) != 0)
+        process_run(&(struct process_spec){ ARGV(kubectl, "config", "current-context") }, NULL,
+                    &current, NULL) != 0)
         return fail(ENOENT, "'%s' names no context, and kubectl has no current one", url);
     buf_chomp(&current);
     out->kind = TARGET_KUBE;
@@ -99,10 +102,11 @@ static int choose_kind(const char *url, char **command, struct remote_target *ou
     if (url)
         return fail(EINVAL, "'%s' is neither ssh://HOST nor kube://CONTEXT/NAMESPACE", url);
     if (!*command)
-        return fail(ENOENT,
-                    "there is no target '%s'; give ssh://HOST or kube://CONTEXT/NAMESPACE, or set " SECTION
-                    "%s.url or .command",
-                    out->name, out->name);
+        return fail(
+            ENOENT,
+            "there is no target '%s'; give ssh://HOST or kube://CONTEXT/NAMESPACE, or set " SECTION
+            "%s.url or .command",
+            out->name, out->name);
     out->kind = TARGET_COMMAND;
     out->address = TAKE(*command);
     return 0;
@@ -111,18 +115,21 @@ static int choose_kind(const char *url, char **command, struct remote_target *ou
 int target_load(const struct config *config, const char *name, const char *worktree,
                 struct remote_target *out)
 {
-    AUTO(mem) char *lead = xformat(SECTION "%s.", name), *account = xformat("%saccountIsSandbox", lead);
+    AUTO(mem)
+    char *lead = xformat(SECTION "%s.", name), *account = xformat("%saccountIsSandbox", lead);
     AUTO(mem) char *url = strstr(name, "://") ? xstrdup(name) : get(config, lead, "url");
-    AUTO(mem) char *command = get(config, lead, "command"), *template = get(config, lead, "template");
+    AUTO(mem)
+    char *command = get(config, lead, "command"), *template = get(config, lead, "template");
     *out = (struct remote_target){ .name = text_safe(name),
                                    .directory = get(config, lead, "directory"),
                                    .image = get(config, lead, "image"),
                                    .patience = PATIENCE_DEFAULT,
                                    .deadline = DEADLINE_DEFAULT };
     if (template)
-        out->template = *template == '/'              ? TAKE(template)
-                        : text_starts(template, "~/") ? path_join(getenv("HOME") ?: "/", template + 2)
-                                                      : path_join(worktree, template);
+        out->template = *template == '/' ? TAKE(template)
+                        : text_starts(template, "~/")
+                            ? path_join(getenv("HOME") ?: "/", template + 2)
+                            : path_join(worktree, template);
     TRY(check_keys(config, lead));
     TRY(choose_kind(url, &command, out));
     out->directory = out->directory ?: xstrdup(".local/state/wsfs/far");

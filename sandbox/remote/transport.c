@@ -17,15 +17,17 @@
 #define FIND_FOLDER "case $1 in /*) d=$1;; *) d=$HOME/$1;; esac; "
 #define BEGIN_SCRIPT \
     FIND_FOLDER \
-        "umask 077; g=$d/bin/wsfs-$2; echo; " \
-        "if [ -x \"$g\" ]; then echo " LINK_WORD "have $(uname -sm); else " \
-        "mkdir -p \"$d/bin\" || exit; rm -f \"$d\"/bin/wsfs-*; echo " LINK_WORD \
-        "want $(uname -sm); " \
-        "head -c $3 >\"$g.new\" && [ $(wc -c <\"$g.new\") = $3 ] && chmod 700 \"$g.new\" && " \
-        "mv \"$g.new\" \"$g\" || exit; fi; exec \"$g\" far-link \"$d\""
-#define REMOVE_SCRIPT FIND_FOLDER "chmod -R u+rwx \"$d\" 2>/dev/null; rm -rf \"$d\""
+    "umask 077; g=$d/bin/wsfs-$2; echo; " \
+    "if [ -x \"$g\" ]; then echo " LINK_WORD "have $(uname -sm); else " \
+    "mkdir -p \"$d/bin\" || exit; rm -f \"$d\"/bin/wsfs-*; echo " LINK_WORD "want $(uname -sm); " \
+    "head -c $3 >\"$g.new\" && [ $(wc -c <\"$g.new\") = $3 ] && chmod 700 \"$g.new\" && " \
+    "mv \"$g.new\" \"$g\" || exit; fi; exec \"$g\" far-link \"$d\""
+#define REMOVE_SCRIPT \
+    FIND_FOLDER "chmod -R u+rwx \"$d\" 2>/dev/null; rm -rf \"$d\" && echo && echo " LINK_WORD "go" \
+                "ne"
 
 #define LAST_WORDS (2 * SECOND)
+#define REMOVAL_PATIENCE (120 * SECOND)
 
 enum {
     COMPLAINT_KEPT = 600,
@@ -181,8 +183,7 @@ static int check_machine(const struct buf *line)
     struct utsname own = { 0 };
     uname(&own);
     AUTO(mem)
-    char *wanted = xformat("%s %s", own.sysname, own.machine),
-         *shown = transport_quote(line);
+    char *wanted = xformat("%s %s", own.sysname, own.machine), *shown = transport_quote(line);
     if (!text_starts(shown, "have") && !text_starts(shown, "want"))
         return fail(EPROTO, "it sent something else than wsfs's stream");
     const char *found = shown + strlen("have") + (shown[strlen("have")] == ' ');
@@ -207,17 +208,12 @@ static int expect(const struct dialing *dialing, struct transport *transport, co
     return fail(EREMOTEIO, "%s", cause);
 }
 
-static int start(const struct dialing *dialing, const struct buf *program, bool may_ask,
+static int start(const struct dialing *dialing, const char *const *words, bool may_ask,
                  struct transport *out)
 {
     const struct remote_target *target = dialing->target;
     AUTO(strings) struct strings argv = { 0 };
-    AUTO(mem)
-    char *hash = xformat("%016" PRIx64, (uint64_t)XXH3_64bits(program->data, program->len));
-    AUTO(mem) char *size = xformat("%zu", program->len);
-    const char *folder = target->kind == TARGET_KUBE ? SANDBOX_OWN : dialing->place;
-    make_arguments(target, dialing->place, ARGV((BEGIN_SCRIPT), "sh", folder, hash, size), may_ask,
-                   &argv);
+    make_arguments(target, dialing->place, words, may_ask, &argv);
     TRY(process_start(
         &(struct process_spec){ (const char *const *)argv.items, dialing->env,
                                 .new_session = !may_ask || target->kind != TARGET_SSH },
@@ -233,7 +229,10 @@ int transport_dial(const struct dialing *dialing, const struct far_greeting *gre
 {
     const struct buf program = sandbox_guest();
     AUTO(buf) struct buf line = { 0 }, bytes = { 0 };
-    TRY(start(dialing, &program, !greeting->resumes, out));
+    AUTO(mem) char *hash = xformat("%016" PRIx64, (uint64_t)XXH3_64bits(program.data, program.len));
+    AUTO(mem) char *size = xformat("%zu", program.len);
+    const char *folder = dialing->target->kind == TARGET_KUBE ? SANDBOX_OWN : dialing->place;
+    TRY(start(dialing, ARGV((BEGIN_SCRIPT), "sh", folder, hash, size), !greeting->resumes, out));
     TRY(read_line(dialing, out, &line));
     TRY(check_machine(&line));
     TRY(text_starts(line.data, "want") ? send_all(dialing, out, program.data, program.len) : 0);
@@ -245,13 +244,11 @@ int transport_dial(const struct dialing *dialing, const struct far_greeting *gre
     return expect(dialing, out, "ready");
 }
 
-int transport_remove_folder(const struct remote_target *target, const char *folder)
+int transport_remove_folder(const struct remote_target *target, const char *folder,
+                            char *const *env)
 {
-    AUTO(strings) struct strings argv = { 0 };
-    AUTO(buf) struct buf complaint = { 0 };
-    make_arguments(target, NULL, ARGV((REMOVE_SCRIPT), "sh", folder), true, &argv);
-    int status = process_run(&(struct process_spec){ (const char *const *)argv.items }, NULL, NULL,
-                             &complaint);
-    AUTO(mem) char *cause = transport_quote(&complaint);
-    return status > 0 ? fail(EREMOTEIO, "%s", *cause ? cause : "the transport fails") : status;
+    AUTO(transport) struct transport transport = { 0 };
+    struct dialing dialing = { target, folder, env, -1, clock_steady() + REMOVAL_PATIENCE };
+    TRY(start(&dialing, ARGV((REMOVE_SCRIPT), "sh", folder), true, &transport));
+    return expect(&dialing, &transport, "gone");
 }

@@ -29,6 +29,7 @@ int transport_dial(const struct dialing *dialing, const struct far_greeting *gre
 void transport_listen(struct transport *transport);
 void transport_drop(struct transport *transport);
 
-int transport_remove_folder(const struct remote_target *target, const char *folder);
+int transport_remove_folder(const struct remote_target *target, const char *folder,
+                            char *const *env);
 /* The last lines of what a program has said, as one that is safe to show. The caller owns it. */
 char *transport_quote(const struct buf *said);

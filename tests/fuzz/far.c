@@ -48,9 +48,12 @@ static void take_files(const uint8_t *data, size_t size)
     io_write(theirs, data, MIN(size, INPUT_MAX));
     shutdown(theirs, SHUT_WR);
     AUTO(file_sync)
-    struct file_sync sync = { { ours }, .trees[TREE_HOME].root = root, .steps = &(struct far_steps){ 0 },
-                              .quota = 1 << 20, .staging = staging };
-    r = file_sync_pull(&sync, TREE_HOME, false);
+    struct file_sync sync = { { ours },
+                              .trees[TREE_HOME].root = root,
+                              .steps = &(struct far_steps){ 0 },
+                              .quota = 1 << 20,
+                              .staging = staging };
+    r = file_sync_pull(&sync, TREE_HOME, CHANGES_NEW);
     assert(r >= 0 || sync.stream.error);
     io_list(dir, ".", &beside);
     assert(beside.count == 1 && text_equal(*beside.items, "tree"));

@@ -5,10 +5,11 @@ new_repo
 mkdir dir && touch dir/old deleted-there deleted-here
 target
 W=$(wsfs fork a)
-far -- sh -c 'echo early >early; until [ -e from-home ]; do sleep 0.1; done' >"$T/out" 2>&1 &
+far -- sh -c 'echo early >early; until [ -e from-home ]; do sleep 0.1; done; echo far >>src/a.txt' >"$T/out" 2>&1 &
 soon test -e "$W/early"
-touch "$W/from-home"
+touch "$W/src/a.txt" "$W/from-home"
 wait $!
+same "" "$(<"$T/out")" "what is said of a file that was only touched here"
 
 # With the relay stopped, nothing crosses until both sides have written.
 far -- sh -c "touch '$T/runs'; until [ -e '$T/go' ]; do sleep 0.05; done

@@ -39,6 +39,14 @@ rm -r "$(far_tree)/node_modules"
 exits 0 far -- test -s node_modules/moved/big
 [ -s "$W/node_modules/moved/big" ] || fail "a file that the far side had lost is gone at home"
 
+# Nor is a copy that was restored there any work.
+echo newer >"$W/was-dir"
+chmod -R g+w "$(far_tree)"
+exits 0 far -- true
+same "" "$(<"$T/out")" "what a run on a restored copy says"
+same newer "$(<"$W/was-dir")" "a file that is newer at home"
+same_trees "$W" "$(far_tree)" "the restored copy"
+
 exits 0 wsfs gc
 [ -d "$(far_tree)" ] || fail "gc removed the folder of a workspace that exists"
 wsfs rm a --force

@@ -59,7 +59,17 @@ wait $! && fail "an evicted run succeeded"
 said "Evicted: The node was low on memory. What came home is kept$"
 none_left
 
-# Only a run whose every process is killed leaves one.
+# One that has the only copy of a file stays, until gc.
+status '{"phase": "Running"}'
+git config wsfs.quota 2m
+exits 125 far -- sh -c 'head -c 3M /dev/urandom >large'
+said "large (Disk quota exceeded); the rest is in $REPO in the pod"
+ls "$PODS"/*.pod
+git config --unset wsfs.quota
+exits 0 wsfs gc
+none_left
+
+# So does that of a run whose every process is killed.
 status '{"phase": "Running"}'
 setsid wsfs run a --on far -- sh -c 'touch stray; wsfs mark next; sleep 100' &
 soon test -e "$(wsfs path a)/stray"

@@ -7,6 +7,8 @@ wsfs fork a --writable 'src/**' >/dev/null
 exits 0 far -- sh -c 'echo allowed >src/a.txt; echo refused >README; rm .gitignore'
 said "not taken from far: README"
 same "M src/a.txt" "$(changes)" "the work of a narrow workspace"
+exits 0 far -- cat README .gitignore
+same "hello .env" "$(head -n2 "$T/out" | xargs)" "what a later run finds there"
 wsfs rm a --force
 wsfs gc >/dev/null
 

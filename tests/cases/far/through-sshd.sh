@@ -88,7 +88,9 @@ exits 0 far -- true
 said "brought home what an earlier run left"
 [ -e "$W/rest" ] && [ ! -e "$W/cut" ] || fail "the rest did not come with the next run"
 
-exits 0 wsfs doctor --on far
+echo "env >>'$T/logins'" >>"$T/far-home/.bashrc"
+API_KEY=$secret exits 0 wsfs doctor --on far
+absent "$secret" "$T/logins"
 said "in its bubblewrap"
 exits 125 wsfs run a --on ssh://127.0.0.1:1 -- true
 said "cannot run on ssh://127.0.0.1:1: .*Connection refused"

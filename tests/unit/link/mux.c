@@ -45,11 +45,13 @@ static void *connect_badly(void *context)
     struct pair *pair = context;
     char piece[PIECE];
     for (; !pair->is_done; pair->cuts++) {
-        struct pollfd ends[] = { { connect_end(pair->home), POLLIN, 0 }, { connect_end(pair->far), POLLIN, 0 } };
+        struct pollfd ends[] = { { connect_end(pair->home), POLLIN, 0 },
+                                 { connect_end(pair->far), POLLIN, 0 } };
         ssize_t left = rand_r(&pair->seed) % (rand_r(&pair->seed) % 2 ? 40 : 2 << 20);
         while (left > 0 && !pair->is_done && poll(ends, 2, 100) >= 0)
             for (int i = 0; i < 2; i++) {
-                ssize_t len = ends[i].revents && left > 0 ? read(ends[i].fd, piece, MIN(left, PIECE)) : 0;
+                ssize_t len =
+                    ends[i].revents && left > 0 ? read(ends[i].fd, piece, MIN(left, PIECE)) : 0;
                 left -= MAX(len, 0);
                 io_write(ends[!i].fd, piece, MAX(len, 0));
             }
@@ -95,7 +97,8 @@ static void no_cut_and_no_full_lane_loses_a_byte(UNUSED void **state)
     assert_int_equal(mux_start(true, dial, &pair, &pair.home), 0);
     assert_int_equal(mux_start(false, dial, &pair, &pair.far), 0);
     assert_int_equal(socketpair(AF_UNIX, SOCK_STREAM, 0, opened), 0);
-    int home = mux_attach_socket(pair.home, LANE_FILES), far = mux_attach_socket(pair.far, LANE_FILES);
+    int home = mux_attach_socket(pair.home, LANE_FILES),
+        far = mux_attach_socket(pair.far, LANE_FILES);
     mux_open(pair.home, opened[0], 1);
     int *sources[] = { &home, &far, &opened[1] };
     for (size_t i = 0; i < COUNT(sources); i++)
