@@ -111,6 +111,9 @@ exits() {
 	[ "$got" = "$want" ] || fail "'$*' exited $got, not $want: $(tail -n1 "$T/out")"
 }
 
+# json_true [OPTION...] FILTER [FILE]: as 'jq -e', but empty input fails too, which jq 1.6 passes.
+json_true() { jq -e "$@" | grep .; }
+
 # token PREFIX LENGTH: a made-up credential, new each time.
 token() { printf %s "$1"; head -c 2048 /dev/urandom | tr -dc A-Za-z0-9 | cut -c "1-$2"; }
 

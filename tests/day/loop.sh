@@ -47,7 +47,7 @@ for agent in claude:Bash:command codex:exec_command:cmd; do
 	same 1 "$(field "$name" .comments)" "$name's open comments"
 	play fix "$tool" "$member" "sed -i s/c/C/ c.txt" "wsfs comments --reply $id 'It is a capital now'"
 	wsfs comments "$name" --send
-	answered() { wsfs comments "$name" --json | jq -e '.[0].replies[0] | .author == "agent" and .text == "It is a capital now"'; }
+	answered() { wsfs comments "$name" --json | json_true '.[0].replies[0] | .author == "agent" and .text == "It is a capital now"'; }
 	(await answered) || fail "$name has not answered: $(wsfs attach "$name" | grep .)"
 	wsfs wait --idle --timeout 100 "$name"
 	same "c.txt -c +C" "$(wsfs diff "$name" --since-review | sed -n 's,^+++ b/,,p; /^[-+][^-+]/p' | xargs)" "what is new of $name's"

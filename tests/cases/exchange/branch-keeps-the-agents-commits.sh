@@ -33,7 +33,7 @@ commit mine
 exits 2 wsfs merge a --branch result
 git checkout -q main
 echo three >>"$W/README"
-wsfs merge a --branch result --json | jq -e '.merged and (.commits | length) > 1'
+wsfs merge a --branch result --json | json_true '.merged and (.commits | length) > 1'
 git merge-base --is-ancestor "$tip" result
 git merge-base --is-ancestor "$(git -C "$W" rev-parse HEAD)" result
 same mine "$(git show result:mine.txt)" "the user's file"

@@ -9,9 +9,9 @@ mkdir "$W/build"
 echo kept >"$W/build/cache"
 cp README "$W/one"
 exits 0 wsfs push a
-wsfs push a --json | jq -e .up_to_date
+wsfs push a --json | json_true .up_to_date
 V=$(there pull a)
-there pull a --json | jq -e .up_to_date
+there pull a --json | json_true .up_to_date
 
 cp README "$V/two"
 rm "$V/one"

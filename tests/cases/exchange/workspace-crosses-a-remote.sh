@@ -48,7 +48,7 @@ same there.js "$(ls "$V/node_modules")" "the dependencies"
 grep -q ^API_KEY= "$V/.env"
 absent "$theirs" "$V"
 there log a | grep '^elsewhere .* sed -i'
-there log a --json -- src | jq -e 'length == 1 and .[0].paths == ["src/a.txt"]'
+there log a --json -- src | json_true 'length == 1 and .[0].paths == ["src/a.txt"]'
 
 exits 1 there rm a
 exits 0 there merge a

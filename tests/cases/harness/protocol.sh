@@ -15,7 +15,7 @@ eval "exec ${SERVER[1]}>&-"
 answered() {
 	local reply
 	read -r -t 60 reply <&"$from" || fail "no reply where $1"
-	jq -e "$1" <<<"$reply" >/dev/null || fail "not $1: ${reply:0:500}"
+	json_true "$1" <<<"$reply" >/dev/null || fail "not $1: ${reply:0:500}"
 }
 say() { printf '%s\n' "$1" >&"$to"; }
 request() { say '{"jsonrpc":"2.0","id":1,"method":"'"$1"'","params":'"$2"'}'; }

@@ -6,7 +6,7 @@ wsfs fork a >/dev/null
 exits 2 wsfs publish a 0:3000
 has "nothing runs" "with no run" <"$T/out"
 in_background a 'python3 -m http.server -b 127.0.0.1 3000 >/dev/null 2>&1 & true'
-port=$(wsfs publish a 0:3000 --json | jq -e .port)
+port=$(wsfs publish a 0:3000 --json | json_true .port)
 await curl -fs "127.0.0.1:$port/README"
 same hello "$(curl -fsS "127.0.0.1:$port/README")" "the page"
 exits 2 wsfs publish a "$port:3000"

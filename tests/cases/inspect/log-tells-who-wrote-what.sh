@@ -38,4 +38,4 @@ exits 2 wsfs log a@99
 R=$(wsfs fork narrow --writable 'src/**')
 ! touch "$R/outside" 2>/dev/null || fail "a write outside the globs"
 wsfs log narrow | grep 'refused.*outside' >/dev/null || fail "the refusal is not in the log"
-wsfs log narrow --json | jq -e '.[0].refused[0] | contains("outside")' >/dev/null
+wsfs log narrow --json | json_true '.[0].refused[0] | contains("outside")' >/dev/null

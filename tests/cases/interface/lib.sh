@@ -59,7 +59,7 @@ prints() { holds "$1" "prints $2" test "$(<"$T/stdout")" = "$3"; }
 # await FILTER ARGUMENT...: until jq finds the filter true of what wsfs prints.
 await() {
 	local deadline=$((SECONDS + 30))
-	until wsfs --json "${@:2}" | jq -e "$1" >/dev/null; do
+	until wsfs --json "${@:2}" | json_true "$1" >/dev/null; do
 		[ $SECONDS -lt $deadline ] || fail "waited in vain for $1 of 'wsfs ${*:2}'"
 		sleep 0.05
 	done

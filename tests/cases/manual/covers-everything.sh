@@ -21,7 +21,7 @@ while read -r command; do
 	has overview "  $name "
 	wsfs help "$name" | tr -s ' ' >"$T/help"
 	awk -v name="$name" '/^ wsfs /  && $2 == name && !start { start = 1 } start' "$T/page" >"$T/section"
-	jq -e '.example | contains("wsfs ")' <<<"$command" >/dev/null || fail "$name has no example"
+	json_true '.example | contains("wsfs ")' <<<"$command" >/dev/null || fail "$name has no example"
 	while read -r text; do
 		has help "$text"
 		has section "$text"

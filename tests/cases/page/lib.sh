@@ -16,7 +16,7 @@ start_ui() {
 	rm -f "$T/ui.json"
 	wsfs ui --json "$@" >"$T/ui.json" 2>>"$T/ui.err" &
 	UI=$!
-	await jq -e .token "$T/ui.json"
+	await json_true .token "$T/ui.json"
 	TOKEN=$(jq -r .token "$T/ui.json") UI_PORT=$(jq -r .port "$T/ui.json")
 	ORIGIN=http://127.0.0.1:$UI_PORT
 }

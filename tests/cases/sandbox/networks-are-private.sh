@@ -29,5 +29,6 @@ exits 137 wait $!
 wsfs run a -- sh -c 'setsid sleep 600 & echo ready; sleep 600' >"$T/orphan" &
 await test -s "$T/orphan"
 kill -9 $!
-await sh -c 'wsfs kill a --json | jq -e ".ended == 0"'
+none_left() { wsfs kill a --json | json_true '.ended == 0'; }
+await none_left
 exits 2 wsfs kill nobody

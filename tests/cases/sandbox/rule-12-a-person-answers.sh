@@ -5,7 +5,7 @@ source "${CASE_LIB%/*}/sandbox/lib.sh"
 api_repo
 allow "$API"
 git config wsfs.net.ask "DELETE $API/mail/**"
-waiting() { wsfs approve --json | jq -er "first | $1"; }
+waiting() { wsfs approve --json | json_true -r "first | $1"; }
 for answer in "200:" "403:--deny"; do
 	inside 'keyed status -X DELETE "https://$API/mail/7?all=1"' >"$T/status" 2>"$T/said" &
 	await waiting .id
