@@ -91,7 +91,7 @@ def measure(bench: Bench, rows: list[str], picture: Path | None) -> list[str]:
     failures: list[str] = []
     rounds = f"{bench.rounds} interleaved round{'s' * (bench.rounds > 1)}"
     print(f"Machine: {describe_machine(bench.directory)}.\n"
-          "± is half the range of the samples; a figure without it was measured once.", flush=True)
+          "± is half the range of the samples.", flush=True)
     if names := [name for name in everyday.WORK if name in rows]:
         table = Table()
         with attempt("main", failures):

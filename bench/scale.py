@@ -1,4 +1,4 @@
-"""What could grow faster than the job. The long rows are measured once, whatever the rounds."""
+"""What could grow faster than the job."""
 import json
 import os
 import random
@@ -64,9 +64,9 @@ def at_once(paths: list[Path], *words: Word) -> None:
 def npm(bench: Bench, table: Table, stack: ExitStack) -> None:
     repository, install = node_project(bench)
     disk = Row("The disk that ten of them use", 2, "one", in_bytes=True)
-    for count, label, rounds in (1, "one workspace", bench.rounds), (10, "ten at once", 1):
+    for count, label in (1, "one workspace"), (10, "ten at once"):
         row = Row(f"`npm ci` from a warm cache, in {label}", None, PLAIN)
-        for turn in range(rounds):
+        for turn in range(bench.rounds):
             with ExitStack() as inner:
                 workspace = first_workspace(bench, repository, inner)
                 paths = {WSFS: [workspace.reach("fork", f"n{i}") for i in range(count)]}
@@ -109,17 +109,23 @@ def big_tree(bench: Bench, table: Table, stack: ExitStack) -> None:
     repository, files = big_project(bench)
     title = f"{files:,} files"
     run("git", "status", cwd=repository)
-    workspace = Workspace(bench, repository, stack)
-    first_fork(workspace, table, Row(f"{title}: first fork"),
-               Row(f"{title}: until its history can be read"))
-    table.add(Row(f"{title}: the daemon's memory", in_bytes=True), WSFS, memory(workspace.server()))
+
+    def status(path: Path) -> None:
+        expect(not run("git", "status", "-s", cwd=path), "a clean status")
+
     for turn in range(bench.rounds):
-        table.add(Row(f"{title}: a later fork"), WSFS,
-                  timed(partial(workspace.reach, "fork", f"later-{turn}")))
-    for state in ["first"] + ["warm"] * bench.rounds:
-        for column, path in (PLAIN, repository), (WSFS, workspace.path):
-            table.add(Row(f"{title}: {state} `git status`", None, PLAIN), column, timed(
-                lambda: expect(not run("git", "status", "-s", cwd=path), "a clean status")))
+        with ExitStack() as inner:
+            workspace = Workspace(bench, repository, inner)
+            first_fork(workspace, table, Row(f"{title}: first fork"),
+                       Row(f"{title}: until its history can be read"))
+            table.add(Row(f"{title}: the daemon's memory", in_bytes=True), WSFS,
+                      memory(workspace.server()))
+            table.add(Row(f"{title}: a later fork"), WSFS,
+                      timed(partial(workspace.reach, "fork", "later")))
+            for state in "first", "warm":
+                for column, path in in_turn([(PLAIN, repository), (WSFS, workspace.path)], turn):
+                    table.add(Row(f"{title}: {state} `git status`", None, PLAIN), column,
+                              timed(partial(status, path)))
 
 
 def big_directory(bench: Bench, table: Table, stack: ExitStack) -> None:
@@ -133,12 +139,14 @@ def big_directory(bench: Bench, table: Table, stack: ExitStack) -> None:
     def read(directory: Path) -> None:
         expect(len(os.listdir(directory)) == count, f"{count} entries")
 
-    places = list(opened(bench, generated(bench), stack, [PLAIN, WSFS]))
-    for verb, work in ("create", fill), ("list", read), ("`rm -rf`", remove):
-        for place in places:
-            table.add(Row(f"A directory of {count:,} entries: {verb}", None, PLAIN), place.column,
-                      timed(partial(work, place.path / "big")))
-            place.settle()
+    for turn in range(bench.rounds):
+        with ExitStack() as inner:
+            places = list(opened(bench, generated(bench), inner, [PLAIN, WSFS]))
+            for verb, work in ("create", fill), ("list", read), ("`rm -rf`", remove):
+                row = Row(f"A directory of {count:,} entries: {verb}", None, PLAIN)
+                for place in in_turn(places, turn):
+                    table.add(row, place.column, timed(partial(work, place.path / "big")))
+                    place.settle()
 
 
 def chain(bench: Bench, table: Table, stack: ExitStack) -> None:
@@ -159,29 +167,35 @@ def chain(bench: Bench, table: Table, stack: ExitStack) -> None:
             table.add(row, column, timed(partial(run, *FIND, cwd=path)))
 
 
-def restart(bench: Bench, table: Table, stack: ExitStack) -> None:
-    workspace = first_workspace(bench, generated(bench), stack)
+def add_rows(workspace: Workspace, count: int) -> None:
     with ExitStack() as files:
         fds = [files.enter_context((workspace.path / f"file-{index}").open("w")).fileno()
                for index in range(499)]
         # The cheapest operation that has a row to itself.
-        for index in range(bench.scaled(5_000_000)):
+        for index in range(count):
             os.fchmod(fds[index % len(fds)], 0o600 | index & 0o44)
     workspace.wsfs("snapshot", workspace.name)
+    workspace.settle()
+
+
+def restart(bench: Bench, table: Table, stack: ExitStack) -> None:
+    workspace = first_workspace(bench, generated(bench), stack)
+    add_rows(workspace, bench.scaled(5_000_000))
     with closing(sqlite3.connect(f"file:{workspace.store}/journal.db?mode=ro", uri=True)) as db:
         [(rows,)] = db.execute("SELECT count(*) FROM op")
     title = f"Restart after {rows:,} journal rows"
-    workspace.settle()
-    doctor = json.loads(workspace.wsfs("doctor", "--json"))
-    for sent in signal.SIGSTOP, signal.SIGKILL:
-        os.kill(doctor["keeper_pid"], sent)
-        os.kill(doctor["daemon_pid"], sent)
-    time.sleep(0.5)
     remount = partial(workspace.reach, "path", workspace.name)
-    table.add(Row(f"{title}, from a crash of both daemon and keeper"), WSFS, timed(remount))
     for _ in range(bench.rounds):
+        doctor = json.loads(workspace.wsfs("doctor", "--json"))
+        for sent in signal.SIGSTOP, signal.SIGKILL:
+            os.kill(doctor["keeper_pid"], sent)
+            os.kill(doctor["daemon_pid"], sent)
+        time.sleep(0.5)
+        table.add(Row(f"{title}, from a crash of both daemon and keeper"), WSFS, timed(remount))
         workspace.stop()
         table.add(Row(f"{title}, from `wsfs stop`"), WSFS, timed(remount))
+        # So that the next crash leaves rows to replay, too.
+        add_rows(workspace, bench.scaled(100_000))
 
 
 def random_writes(bench: Bench, table: Table, stack: ExitStack) -> None:
@@ -206,17 +220,20 @@ def random_writes(bench: Bench, table: Table, stack: ExitStack) -> None:
 
 def four_builds(bench: Bench, table: Table, stack: ExitStack) -> None:
     """Out of tree, so that the plain directory can hold all four."""
-    plain = clean_checkout(bench, "plain")
-    workspace = first_workspace(bench, clean_checkout(bench, "host"), stack)
-    tops = {PLAIN: [plain] * 4, WSFS: [workspace.reach("fork", f"b{i}") for i in range(4)]}
     script = 'make -s -C .. O="$PWD" tinyconfig && make -s -C .. O="$PWD" -j2 init/'
-    for column, paths in tops.items():
-        outputs = [path / f"output-{index}" for index, path in enumerate(paths)]
-        for output in outputs:
-            output.mkdir()
-        table.add(Row("Four workspaces building at once", None, PLAIN), column,
-                  timed(partial(at_once, outputs, "sh", "-c", script)))
-        at_once(outputs, "test", "-s", "init/main.o")
+    for turn in range(bench.rounds):
+        with ExitStack() as inner:
+            workspace = first_workspace(bench, clean_checkout(bench, "host"), inner)
+            tops = {PLAIN: [clean_checkout(bench, "plain")] * 4,
+                    WSFS: [workspace.reach("fork", f"b{index}") for index in range(4)]}
+            for column in in_turn(list(tops), turn):
+                outputs = [path / f"output-{index}" for index, path in enumerate(tops[column])]
+                for output in outputs:
+                    output.mkdir()
+                table.add(Row("Four workspaces building at once", None, PLAIN), column,
+                          timed(partial(at_once, outputs, "sh", "-c", script)))
+                at_once(outputs, "test", "-s", "init/main.o")
+                workspace.settle()
 
 
 WORK = {

@@ -1,4 +1,4 @@
-/* The API's table. docs/page.md lists the calls. */
+/* The API's table. */
 #pragma once
 
 #include "cli/ui/call.h"
