@@ -251,6 +251,20 @@ static void wake_thread(struct journal *journal)
     journal->work_waits = true;
 }
 
+/* On a small disk, a checkpoint has to fit into the reserve. */
+static uint64_t replay_bound(const struct journal *journal)
+{
+    return MIN(REPLAY_MAX, MAX(journal->parts.space->size * 2, LOG_MAX / 16));
+}
+
+static void fold_long_log(struct journal *journal)
+{
+    assert_locked(&journal->commit_lock);
+    struct db *db = journal->parts.db;
+    if (!journal->failure && db_log_bytes(db) >= MIN(LOG_MAX, replay_bound(journal) / 4))
+        judge(journal, db_fold_log(db, false));
+}
+
 static int sync_groups(struct journal *journal, bool may_carry)
 {
     lock_take(&journal->lock);
@@ -262,6 +276,9 @@ static int sync_groups(struct journal *journal, bool may_carry)
     journal->waiting++;
     LOCKED(&journal->commit_lock);
     journal->waiting--;
+    /* A run of fsyncs outpaces the thread, and a log that grows takes twice as long to sync. */
+    if (may_carry)
+        fold_long_log(journal);
     while (journal->committed_group < wanted) {
         if (is_empty(&journal->taken)) {
             LOCKED(&journal->lock);
@@ -293,8 +310,7 @@ int journal_sync_row(struct journal *journal, uint64_t row)
 
 static void tidy(struct journal *journal)
 {
-    /* On a small disk, a checkpoint has to fit into the reserve. */
-    uint64_t bound = MIN(REPLAY_MAX, MAX(journal->parts.space->size * 2, LOG_MAX / 16));
+    uint64_t bound = replay_bound(journal);
     if (journal->committed >= journal->checkpointed + bound) {
         int r = journal->parts.checkpoint(journal->parts.store);
         if (r < 0) {
@@ -303,8 +319,7 @@ static void tidy(struct journal *journal)
         }
     }
     LOCKED(&journal->commit_lock);
-    if (!journal->failure && db_log_bytes(journal->parts.db) >= MIN(LOG_MAX, bound / 4))
-        judge(journal, db_fold_log(journal->parts.db, false));
+    fold_long_log(journal);
 }
 
 static void forget_committed(struct journal *journal)

@@ -273,15 +273,29 @@ static int64_t claim_room(struct segments *segments, const struct chunk *chunk, 
     return room;
 }
 
-/* A run of small writes gets chunks with room behind them, each twice as large as the last. */
+static void leave_room(struct segments *segments, const struct chunk *chunk, uint64_t room)
+{
+    LOCKED(&segments->lock);
+    if (segments->growing.count == GROWING_MAX)
+        idmap_drop(&segments->growing);
+    *idmap_insert(&segments->growing, chunk->address + chunk->len) = room;
+}
+
+/* A run of small writes gets chunks with room behind them, each twice as large as the last. Two are
+ * no run yet: the kernel cuts a long write at the end of its first page, and such a piece may be
+ * stored already. */
 int segments_append(struct segments *segments, const struct chunk *last, const void *data,
                     size_t len, struct chunk *out)
 {
     assert(len && len <= APPEND_MAX && last->len);
     int fd = -1;
     int64_t room = claim_room(segments, last, &fd);
-    if (room < 0 && last->len > APPEND_MAX)
-        return segments_store(segments, data, len, -1, 0, out);
+    if (room < 0) {
+        TRY(segments_store(segments, data, len, -1, 0, out));
+        if (last->len <= APPEND_MAX)
+            leave_room(segments, out, 0);
+        return 0;
+    }
     char bytes[GROWN_MAX];
     *out = *last;
     if (room < (int64_t)len || last->len + room > GROWN_MAX ||
@@ -295,11 +309,9 @@ int segments_append(struct segments *segments, const struct chunk *last, const v
     memcpy(bytes + out->len, data, len);
     out->len += len;
     out->hash = XXH3_64bits(bytes, out->len);
+    leave_room(segments, out, room - len);
     LOCKED(&segments->lock);
     note_written(segments, address, len);
-    if (segments->growing.count == GROWING_MAX)
-        idmap_drop(&segments->growing);
-    *idmap_insert(&segments->growing, address + len) = room - len;
     return 0;
 }
 
