@@ -36,7 +36,7 @@ def start_sshd(bench: Bench, stack: ExitStack) -> Path:
         f"UserKnownHostsFile {top}/known\nStrictHostKeyChecking accept-new\n")
     (top / "ssh").write_text(f'#!/bin/sh\nexec {shutil.which("ssh")} -F {top}/config "$@"\n')
     (top / "ssh").chmod(0o755)
-    stack.callback(os.environ.update, PATH=os.environ["PATH"])
+    stack.callback(os.environ.__setitem__, "PATH", os.environ["PATH"])
     os.environ["PATH"] = f"{top}:{os.environ['PATH']}"
     if os.geteuid() == 0:
         os.makedirs("/run/sshd", exist_ok=True)
@@ -49,10 +49,10 @@ def start_sshd(bench: Bench, stack: ExitStack) -> Path:
     return top / "far"
 
 
-def copy_with_tar(project: Path, to: Path) -> None:
+def copy_with_tar(project: Path, to: Path) -> str:
     unpack = shlex.quote(f"mkdir -p {to} && tar -xC {to}")
-    run("bash", "-o", "pipefail", "-c", f"tar -c --exclude=./.git/wsfs . | ssh box {unpack}",
-        cwd=project)
+    return run("bash", "-o", "pipefail", "-c", f"tar -c --exclude=./.git/wsfs . | ssh box {unpack}",
+               cwd=project)
 
 
 def send(bench: Bench, table: Table, stack: ExitStack) -> None:

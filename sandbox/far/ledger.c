@@ -20,7 +20,7 @@ static void put_record(struct buf *out, unsigned tree, const char *path, uint64_
     wire_put(out, version);
 }
 
-static void apply(struct ledger *ledger, unsigned tree, const char *path, uint64_t stamp,
+static void apply(struct far_ledger *ledger, unsigned tree, const char *path, uint64_t stamp,
                   uint64_t version)
 {
     if (tree == RECORD_STRAYS) {
@@ -29,14 +29,14 @@ static void apply(struct ledger *ledger, unsigned tree, const char *path, uint64
         free(map_remove(&ledger->trees[tree], path, strlen(path)));
     } else {
         struct map_slot *slot = map_insert(&ledger->trees[tree], path, strlen(path));
-        struct ledger_entry *entry = slot->value = slot->value ?: xcalloc(1, sizeof *entry);
+        struct far_entry *entry = slot->value = slot->value ?: xcalloc(1, sizeof *entry);
         entry->stamp = stamp;
         entry->version = version;
     }
 }
 
 /* Returns whether the log is sound, and not much longer than it need be. */
-static bool load(struct ledger *ledger, const struct buf *log)
+static bool load(struct far_ledger *ledger, const struct buf *log)
 {
     struct wire in = wire_from(log->data, log->len);
     size_t records = 0;
@@ -53,22 +53,22 @@ static bool load(struct ledger *ledger, const struct buf *log)
     return records < 2 * (ledger->trees[TREE_WORKSPACE].count + SPARE_RECORDS);
 }
 
-static int rewrite(struct ledger *ledger)
+static int rewrite(struct far_ledger *ledger)
 {
     AUTO(buf) struct buf log = { 0 };
     for (unsigned tree = 0; tree < TREES; tree++)
         MAP_EACH (slot, &ledger->trees[tree]) {
-            const struct ledger_entry *entry = slot->value;
+            const struct far_entry *entry = slot->value;
             put_record(&log, tree, slot->key, entry->stamp, entry->version);
         }
     put_record(&log, RECORD_STRAYS, "", ledger->has_strays, 0);
     return io_replace_file(ledger->dir, LEDGER_NAME, log.data, log.len, 0600);
 }
 
-int ledger_open(int dir, struct ledger *out)
+int ledger_open(int dir, struct far_ledger *out)
 {
     AUTO(buf) struct buf log = { 0 };
-    *out = (struct ledger){ .has_strays = true, .dir = dir };
+    *out = (struct far_ledger){ .has_strays = true, .dir = dir };
     int r = io_read_file(dir, LEDGER_NAME, SIZE_MAX, &log);
     if (r >= 0 || r == -ENOENT)
         r = load(out, &log) ? 0 : rewrite(out);
@@ -77,19 +77,19 @@ int ledger_open(int dir, struct ledger *out)
     return r < 0 ? fail_cause(r, "cannot keep the list of the files") : 0;
 }
 
-static void append(struct ledger *ledger, const struct buf *records)
+static void append(struct far_ledger *ledger, const struct buf *records)
 {
     if (!ledger->is_cut && io_write(ledger->file, records->data, records->len) < 0)
         ledger->is_cut = true;
 }
 
-void ledger_save(struct ledger *ledger)
+void ledger_save(struct far_ledger *ledger)
 {
     append(ledger, &ledger->unsaved);
     buf_resize(&ledger->unsaved, 0);
 }
 
-void ledger_set(struct ledger *ledger, enum file_tree tree, const char *path, uint64_t stamp,
+void ledger_set(struct far_ledger *ledger, enum file_tree tree, const char *path, uint64_t stamp,
                 uint64_t version)
 {
     put_record(&ledger->unsaved, tree, path, stamp, version);
@@ -98,7 +98,7 @@ void ledger_set(struct ledger *ledger, enum file_tree tree, const char *path, ui
         ledger_save(ledger);
 }
 
-int ledger_note_strays(struct ledger *ledger, bool has_strays)
+int ledger_note_strays(struct far_ledger *ledger, bool has_strays)
 {
     AUTO(buf) struct buf record = { 0 };
     if (ledger->has_strays == has_strays)

@@ -6,12 +6,12 @@
 #include "sandbox/link/files.h"
 #include "util/map.h"
 
-struct ledger_entry {
+struct far_entry {
     uint64_t stamp, version;
     uint64_t walk; /* the last that saw it */
 };
 
-struct ledger {
+struct far_ledger {
     struct map trees[TREES];
     _Atomic bool has_strays; /* false only while all that commands did is known to have come home */
     int dir, file;
@@ -20,10 +20,10 @@ struct ledger {
 };
 
 /* Takes the directory over. */
-int ledger_open(int dir, struct ledger *out);
+int ledger_open(int dir, struct far_ledger *out);
 /* A stamp of 0 removes the entry. */
-void ledger_set(struct ledger *ledger, enum file_tree tree, const char *path, uint64_t stamp,
+void ledger_set(struct far_ledger *ledger, enum file_tree tree, const char *path, uint64_t stamp,
                 uint64_t version);
 /* It saves that at once, durably where it sets it, and is safe from any thread. */
-int ledger_note_strays(struct ledger *ledger, bool has_strays);
-void ledger_save(struct ledger *ledger);
+int ledger_note_strays(struct far_ledger *ledger, bool has_strays);
+void ledger_save(struct far_ledger *ledger);

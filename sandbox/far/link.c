@@ -17,8 +17,9 @@
 #define SUCCESSION_PATIENCE (30 * SECOND)
 
 enum {
-    /* This process, bubblewrap, the server with its four threads, and the first process. */
-    OWN_TASKS = 8,
+    /* This process, the server with its four threads, and the first process; bubblewrap is one
+     * more. */
+    OWN_TASKS = 7,
 };
 
 static int read_greeting(struct buf *out)
@@ -114,9 +115,9 @@ static int reach_server(const char *given, bool *is_over)
     AUTO(fd) int lock = take_lock(dir);
     TRY(lock < 0 ? lock : name_program(folder));
     AUTO(mem) char *group = NULL;
-    TRY(run_limits_impose(&greeting.limits, getpid(), OWN_TASKS, &group));
     struct server_start spec = { folder, &greeting, greeting.confinement != CONFINE_NEVER,
                                  .lock = lock };
+    TRY(run_limits_impose(&greeting.limits, getpid(), OWN_TASKS + spec.is_confined, &group));
     server = start(&spec, dir, &bytes);
     if (server != -ENOEXEC || greeting.confinement != CONFINE_IF_POSSIBLE)
         return server;

@@ -36,7 +36,7 @@ static bool is_declined(const struct survey *survey, const char *path, uint64_t 
 static void note_found(void *context, const char *path, const struct stat *st)
 {
     struct survey *survey = context;
-    struct ledger_entry *entry = map_get(&survey->mirror->ledger.trees[survey->tree], path);
+    struct far_entry *entry = map_get(&survey->mirror->ledger.trees[survey->tree], path);
     uint64_t stamp = file_stamp_of(st);
     int64_t changed = st->st_ctim.tv_sec * SECOND + st->st_ctim.tv_nsec;
     if (entry)
@@ -67,7 +67,7 @@ static int find_changes(struct mirror *mirror, enum file_tree id, enum change_sc
     if (r < 0)
         return fail_cause(r, "cannot read its copy of the workspace");
     MAP_EACH (slot, &mirror->ledger.trees[id]) {
-        const struct ledger_entry *entry = slot->value;
+        const struct far_entry *entry = slot->value;
         if (entry->walk != mirror->walks && tree_path_travels(&tree->roots, slot->key) &&
             !map_nearest_parent(&survey.barred, slot->key) && !is_declined(&survey, slot->key, 0))
             VEC_PUSH(out, (struct crossing){ xstrdup(slot->key) });
@@ -104,7 +104,7 @@ static int list(struct mirror *mirror, enum file_tree id, struct wire *fields)
     MAP_EACH (slot, &mirror->ledger.trees[id])
         if (tree_path_travels(&tree->roots, slot->key))
             files_put_fact(&mirror->stream, FILES_VERSION, slot->key,
-                           ((const struct ledger_entry *)slot->value)->version);
+                           ((const struct far_entry *)slot->value)->version);
     files_put(&mirror->stream, FILES_DONE);
     return 0;
 }
@@ -142,7 +142,7 @@ static int send_changes(struct mirror *mirror, enum file_tree id, enum change_sc
     tree->has_found = false;
     crossings_sort(&changes);
     VEC_EACH (change, &changes) {
-        const struct ledger_entry *entry = map_get(&mirror->ledger.trees[id], change->path);
+        const struct far_entry *entry = map_get(&mirror->ledger.trees[id], change->path);
         int r = files_put_file(&mirror->stream, tree->root, change->path, change->stamp,
                                entry ? entry->version : 0);
         TRY(mirror->stream.error);
@@ -165,10 +165,13 @@ struct refusals {
     size_t count, room;
 };
 
-static DEFINE_LIST_DROP(refusals, refusal, free(refusal->path))
+static void refusals_drop(struct refusals *refusals)
+{
+    VEC_FREE(refusals, refusal, free(refusal->path));
+}
 
-    /* Home does not read until it has sent all. */
-    static int take_files(struct mirror *mirror, enum file_tree id)
+/* Home does not read until it has sent all. */
+static int take_files(struct mirror *mirror, enum file_tree id)
 {
     AUTO(refusals) struct refusals refusals = { 0 };
     struct wire fields;

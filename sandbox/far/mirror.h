@@ -16,7 +16,7 @@ struct mirror_tree {
 
 struct mirror {
     struct file_stream stream;
-    struct ledger ledger;
+    struct far_ledger ledger;
     struct mirror_tree trees[TREES];
     uint64_t walks;
 };

@@ -23,7 +23,7 @@ struct far_connection {
     int stop;
     char run_id[RUN_ID_LEN + 1];
     struct far_greeting greeting;
-    struct transport transport;
+    struct far_transport transport;
     pthread_t keeper;
     bool has_keeper, has_pod;
 };

@@ -22,9 +22,9 @@
     "mkdir -p \"$d/bin\" || exit; rm -f \"$d\"/bin/wsfs-*; echo " LINK_WORD "want $(uname -sm); " \
     "head -c $3 >\"$g.new\" && [ $(wc -c <\"$g.new\") = $3 ] && chmod 700 \"$g.new\" && " \
     "mv \"$g.new\" \"$g\" || exit; fi; exec \"$g\" far-link \"$d\""
+#define GONE "gone"
 #define REMOVE_SCRIPT \
-    FIND_FOLDER "chmod -R u+rwx \"$d\" 2>/dev/null; rm -rf \"$d\" && echo && echo " LINK_WORD "go" \
-                "ne"
+    FIND_FOLDER "chmod -R u+rwx \"$d\" 2>/dev/null; rm -rf \"$d\" && echo && echo " LINK_WORD GONE
 
 #define LAST_WORDS (2 * SECOND)
 #define REMOVAL_PATIENCE (120 * SECOND)
@@ -84,7 +84,7 @@ char *transport_quote(const struct buf *said)
     return buf_take(&out);
 }
 
-void transport_listen(struct transport *transport)
+void transport_listen(struct far_transport *transport)
 {
     struct buf *kept = &transport->complaint;
     ssize_t len = read(transport->process.err, buf_reserve(kept, BUFSIZ), BUFSIZ);
@@ -94,15 +94,16 @@ void transport_listen(struct transport *transport)
     buf_consume(kept, kept->len - MIN(kept->len, COMPLAINT_KEPT));
 }
 
-void transport_drop(struct transport *transport)
+void transport_drop(struct far_transport *transport)
 {
     process_drop(&transport->process);
     buf_drop(&transport->complaint);
     buf_drop(&transport->banner);
-    *transport = (struct transport){ 0 };
+    *transport = (struct far_transport){ 0 };
 }
 
-static int await(const struct dialing *dialing, struct transport *transport, int fd, short events)
+static int await(const struct dialing *dialing, struct far_transport *transport, int fd,
+                 short events)
 {
     while (fd >= 0 || transport->process.err >= 0) {
         struct pollfd fds[] = { { fd, events, 0 },
@@ -122,7 +123,7 @@ static int await(const struct dialing *dialing, struct transport *transport, int
     return 0;
 }
 
-static int explain_end(const struct dialing *dialing, struct transport *transport)
+static int explain_end(const struct dialing *dialing, struct far_transport *transport)
 {
     struct dialing briefly = *dialing;
     briefly.deadline = clock_steady() + LAST_WORDS;
@@ -138,7 +139,8 @@ static int explain_end(const struct dialing *dialing, struct transport *transpor
 
 /* Byte by byte, since what follows the last line is the mux's. Fills `line` with what follows
  * LINK_WORD. */
-static int read_line(const struct dialing *dialing, struct transport *transport, struct buf *line)
+static int read_line(const struct dialing *dialing, struct far_transport *transport,
+                     struct buf *line)
 {
     buf_resize(line, 0);
     while (transport->banner.len + line->len < BANNER_MAX) {
@@ -165,8 +167,8 @@ static int read_line(const struct dialing *dialing, struct transport *transport,
                 text_size(BANNER_MAX).text);
 }
 
-static int send_all(const struct dialing *dialing, struct transport *transport, const char *data,
-                    size_t len)
+static int send_all(const struct dialing *dialing, struct far_transport *transport,
+                    const char *data, size_t len)
 {
     for (size_t done = 0; done < len;) {
         ssize_t n = write(transport->process.in, data + done, len - done);
@@ -193,7 +195,7 @@ static int check_machine(const struct buf *line)
                       *found ? found : "a system without uname", wanted);
 }
 
-static int expect(const struct dialing *dialing, struct transport *transport, const char *word)
+static int expect(const struct dialing *dialing, struct far_transport *transport, const char *word)
 {
     AUTO(buf) struct buf line = { 0 };
     TRY(read_line(dialing, transport, &line));
@@ -209,7 +211,7 @@ static int expect(const struct dialing *dialing, struct transport *transport, co
 }
 
 static int start(const struct dialing *dialing, const char *const *words, bool may_ask,
-                 struct transport *out)
+                 struct far_transport *out)
 {
     const struct remote_target *target = dialing->target;
     AUTO(strings) struct strings argv = { 0 };
@@ -225,7 +227,7 @@ static int start(const struct dialing *dialing, const char *const *words, bool m
 }
 
 int transport_dial(const struct dialing *dialing, const struct far_greeting *greeting,
-                   struct transport *out)
+                   struct far_transport *out)
 {
     const struct buf program = sandbox_guest();
     AUTO(buf) struct buf line = { 0 }, bytes = { 0 };
@@ -247,8 +249,8 @@ int transport_dial(const struct dialing *dialing, const struct far_greeting *gre
 int transport_remove_folder(const struct remote_target *target, const char *folder,
                             char *const *env)
 {
-    AUTO(transport) struct transport transport = { 0 };
+    AUTO(transport) struct far_transport transport = { 0 };
     struct dialing dialing = { target, folder, env, -1, clock_steady() + REMOVAL_PATIENCE };
     TRY(start(&dialing, ARGV((REMOVE_SCRIPT), "sh", folder), true, &transport));
-    return expect(&dialing, &transport, "gone");
+    return expect(&dialing, &transport, GONE);
 }

@@ -7,7 +7,7 @@
 #include "util/process.h"
 
 /* Zero is empty. */
-struct transport {
+struct far_transport {
     struct process process;
     struct buf complaint; /* the end of its stderr */
     struct buf banner;    /* what came on stdout before wsfs spoke */
@@ -24,10 +24,10 @@ struct dialing {
 /* Returns once process.in and process.out are for the mux. Only a first connection may ask at the
  * terminal. -ESRCH if the run that is to be resumed is over. */
 int transport_dial(const struct dialing *dialing, const struct far_greeting *greeting,
-                   struct transport *out);
+                   struct far_transport *out);
 /* Keeps what has arrived on its stderr. */
-void transport_listen(struct transport *transport);
-void transport_drop(struct transport *transport);
+void transport_listen(struct far_transport *transport);
+void transport_drop(struct far_transport *transport);
 
 int transport_remove_folder(const struct remote_target *target, const char *folder,
                             char *const *env);

@@ -8,7 +8,9 @@ need podman
 new_repo
 credential
 mkdir "$T/bin"
-own_network
+# podman has no network, and an ordinary user needs no range of ids for it.
+apart=(unshare --mount --net)
+[ "$EUID" = 0 ] || apart+=(--map-root-user)
 cat >"$T/storage.conf" <<END
 [storage]
 driver = "vfs"
@@ -21,7 +23,7 @@ END
 printf '[engine]\nevents_logger = "none"\ncgroup_manager = "cgroupfs"\nlock_type = "file"\ntmp_dir = "%s"\n' "$T/podman/tmp" >"$T/containers.conf"
 mkdir -m 700 "$T/runtime"
 printf '#!/bin/bash\necho "$1" >>%q\nexec %s env XDG_RUNTIME_DIR=%q CONTAINERS_STORAGE_CONF=%q CONTAINERS_CONF=%q BUILDAH_ISOLATION=chroot %q "$@"\n' \
-	"$T/podman.log" "${OFFLINE[*]}" "$T/runtime" "$T/storage.conf" "$T/containers.conf" "$(command -v podman)" >"$T/bin/podman"
+	"$T/podman.log" "${apart[*]}" "$T/runtime" "$T/storage.conf" "$T/containers.conf" "$(command -v podman)" >"$T/bin/podman"
 printf '#!/bin/sh\nexit 1\n' >"$T/bin/docker"
 chmod +x "$T"/bin/*
 PATH=$T/bin:$PATH

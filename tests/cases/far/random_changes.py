@@ -51,7 +51,8 @@ def change():
     elif roll < 0.75:
         remove(path)
         os.mkdir(path)
-    elif roll < 0.9 and os.path.lexists(path) and os.path.commonpath([path, other]) not in (path, other):
+    elif (roll < 0.9 and os.path.lexists(path)
+          and os.path.commonpath([path, other]) not in (path, other)):
         clear_way(other)
         remove(other)
         os.rename(path, other)
