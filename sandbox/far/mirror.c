@@ -2,80 +2,6 @@
 
 #include "util/error.h"
 #include "util/io.h"
-#include "util/thread.h"
-
-/* A file's times tell no two writes apart within this. */
-#define CLOCK_TICK (12 * MILLISECOND)
-/* A file as large as this waits until nothing has written it for so long, or the run's end. */
-#define LARGE_FILE_REST (10 * SECOND)
-
-enum {
-    LARGE_FILE = 8 << 20,
-};
-
-struct survey {
-    struct mirror *mirror;
-    enum file_tree tree;
-    enum change_scope scope;
-    struct crossings *out;
-    struct map barred;
-    int64_t began, newest;
-};
-
-static void survey_drop(struct survey *survey)
-{
-    map_drop(&survey->barred);
-}
-
-static bool is_declined(const struct survey *survey, const char *path, uint64_t stamp)
-{
-    const uint64_t *declined = map_get(&survey->mirror->trees[survey->tree].declined, path);
-    return survey->scope == CHANGES_NEW && declined && *declined == stamp;
-}
-
-static void note_found(void *context, const char *path, const struct stat *st)
-{
-    struct survey *survey = context;
-    struct far_entry *entry = map_get(&survey->mirror->ledger.trees[survey->tree], path);
-    uint64_t stamp = file_stamp_of(st);
-    int64_t changed = st->st_ctim.tv_sec * SECOND + st->st_ctim.tv_nsec;
-    if (entry)
-        entry->walk = survey->mirror->walks;
-    bool waits = survey->scope != CHANGES_LAST && st->st_size > LARGE_FILE &&
-                 !strstr(path, ".git/") && survey->began - changed < LARGE_FILE_REST;
-    if ((entry && entry->stamp == stamp) || waits || is_declined(survey, path, stamp))
-        return;
-    survey->newest = MAX(survey->newest, changed);
-    VEC_PUSH(survey->out, (struct crossing){ xstrdup(path), stamp, S_ISDIR(st->st_mode) });
-}
-
-static void note_barred(void *context, const char *path, int code)
-{
-    struct survey *survey = context;
-    map_put(&survey->barred, path, NULL);
-    files_put_fact(&survey->mirror->stream, FILES_TROUBLE, path, -code);
-}
-
-static int find_changes(struct mirror *mirror, enum file_tree id, enum change_scope scope,
-                        struct crossings *out)
-{
-    struct mirror_tree *tree = &mirror->trees[id];
-    AUTO(survey) struct survey survey = { mirror, id, scope, out, .began = clock_wall() };
-    mirror->walks++;
-    int r = tree_walk(tree->root, &tree->roots,
-                      &(struct tree_visitor){ note_found, note_barred, &survey });
-    if (r < 0)
-        return fail_cause(r, "cannot read its copy of the workspace");
-    MAP_EACH (slot, &mirror->ledger.trees[id]) {
-        const struct far_entry *entry = slot->value;
-        if (entry->walk != mirror->walks && tree_path_travels(&tree->roots, slot->key) &&
-            !map_nearest_parent(&survey.barred, slot->key) && !is_declined(&survey, slot->key, 0))
-            VEC_PUSH(out, (struct crossing){ xstrdup(slot->key) });
-    }
-    if (clock_wall() - survey.newest < CLOCK_TICK)
-        usleep(CLOCK_TICK / 1000);
-    return 0;
-}
 
 /* Whether what is missing is a command's deletion, and not the work of whoever cleans the disk. */
 static bool has_deletions(const struct mirror *mirror, enum file_tree id)
@@ -85,26 +11,44 @@ static bool has_deletions(const struct mirror *mirror, enum file_tree id)
            io_stat(mirror->trees[id].root, ".git/HEAD", &st, 0, NULL) == 0;
 }
 
+static void send_versions(struct mirror *mirror, enum file_tree id, struct wire *homes_sums)
+{
+    const struct strings *roots = &mirror->trees[id].roots;
+    uint64_t sums[VERSION_BUCKETS] = { 0 };
+    bool agreed[VERSION_BUCKETS], all_agree = true;
+    MAP_EACH (slot, &mirror->ledger.trees[id])
+        if (tree_path_travels(roots, slot->key))
+            version_sums_add(sums, slot->key, ((const struct far_entry *)slot->value)->version);
+    for (size_t i = 0; i < VERSION_BUCKETS; i++)
+        all_agree &= agreed[i] = sums[i] == wire_get(homes_sums);
+    wire_put_bytes(files_put(&mirror->stream, FILES_AGREED), agreed, sizeof agreed);
+    if (all_agree)
+        return;
+    MAP_EACH (slot, &mirror->ledger.trees[id])
+        if (!agreed[version_bucket(slot->key)] && tree_path_travels(roots, slot->key))
+            files_put_fact(&mirror->stream, FILES_VERSION, slot->key,
+                           ((const struct far_entry *)slot->value)->version);
+}
+
 /* After a run whose work all came home, no difference is work, and home is to write over it. */
 static int list(struct mirror *mirror, enum file_tree id, struct wire *fields)
 {
-    struct mirror_tree *tree = &mirror->trees[id];
+    struct far_tree *tree = &mirror->trees[id];
     AUTO(crossings) struct crossings changes = { 0 };
     wire_get_strings(fields, &tree->roots);
-    TRY(find_changes(mirror, id, CHANGES_LAST, &changes));
+    TRY(survey_changes(&(struct survey_request){ tree, &mirror->ledger.trees[id], CHANGES_LAST,
+                                                 true, &mirror->stream },
+                       &changes));
     bool deletes = has_deletions(mirror, id);
     VEC_EACH (change, &changes) {
         if (change->stamp ? mirror->ledger.has_strays : deletes)
-            VEC_PUSH(&tree->found,
+            VEC_PUSH(&mirror->found,
                      (struct crossing){ TAKE(change->path), change->stamp, change->is_dir });
         else
             ledger_set(&mirror->ledger, id, change->path, change->stamp, STAMP_UNKNOWN);
     }
-    tree->has_found = true;
-    MAP_EACH (slot, &mirror->ledger.trees[id])
-        if (tree_path_travels(&tree->roots, slot->key))
-            files_put_fact(&mirror->stream, FILES_VERSION, slot->key,
-                           ((const struct far_entry *)slot->value)->version);
+    mirror->has_found = true;
+    send_versions(mirror, id, fields);
     files_put(&mirror->stream, FILES_DONE);
     return 0;
 }
@@ -134,12 +78,15 @@ static int note_answers(struct mirror *mirror, enum file_tree id, struct map *se
 
 static int send_changes(struct mirror *mirror, enum file_tree id, enum change_scope scope)
 {
-    struct mirror_tree *tree = &mirror->trees[id];
-    AUTO(crossings) struct crossings changes = tree->found;
+    struct far_tree *tree = &mirror->trees[id];
+    AUTO(crossings) struct crossings changes = mirror->found;
     AUTO(map) struct map sent = { 0 };
-    tree->found = (struct crossings){ 0 };
-    TRY(tree->has_found ? 0 : find_changes(mirror, id, scope, &changes));
-    tree->has_found = false;
+    mirror->found = (struct crossings){ 0 };
+    if (!mirror->has_found)
+        TRY(survey_changes(&(struct survey_request){ tree, &mirror->ledger.trees[id], scope,
+                                                     .stream = &mirror->stream },
+                           &changes));
+    mirror->has_found = false;
     crossings_sort(&changes);
     VEC_EACH (change, &changes) {
         const struct far_entry *entry = map_get(&mirror->ledger.trees[id], change->path);

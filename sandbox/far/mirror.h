@@ -1,24 +1,15 @@
 /* The far side of sandbox/link/files.h. */
 #pragma once
 
-#include "sandbox/far/ledger.h"
-#include "sandbox/link/tree_walk.h"
-
-struct mirror_tree {
-    int root;
-    struct strings roots;
-    /* From a path to the stamp with which home would not take it, as a uint64_t. */
-    struct map declined;
-    /* The changes that ASK_LIST has found, for the question that follows it. */
-    struct crossings found;
-    bool has_found;
-};
+#include "sandbox/far/survey.h"
 
 struct mirror {
     struct file_stream stream;
     struct far_ledger ledger;
-    struct mirror_tree trees[TREES];
-    uint64_t walks;
+    struct far_tree trees[TREES];
+    /* The changes that ASK_LIST has found, for the question that follows it. */
+    struct crossings found;
+    bool has_found;
 };
 
 /* Answers until the stream ends. */

@@ -104,6 +104,7 @@ static int open_mirror(struct server *server)
     int state = open_inner(server, FOLDER_STATE);
     TRY(state < 0 ? state : ledger_open(state, &mirror->ledger));
     TRY(mirror->trees[TREE_WORKSPACE].root = open_inner(server, server->top));
+    far_tree_allow_watch(&mirror->trees[TREE_WORKSPACE], server->top);
     TRY(mirror->trees[TREE_HOME].root = open_inner(server, FOLDER_HOME));
     return mirror->stream.fd = mux_attach_socket(server->mux, LANE_FILES);
 }

@@ -150,7 +150,7 @@ int files_get(struct file_stream *stream, struct wire *fields)
         AUTO(mem) char *cause = shorten(wire_get_text(fields));
         return stream->error = fail(EREMOTEIO, "%s", cause);
     }
-    return kind > FILES_DONE ? fail(EPROTO, "it sent a message of an unknown kind") : (int)kind;
+    return kind >= FILES_KINDS ? fail(EPROTO, "it sent a message of an unknown kind") : (int)kind;
 }
 
 static int check_path(const char *path)
@@ -233,4 +233,14 @@ uint64_t file_stamp(uint32_t mode, uint64_t size, struct timespec mtime, struct 
 uint64_t file_stamp_of(const struct stat *st)
 {
     return file_stamp(st->st_mode, st->st_size, st->st_mtim, st->st_ctim);
+}
+
+size_t version_bucket(const char *path)
+{
+    return XXH3_64bits(path, strlen(path)) % VERSION_BUCKETS;
+}
+
+void version_sums_add(uint64_t *sums, const char *path, uint64_t version)
+{
+    sums[version_bucket(path)] += XXH3_64bits_withSeed(path, strlen(path), version);
 }

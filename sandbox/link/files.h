@@ -1,7 +1,8 @@
 /* How files cross LANE_FILES, as frames (util/frame.h). Home asks, and the far side answers:
  *
  *   home                              far
- *   ASK_LIST tree roots...            VERSION..., DONE: what it has of home's files
+ *   ASK_LIST tree roots sums          AGREED, VERSION..., DONE: what it has of home's files, in
+ *                                       the buckets whose sums differ
  *   ASK_CHANGES tree scope            FILE..., TROUBLE..., DONE: what has changed there
  *     then VERSION..., DONE: which of those home has taken
  *   ASK_TAKE tree, FILE..., DONE      TROUBLE..., DONE: which it has not taken
@@ -26,6 +27,8 @@ enum file_frame {
     FILES_TROUBLE, /* a path and an errno. EBUSY: it has changed there too. */
     FILES_FAILED,  /* a text, which ends the stream */
     FILES_DONE,
+    FILES_AGREED, /* a byte for each bucket: whether its sum is the same there */
+    FILES_KINDS,
 };
 
 enum change_scope {
@@ -44,6 +47,7 @@ enum {
     FILE_PIECE = 256 << 10,
     /* A stamp that no file has. */
     STAMP_UNKNOWN = 1,
+    VERSION_BUCKETS = 1024,
 };
 
 /* How the name begins under which a file is written until it is whole. */
@@ -100,3 +104,8 @@ uint64_t file_stamp(uint32_t mode, uint64_t size, struct timespec mtime, struct 
 uint64_t file_stamp_of(const struct stat *st);
 /* The permissions that a copy gets. Its owner can always write in a directory. */
 mode_t file_permissions(uint32_t mode);
+
+/* Which of VERSION_BUCKETS a path falls into. */
+size_t version_bucket(const char *path);
+/* Adds to that bucket's sum, so that two sides can compare their lists without sending them. */
+void version_sums_add(uint64_t *sums, const char *path, uint64_t version);

@@ -6,9 +6,15 @@
 #include "util/error.h"
 #include "util/io.h"
 #include "util/map.h"
+#include "util/parallel.h"
 #include "util/text.h"
+#include "util/thread.h"
 
 #define OBJECTS "objects"
+
+enum {
+    DIRS_PER_THREAD = 32,
+};
 
 bool tree_path_travels(const struct strings *roots, const char *path)
 {
@@ -33,13 +39,26 @@ struct walk {
     int root;
     const struct strings *roots;
     const struct tree_visitor *visitor;
+    struct strings level; /* the directories that are being read */
+
+    pthread_mutex_t lock;
     struct strings dirs, last_dirs; /* still to be read */
 };
 
 static void walk_drop(struct walk *walk)
 {
+    strings_drop(&walk->level);
     strings_drop(&walk->dirs);
     strings_drop(&walk->last_dirs);
+}
+
+static void meet_dir(struct walk *walk, const char *path)
+{
+    const struct tree_visitor *visitor = walk->visitor;
+    if (visitor->enters && !visitor->enters(visitor->context, path))
+        return;
+    LOCKED(&walk->lock);
+    strings_add(text_equal(path_name(path), OBJECTS) ? &walk->last_dirs : &walk->dirs, path);
 }
 
 static int read_dir(struct walk *walk, const char *path)
@@ -47,7 +66,10 @@ static int read_dir(struct walk *walk, const char *path)
     AUTO(strings) struct strings names = { 0 };
     AUTO(buf) struct buf inner = { 0 };
     AUTO(fd) int dir = io_open(walk->root, path, O_PATH | O_DIRECTORY, 0);
-    TRY(dir < 0 ? dir : io_list(dir, ".", &names));
+    TRY(dir);
+    if (walk->visitor->reads)
+        walk->visitor->reads(walk->visitor->context, path, dir);
+    TRY(io_list(dir, ".", &names));
     buf_printf(&inner, "%s%s", path, *path ? "/" : "");
     size_t lead = inner.len;
     VEC_EACH (name, &names) {
@@ -64,21 +86,32 @@ static int read_dir(struct walk *walk, const char *path)
         if (travels && file_stamp_of(&st))
             walk->visitor->found(walk->visitor->context, inner.data, &st);
         if (S_ISDIR(st.st_mode) && (travels || leads_to_root(walk->roots, inner.data)))
-            strings_add(text_equal(*name, OBJECTS) ? &walk->last_dirs : &walk->dirs, inner.data);
+            meet_dir(walk, inner.data);
     }
+    return 0;
+}
+
+static int read_or_report(void *context, size_t index)
+{
+    struct walk *walk = context;
+    const char *path = walk->level.items[index];
+    int r = read_dir(walk, path);
+    if (r < 0 && r != -ENOENT && r != -ENOTDIR && r != -ELOOP)
+        walk->visitor->barred(walk->visitor->context, path, r);
     return 0;
 }
 
 int tree_walk(int root, const struct strings *roots, const struct tree_visitor *visitor)
 {
-    AUTO(walk) struct walk walk = { root, roots, visitor };
+    AUTO(walk) struct walk walk = { root, roots, visitor, .lock = PTHREAD_MUTEX_INITIALIZER };
     TRY(read_dir(&walk, ""));
     while (walk.dirs.count || walk.last_dirs.count) {
-        struct strings *list = walk.dirs.count ? &walk.dirs : &walk.last_dirs;
-        AUTO(mem) char *path = list->items[--list->count];
-        int r = read_dir(&walk, path);
-        if (r < 0 && r != -ENOENT && r != -ENOTDIR && r != -ELOOP)
-            visitor->barred(visitor->context, path, r);
+        struct strings *next = walk.dirs.count ? &walk.dirs : &walk.last_dirs;
+        strings_drop(&walk.level);
+        walk.level = *next;
+        *next = (struct strings){ 0 };
+        parallel_each(walk.level.count, visitor->is_parallel ? DIRS_PER_THREAD : SIZE_MAX,
+                      read_or_report, &walk);
     }
     return 0;
 }

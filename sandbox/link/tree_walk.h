@@ -13,6 +13,10 @@ struct tree_visitor {
     /* A directory that cannot be read. What it holds is not known to be gone. */
     void (*barred)(void *context, const char *path, int code);
     void *context;
+    /* These may be NULL: whether to read a directory that was found; and the moment before that. */
+    bool (*enters)(void *context, const char *path);
+    void (*reads)(void *context, const char *path, int fd);
+    bool is_parallel; /* all four are then called from several threads */
 };
 
 /* It follows no link, and sees git's objects after the refs that need them. */

@@ -2,9 +2,10 @@
 borrowed = []
 foreach folder, names : {
   'util': [
-    'base', 'buf', 'cgroup', 'error', 'follow', 'frame', 'io', 'map', 'mounts', 'proc',
-    'process', 'text', 'thread', 'wire',
+    'base', 'buf', 'cgroup', 'error', 'follow', 'frame', 'io', 'map', 'mounts',
+    'parallel', 'proc', 'process', 'text', 'thread', 'wire',
   ],
+  'sync/scan': ['watch'],
   'sandbox/launch': ['bubblewrap', 'child', 'layout', 'run_limits', 'toolchains'],
 }
   foreach name : names

@@ -30,6 +30,31 @@ static int open_trees(struct file_sync *sync, const struct remote_launch *job)
     return 0;
 }
 
+/* A failure shows when it is tried again. */
+static void *list_workspace(void *context)
+{
+    struct courier *courier = context;
+    file_sync_list(&courier->sync, TREE_WORKSPACE, &courier->listed);
+    return NULL;
+}
+
+static void await_listing(struct courier *courier)
+{
+    if (courier->is_listing)
+        pthread_join(courier->lister, NULL);
+    courier->is_listing = false;
+}
+
+static int begin_tree(struct courier *courier, enum file_tree tree)
+{
+    await_listing(courier);
+    TRY(courier->listed ? 0 : file_sync_list(&courier->sync, tree, &courier->listed));
+    int r = file_sync_begin(courier->listed);
+    KEEP_ERROR;
+    push_free(TAKE(courier->listed));
+    return r;
+}
+
 int courier_open(struct courier *courier, const struct remote_launch *job,
                  struct far_connection *connection)
 {
@@ -44,7 +69,9 @@ int courier_open(struct courier *courier, const struct remote_launch *job,
     };
     process_umask();
     TRY(open_trees(&courier->sync, job));
-    return courier->sync.stream.fd = mux_attach_socket(connection->mux, LANE_FILES);
+    TRY(courier->sync.stream.fd = mux_attach_socket(connection->mux, LANE_FILES));
+    courier->is_listing = thread_start(&courier->lister, "lister", list_workspace, courier) == 0;
+    return 0;
 }
 
 /* A second try is for a daemon that has just been replaced. */
@@ -132,13 +159,15 @@ int courier_start(struct courier *courier, const char *top)
     courier->service =
         (struct guest_service){ xstrdup(top), courier, list_comments, reply, take_mark };
     courier->steps.command = label;
-    int r = file_sync_begin(sync, TREE_WORKSPACE);
+    int r = begin_tree(courier, TREE_WORKSPACE);
     courier->steps.command = job->label;
     TRY(r);
     if (sync->written)
         courier->connection->say("brought home %s: %zu change%s", label, sync->written,
                                  plural(sync->written));
-    TRY(job->home_roots->count ? file_sync_begin(sync, TREE_HOME) : 0);
+    TRY(job->home_roots->count ? begin_tree(courier, TREE_HOME) : 0);
+    /* A pod or a login may have taken minutes. */
+    TRY(file_sync_push(sync));
     return thread_start(NULL, "courier", exchange_regularly, courier);
 }
 
@@ -157,6 +186,7 @@ void courier_stop(struct courier *courier, void (*say)(const char *format, ...))
     const char *target = courier->job->target->name;
     LOCKED(&courier->lock);
     courier->is_over = true;
+    await_listing(courier);
     far_steps_settle(&courier->steps, false);
     AUTO(mem)
     char *conflicts = named_files_describe(&sync->conflicts),

@@ -14,6 +14,9 @@ struct courier {
     pthread_mutex_t lock;         /* over the rest */
     struct file_sync sync;
     struct far_steps steps;
+    pthread_t lister; /* goes through the workspace while the target is being reached */
+    bool is_listing;
+    struct push *listed; /* its result, or NULL */
     bool is_over;
     bool asks_again; /* for what the last pull could not take */
 };

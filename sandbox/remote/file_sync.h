@@ -40,8 +40,14 @@ struct file_sync {
     size_t written;      /* those of them that were new here */
 };
 
+/* A tree's files, listed to be sent. */
+struct push;
+
+/* It needs no far side yet. */
+int file_sync_list(struct file_sync *sync, enum file_tree tree, struct push **out);
 /* Brings home what an earlier run has left, and then gives the far side all that it lacks. */
-int file_sync_begin(struct file_sync *sync, enum file_tree tree);
+int file_sync_begin(struct push *push);
+void push_free(struct push *push);
 int file_sync_pull(struct file_sync *sync, enum file_tree tree, enum change_scope scope);
 /* Sends the workspace's changes since the last time. */
 int file_sync_push(struct file_sync *sync);

@@ -14,6 +14,7 @@ struct push {
     struct view *view; /* NULL for the private home */
     struct crossings files;
     VEC(struct attr) attrs; /* of a workspace's, by their `index` */
+    uint64_t sums[VERSION_BUCKETS];
 };
 
 static void push_drop(struct push *push)
@@ -224,15 +225,57 @@ int file_sync_push(struct file_sync *sync)
     return finish(&push);
 }
 
+/* Until the far side says otherwise, it is taken to have them all. */
+int file_sync_list(struct file_sync *sync, enum file_tree id, struct push **out)
+{
+    AUTO(push) struct push push = { sync, id, &sync->trees[id] };
+    TRY(list_all(&push, true));
+    VEC_EACH (file, &push.files) {
+        if (file->stamp)
+            version_sums_add(push.sums, file->path, file->stamp);
+        synced_tree_note(push.tree, file->path, file->stamp);
+    }
+    *out = xmemdup(&push, sizeof push);
+    push = (struct push){ 0 };
+    return 0;
+}
+
+void push_free(struct push *push)
+{
+    if (push)
+        push_drop(push);
+    free(push);
+}
+
+/* Returns whether all buckets agree. */
+static bool forget_differing(struct push *push, struct wire *fields)
+{
+    size_t len;
+    const char *agreed = wire_get_bytes(fields, &len);
+    if (len == VERSION_BUCKETS && !memchr(agreed, 0, len))
+        return true;
+    VEC_EACH (file, &push->files)
+        if (len != VERSION_BUCKETS || !agreed[version_bucket(file->path)])
+            synced_tree_note(push->tree, file->path, 0);
+    return false;
+}
+
+/* Returns 1 if the far side has just the files that were listed. */
 static int read_versions(struct push *push)
 {
     struct file_sync *sync = push->sync;
     struct wire fields;
     size_t names = 0;
+    bool has_compared = false, has_all = false;
     for (int kind; (kind = files_get(&sync->stream, &fields)) != FILES_DONE;) {
         const char *path = "";
         uint64_t version = 0;
-        bool is_fact = kind == FILES_VERSION || kind == FILES_TROUBLE;
+        if (kind == FILES_AGREED && !has_compared) {
+            has_compared = true;
+            has_all = forget_differing(push, &fields);
+            continue;
+        }
+        bool is_fact = has_compared ? kind == FILES_VERSION : kind == FILES_TROUBLE;
         int r = is_fact ? files_get_fact(&fields, &path, &version) : kind;
         if (!is_fact || r < 0)
             return file_sync_reject(sync, r);
@@ -240,26 +283,29 @@ static int read_versions(struct push *push)
         if (kind == FILES_VERSION)
             synced_tree_note(push->tree, path, version);
     }
-    return 0;
+    return has_compared ? has_all : file_sync_reject(sync, 0);
 }
 
-int file_sync_begin(struct file_sync *sync, enum file_tree id)
+int file_sync_begin(struct push *push)
 {
-    AUTO(push) struct push push = { sync, id, &sync->trees[id] };
+    struct file_sync *sync = push->sync;
     struct buf *question = files_put(&sync->stream, FILES_ASK_LIST);
-    wire_put(question, id);
-    wire_put_strings(question, &push.tree->roots);
-    TRY(files_flush(&sync->stream));
-    /* Both sides go through their files at once. */
-    TRY(list_all(&push, true));
-    TRY(read_versions(&push));
+    wire_put(question, push->id);
+    wire_put_strings(question, &push->tree->roots);
+    for (size_t i = 0; i < VERSION_BUCKETS; i++)
+        wire_put(question, push->sums[i]);
+    int has_all = read_versions(push);
+    TRY(has_all);
     size_t answered = sync->receipts;
-    TRY(file_sync_pull(sync, id, CHANGES_LAST));
+    TRY(file_sync_pull(sync, push->id, CHANGES_LAST));
     if (sync->receipts > answered) {
-        push_drop(&push);
-        push = (struct push){ sync, id, &sync->trees[id] };
-        TRY(list_all(&push, true));
+        push_drop(push);
+        *push = (struct push){ sync, push->id, push->tree };
+        TRY(list_all(push, true));
+    } else if (has_all) {
+        crossings_drop(&push->files);
+        return finish(push);
     }
-    add_missing(&push);
-    return finish(&push);
+    add_missing(push);
+    return finish(push);
 }

@@ -1,0 +1,149 @@
+#include "sandbox/far/survey.h"
+
+#include "util/error.h"
+#include "util/mounts.h"
+#include "util/text.h"
+#include "util/thread.h"
+
+/* A file's times tell no two writes apart within this. */
+#define CLOCK_TICK (12 * MILLISECOND)
+/* A file as large as this waits until nothing has written it for so long, or the run's end. */
+#define LARGE_FILE_REST (10 * SECOND)
+#define WHOLE_INTERVAL (60 * SECOND)
+
+enum {
+    LARGE_FILE = 8 << 20,
+    WATCHED_ENTRIES = 2000, /* fewer are looked at in a few milliseconds */
+};
+
+struct survey {
+    struct survey_request request;
+    struct far_tree *tree;
+    int64_t began;
+    bool is_whole;
+    struct touched_dirs wanted; /* unless it is */
+
+    pthread_mutex_t lock; /* over the rest, the stream and the tree's `touched` */
+    struct crossings *out;
+    struct map unread; /* directories */
+    int64_t newest;
+};
+
+static void survey_drop(struct survey *survey)
+{
+    touched_dirs_drop(&survey->wanted);
+    map_drop(&survey->unread);
+}
+
+void far_tree_allow_watch(struct far_tree *tree, const char *path)
+{
+    AUTO(mount_table) struct mount_table mounts = { 0 };
+    const struct mount_entry *mount =
+        mount_table_read(&mounts) < 0 ? NULL : mount_table_find(&mounts, path);
+    tree->may_watch = mount && watch_trusts(mount->type);
+    tree->is_sealed = mount && text_equal(mount->path, path);
+}
+
+/* Whatever differs is looked at again next time, since home may not take it. */
+static void note_difference(struct survey *survey, struct crossing change, bool waits)
+{
+    const uint64_t *declined = map_get(&survey->tree->declined, change.path);
+    touched_dirs_add_parent(&survey->tree->touched, change.path);
+    if (waits || (survey->request.scope == CHANGES_NEW && declined && *declined == change.stamp))
+        return;
+    change.path = xstrdup(change.path);
+    VEC_PUSH(survey->out, change);
+}
+
+static void note_found(void *context, const char *path, const struct stat *st)
+{
+    struct survey *survey = context;
+    struct far_entry *entry = map_get(survey->request.ledger, path);
+    uint64_t stamp = file_stamp_of(st);
+    if (entry)
+        entry->walk = survey->tree->walks;
+    if (entry && entry->stamp == stamp)
+        return;
+    int64_t changed = st->st_ctim.tv_sec * SECOND + st->st_ctim.tv_nsec;
+    bool waits = survey->request.scope != CHANGES_LAST && st->st_size > LARGE_FILE &&
+                 !strstr(path, ".git/") && survey->began - changed < LARGE_FILE_REST;
+    LOCKED(&survey->lock);
+    survey->newest = waits ? survey->newest : MAX(survey->newest, changed);
+    note_difference(survey, (struct crossing){ (char *)path, stamp, S_ISDIR(st->st_mode) }, waits);
+}
+
+static void note_barred(void *context, const char *path, int code)
+{
+    struct survey *survey = context;
+    LOCKED(&survey->lock);
+    map_put(&survey->unread, path, NULL);
+    touched_dirs_add_whole(&survey->tree->touched, path);
+    files_put_fact(survey->request.stream, FILES_TROUBLE, path, -code);
+}
+
+static bool enters(void *context, const char *path)
+{
+    struct survey *survey = context;
+    if (survey->is_whole || map_has(&survey->wanted.listed, path) ||
+        map_nearest_parent(&survey->wanted.whole, path))
+        return true;
+    LOCKED(&survey->lock);
+    map_put(&survey->unread, path, NULL);
+    return false;
+}
+
+static void watch_dir(void *context, const char *path, int fd)
+{
+    const struct survey *survey = context;
+    if (survey->tree->watch)
+        watch_add(survey->tree->watch, fd, path);
+}
+
+static void choose_dirs(struct survey *survey)
+{
+    struct far_tree *tree = survey->tree;
+    survey->wanted = tree->touched;
+    tree->touched = (struct touched_dirs){ 0 };
+    if (tree->watch && !watch_complete(tree->watch)) {
+        watch_free(TAKE(tree->watch));
+        tree->may_watch = false;
+    }
+    bool has_heard_all = tree->watch && watch_drain(tree->watch, &survey->wanted);
+    tree->is_still &= has_heard_all && !survey->wanted.listed.count;
+    bool is_due =
+        survey->request.scope == CHANGES_LAST || clock_steady() - tree->seen_whole > WHOLE_INTERVAL;
+    survey->is_whole = !has_heard_all || (is_due && !tree->is_still);
+    if (survey->is_whole)
+        tree->seen_whole = clock_steady();
+    if (!tree->watch && tree->may_watch && survey->request.ledger->count >= WATCHED_ENTRIES) {
+        tree->watch = watch_new();
+        tree->is_still = tree->is_sealed && survey->request.is_first;
+    }
+}
+
+int survey_changes(const struct survey_request *request, struct crossings *out)
+{
+    struct far_tree *tree = request->tree;
+    AUTO(survey)
+    struct survey survey = { *request, tree, clock_wall(), .lock = PTHREAD_MUTEX_INITIALIZER,
+                             .out = out };
+    choose_dirs(&survey);
+    if (!survey.is_whole && !survey.wanted.listed.count)
+        return 0;
+    tree->walks++;
+    /* While the command runs, threads would count against its --pids. */
+    int r = tree_walk(tree->root, &tree->roots,
+                      &(struct tree_visitor){ note_found, note_barred, &survey, enters, watch_dir,
+                                              .is_parallel = request->scope == CHANGES_LAST });
+    if (r < 0)
+        return fail_cause(r, "cannot read its copy of the workspace");
+    MAP_EACH (slot, request->ledger) {
+        const struct far_entry *entry = slot->value;
+        if (entry->walk != tree->walks && !map_nearest_parent(&survey.unread, slot->key) &&
+            tree_path_travels(&tree->roots, slot->key))
+            note_difference(&survey, (struct crossing){ slot->key }, false);
+    }
+    if (clock_wall() - survey.newest < CLOCK_TICK)
+        usleep(CLOCK_TICK / 1000);
+    return 0;
+}

@@ -1,0 +1,36 @@
+/* Finding what has changed in a far tree. In a large one, a mark waits only for a look at the
+ * directories that inotify names. Since that misses writes through a mapping or another link, all
+ * is looked at once a minute, and at the end. */
+#pragma once
+
+#include "sandbox/far/ledger.h"
+#include "sandbox/link/tree_walk.h"
+#include "sync/scan/watch.h"
+
+struct far_tree {
+    int root;
+    struct strings roots;
+    /* From a path to the stamp with which home would not take it, as a uint64_t. */
+    struct map declined;
+
+    bool may_watch;
+    bool is_sealed; /* a mount of its own, so that no command can link to its files from outside */
+    struct watch *watch;
+    struct touched_dirs touched; /* where the last survey found differences */
+    bool is_still;               /* sealed, and untouched since before the command began */
+    int64_t seen_whole;          /* when */
+    uint64_t walks;
+};
+
+/* For a tree at this absolute path. */
+void far_tree_allow_watch(struct far_tree *tree, const char *path);
+
+struct survey_request {
+    struct far_tree *tree;
+    const struct map *ledger; /* of that tree */
+    enum change_scope scope;
+    bool is_first;              /* no command has run yet */
+    struct file_stream *stream; /* gets FILES_TROUBLE for each directory that cannot be read */
+};
+
+int survey_changes(const struct survey_request *request, struct crossings *out);
