@@ -5,6 +5,7 @@
 #include "client/view_ops.h"
 #include "sandbox/remote/file_sync.h"
 #include "util/error.h"
+#include "util/io.h"
 #include "util/text.h"
 
 struct push {
@@ -225,11 +226,34 @@ int file_sync_push(struct file_sync *sync)
     return finish(&push);
 }
 
+/* A view fills a lazy directory for itself alone, with new times, so that each run would send it
+ * again. A look through the mount fills it for good. Returns whether there was one. */
+static bool fill_lazy_dirs(const struct push *push)
+{
+    bool any = false;
+    VEC_EACH (file, &push->files) {
+        if (!push->view || !(push->attrs.items[file->index].marks & MARK_LAZY))
+            continue;
+        AUTO(strings) struct strings names = { 0 };
+        AUTO(fd) int dir = io_open(push->tree->root, file->path, O_PATH | O_DIRECTORY, 0);
+        any |= dir >= 0 && io_list(dir, ".", &names) == 0;
+    }
+    return any;
+}
+
+static int list_anew(struct push *push)
+{
+    push_drop(push);
+    *push = (struct push){ push->sync, push->id, push->tree };
+    return list_all(push, true);
+}
+
 /* Until the far side says otherwise, it is taken to have them all. */
 int file_sync_list(struct file_sync *sync, enum file_tree id, struct push **out)
 {
     AUTO(push) struct push push = { sync, id, &sync->trees[id] };
     TRY(list_all(&push, true));
+    TRY(fill_lazy_dirs(&push) ? list_anew(&push) : 0);
     VEC_EACH (file, &push.files) {
         if (file->stamp)
             version_sums_add(push.sums, file->path, file->stamp);
@@ -299,9 +323,7 @@ int file_sync_begin(struct push *push)
     size_t answered = sync->receipts;
     TRY(file_sync_pull(sync, push->id, CHANGES_LAST));
     if (sync->receipts > answered) {
-        push_drop(push);
-        *push = (struct push){ sync, push->id, push->tree };
-        TRY(list_all(push, true));
+        TRY(list_anew(push));
     } else if (has_all) {
         crossings_drop(&push->files);
         return finish(push);
