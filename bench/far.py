@@ -29,8 +29,7 @@ def start_sshd(bench: Bench, stack: ExitStack) -> Path:
         run("ssh-keygen", "-qN", "", "-t", "ed25519", "-f", top / name)
     (top / "sshd").write_text(
         f"ListenAddress 127.0.0.1:{port}\nHostKey {top}/host\nAuthorizedKeysFile {top}/user.pub\n"
-        f"PidFile none\nStrictModes no\nUsePAM no\nPasswordAuthentication no\nSetEnv HOME={top}\n"
-        "MaxStartups 100\n")
+        f"PidFile none\nStrictModes no\nUsePAM no\nPasswordAuthentication no\nSetEnv HOME={top}\n")
     (top / "config").write_text(
         f"HostName 127.0.0.1\nPort {port}\nIdentityFile {top}/user\nLogLevel ERROR\n"
         f"UserKnownHostsFile {top}/known\nStrictHostKeyChecking accept-new\n")
@@ -62,19 +61,31 @@ def send(bench: Bench, table: Table, stack: ExitStack) -> None:
     workspace.await_history()
     workspace.settle()
     cache(project)
-    first = Row(f"The first run over SSH, with {size} MB of dependencies", 1.5, TAR)
-    second = Row("The second run", 0.1, WSFS, of=first)
-    login = Row("Of that, `ssh HOST true`")
     there = partial(workspace.wsfs, "run", workspace.name, "--on", "far", "--", "test", "-s",
                     "node_modules/package0/lib0/module0.js")
-    for turn in range(bench.rounds):
-        for column in in_turn([TAR, WSFS], turn):
-            remove(far)
-            work = there if column == WSFS else partial(copy_with_tar, project, far)
-            table.add(first, column, timed(work))
-            if column == WSFS:
-                table.add(second, WSFS, timed(there))
-                table.add(login, WSFS, timed(partial(run, "ssh", "box", "true")))
+
+    def measure(how: str) -> None:
+        first = Row(f"The first run over SSH, with {size} MB of dependencies, {how}", 1.5, TAR)
+        second = Row(f"The second run, {how}", 0.1, WSFS, of=first)
+        for turn in range(bench.rounds):
+            for column in in_turn([TAR, WSFS], turn):
+                remove(far)
+                work = there if column == WSFS else partial(copy_with_tar, project, far)
+                table.add(first, column, timed(work))
+                if column == WSFS:
+                    table.add(second, WSFS, timed(there))
+                    table.add(Row(f"Of that, `ssh HOST true`, {how}"), WSFS,
+                              timed(partial(run, "ssh", "box", "true")))
+
+    measure("with a login each")
+    with (far.parent / "config").open("a") as config:
+        config.write(f"ControlPath {far.parent}/shared\n")
+    master = stack.enter_context(subprocess.Popen(["ssh", "-MN", "box"]))
+    stack.callback(master.terminate)
+    while not (far.parent / "shared").exists():
+        expect(master.poll() is None, "ssh to share its connection")
+        time.sleep(0.01)
+    measure("through ssh's `ControlMaster`")
 
 
 def spent(pids: list[int]) -> float:

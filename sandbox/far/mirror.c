@@ -11,7 +11,7 @@ static bool has_deletions(const struct mirror *mirror, enum file_tree id)
            io_stat(mirror->trees[id].root, ".git/HEAD", &st, 0, NULL) == 0;
 }
 
-static void send_versions(struct mirror *mirror, enum file_tree id, struct wire *homes_sums)
+static int send_versions(struct mirror *mirror, enum file_tree id)
 {
     const struct strings *roots = &mirror->trees[id].roots;
     uint64_t sums[VERSION_BUCKETS] = { 0 };
@@ -19,15 +19,19 @@ static void send_versions(struct mirror *mirror, enum file_tree id, struct wire 
     MAP_EACH (slot, &mirror->ledger.trees[id])
         if (tree_path_travels(roots, slot->key))
             version_sums_add(sums, slot->key, ((const struct far_entry *)slot->value)->version);
+    struct wire homes;
+    int kind = files_get(&mirror->stream, &homes);
+    TRY(kind < 0 || kind == FILES_BUCKETS ? kind : fail_bare(EPROTO));
     for (size_t i = 0; i < VERSION_BUCKETS; i++)
-        all_agree &= agreed[i] = sums[i] == wire_get(homes_sums);
-    wire_put_bytes(files_put(&mirror->stream, FILES_AGREED), agreed, sizeof agreed);
+        all_agree &= agreed[i] = sums[i] == wire_get(&homes);
+    wire_put_bytes(files_put(&mirror->stream, FILES_BUCKETS), agreed, sizeof agreed);
     if (all_agree)
-        return;
+        return 0;
     MAP_EACH (slot, &mirror->ledger.trees[id])
         if (!agreed[version_bucket(slot->key)] && tree_path_travels(roots, slot->key))
             files_put_fact(&mirror->stream, FILES_VERSION, slot->key,
                            ((const struct far_entry *)slot->value)->version);
+    return 0;
 }
 
 /* After a run whose work all came home, no difference is work, and home is to write over it. */
@@ -48,7 +52,7 @@ static int list(struct mirror *mirror, enum file_tree id, struct wire *fields)
             ledger_set(&mirror->ledger, id, change->path, change->stamp, STAMP_UNKNOWN);
     }
     mirror->has_found = true;
-    send_versions(mirror, id, fields);
+    TRY(send_versions(mirror, id));
     files_put(&mirror->stream, FILES_DONE);
     return 0;
 }

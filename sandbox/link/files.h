@@ -1,7 +1,7 @@
 /* How files cross LANE_FILES, as frames (util/frame.h). Home asks, and the far side answers:
  *
  *   home                              far
- *   ASK_LIST tree roots sums          AGREED, VERSION..., DONE: what it has of home's files, in
+ *   ASK_LIST tree roots..., BUCKETS   BUCKETS, VERSION..., DONE: what it has of home's files, in
  *                                       the buckets whose sums differ
  *   ASK_CHANGES tree scope            FILE..., TROUBLE..., DONE: what has changed there
  *     then VERSION..., DONE: which of those home has taken
@@ -27,7 +27,7 @@ enum file_frame {
     FILES_TROUBLE, /* a path and an errno. EBUSY: it has changed there too. */
     FILES_FAILED,  /* a text, which ends the stream */
     FILES_DONE,
-    FILES_AGREED, /* a byte for each bucket: whether its sum is the same there */
+    FILES_BUCKETS, /* from home, the sum of each; from afar, a byte for each: whether it agrees */
     FILES_KINDS,
 };
 

@@ -10,6 +10,7 @@
 #include "util/thread.h"
 
 #define ATTEMPT_MAX (40 * SECOND)
+#define CROWD_PATIENCE (20 * SECOND)
 
 enum {
     FIRST_PAUSE_MS = 100,
@@ -49,6 +50,19 @@ static int dial(struct far_connection *connection, int64_t deadline)
     mux_connect(connection->mux, fd_take(&process->out), fd_take(&process->in));
     connection->greeting.resumes = true;
     return 0;
+}
+
+/* By default an sshd turns callers away while ten others log in, as a `try`'s attempts do. */
+static int dial_first(struct far_connection *connection)
+{
+    int64_t began = clock_steady(), patience = (int64_t)connection->pod.target->patience * SECOND;
+    for (int pause = FIRST_PAUSE_MS;; pause = MIN(2 * pause, PAUSE_MAX_MS)) {
+        int r = dial(connection, began + patience);
+        if (r != -EHOSTUNREACH || !strstr(error_text(r), "kex_exchange_identification") ||
+            clock_steady() - began > MIN(patience / 2, CROWD_PATIENCE))
+            return r;
+        poll(&(struct pollfd){ connection->stop, POLLIN, 0 }, 1, pause + (int)(began % pause));
+    }
 }
 
 /* The cluster knows better than kubectl's exec why that has failed. */
@@ -115,7 +129,7 @@ int connection_open(struct far_connection *connection)
         TRY(pod_create(&connection->pod));
         TRY(pod_await(target, connection->place.name, connection->stop, connection->say));
     }
-    int r = dial(connection, clock_steady() + (int64_t)target->patience * SECOND);
+    int r = dial_first(connection);
     TRY(r < 0 ? ask_cluster(connection, r) : 0);
     far_place_note_rest(&connection->place, true);
     TRY(thread_start(&connection->keeper, "connection", keep_connected, connection));

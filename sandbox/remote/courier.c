@@ -47,6 +47,7 @@ static void await_listing(struct courier *courier)
 
 static int begin_tree(struct courier *courier, enum file_tree tree)
 {
+    TRY(file_sync_announce(&courier->sync, tree));
     await_listing(courier);
     TRY(courier->listed ? 0 : file_sync_list(&courier->sync, tree, &courier->listed));
     int r = file_sync_begin(courier->listed);

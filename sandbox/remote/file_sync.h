@@ -45,7 +45,10 @@ struct push;
 
 /* It needs no far side yet. */
 int file_sync_list(struct file_sync *sync, enum file_tree tree, struct push **out);
-/* Brings home what an earlier run has left, and then gives the far side all that it lacks. */
+/* Has the far side go through its own files. */
+int file_sync_announce(struct file_sync *sync, enum file_tree tree);
+/* After both: brings home what an earlier run has left, and then gives the far side all that it
+ * lacks. */
 int file_sync_begin(struct push *push);
 void push_free(struct push *push);
 int file_sync_pull(struct file_sync *sync, enum file_tree tree, enum change_scope scope);

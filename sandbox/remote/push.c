@@ -48,6 +48,15 @@ static int list_dir(struct push *push, const char *dir)
     return 0;
 }
 
+static int list_tree(struct push *push, const char *dir)
+{
+    size_t first = push->files.count;
+    TRY(list_dir(push, dir));
+    for (size_t i = first; i < push->files.count; i++)
+        TRY(push->files.items[i].is_dir ? list_dir(push, push->files.items[i].path) : 0);
+    return 0;
+}
+
 static void note_found(void *context, const char *path, const struct stat *st)
 {
     struct push *push = context;
@@ -69,10 +78,7 @@ static int list_all(struct push *push, bool is_first)
                          &(struct tree_visitor){ note_found, note_barred, push });
     TRY(far_steps_join(steps));
     TRY((is_first ? view_open : view_peek)(steps->client, steps->workspace, &push->view));
-    TRY(list_dir(push, ""));
-    for (size_t i = 0; i < push->files.count; i++)
-        TRY(push->files.items[i].is_dir ? list_dir(push, push->files.items[i].path) : 0);
-    return 0;
+    return list_tree(push, "");
 }
 
 static void add_missing(struct push *push)
@@ -98,8 +104,12 @@ static int list_changed(struct push *push)
     TRY(view_changes(sync->compared, push->view, CHANGES_GIT, &changes));
     VEC_EACH (change, &changes) {
         map_remove(&sync->pending, change->path, strlen(change->path));
-        if (strlen(change->path) < PATH_MAX && tree_path_travels(&push->tree->roots, change->path))
-            add(push, TAKE(change->path), &change->after);
+        if (strlen(change->path) >= PATH_MAX ||
+            !tree_path_travels(&push->tree->roots, change->path))
+            continue;
+        /* A comparison does not look into the packs that an update has brought. */
+        TRY(change->after.marks & MARK_LAZY ? list_tree(push, change->path) : 0);
+        add(push, TAKE(change->path), &change->after);
     }
     MAP_EACH (slot, &sync->pending) {
         struct attr attr;
@@ -294,7 +304,7 @@ static int read_versions(struct push *push)
     for (int kind; (kind = files_get(&sync->stream, &fields)) != FILES_DONE;) {
         const char *path = "";
         uint64_t version = 0;
-        if (kind == FILES_AGREED && !has_compared) {
+        if (kind == FILES_BUCKETS && !has_compared) {
             has_compared = true;
             has_all = forget_differing(push, &fields);
             continue;
@@ -310,14 +320,20 @@ static int read_versions(struct push *push)
     return has_compared ? has_all : file_sync_reject(sync, 0);
 }
 
+int file_sync_announce(struct file_sync *sync, enum file_tree id)
+{
+    struct buf *question = files_put(&sync->stream, FILES_ASK_LIST);
+    wire_put(question, id);
+    wire_put_strings(question, &sync->trees[id].roots);
+    return files_flush(&sync->stream);
+}
+
 int file_sync_begin(struct push *push)
 {
     struct file_sync *sync = push->sync;
-    struct buf *question = files_put(&sync->stream, FILES_ASK_LIST);
-    wire_put(question, push->id);
-    wire_put_strings(question, &push->tree->roots);
+    struct buf *sums = files_put(&sync->stream, FILES_BUCKETS);
     for (size_t i = 0; i < VERSION_BUCKETS; i++)
-        wire_put(question, push->sums[i]);
+        wire_put(sums, push->sums[i]);
     int has_all = read_versions(push);
     TRY(has_all);
     size_t answered = sync->receipts;

@@ -10,7 +10,7 @@ import sys
 ACKNOWLEDGE, DATA = 0xf1, 0xf3
 CONTROL, FILES = 0, 1
 PREPARE, RUN, PREPARED, RUNNING, EXITED, RESULT = 1, 2, 5, 6, 8, 9
-ASK_LIST, ASK_CHANGES, ASK_TAKE, FILE, PIECE, TAIL, DONE, AGREED = 0, 1, 2, 3, 4, 5, 9, 10
+ASK_LIST, ASK_CHANGES, ASK_TAKE, FILE, PIECE, TAIL, DONE, BUCKETS = 0, 1, 2, 3, 4, 5, 9, 10
 fault, argument = sys.argv[1:3]
 source, sink = sys.stdin.buffer, sys.stdout.buffer
 
@@ -101,5 +101,5 @@ while head := source.read(9):
                 entry("honest")
                 FAULTS[fault]()
             if kind == ASK_LIST:
-                frame(AGREED, b"")
+                frame(BUCKETS, b"")
             frame(DONE)

@@ -18,6 +18,7 @@ PidFile none
 StrictModes no
 UsePAM no
 PasswordAuthentication no
+MaxStartups 2
 AcceptEnv *
 SetEnv HOME=$T/far-home CASE_MARK=$T
 END
@@ -87,6 +88,10 @@ git config --unset wsfs.target.far.patience
 exits 0 far -- true
 said "brought home what an earlier run left"
 [ -e "$W/rest" ] && [ ! -e "$W/cut" ] || fail "the rest did not come with the next run"
+
+exits 0 wsfs try crowd -n 6 --on far --json -- sh -c 'echo one >made'
+same 6 "$(wsfs list --json | jq 'map(select((.name | startswith("crowd")) and .exit_status == 0)) | length')" \
+	"attempts that got in, although sshd takes two logins at a time"
 
 echo "env >>'$T/logins'" >>"$T/far-home/.bashrc"
 API_KEY=$secret exits 0 wsfs doctor --on far
