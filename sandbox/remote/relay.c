@@ -97,7 +97,8 @@ static int prepare(struct relay *relay, struct message *reply, struct far_report
     TRY(tell_far(relay, &request));
     TRY(channel_expect(relay->control, MESSAGE_PREPARED, reply));
     TRY(far_report_decode(&reply->body, report));
-    return report->ports.count == setup.doors.count ? 0 : fail_bare(EPROTO);
+    TRY(report->ports.count == setup.doors.count ? 0 : fail_bare(EPROTO));
+    return channel_send(relay->parent, reply);
 }
 
 static int start_command(struct relay *relay, const struct far_report *report)

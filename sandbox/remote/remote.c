@@ -15,6 +15,8 @@
 struct remote {
     const struct remote_launch *job;
     struct supervisor *supervisor;
+    const struct process *proxy;
+    const struct far_sockets *sockets;
     struct process relay;
     int master; /* until the command runs */
     int exec_error;
@@ -27,19 +29,36 @@ static void remote_drop(struct remote *remote)
     fd_drop(&remote->master);
 }
 
-/* The user's terminal is left alone until now, since ssh may have questions. */
-static int note_running(void *context, const struct message *report)
+/* The proxy has to know the ports of the base URLs, which the far side has chosen. */
+static int open_proxy(const struct remote *remote, const struct message *prepared)
 {
-    struct remote *remote = context;
+    const struct far_sockets *sockets = remote->sockets;
+    struct entrance *entrances = sockets->entrances->items;
+    AUTO(far_report) struct far_report report = { 0 };
+    TRY(far_report_decode(&prepared->body, &report));
+    for (size_t door = 0; door < MIN(sockets->doors.count, report.ports.count); door++)
+        if (entrances[sockets->doors.items[door]].kind == ENTRANCE_BASE_URL)
+            entrances[sockets->doors.items[door]].port = report.ports.items[door];
+    return proxy_process_open(remote->proxy, sockets->entrances);
+}
+
+/* The user's terminal is left alone until now, since ssh may have questions. */
+static int note_running(struct remote *remote, int exec_error)
+{
     const struct launch *launch = remote->job->launch;
-    if (report->type != MESSAGE_RUNNING)
-        return 0;
-    remote->exec_error = report->value;
-    if (!remote->exec_error)
+    remote->exec_error = exec_error;
+    if (!exec_error)
         launch->started(launch->context, remote->relay.pid);
     return remote->master < 0
                ? 0
                : terminal_attach(&remote->supervisor->terminal, fd_take(&remote->master));
+}
+
+static int take_report(void *context, const struct message *report)
+{
+    return report->type == MESSAGE_PREPARED  ? open_proxy(context, report)
+           : report->type == MESSAGE_RUNNING ? note_running(context, report->value)
+                                             : 0;
 }
 
 static int open_terminal(struct remote *remote, struct relay_parts *parts)
@@ -97,9 +116,9 @@ static int start_proxy(const struct launch *launch, struct entrances *entrances,
     struct proxy_spec spec = launch->proxy;
     spec.entrances = entrances;
     TRY(proxy_process_start(&spec, proxy, &bundle));
-    TRY(bundle.len ? layout_add_data(launch->layout, SANDBOX_BUNDLE, bundle.data, bundle.len, 0444)
-                   : 0);
-    return proxy_process_open(proxy, entrances);
+    return bundle.len
+               ? layout_add_data(launch->layout, SANDBOX_BUNDLE, bundle.data, bundle.len, 0444)
+               : 0;
 }
 
 /* The far side may have the workspace's directory from another account, as a pod does. */
@@ -123,7 +142,7 @@ int remote_run(const struct remote_launch *job, int *exec_error)
 
     AUTO(run_slot) struct run_slot slot = RUN_SLOT_EMPTY;
     AUTO(proxy_process) struct process proxy = { 0 };
-    AUTO(remote) struct remote remote = { job, &supervisor, .master = -1 };
+    AUTO(remote) struct remote remote = { job, &supervisor, &proxy, &sockets, .master = -1 };
     TRY(start_proxy(launch, &entrances, &proxy));
     TRY(supervisor_hold_signals(&supervisor));
     TRY(run_slot_open(launch->store, launch->id, &slot));
@@ -135,7 +154,7 @@ int remote_run(const struct remote_launch *job, int *exec_error)
     launch->publisher->far_run = getpid();
     TRY(publisher_start(launch->publisher, -1));
     supervisor.terminal.shown = launch->shown;
-    supervisor.on_report = note_running;
+    supervisor.on_report = take_report;
     supervisor.context = &remote;
     int status = supervisor_wait(&supervisor, remote.relay.in, launch->lifeline);
     *exec_error = remote.exec_error;

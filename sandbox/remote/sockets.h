@@ -10,7 +10,7 @@
 struct far_sockets {
     int dir;
     pid_t run;
-    const struct entrances *entrances;
+    struct entrances *entrances;
     struct numbers doors; /* the index of each one's entrance */
     int guest, ports;     /* listeners that are not the proxy's */
 

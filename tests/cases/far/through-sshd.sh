@@ -3,49 +3,16 @@
 # connection that is cut goes on. One that stays cut loses nothing.
 # timeout: 240
 source "$(dirname "$CASE_LIB")/far/lib.sh"
-need ssh ssh-keygen /usr/sbin/sshd curl
+source "$HERE/sshd.bash"
+need curl
 new_repo
 credential
-mkdir -p node_modules "$T"/{bin,far,far-home}
+mkdir node_modules
 echo dep >node_modules/dep.js
 own_network
-for key in host user; do ssh-keygen -qN '' -t ed25519 -f "$T/$key-key"; done
-cat >"$T/sshd_config" <<END
-ListenAddress 127.0.0.1:2222
-HostKey $T/host-key
-AuthorizedKeysFile $T/user-key.pub
-PidFile none
-StrictModes no
-UsePAM no
-PasswordAuthentication no
-MaxStartups 2
-AcceptEnv *
-SetEnv HOME=$T/far-home CASE_MARK=$T
-END
-cat >"$T/ssh_config" <<END
-Host box
-HostName 127.0.0.1
-Port 2222
-Host *
-IdentityFile $T/user-key
-UserKnownHostsFile $T/known_hosts
-StrictHostKeyChecking accept-new
-LogLevel ERROR
-SendEnv API_KEY
-END
-printf '#!/bin/bash\necho $$ >%q\n[ ! -e %q ] || set -- -p 1 127.0.0.1\nexec %s %q -F %q "$@"\n' \
-	"$T/ssh.pid" "$T/down" "${OFFLINE[*]}" "$(command -v ssh)" "$T/ssh_config" >"$T/bin/ssh"
-chmod +x "$T/bin/ssh"
-PATH=$T/bin:$PATH
-# As root it needs a directory in /run.
-sshd=(/usr/sbin/sshd -D -f "$T/sshd_config" -E "$T/sshd.log")
-# shellcheck disable=SC2016
-[ "$EUID" != 0 ] || sshd=(unshare --mount sh -c 'mount -t tmpfs -o mode=755 run /run && mkdir /run/sshd && exec "$@"' - "${sshd[@]}")
-"${OFFLINE[@]}" "${sshd[@]}" &
-soon ssh box true
+start_sshd
 printf 'echo "Welcome to the box"\nprintf "no line end"\n' >"$T/far-home/.bashrc"
 echo private >"$T/far-home/private"
-git config wsfs.target.far.url "ssh://box$T/far"
 W=$(wsfs fork a)
 
 # shellcheck disable=SC2016
