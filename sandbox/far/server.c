@@ -119,6 +119,20 @@ static int write_file(const char *path, const struct far_file *file)
     return r < 0 ? fail_cause(r, "cannot write %s", path) : 0;
 }
 
+/* The system's profile sets PATH anew, and Codex runs each command in a login shell. */
+static void keep_path_at_login(const struct server *server, const struct far_setup *setup)
+{
+    static const char text[] = "case $PATH in \"$" FAR_PATH_VARIABLE
+                               "\"*) ;; *) PATH=$" FAR_PATH_VARIABLE ":$PATH ;; esac\n";
+    AUTO(fd)
+    int fd = strings_has(&setup->home_roots, ".profile")
+                 ? -1
+                 : io_open(server->mirror.trees[TREE_HOME].root, ".profile",
+                           O_WRONLY | O_CREAT | O_EXCL, 0644);
+    if (fd >= 0)
+        io_write(fd, text, strlen(text));
+}
+
 /* Only bubblewrap's root is the run's own, so only there can anything else stand where it does at
  * home. What the far system has at such a path stays. */
 static int furnish(const struct server *server, const struct far_setup *setup)
@@ -150,6 +164,7 @@ static int prepare(struct server *server)
     TRY(far_setup_decode(&request.body, &setup));
     setup.checks_callers &= !server->is_confined;
     TRY(furnish(server, &setup));
+    keep_path_at_login(server, &setup);
     TRY(doors_open(server->mux, &setup, server->own, &report.ports));
     TRY(far_command_prepare(&server->command, server->own, &setup));
     /* Files are made with the modes that they have at home. */

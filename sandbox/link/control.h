@@ -19,6 +19,8 @@
 #define LINK_WORD "wsfs-link "
 /* How each message about a breach of the protocol begins. */
 #define FAR_NONSENSE "it sent "
+/* The far command has a copy of its PATH in this variable. */
+#define FAR_PATH_VARIABLE "WSFS_PATH"
 
 enum {
     RUN_ID_LEN = 16,

@@ -92,5 +92,6 @@ void far_env_for_command(const struct launch *launch, const char *top,
     char *path = xformat("%s/%s:%s", report->own, path_name(SANDBOX_BIN),
                          env_get(out, "PATH") ?: "/usr/bin:/bin");
     env_set(out, "PATH", path);
+    env_set(out, FAR_PATH_VARIABLE, path);
     env_set(out, SANDBOX_OWN_VARIABLE, text_equal(report->own, SANDBOX_OWN) ? NULL : report->own);
 }

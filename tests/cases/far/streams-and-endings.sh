@@ -44,3 +44,6 @@ same "a line" "$(<"$W/typed")" "what was typed"
 
 exits 0 wsfs try t -n 3 --on far --check 'grep -q 2 README' --json -- sh -c 'echo "$WSFS_INDEX" >README'
 same "t-2" "$(jq -r '.[0].name' "$T/out")" "the best attempt"
+
+exits 0 far -- bash -lc 'command -v wsfs'
+said "^$T/far/.*/bin/wsfs$"
