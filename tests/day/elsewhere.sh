@@ -1,6 +1,6 @@
 #!/bin/bash
 # The real Claude Code and Codex work through a real sshd. Their steps, their sessions and a comment's
-# answer come home, and their keys stay there.
+# answer come home, and the keys never leave it.
 # timeout: 900
 source "${CASE_LIB%/*/*}/day/lib.sh"
 source "${CASE_LIB%/*}/far/sshd.bash"
@@ -27,7 +27,9 @@ grep -rq rhubarb "$T/model"
 
 # shellcheck source=tests/cases/supervise/lib.sh
 source "${CASE_LIB%/*}/supervise/lib.sh"
-host wsfs run claude -d --on far --agent claude -- claude --continue --permission-mode acceptEdits
+session=$(basename .git/wsfs/private/*/home/.claude/projects/*/*.jsonl .jsonl)
+rm -rf "$T"/far/*
+host wsfs run claude -d --on far --agent claude -- claude --resume "$session" --permission-mode acceptEdits
 wsfs wait --idle --timeout 100 claude
 wsfs attach claude | has "PLAY claude" "the earlier session"
 id=$(wsfs comment claude README.md:1 "Use a capital. PLAY fix")
