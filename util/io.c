@@ -310,32 +310,42 @@ int io_random_hex(char *out, size_t size)
     return 0;
 }
 
-static int socket_at(int dir, const char *name, struct sockaddr_un *address)
+static int socket_at(int dir, const char *name, int flags, struct sockaddr_un *address)
 {
     *address = (struct sockaddr_un){ .sun_family = AF_UNIX };
     size_t room = sizeof address->sun_path;
     if ((size_t)snprintf(address->sun_path, room, "/proc/self/fd/%d/%s", dir, name) >= room)
         return fail_bare(ENAMETOOLONG);
-    int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | flags, 0);
     return fd < 0 ? fail_bare(errno) : fd;
 }
 
 int io_listen(int dir, const char *name)
 {
     struct sockaddr_un address;
-    AUTO(fd) int fd = socket_at(dir, name, &address);
+    AUTO(fd) int fd = socket_at(dir, name, 0, &address);
     TRY(fd);
     if (bind(fd, (struct sockaddr *)&address, sizeof address) < 0 || listen(fd, SOMAXCONN) < 0)
         return fail_bare(errno);
     return fd_take(&fd);
 }
 
-int io_connect(int dir, const char *name)
+static int connect_with(int dir, const char *name, int flags)
 {
     struct sockaddr_un address;
-    AUTO(fd) int fd = socket_at(dir, name, &address);
+    AUTO(fd) int fd = socket_at(dir, name, flags, &address);
     TRY(fd);
     if (TEMP_FAILURE_RETRY(connect(fd, (struct sockaddr *)&address, sizeof address)) < 0)
         return fail_bare(errno);
     return fd_take(&fd);
+}
+
+int io_connect(int dir, const char *name)
+{
+    return connect_with(dir, name, 0);
+}
+
+int io_connect_at_once(int dir, const char *name)
+{
+    return connect_with(dir, name, SOCK_NONBLOCK);
 }

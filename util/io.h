@@ -52,3 +52,5 @@ int io_random_hex(char *out, size_t size);
 /* Unix stream sockets at `name` in `dir`, however long the directory's path. */
 int io_listen(int dir, const char *name);
 int io_connect(int dir, const char *name);
+/* The result does not block; -EAGAIN if the backlog is full. */
+int io_connect_at_once(int dir, const char *name);

@@ -23,6 +23,7 @@ static int send_request(int channel, const struct job *job)
     AUTO(message) struct message request = { .type = MESSAGE_RUN };
     wire_put_text(&request.body, job->dir);
     wire_put_text(&request.body, job->step);
+    wire_put(&request.body, job->is_trial);
     AUTO(strings) struct strings argv = { 0 }, env = { 0 };
     strings_add_all(&argv, job->argv);
     strings_add_all(&env, job->env);
@@ -105,6 +106,7 @@ int job_run(const struct repo *repo, const struct job *job, struct job_result *o
 static int serve(struct cli *cli, struct wire in)
 {
     const char *dir = wire_get_text(&in), *label = wire_get_text(&in);
+    bool is_trial = wire_get(&in);
     AUTO(strings) struct strings argv = { 0 }, env = { 0 };
     wire_get_strings(&in, &argv);
     wire_get_strings(&in, &env);
@@ -121,7 +123,8 @@ static int serve(struct cli *cli, struct wire in)
     if (*label)
         TRY(workspace_begin_step(cli->client, name, "run", label));
     struct publisher publisher = { 0 };
-    struct agent_session session = { &workspace, &argv, dir, &publisher, CHANNEL_FD };
+    struct agent_session session = { &workspace, &argv,      dir,
+                                     &publisher, CHANNEL_FD, .is_trial = is_trial };
     int status = agent_session_run(cli, &setup, &session);
     TRY(status);
 

@@ -19,6 +19,7 @@ struct job {
     /* If set, `out` and `err` are one pipe instead, and this is called whenever it has input. */
     int (*drain)(void *context, int fd);
     void *context;
+    bool is_trial; /* the workspace goes after the job, and so does its copy on another machine */
 };
 
 struct job_result {

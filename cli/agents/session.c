@@ -40,13 +40,13 @@ static void note_start(void *context, pid_t init)
 }
 
 static int launch_far(const struct cli *cli, const struct setup *setup, const struct launch *launch,
-                      const struct workspace *workspace, const char *label, int *exec_error)
+                      const struct agent_session *session, const char *label, int *exec_error)
 {
     AUTO(strings) struct strings roots = { 0 };
     setup_home_roots(setup, &roots);
-    return remote_run(&(struct remote_launch){ launch, &setup->venue.target, workspace,
+    return remote_run(&(struct remote_launch){ launch, &setup->venue.target, session->workspace,
                                                cli->repo.worktree, label, &roots,
-                                               setup_quota(setup) },
+                                               setup_quota(setup), session->is_trial },
                       exec_error);
 }
 
@@ -98,7 +98,7 @@ static int launch_session(const struct cli *cli, struct setup *setup,
     };
     int exec_error = 0;
     int status = venue_is_far(&setup->venue)
-                     ? launch_far(cli, setup, &launch, workspace, label, &exec_error)
+                     ? launch_far(cli, setup, &launch, session, label, &exec_error)
                      : launch_run(&launch, &exec_error);
     if (status >= 0 && exec_error)
         explain_exec_error(setup, session->argv->items[0], exec_error);

@@ -11,6 +11,7 @@ struct agent_session {
     struct publisher *publisher;
     int lifeline; /* as in struct launch */
     bool is_detached;
+    bool is_trial; /* as in struct job */
 };
 
 /* Returns the command's status, as from waitpid. It uses up the setup. `cli` is connected, and

@@ -105,7 +105,8 @@ static int run_check(const struct prober *prober, const char *trial, struct prob
                        .in = PROCESS_NULL,
                        .timeout = prober->timeout,
                        .drain = drain,
-                       .context = &clip };
+                       .context = &clip,
+                       .is_trial = true };
     TRY(job_run(&prober->cli->repo, &job, &probe->ended));
     AUTO(buf) struct buf text = { 0 };
     clip_print(&clip, "only the start and the end are kept", &text);

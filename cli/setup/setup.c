@@ -148,6 +148,10 @@ static int load_grants(const struct cli *cli, struct setup *setup)
     setup->has_registries = managers.count;
     VEC_EACH (manager, &managers)
         TRY(registries_grant(setup, *manager));
+    if (cli_value(cli, "on") &&
+        (strings_has(&managers, "maven") || strings_has(&managers, "gradle")))
+        strings_add(&setup->warnings, "Maven and Gradle reach no registry from another machine, "
+                                      "since Java ignores the proxy variables");
     return 0;
 }
 

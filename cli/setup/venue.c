@@ -89,6 +89,8 @@ int venue_load(const struct cli *cli, const struct config *config, struct venue 
     TRY(load_limits(cli, &venue->limits));
     TRY(cli_value(cli, "on") ? load_target(cli, config, venue) : 0);
     bool is_far = venue_is_far(venue);
+    if (!is_far && cli_flag(cli, "account-is-sandbox"))
+        return fail(EINVAL, "--account-is-sandbox needs --on");
     const char *name = cli_value(cli, "image") ?: venue->target.image;
     environment_inherit(env, !name && !is_far);
     layout->home_stands_apart = is_far;
@@ -100,6 +102,9 @@ int venue_load(const struct cli *cli, const struct config *config, struct venue 
     if (text_equal(name, DEVCONTAINER))
         TRY(devcontainer_load(cli, !is_far, &container, warnings));
     AUTO(mem) char *chosen = xstrdup(container.image ?: name);
+    if (is_far && container.user)
+        strings_add(warnings,
+                    "devcontainer.json's user is left out; a pod's is 1000, or its template's");
     if (is_far) {
         free(venue->target.image);
         venue->target.image = TAKE(chosen);

@@ -10,6 +10,7 @@
 #include "util/io.h"
 #include "util/text.h"
 #include "util/thread.h"
+#include <sys/stat.h>
 
 struct doors {
     struct mux *mux;
@@ -116,7 +117,11 @@ static int listen_at_path(const char *given, const char *own)
     char *path = inner ? path_join(own, inner) : xstrdup(given), *parent = path_parent(path);
     int r = io_make_dirs(AT_FDCWD, parent, 0700);
     AUTO(fd) int dir = r < 0 ? r : open(parent, O_PATH | O_CLOEXEC);
-    if (inner)
+    /* Outside the run's own folder, only a socket that an earlier run has left gives way. */
+    struct stat st;
+    bool is_socket = lstat(path, &st) == 0 && S_ISSOCK(st.st_mode);
+    AUTO(fd) int other = is_socket ? io_connect_at_once(dir, path_name(path)) : -1;
+    if (inner || other == -ECONNREFUSED)
         unlink(path);
     r = r < 0 ? r : io_listen(dir, path_name(path));
     return r < 0 ? fail_cause(r, "cannot listen at %s", path) : r;

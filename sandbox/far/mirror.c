@@ -132,6 +132,8 @@ static int take_files(struct mirror *mirror, enum file_tree id)
         TRY(files_get_head(&fields, &head));
         int r = mirror_receive(mirror, id, &head);
         TRY(mirror->stream.error);
+        if (r == -EBUSY)
+            touched_dirs_add_parent(&mirror->trees[id].touched, head.path);
         if (r < 0)
             VEC_PUSH(&refusals, (struct refusal){ TAKE(head.path), -r });
     }

@@ -1,9 +1,12 @@
 #include "sandbox/far/survey.h"
 
 #include "util/error.h"
+#include "util/io.h"
 #include "util/mounts.h"
 #include "util/text.h"
 #include "util/thread.h"
+#include <stdatomic.h>
+#include <stdio.h>
 
 /* A file's times tell no two writes apart within this. */
 #define CLOCK_TICK (12 * MILLISECOND)
@@ -14,6 +17,8 @@
 enum {
     LARGE_FILE = 8 << 20,
     WATCHED_ENTRIES = 2000, /* fewer are looked at in a few milliseconds */
+    /* Of the account's watches, which its other runs and the command's own tools need too. */
+    WATCH_SHARE = 32,
 };
 
 struct survey {
@@ -22,6 +27,7 @@ struct survey {
     int64_t began;
     bool is_whole;
     struct touched_dirs wanted; /* unless it is */
+    atomic_size_t dirs;         /* that it has read */
 
     pthread_mutex_t lock; /* over the rest, the stream and the tree's `touched` */
     struct crossings *out;
@@ -40,7 +46,10 @@ void far_tree_allow_watch(struct far_tree *tree, const char *path)
     AUTO(mount_table) struct mount_table mounts = { 0 };
     const struct mount_entry *mount =
         mount_table_read(&mounts) < 0 ? NULL : mount_table_find(&mounts, path);
-    tree->may_watch = mount && watch_trusts(mount->type);
+    AUTO(buf) struct buf limit = { 0 };
+    if (mount && watch_trusts(mount->type) &&
+        io_read_file(AT_FDCWD, "/proc/sys/fs/inotify/max_user_watches", BUFSIZ, &limit) == 0)
+        tree->watches_max = strtoull(buf_text(&limit), NULL, 10) / WATCH_SHARE;
     tree->is_sealed = mount && text_equal(mount->path, path);
 }
 
@@ -84,8 +93,9 @@ static void note_barred(void *context, const char *path, int code)
 static bool enters(void *context, const char *path)
 {
     struct survey *survey = context;
-    if (survey->is_whole || map_has(&survey->wanted.listed, path) ||
-        map_nearest_parent(&survey->wanted.whole, path))
+    /* A ref may have moved since the events were read, and must not come without its objects. */
+    if (survey->is_whole || tree_path_holds_objects(path) ||
+        map_has(&survey->wanted.listed, path) || map_nearest_parent(&survey->wanted.whole, path))
         return true;
     LOCKED(&survey->lock);
     map_put(&survey->unread, path, NULL);
@@ -94,8 +104,8 @@ static bool enters(void *context, const char *path)
 
 static void watch_dir(void *context, const char *path, int fd)
 {
-    const struct survey *survey = context;
-    if (survey->tree->watch)
+    struct survey *survey = context;
+    if (survey->tree->watch && ++survey->dirs <= survey->tree->watches_max)
         watch_add(survey->tree->watch, fd, path);
 }
 
@@ -104,10 +114,6 @@ static void choose_dirs(struct survey *survey)
     struct far_tree *tree = survey->tree;
     survey->wanted = tree->touched;
     tree->touched = (struct touched_dirs){ 0 };
-    if (tree->watch && !watch_complete(tree->watch)) {
-        watch_free(TAKE(tree->watch));
-        tree->may_watch = false;
-    }
     bool has_heard_all = tree->watch && watch_drain(tree->watch, &survey->wanted);
     tree->is_still &= has_heard_all && !survey->wanted.listed.count;
     bool is_due =
@@ -115,7 +121,7 @@ static void choose_dirs(struct survey *survey)
     survey->is_whole = !has_heard_all || (is_due && !tree->is_still);
     if (survey->is_whole)
         tree->seen_whole = clock_steady();
-    if (!tree->watch && tree->may_watch && survey->request.ledger->count >= WATCHED_ENTRIES) {
+    if (!tree->watch && tree->watches_max && survey->request.ledger->count >= WATCHED_ENTRIES) {
         tree->watch = watch_new();
         tree->is_still = tree->is_sealed && survey->request.is_first;
     }
@@ -135,6 +141,10 @@ int survey_changes(const struct survey_request *request, struct crossings *out)
     int r = tree_walk(tree->root, &tree->roots,
                       &(struct tree_visitor){ note_found, note_barred, &survey, enters, watch_dir,
                                               .is_parallel = request->scope == CHANGES_LAST });
+    if (tree->watch && (!watch_complete(tree->watch) || survey.dirs > tree->watches_max)) {
+        watch_free(TAKE(tree->watch));
+        tree->watches_max = 0;
+    }
     if (r < 0)
         return fail_cause(r, "cannot read its copy of the workspace");
     MAP_EACH (slot, request->ledger) {

@@ -13,7 +13,7 @@ struct far_tree {
     /* From a path to the stamp with which home would not take it, as a uint64_t. */
     struct map declined;
 
-    bool may_watch;
+    size_t watches_max; /* 0 if it is not to be watched */
     bool is_sealed; /* a mount of its own, so that no command can link to its files from outside */
     struct watch *watch;
     struct touched_dirs touched; /* where the last survey found differences */

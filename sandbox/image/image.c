@@ -124,8 +124,11 @@ static int open_root(const char *store, const char *name, void (*say)(const char
         return r;
     AUTO(fd) int adding = lock_images(dir, LOCK_EX);
     TRY(adding);
-    if (access(out->root, F_OK) < 0)
+    if (access(out->root, F_OK) < 0) {
+        if (engine)
+            say("unpacking %s, once", name);
         TRY(make_root(store, engine, engine ? id.data : name, out->root));
+    }
     return use_root(out) ?: fail_bare(ENOENT);
 }
 

@@ -27,6 +27,12 @@ bool tree_path_travels(const struct strings *roots, const char *path)
     return !roots->count;
 }
 
+bool tree_path_holds_objects(const char *path)
+{
+    const char *in_git = path_inside_git(path);
+    return in_git && (text_ends(in_git, OBJECTS) || strstr(in_git, OBJECTS "/"));
+}
+
 static bool leads_to_root(const struct strings *roots, const char *path)
 {
     VEC_EACH (root, roots)
@@ -144,13 +150,13 @@ void crossings_sort(struct crossings *list)
         if (any_gone && crossing->stamp && !crossing->is_dir)
             map_put(&files, crossing->path, NULL);
     VEC_EACH (crossing, list) {
-        const char *path = crossing->path, *in_git = path_inside_git(path);
+        const char *path = crossing->path;
         if (!crossing->stamp)
             crossing->rank = map_nearest_parent(&files, path) ? RANK_IN_THE_WAY : RANK_GONE;
         else if (crossing->is_dir)
             crossing->rank = RANK_DIRECTORY;
         else
-            crossing->rank = in_git && strstr(in_git, OBJECTS "/") ? RANK_OBJECT : RANK_FILE;
+            crossing->rank = tree_path_holds_objects(path) ? RANK_OBJECT : RANK_FILE;
     }
     VEC_SORT(list, by_rank);
 }

@@ -7,6 +7,8 @@
 
 /* Whether a path lies in one of the roots, if there are any, and is not one of git's locks. */
 bool tree_path_travels(const struct strings *roots, const char *path);
+/* Whether it is one of git's directories of objects, or lies in one. */
+bool tree_path_holds_objects(const char *path);
 
 struct tree_visitor {
     void (*found)(void *context, const char *path, const struct stat *st);

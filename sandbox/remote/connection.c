@@ -150,10 +150,12 @@ void connection_close(struct far_connection *connection, bool has_rest)
     if (connection->has_keeper)
         pthread_join(connection->keeper, NULL);
     transport_drop(&connection->transport);
-    if (connection->has_pod && !has_rest &&
-        far_place_remove(connection->pod.target, &connection->place, NULL) < 0 &&
+    bool goes = connection->has_pod || (connection->is_temporary && connection->has_keeper);
+    if (goes && !has_rest &&
+        far_place_remove(connection->pod.target, &connection->place, connection->env.items) < 0 &&
         connection->has_keeper)
-        connection->say("the pod %s stays until 'wsfs gc': %s", connection->place.name,
+        connection->say("the %s %s stays until 'wsfs gc': %s",
+                        connection->has_pod ? "pod" : "folder", connection->place.name,
                         error_message());
     if (connection->has_keeper && !connection->has_pod)
         far_place_note_rest(&connection->place, has_rest);

@@ -15,6 +15,7 @@ struct far_connection {
     uint64_t id; /* the workspace's */
     struct strings env;
     void (*say)(const char *format, ...);
+    bool is_temporary; /* its folder goes at the end, as a pod does */
 
     struct mux *mux;
     struct far_place place;

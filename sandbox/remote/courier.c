@@ -38,11 +38,17 @@ static void *list_workspace(void *context)
     return NULL;
 }
 
+/* The daemon may have been replaced while a pod started. */
 static void await_listing(struct courier *courier)
 {
-    if (courier->is_listing)
-        pthread_join(courier->lister, NULL);
+    if (!courier->is_listing)
+        return;
+    pthread_join(courier->lister, NULL);
     courier->is_listing = false;
+    if (!courier->listed || !push_can_read(courier->listed)) {
+        push_free(TAKE(courier->listed));
+        file_sync_recover(&courier->sync);
+    }
 }
 
 static int begin_tree(struct courier *courier, enum file_tree tree)
@@ -187,7 +193,9 @@ void courier_stop(struct courier *courier, void (*say)(const char *format, ...))
     const char *target = courier->job->target->name;
     LOCKED(&courier->lock);
     courier->is_over = true;
-    await_listing(courier);
+    /* Nothing has crossed, and the lister may wait long for the packs. */
+    if (courier->is_listing)
+        return;
     far_steps_settle(&courier->steps, false);
     AUTO(mem)
     char *conflicts = named_files_describe(&sync->conflicts),

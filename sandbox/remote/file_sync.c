@@ -40,6 +40,13 @@ void synced_tree_note(struct synced_tree *tree, const char *path, uint64_t versi
         map_put(&tree->versions, path, xmemdup(&version, sizeof version));
 }
 
+void synced_tree_forget(struct synced_tree *tree)
+{
+    MAP_EACH (slot, &tree->versions)
+        free(slot->value);
+    map_drop(&tree->versions);
+}
+
 /* The two sides are out of step from here on. */
 int file_sync_reject(struct file_sync *sync, int code)
 {
@@ -147,9 +154,7 @@ void file_sync_recover(struct file_sync *sync)
 void file_sync_drop(struct file_sync *sync)
 {
     for (struct synced_tree *tree = sync->trees; tree < sync->trees + TREES; tree++) {
-        MAP_EACH (slot, &tree->versions)
-            free(slot->value);
-        map_drop(&tree->versions);
+        synced_tree_forget(tree);
         strings_drop(&tree->roots);
     }
     struct named_files *lists[] = { &sync->conflicts, &sync->unreadable, &sync->refused,

@@ -50,6 +50,7 @@ int file_sync_announce(struct file_sync *sync, enum file_tree tree);
 /* After both: brings home what an earlier run has left, and then gives the far side all that it
  * lacks. */
 int file_sync_begin(struct push *push);
+bool push_can_read(const struct push *push);
 void push_free(struct push *push);
 int file_sync_pull(struct file_sync *sync, enum file_tree tree, enum change_scope scope);
 /* Sends the workspace's changes since the last time. */
@@ -64,6 +65,7 @@ char *named_files_describe(const struct named_files *files);
 
 /* For push.c. A version of 0 removes the path. */
 void synced_tree_note(struct synced_tree *tree, const char *path, uint64_t version);
+void synced_tree_forget(struct synced_tree *tree);
 /* Ends the stream for an error, or for a kind of frame that is out of turn. */
 int file_sync_reject(struct file_sync *sync, int code);
 /* Bounds a list from afar. */

@@ -47,17 +47,17 @@ int remote_probe(const char *store, const char *top, const struct config *config
 {
     static struct far_connection connection;
     static const struct run_limits none;
-    connection = (struct far_connection){
-        { target, NULL, "doctor", top, NULL, &none }, store, PROBE_ID, .say = say
-    };
+    connection = (struct far_connection){ { target, NULL, "doctor", top, NULL, &none },
+                                          store,
+                                          PROBE_ID,
+                                          .say = say,
+                                          .is_temporary = true };
     far_env_by_settings(target->kind, config, &connection.env);
     TRY(connection_prepare(&connection, refuse_lane, NULL));
     int r = ask(&connection, out);
     if (r < 0)
         r = connection_explain(&connection, r);
     KEEP_ERROR;
-    if (!connection.has_pod && connection.place.name && r >= 0)
-        far_place_remove(target, &connection.place, connection.env.items);
     connection_close(&connection, false);
     return r;
 }

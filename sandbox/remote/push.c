@@ -264,6 +264,7 @@ int file_sync_list(struct file_sync *sync, enum file_tree id, struct push **out)
     AUTO(push) struct push push = { sync, id, &sync->trees[id] };
     TRY(list_all(&push, true));
     TRY(fill_lazy_dirs(&push) ? list_anew(&push) : 0);
+    synced_tree_forget(push.tree);
     VEC_EACH (file, &push.files) {
         if (file->stamp)
             version_sums_add(push.sums, file->path, file->stamp);
@@ -272,6 +273,11 @@ int file_sync_list(struct file_sync *sync, enum file_tree id, struct push **out)
     *out = xmemdup(&push, sizeof push);
     push = (struct push){ 0 };
     return 0;
+}
+
+bool push_can_read(const struct push *push)
+{
+    return view_stat(push->view, "", &(struct attr){ 0 }) == 0;
 }
 
 void push_free(struct push *push)

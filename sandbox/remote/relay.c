@@ -253,7 +253,8 @@ int relay_serve(struct relay_parts *parts, int parent)
                                                   launch->layout->host_home, launch->limits },
                                                 launch->store,
                                                 launch->id,
-                                                .say = say_now };
+                                                .say = say_now,
+                                                .is_temporary = job->is_trial };
     far_env_for_transport(job->target->kind, launch->proxy.policy, &relay.connection.env);
 
     /* `wsfs kill` sends SIGTERM. What the terminal sends comes from the parent. */

@@ -121,10 +121,15 @@ static int start_proxy(const struct launch *launch, struct entrances *entrances,
                : 0;
 }
 
-/* The far side may have the workspace's directory from another account, as a pod does. */
+/* The far side may have the workspace's directory from another account, as a pod does. And its
+ * files have only their sizes and mtimes from the index: git would read each, and find masked ones
+ * changed. */
 static int add_git_config(const struct launch *launch)
 {
-    AUTO(mem) char *text = xformat("%s[safe]\n\tdirectory = *\n", launch->git_config);
+    AUTO(mem)
+    char *text =
+        xformat("%s[safe]\n\tdirectory = *\n[core]\n\tcheckStat = minimal\n\ttrustCtime = false\n",
+                launch->git_config);
     return layout_add_data(launch->layout, SANDBOX_GIT_CONFIG, text, strlen(text), 0444);
 }
 

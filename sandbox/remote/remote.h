@@ -18,6 +18,7 @@ struct remote_launch {
     const char *label;                 /* for its steps */
     const struct strings *home_roots;  /* what of the private home goes along, and comes back */
     uint64_t quota;
+    bool is_trial; /* nothing of it is wanted afterwards */
 };
 
 /* As launch_run. It also fails if work has stayed on the far side, and says where. */

@@ -12,7 +12,7 @@
 
 enum {
     REQUEST_SECONDS = 60,
-    GUESTS_WAITING_MAX = 64, /* fewer than a backlog holds, where connecting would block */
+    GUESTS_WAITING_MAX = 64, /* each may hold a request in memory */
 };
 
 /* The last is for published ports. The caller owns it. */
@@ -91,7 +91,7 @@ int far_sockets_dial(void *context, uint32_t door)
     if (is_guest && sockets->waiting_guests >= GUESTS_WAITING_MAX)
         return fail_bare(EBUSY);
     AUTO(mem) char *name = socket_name(sockets, door);
-    int fd = io_connect(sockets->dir, name);
+    int fd = io_connect_at_once(sockets->dir, name);
     sockets->waiting_guests += is_guest && fd >= 0;
     return fd;
 }

@@ -74,6 +74,11 @@ write(b"wsfs-link here\n")
 source.read(struct.unpack("<I", source.read(4) or bytes(4))[0])
 write(b"wsfs-link ready\n")
 packet(ACKNOWLEDGE, 0, bytes(8))
+if fault == "crowd":
+    for lane in range(101, 12101, 2):
+        for kind, body in (0xf2, bytes(4)), (0xf6, b""), (0xf5, b""):
+            packet(kind, lane, body)
+    FAULTS["nonsense"]()
 lanes = {CONTROL: b"", FILES: b""}
 has_run = False
 while head := source.read(9):

@@ -22,6 +22,7 @@ plays 125 "outside their file" offset
 plays 125 "too long" frame
 plays 125 "a length of 4294967295 bytes" packet
 plays 125 "no part of wsfs's stream" nonsense
+plays 125 "no part of wsfs's stream" crowd
 plays 125 cleared escape
 absent $'\e' "$T/out"
 plays 125 "it is Linux s390x, and this wsfs can send a program only for $(uname -sm)" machine "Linux s390x"

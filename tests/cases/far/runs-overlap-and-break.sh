@@ -43,3 +43,15 @@ exits 125 far -- sh -c 'yes n | head -c 50M >larger'
 rm -r "$T"/far/*/tree
 exits 0 far -- test -e README
 same "A large A src/one A src/two" "$(changes | sed 's/A after A before //')" "the work after that"
+
+# The daemon dies while the target is being reached.
+git config --unset wsfs.quota
+rm "$T/go"
+git config wsfs.target.far.command "until [ -e '$T/go' ]; do touch '$T/dialling'; sleep 0.05; done; env"
+far -- sh -c 'cat README >copy' &
+soon test -e "$T/dialling"
+sleep 0.3
+kill_daemon
+touch "$T/go"
+wait $!
+cmp README "$W/copy"
