@@ -1,7 +1,7 @@
 /* XML, through expat, which reads a copy that is all ASCII and gives the spans of tags. An element
  * with a `name` or a `key` is known by that: <add key="Password" value="..."/>. */
-#include <expat.h>
 
+#include "secrets/formats/expat_api.h"
 #include "secrets/formats/format.h"
 
 struct scanner {

@@ -1,10 +1,10 @@
 /* Maven's mirrors, and the repositories of its profiles. The user's settings and the installation's
  * are read through expat, which unlike a list of fields tells one <mirror> from the next, and what
  * is on a list goes into the sandbox's settings.xml. */
-#include <expat.h>
 #include <fnmatch.h>
 
 #include "cli/setup/registries/manager.h"
+#include "secrets/formats/expat_api.h"
 #include "util/text.h"
 
 #define REPOSITORY "profiles/profile/@(repositories/repository|pluginRepositories/pluginRepository)"
