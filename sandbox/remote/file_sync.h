@@ -44,15 +44,15 @@ struct file_sync {
 struct push;
 
 /* It needs no far side yet. */
-int file_sync_list(struct file_sync *sync, enum file_tree tree, struct push **out);
+int file_sync_list(struct file_sync *sync, enum file_tree id, struct push **out);
 /* Has the far side go through its own files. */
-int file_sync_announce(struct file_sync *sync, enum file_tree tree);
+int file_sync_announce(struct file_sync *sync, enum file_tree id);
 /* After both: brings home what an earlier run has left, and then gives the far side all that it
  * lacks. */
 int file_sync_begin(struct push *push);
 bool push_can_read(const struct push *push);
 void push_free(struct push *push);
-int file_sync_pull(struct file_sync *sync, enum file_tree tree, enum change_scope scope);
+int file_sync_pull(struct file_sync *sync, enum file_tree id, enum change_scope scope);
 /* Sends the workspace's changes since the last time. */
 int file_sync_push(struct file_sync *sync);
 /* After any failure but the stream's, so that the next call reaches the daemon anew. */

@@ -28,7 +28,7 @@ void far_sockets_drop(struct far_sockets *sockets);
 
 void far_sockets_describe(const struct far_sockets *sockets, struct far_setup *setup);
 /* For mux_start. */
-int far_sockets_dial(void *sockets, uint32_t door);
+int far_sockets_dial(void *context, uint32_t door);
 /* Starts the threads that answer the guest's requests, and lead published ports there. */
 int far_sockets_serve(struct far_sockets *sockets, struct mux *mux,
                       const struct guest_service *service);

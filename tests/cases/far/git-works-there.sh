@@ -19,6 +19,7 @@ same "many/1" "$(git -C "$W" show --format= --name-only)" "the far commit"
 same " M many/2,?? many/new" "$(git -C "$W" status --porcelain | paste -sd ,)" "the status at home"
 absent "$key" "$T/far"
 
+# shellcheck disable=SC2016
 far -- sh -ec 'for i in 3 4 5 6; do wsfs mark "edit $i"; echo $i >many/$i; done'
 exits 0 wsfs bisect a --on far --check '[ ! -s many/5 ]'
 said "edit 5"

@@ -37,7 +37,7 @@ exits 5 wsfs run a --image localhost/dev -- sh -ec '. ./.env; echo "$FLAVOUR $(i
 	wget -qO /dev/null --header "Authorization: Bearer $API_KEY" "http://$1/mail"; exit 5' - "$ADDRESS"
 W=$(wsfs path a)
 same "tiny 1000:1001 dev" "$(tail -n1 "$W/README")" "the image's variable and user"
-same "GET /mail Bearer $secret" "$(<"$T/api.log")" "what the API received"
+same "GET /mail Bearer $SECRET" "$(<"$T/api.log")" "what the API received"
 same "M README A marked D src/a.txt" "$(changes)" "the work"
 wsfs log a | grep -q named
 exits 0 wsfs run a --image localhost/dev -- sh -ec '[ ! -e /bin/new ]; [ -e ~/kept ]'
@@ -65,7 +65,7 @@ echo '{"image": "localhost/none"}' >"$W/.devcontainer/devcontainer.json"
 exits 0 wsfs run a --image devcontainer -- sh -ec 'echo "$MODE $(id -u) ${STOLEN:-}" >mode; grep -q API_KEY /copied/.env'
 said "not supported, and left out: containerEnv.STOLEN, features, postCreateCommand"
 same "in repo 0 " "$(<"$W/mode")" "the file's variable and user"
-absent "$secret" .git/wsfs/images
+absent "$SECRET" .git/wsfs/images
 exits 0 wsfs run a --image devcontainer -- true
 same 2 "$(grep -c build "$T/podman.log")" "builds"
 

@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034 # the cases use what is set here
 # What the cases about images and other machines share.
 source "$CASE_LIB"
 HERE=$(dirname "$CASE_LIB")/far
@@ -35,10 +35,10 @@ listing() (
 )
 same_trees() { cmp -s <(listing "$1") <(listing "$2") || fail "$3: $(diff -a <(listing "$1" | tr '\0' '\n') <(listing "$2" | tr '\0' '\n') | head)"; }
 
-# credential: a server at $ADDRESS that the proxy gives the key $secret, which .env has.
+# credential: a server at $ADDRESS that the proxy gives the key $SECRET, which .env has.
 credential() {
-	secret=$(token key_ 32)
-	echo "API_KEY=$secret" >.env
+	SECRET=$(token key_ 32)
+	echo "API_KEY=$SECRET" >.env
 	serve api
 	git config wsfs.net.allow "GET $ADDRESS"
 	git config wsfs.credential.api.host "$ADDRESS"

@@ -29,7 +29,7 @@ same 'false 86400 true RuntimeDefault false ALL example/tools 1073741824 500m a'
 	.metadata.labels["wsfs/workspace"]] | join(" ")' "$PODS/spec")" "the pod"
 same '{"podSelector":{"matchLabels":{"app.kubernetes.io/managed-by":"wsfs"}},"policyTypes":["Ingress","Egress"]}' \
 	"$(jq -c .spec "$PODS/policy")" "the policy"
-absent "$secret" "$PODS"
+absent "$SECRET" "$PODS"
 soon none_left
 
 status '{"phase": "Pending", "containerStatuses": [{"state": {"waiting": {"reason": "ErrImagePull", "message": "manifest unknown"}}}]}'

@@ -7,7 +7,8 @@ new_repo
 target
 W=$(wsfs fork a)
 head -c 9M /dev/urandom >"$T/input"
-far -- cat <"$T/input" | cmp - "$T/input"
+far -- cat <"$T/input" >"$T/output"
+cmp "$T/input" "$T/output"
 same "out" "$(far -- sh -c 'echo out >/dev/stdout; echo err >&2' 2>"$T/err")" stdout
 same "err" "$(<"$T/err")" stderr
 same "1 2 3" "$(far -- sh -c 'echo 1; echo 2 >&2; echo 3' 2>&1 | xargs)" "both in one pipe"

@@ -16,7 +16,7 @@ echo private >"$T/far-home/private"
 W=$(wsfs fork a)
 
 # shellcheck disable=SC2016
-API_KEY=$secret far --forward "7000:$ADDRESS" -- sh -ec '. ./.env; cat node_modules/dep.js >>README; rm src/a.txt
+API_KEY=$SECRET far --forward "7000:$ADDRESS" -- sh -ec '. ./.env; cat node_modules/dep.js >>README; rm src/a.txt
 	[ "$PWD" = "$2" ]; [ ! -e "$3/far-home/private" ]; [ ! -e "$3/far" ]; ! touch /usr/new 2>/dev/null
 	[ "$(grep -c : /proc/net/dev)" = 1 ]; env >environment; git status --short >status
 	curl -fs --noproxy "*" http://127.0.0.1:7000/forwarded >/dev/null
@@ -33,11 +33,11 @@ wait $! || status=$?
 same 5 "$status" "the status: $(<"$T/out")"
 [ "$first" != "$(<"$T/ssh.pid")" ] || fail "there was no second connection"
 seq 600000 | cmp - "$T/printed"
-same "GET /mail Bearer $secret" "$(grep mail "$T/api.log")" "what the API received"
+same "GET /mail Bearer $SECRET" "$(grep mail "$T/api.log")" "what the API received"
 grep -q forwarded "$T/api.log"
 same "M README D src/a.txt" "$(grep -v '^??' "$W/status" | xargs)" "git's status there"
 same "M README A cut A environment D src/a.txt A status" "$(changes)" "the work"
-absent "$secret" "$T/far" "$T/far-home"
+absent "$SECRET" "$T/far" "$T/far-home"
 
 git config wsfs.target.far.patience 1
 far -- sh -c 'echo home >came; wsfs mark next; until [ -e /run/wsfs/home/go ]; do sleep 0.1; done; echo rest >rest; rm cut' >"$T/out" 2>&1 &
@@ -61,8 +61,8 @@ same 6 "$(wsfs list --json | jq 'map(select((.name | startswith("crowd")) and .e
 	"attempts that got in, although sshd takes two logins at a time"
 
 echo "env >>'$T/logins'" >>"$T/far-home/.bashrc"
-API_KEY=$secret exits 0 wsfs doctor --on far
-absent "$secret" "$T/logins"
+API_KEY=$SECRET exits 0 wsfs doctor --on far
+absent "$SECRET" "$T/logins"
 said "in its bubblewrap"
 exits 125 wsfs run a --on ssh://127.0.0.1:1 -- true
 said "cannot run on ssh://127.0.0.1:1: .*Connection refused"
