@@ -37,6 +37,7 @@ sources += files(
   'mask/sweep.c',
   'mask/url.c',
   'mask/values.c',
+  'rules/decide.c',
   'rules/keys.c',
   'rules/kinds.c',
   'rules/rules.c',
