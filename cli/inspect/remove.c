@@ -6,6 +6,7 @@
 #include "cli/setup/profiles/transcripts.h"
 #include "cli/supervise/detached.h"
 #include "sandbox/launch/runs.h"
+#include "sandbox/remote/place.h"
 #include "sync/diff/printer.h"
 #include "sync/exchange/removed.h"
 #include "sync/exchange/unmerged.h"
@@ -78,6 +79,15 @@ static int judge_and_remove(const struct cli *cli, struct checkout *checkout,
         buf_printf(&out->reason,
                    "%s is running in '%s'; end it with 'wsfs kill %s', or pass --force", program,
                    name, name);
+        return 0;
+    }
+    AUTO(mem) char *target = far_places_find_rest(cli->repo.store, workspace->id);
+    if (target) {
+        out->verdict = VERDICT_UNMERGED;
+        buf_printf(&out->reason,
+                   "'%s' may have work on %s that has not come home; fetch it as its run said, or "
+                   "pass --force",
+                   name, target);
         return 0;
     }
     out->ignored = work.ignored;

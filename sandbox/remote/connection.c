@@ -131,7 +131,6 @@ int connection_open(struct far_connection *connection)
     }
     int r = dial_first(connection);
     TRY(r < 0 ? ask_cluster(connection, r) : 0);
-    far_place_note_rest(&connection->place, true);
     TRY(thread_start(&connection->keeper, "connection", keep_connected, connection));
     connection->has_keeper = true;
     return 0;
@@ -157,8 +156,8 @@ void connection_close(struct far_connection *connection, bool has_rest)
         connection->say("the %s %s stays until 'wsfs gc': %s",
                         connection->has_pod ? "pod" : "folder", connection->place.name,
                         error_message());
-    if (connection->has_keeper && !connection->has_pod)
-        far_place_note_rest(&connection->place, has_rest);
+    if (connection->has_keeper && !has_rest)
+        far_place_note_rest(&connection->place, false);
     far_place_drop(&connection->place);
 }
 

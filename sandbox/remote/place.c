@@ -113,6 +113,25 @@ int far_place_remove(const struct remote_target *target, const struct far_place 
     return 0;
 }
 
+char *far_places_find_rest(const char *store, uint64_t id)
+{
+    AUTO(mem) char *dir = path_join(store, RECORDS);
+    AUTO(strings) struct strings names = { 0 };
+    io_list(AT_FDCWD, dir, &names);
+    VEC_EACH (name, &names) {
+        AUTO(mem) char *path = path_join(dir, *name);
+        AUTO(buf) struct buf bytes = { 0 };
+        AUTO(far_place) struct far_place place = { 0 };
+        struct remote_target target;
+        struct stat st;
+        if (stat(path, &st) == 0 && st.st_mode & MODE_WITH_REST &&
+            io_read_file(AT_FDCWD, path, RECORD_MAX, &bytes) == 0 &&
+            decode(&bytes, &target, &place) == id)
+            return xstrdup(target.name);
+    }
+    return NULL;
+}
+
 /* Returns 1 if it was removed. */
 static int collect(const char *dir, const char *name, const struct numbers *ids, char *const *env)
 {

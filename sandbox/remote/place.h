@@ -21,6 +21,10 @@ int far_place_remove(const struct remote_target *target, const struct far_place 
                      char *const *env);
 void far_place_drop(struct far_place *place);
 
+/* The name of a target on which a run may have work of this workspace that has not come home, or
+ * NULL. The caller owns it. */
+char *far_places_find_rest(const char *store, uint64_t id);
+
 /* Removes each pod that no run uses, and the folders of workspaces that are not among `ids`.
  * Returns how many, and appends a warning for each that stays. */
 int far_places_collect(const char *store, const struct numbers *ids, char *const *env,

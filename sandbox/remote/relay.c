@@ -112,6 +112,7 @@ static int start_command(struct relay *relay, const struct far_report *report)
     TRY(far_streams_start(&relay->parts->streams, relay->connection.mux));
     TRY(tell_far(relay,
                  &(struct message){ MESSAGE_RESIZE, far_streams_size(&relay->parts->streams) }));
+    far_place_note_rest(&relay->connection.place, true);
     TRY(tell_far(relay, &request));
     relay->phase = RUNNING;
     TRY(channel_expect(relay->control, MESSAGE_RUNNING, &reply));

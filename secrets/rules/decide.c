@@ -154,8 +154,7 @@ static struct decision by_name(const struct secret_rules *rules, const char *pat
         found[kind] = find_setting(rules, kind, path, directory);
     const struct setting *reveal = found[USER_REVEAL];
     for (int kind = 0; reveal && kind < SETTING_KINDS; kind++) {
-        bool later = kinds[kind].origin == SECRET_FROM_USER && found[kind] &&
-                     found[kind]->order > reveal->order;
+        bool later = kind < REPOSITORY_HIDE && found[kind] && found[kind]->order > reveal->order;
         bool hides = kind == USER_HIDE || kind == REPOSITORY_HIDE;
         if (found[kind] && !later && !(hides && hidden_parent(rules, path, kind))) {
             decision.match.rule = found[kind]->label;

@@ -52,6 +52,9 @@ said "Connection refused.*What came home is kept; the rest is in $(far_tree) on 
 [ ! -e "$W/rest" ] && soon test -e "$(far_tree)/rest"
 rm "$T/down"
 git config --unset wsfs.target.far.patience
+exits 0 wsfs merge a
+exits 1 wsfs rm a
+said "may have work on far that has not come home"
 exits 0 far -- true
 said "brought home what an earlier run left"
 [ -e "$W/rest" ] && [ ! -e "$W/cut" ] || fail "the rest did not come with the next run"
@@ -75,3 +78,5 @@ said "no bubblewrap.*--account-is-sandbox"
 [ ! -e "$(far_tree)/ran" ] || fail "it ran unconfined"
 exits 0 far --account-is-sandbox -- sh -c ': >ran'
 [ -e "$W/ran" ] || fail "it did not run on the account"
+exits 0 wsfs merge a
+exits 0 wsfs rm a
