@@ -110,7 +110,7 @@ static void *keep_connected(void *context)
         eventfd_read(fds[0].fd, &(eventfd_t){ 0 });
         if (fds[1].revents)
             transport_listen(&connection->transport);
-        if (!fds[0].revents || mux_is_connected(mux) || mux_ending(mux))
+        if (mux_is_connected(mux) || mux_ending(mux))
             continue;
         int r = connection->is_closing ? fail_bare(EPIPE) : redial(connection);
         if (r < 0)
