@@ -6,7 +6,8 @@ const files = (name) => sh(`cd "$(wsfs path ${name})"; echo *.txt`);
 await visit(async (open) => {
   const page = await open("/w/a/timeline");
   const replies = [];
-  page.on("response", (response) => replies.push(response.text().catch(() => "")));
+  // The text of a reply that the page never reads to its end would never come.
+  page.on("requestfinished", (request) => replies.push(request.response().then((reply) => reply.text()).catch(String)));
   await link(page, "1 refused").click();
   await sees(page.getByRole("region", { name: "What it was" }), "GET refused.example");
   await link(page, "Turn 1 Write two notes").first().click();
@@ -56,7 +57,9 @@ await visit(async (open) => {
   await sees(item("API_TOKEN"), "masked");
   await sees(item("config.yml"), "readable");
   await audit(page);
-  assert.ok(!(await Promise.all(replies)).join().includes(process.env.SECRET), "a reply holds the secret");
+  const heard = (await Promise.all(replies)).join();
+  assert.ok(heard.includes("got-[redacted]") && heard.includes("API_TOKEN"), "the replies were not heard");
+  assert.ok(!heard.includes(process.env.SECRET), "a reply holds the secret");
   for (const subject of [".vault_pass", "API_TOKEN", "config.yml"]) sh(await item(subject).locator("code").innerText());
   assert.equal(sh('cd "$(wsfs fork c)"; grep -lF -e "$SECRET" -e winter .env .vault_pass config.yml | xargs'), ".env .vault_pass");
 });
