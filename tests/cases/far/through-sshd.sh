@@ -40,8 +40,9 @@ same "M README A cut A environment D src/a.txt A status" "$(changes)" "the work"
 absent "$SECRET" "$T/far" "$T/far-home"
 
 git config wsfs.target.far.patience 1
-far -- sh -c 'echo home >came; wsfs mark next; until [ -e /run/wsfs/home/go ]; do sleep 0.1; done; echo rest >rest; rm cut' >"$T/out" 2>&1 &
-soon test -e "$W/came"
+far -- sh -c 'echo home >came; wsfs mark next; touch ~/marked; until [ -e /run/wsfs/home/go ]; do sleep 0.1; done; echo rest >rest; rm cut' >"$T/out" 2>&1 &
+soon test -e "$(far_tree)/../home/marked"
+[ -e "$W/came" ] || fail "the mark brought nothing home"
 touch "$T/down"
 kill -9 "$(<"$T/ssh.pid")"
 touch "$(far_tree)/../home/go"
