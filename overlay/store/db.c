@@ -44,6 +44,7 @@ static const char indexes[] =
     "COMMIT;";
 
 #define ROW_COLUMNS "seq, volume, step, time, pid, op, path, source, sum, effect, more"
+#define ROW_VALUES "VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)"
 #define HISTORY "volume = ?1 AND step IS NOT NULL"
 /* A plus sign keeps SQLite from choosing its index by that term. */
 #define NAMED(column) \
@@ -62,7 +63,9 @@ static const char *const sql[Q_COUNT] = {
     [Q_NODE_GET] = "SELECT data, sum FROM node WHERE id = ?1",
     [Q_NODE_PUT] = "INSERT INTO node VALUES (?1, ?2, ?3)",
     [Q_NODE_DELETE] = "DELETE FROM node WHERE id = ?1",
-    [Q_ROW_PUT] = "REPLACE INTO op VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)",
+    /* For any other kind of INSERT, SQLite first copies each page that it changes. */
+    [Q_ROW_ADD] = "INSERT OR FAIL INTO op " ROW_VALUES,
+    [Q_ROW_PUT] = "REPLACE INTO op " ROW_VALUES,
     [Q_ROWS_AFTER] = "SELECT " ROW_COLUMNS " FROM op WHERE seq > ?1 ORDER BY seq",
     [Q_ROWS_BACK] = "SELECT " ROW_COLUMNS " FROM op WHERE " HISTORY
                     " AND seq > ?2 AND seq <= ?3 ORDER BY seq DESC",
@@ -73,6 +76,7 @@ static const char *const sql[Q_COUNT] = {
                        " AND +seq > ?2 AND +seq <= ?3 AND step = ?4 ORDER BY seq",
     [Q_ROWS_AT] = NAMED("path"),
     [Q_ROWS_FROM] = NAMED("source") " AND source <> ''",
+    [Q_ROWS_DELETE_BETWEEN] = "DELETE FROM op WHERE seq BETWEEN ?1 AND ?2",
     [Q_ROWS_DELETE_SPENT] = "DELETE FROM op WHERE seq > ?1 AND seq <= ?2 AND step IS NULL",
     [Q_ROWS_DELETE_OLD] = "DELETE FROM op WHERE seq IN (SELECT seq FROM op WHERE " HISTORY
                           " AND seq <= ?2 LIMIT 2048) RETURNING 1",

@@ -171,18 +171,20 @@ static int write_group(void *context, struct db *db)
         TRY(DB_RUN(db, Q_STATE_DELETE_FROM, STATE_CARRIED));
     VEC_EACH (step, &group->steps)
         TRY(write_step(db, step));
-    uint64_t reach = 0;
+    if (!group->rows.count)
+        return 0;
+    uint64_t reach = 0, last = group->rows.items[group->rows.count - 1].row.seq;
+    /* The new rows replace any that the table has under their numbers. */
+    TRY(DB_RUN(db, Q_ROWS_DELETE_BETWEEN, group->rows.items[0].row.seq, last));
     VEC_EACH (queued, &group->rows) {
         reach = MAX(reach, queued->reach);
         queued->row.more = queued->row.seq < reach;
         queued->row.effect = (struct value){ (uint8_t *)queued->effect.data, queued->effect.len };
-        TRY(row_write(db, &queued->row));
+        TRY(row_write(db, Q_ROW_ADD, &queued->row));
     }
-    if (!group->rows.count)
-        return 0;
-    AUTO(buf) struct buf last = { 0 };
-    wire_put(&last, group->rows.items[group->rows.count - 1].row.seq);
-    return record_write(db, Q_STATE_PUT, STATE_LAST_ROW, &last);
+    AUTO(buf) struct buf record = { 0 };
+    wire_put(&record, last);
+    return record_write(db, Q_STATE_PUT, STATE_LAST_ROW, &record);
 }
 
 static bool is_empty(const struct group *group)

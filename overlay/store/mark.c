@@ -157,7 +157,7 @@ static int write_thinned(void *context, struct db *db)
 {
     const struct past *past = context;
     VEC_EACH (row, &past->thinned)
-        TRY(row_write(db, row));
+        TRY(row_write(db, Q_ROW_PUT, row));
     return 0;
 }
 

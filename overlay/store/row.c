@@ -38,9 +38,9 @@ static uint64_t row_sum(const struct row *row)
     return XXH3_64bits_withSeed(row->effect.data, row->effect.len, sum);
 }
 
-int row_write(struct db *db, const struct row *row)
+int row_write(struct db *db, enum query_id put, const struct row *row)
 {
-    AUTO(query) struct query query = DB_QUERY(db, Q_ROW_PUT, row->seq, row->volume);
+    AUTO(query) struct query query = DB_QUERY(db, put, row->seq, row->volume);
     if (row->step == STEP_NONE)
         query_null(&query);
     else

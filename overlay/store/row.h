@@ -47,7 +47,7 @@ struct row {
     bool more; /* the state after this row never was: replay must not end here */
 };
 
-int row_write(struct db *db, const struct row *row);
+int row_write(struct db *db, enum query_id put, const struct row *row);
 /* Steps a query for whole rows. 1 with a row, 0 at the end, -EBADMSG if the row is damaged. */
 int row_next(struct query *query, struct row *out);
 
