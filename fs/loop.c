@@ -20,6 +20,8 @@ enum {
     IDLE_MS = 2000,
     BACKLOG = 8,     /* changes of caller, with never a pause, that call for one more thread */
     SPIN_CREDIT = 4, /* fruitless spins in a row after which a thread sleeps at once */
+    /* A yield takes longer than a look at the device, and a request waits meanwhile. */
+    LOOKS_PER_YIELD = 8,
     /* The first death in a retry may have had another cause. */
     RETRIES_MAX = 2,
     INTERRUPT_BIT = 1, /* of a request's `unique` */
@@ -246,8 +248,10 @@ static bool spin(struct worker *worker)
 {
     if (!worker->credit)
         return false;
-    for (int64_t until = clock_steady() + SPIN; clock_steady() < until && !worker->loop->ended;) {
-        sched_yield();
+    int64_t until = clock_steady() + SPIN;
+    for (unsigned look = 0; clock_steady() < until && !worker->loop->ended; look++) {
+        if (look % LOOKS_PER_YIELD == 0)
+            sched_yield();
         if (serve(worker)) {
             worker->credit = SPIN_CREDIT;
             return true;
