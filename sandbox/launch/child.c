@@ -54,16 +54,16 @@ int child_start(const struct child_spec *spec, struct process *child)
     if (pipe2(ends, O_CLOEXEC) < 0)
         return fail_cause(errno, "cannot make a pipe");
     AUTO(fd) int outcome = ends[0];
-    int report = fcntl(ends[1], F_DUPFD_CLOEXEC, CHILD_FDS_MAX);
-    pid_t pid = report < 0 ? -1 : _Fork();
+    pid_t pid = _Fork();
     if (pid == 0) {
-        int r = become(spec);
-        io_write(report, &r, sizeof r);
+        /* In a process with threads, so high a descriptor would wait 10 ms for a larger table. */
+        int report = fcntl(ends[1], F_DUPFD_CLOEXEC, CHILD_FDS_MAX);
+        int r = report < 0 ? fail_bare(errno) : become(spec);
+        io_write(report < 0 ? ends[1] : report, &r, sizeof r);
         _exit(EXIT_FAILURE);
     }
     int r = pid < 0 ? fail_bare(errno) : 0;
     close(ends[1]);
-    fd_drop(&report);
     *child = (struct process){ MAX(pid, 0), -1, -1, -1 };
     if (pid > 0 && io_read(outcome, &r, sizeof r) == 0)
         return 0;
