@@ -2,11 +2,13 @@
 
 #include "util/error.h"
 #include "util/io.h"
+#include "util/text.h"
 
 #define LEDGER_NAME "ledger"
 
 enum {
-    RECORD_STRAYS = TREES, /* in the place of a tree */
+    RECORD_STRAYS = TREES, /* these two stand in the place of a tree */
+    RECORD_LISTED,
     UNSAVED_MAX = 64 << 10,
     SPARE_RECORDS = 1000,
 };
@@ -20,16 +22,75 @@ static void put_record(struct buf *out, unsigned tree, const char *path, uint64_
     wire_put(out, version);
 }
 
+static size_t parent_length(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash - path : 0;
+}
+
+struct far_dir *ledger_parent(const struct far_ledger *ledger, enum file_tree tree,
+                              const char *path)
+{
+    const struct map_slot *slot = map_find(&ledger->trees[tree], path, parent_length(path));
+    return slot ? slot->value : NULL;
+}
+
+struct far_entry *ledger_get(const struct far_ledger *ledger, enum file_tree tree, const char *path)
+{
+    const struct far_dir *dir = ledger_parent(ledger, tree, path);
+    return dir ? map_get(&dir->entries, path_name(path)) : NULL;
+}
+
+void ledger_each_in(const struct map_slot *dir, ledger_entry_fn *visit, void *context)
+{
+    AUTO(buf) struct buf path = { 0 };
+    buf_printf(&path, "%s%s", dir->key, dir->len ? "/" : "");
+    size_t lead = path.len;
+    MAP_EACH (slot, &((const struct far_dir *)dir->value)->entries) {
+        buf_resize(&path, lead);
+        buf_add(&path, slot->key, slot->len);
+        visit(context, path.data, slot->value);
+    }
+}
+
+static struct far_entry *add_entry(struct far_ledger *ledger, enum file_tree tree, const char *path)
+{
+    const char *name = path_name(path);
+    struct map_slot *slot = map_insert(&ledger->trees[tree], path, parent_length(path));
+    struct far_dir *dir = slot->value = slot->value ?: xcalloc(1, sizeof *dir);
+    slot = map_insert(&dir->entries, name, strlen(name));
+    ledger->counts[tree] += !slot->value;
+    return slot->value = slot->value ?: xcalloc(1, sizeof(struct far_entry));
+}
+
+static void remove_entry(struct far_ledger *ledger, enum file_tree tree, const char *path)
+{
+    const char *name = path_name(path);
+    struct far_dir *dir = ledger_parent(ledger, tree, path);
+    AUTO(mem) struct far_entry *entry = dir ? map_remove(&dir->entries, name, strlen(name)) : NULL;
+    if (!entry)
+        return;
+    ledger->counts[tree]--;
+    dir->listed = 0;
+    if (dir->entries.count)
+        return;
+    map_drop(&dir->entries);
+    free(map_remove(&ledger->trees[tree], path, parent_length(path)));
+}
+
 static void apply(struct far_ledger *ledger, unsigned tree, const char *path, uint64_t stamp,
                   uint64_t version)
 {
     if (tree == RECORD_STRAYS) {
         ledger->has_strays = stamp;
+    } else if (tree == RECORD_LISTED) {
+        struct far_dir *dir = map_get(&ledger->trees[TREE_WORKSPACE], path);
+        if (dir)
+            dir->listed = stamp;
     } else if (!stamp) {
-        free(map_remove(&ledger->trees[tree], path, strlen(path)));
+        remove_entry(ledger, tree, path);
     } else {
-        struct map_slot *slot = map_insert(&ledger->trees[tree], path, strlen(path));
-        struct far_entry *entry = slot->value = slot->value ?: xcalloc(1, sizeof *entry);
+        struct far_entry *entry = add_entry(ledger, tree, path);
         entry->stamp = stamp;
         entry->version = version;
     }
@@ -44,13 +105,25 @@ static bool load(struct far_ledger *ledger, const struct buf *log)
         uint64_t tree = wire_get(&in) - 1;
         const char *path = wire_get_text(&in);
         uint64_t stamp = wire_get(&in), version = wire_get(&in);
-        if (in.bad || tree > RECORD_STRAYS) {
+        if (in.bad || tree > RECORD_LISTED) {
             ledger->has_strays = true;
             return false;
         }
         apply(ledger, tree, path, stamp, version);
     }
-    return records < 2 * (ledger->trees[TREE_WORKSPACE].count + SPARE_RECORDS);
+    return records < 2 * (ledger->counts[TREE_WORKSPACE] + ledger->trees[TREE_WORKSPACE].count +
+                          SPARE_RECORDS);
+}
+
+struct rewriting {
+    struct buf *log;
+    enum file_tree tree;
+};
+
+static void put_entry(void *context, const char *path, const struct far_entry *entry)
+{
+    const struct rewriting *rewriting = context;
+    put_record(rewriting->log, rewriting->tree, path, entry->stamp, entry->version);
 }
 
 static int rewrite(struct far_ledger *ledger)
@@ -58,8 +131,10 @@ static int rewrite(struct far_ledger *ledger)
     AUTO(buf) struct buf log = { 0 };
     for (unsigned tree = 0; tree < TREES; tree++)
         MAP_EACH (slot, &ledger->trees[tree]) {
-            const struct far_entry *entry = slot->value;
-            put_record(&log, tree, slot->key, entry->stamp, entry->version);
+            const struct far_dir *dir = slot->value;
+            ledger_each_in(slot, put_entry, &(struct rewriting){ &log, tree });
+            if (dir->listed)
+                put_record(&log, RECORD_LISTED, slot->key, dir->listed, 0);
         }
     put_record(&log, RECORD_STRAYS, "", ledger->has_strays, 0);
     return io_replace_file(ledger->dir, LEDGER_NAME, log.data, log.len, 0600);
@@ -96,6 +171,12 @@ void ledger_set(struct far_ledger *ledger, enum file_tree tree, const char *path
     apply(ledger, tree, path, stamp, version);
     if (ledger->unsaved.len > UNSAVED_MAX)
         ledger_save(ledger);
+}
+
+void ledger_set_listed(struct far_ledger *ledger, const char *dir, uint64_t stamp)
+{
+    put_record(&ledger->unsaved, RECORD_LISTED, dir, stamp, 0);
+    apply(ledger, RECORD_LISTED, dir, stamp, 0);
 }
 
 int ledger_note_strays(struct far_ledger *ledger, bool has_strays)

@@ -11,26 +11,44 @@ static bool has_deletions(const struct mirror *mirror, enum file_tree id)
            io_stat(mirror->trees[id].root, ".git/HEAD", &st, 0, NULL) == 0;
 }
 
+struct comparison {
+    const struct strings *roots;
+    struct file_stream *stream;
+    uint64_t sums[VERSION_BUCKETS];
+    bool agreed[VERSION_BUCKETS];
+};
+
+static void add_version(void *context, const char *path, const struct far_entry *entry)
+{
+    struct comparison *comparison = context;
+    if (tree_path_travels(comparison->roots, path))
+        version_sums_add(comparison->sums, path, entry->version);
+}
+
+static void send_version(void *context, const char *path, const struct far_entry *entry)
+{
+    struct comparison *comparison = context;
+    if (!comparison->agreed[version_bucket(path)] && tree_path_travels(comparison->roots, path))
+        files_put_fact(comparison->stream, FILES_VERSION, path, entry->version);
+}
+
 static int send_versions(struct mirror *mirror, enum file_tree id)
 {
-    const struct strings *roots = &mirror->trees[id].roots;
-    uint64_t sums[VERSION_BUCKETS] = { 0 };
-    bool agreed[VERSION_BUCKETS], all_agree = true;
-    MAP_EACH (slot, &mirror->ledger.trees[id])
-        if (tree_path_travels(roots, slot->key))
-            version_sums_add(sums, slot->key, ((const struct far_entry *)slot->value)->version);
+    struct comparison comparison = { &mirror->trees[id].roots, &mirror->stream };
+    bool all_agree = true;
+    MAP_EACH (dir, &mirror->ledger.trees[id])
+        ledger_each_in(dir, add_version, &comparison);
     struct wire homes;
     int kind = files_get(&mirror->stream, &homes);
     TRY(kind < 0 || kind == FILES_BUCKETS ? kind : fail_bare(EPROTO));
     for (size_t i = 0; i < VERSION_BUCKETS; i++)
-        all_agree &= agreed[i] = sums[i] == wire_get(&homes);
-    wire_put_bytes(files_put(&mirror->stream, FILES_BUCKETS), agreed, sizeof agreed);
+        all_agree &= comparison.agreed[i] = comparison.sums[i] == wire_get(&homes);
+    wire_put_bytes(files_put(&mirror->stream, FILES_BUCKETS), comparison.agreed,
+                   sizeof comparison.agreed);
     if (all_agree)
         return 0;
-    MAP_EACH (slot, &mirror->ledger.trees[id])
-        if (!agreed[version_bucket(slot->key)] && tree_path_travels(roots, slot->key))
-            files_put_fact(&mirror->stream, FILES_VERSION, slot->key,
-                           ((const struct far_entry *)slot->value)->version);
+    MAP_EACH (dir, &mirror->ledger.trees[id])
+        ledger_each_in(dir, send_version, &comparison);
     return 0;
 }
 
@@ -40,9 +58,9 @@ static int list(struct mirror *mirror, enum file_tree id, struct wire *fields)
     struct far_tree *tree = &mirror->trees[id];
     AUTO(crossings) struct crossings changes = { 0 };
     wire_get_strings(fields, &tree->roots);
-    TRY(survey_changes(&(struct survey_request){ tree, &mirror->ledger.trees[id], CHANGES_LAST,
-                                                 true, &mirror->stream },
-                       &changes));
+    TRY(survey_changes(
+        &(struct survey_request){ tree, &mirror->ledger, id, CHANGES_LAST, true, &mirror->stream },
+        &changes));
     bool deletes = has_deletions(mirror, id);
     VEC_EACH (change, &changes) {
         if (change->stamp ? mirror->ledger.has_strays : deletes)
@@ -87,13 +105,13 @@ static int send_changes(struct mirror *mirror, enum file_tree id, enum change_sc
     AUTO(map) struct map sent = { 0 };
     mirror->found = (struct crossings){ 0 };
     if (!mirror->has_found)
-        TRY(survey_changes(&(struct survey_request){ tree, &mirror->ledger.trees[id], scope,
-                                                     .stream = &mirror->stream },
-                           &changes));
+        TRY(survey_changes(
+            &(struct survey_request){ tree, &mirror->ledger, id, scope, .stream = &mirror->stream },
+            &changes));
     mirror->has_found = false;
     crossings_sort(&changes);
     VEC_EACH (change, &changes) {
-        const struct far_entry *entry = map_get(&mirror->ledger.trees[id], change->path);
+        const struct far_entry *entry = ledger_get(&mirror->ledger, id, change->path);
         int r = files_put_file(&mirror->stream, tree->root, change->path, change->stamp,
                                entry ? entry->version : 0);
         TRY(mirror->stream.error);

@@ -123,7 +123,7 @@ static int open_parent(int root, const struct file_head *head, const char **name
 
 int mirror_receive(struct mirror *mirror, enum file_tree tree, const struct file_head *head)
 {
-    const struct far_entry *entry = map_get(&mirror->ledger.trees[tree], head->path);
+    const struct far_entry *entry = ledger_get(&mirror->ledger, tree, head->path);
     struct arrival arrival = { &mirror->stream, head, .expected = entry ? entry->stamp : 0 };
     AUTO(fd) int dir = arrival.dir = open_parent(mirror->trees[tree].root, head, &arrival.name);
     int r = dir >= 0 ? put(&arrival) : dir == -ENOENT && !head->mode ? 0 : dir;

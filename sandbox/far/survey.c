@@ -1,12 +1,14 @@
 #include "sandbox/far/survey.h"
 
+#include <stdatomic.h>
+#include <stdio.h>
+#include <xxhash.h>
+
 #include "util/error.h"
 #include "util/io.h"
 #include "util/mounts.h"
 #include "util/text.h"
 #include "util/thread.h"
-#include <stdatomic.h>
-#include <stdio.h>
 
 /* A file's times tell no two writes apart within this. */
 #define CLOCK_TICK (12 * MILLISECOND)
@@ -50,6 +52,7 @@ void far_tree_allow_watch(struct far_tree *tree, const char *path)
     if (mount && watch_trusts(mount->type) &&
         io_read_file(AT_FDCWD, "/proc/sys/fs/inotify/max_user_watches", BUFSIZ, &limit) == 0)
         tree->watches_max = strtoull(buf_text(&limit), NULL, 10) / WATCH_SHARE;
+    tree->path = path;
     tree->is_sealed = mount && text_equal(mount->path, path);
 }
 
@@ -64,16 +67,26 @@ static void note_difference(struct survey *survey, struct crossing change, bool 
     VEC_PUSH(survey->out, change);
 }
 
+static int64_t change_time(const struct stat *st)
+{
+    return st->st_ctim.tv_sec * SECOND + st->st_ctim.tv_nsec;
+}
+
 static void note_found(void *context, const char *path, const struct stat *st)
 {
     struct survey *survey = context;
-    struct far_entry *entry = map_get(survey->request.ledger, path);
+    struct far_dir *dir = ledger_parent(survey->request.ledger, survey->request.id, path);
+    struct far_entry *entry = dir ? map_get(&dir->entries, path_name(path)) : NULL;
     uint64_t stamp = file_stamp_of(st);
-    if (entry)
+    if (entry) {
         entry->walk = survey->tree->walks;
+        dir->found++;
+    } else if (dir) {
+        dir->seen = 0;
+    }
     if (entry && entry->stamp == stamp)
         return;
-    int64_t changed = st->st_ctim.tv_sec * SECOND + st->st_ctim.tv_nsec;
+    int64_t changed = change_time(st);
     bool waits = survey->request.scope != CHANGES_LAST && st->st_size > LARGE_FILE &&
                  !strstr(path, ".git/") && survey->began - changed < LARGE_FILE_REST;
     LOCKED(&survey->lock);
@@ -102,11 +115,49 @@ static bool enters(void *context, const char *path)
     return false;
 }
 
-static void watch_dir(void *context, const char *path, int fd)
+/* It changes with a directory's names. 0 if it might not: within a tick, or in whole seconds. */
+static uint64_t names_stamp(const struct survey *survey, int dir)
+{
+    struct stat st;
+    if (fstat(dir, &st) < 0 || !st.st_ctim.tv_nsec || survey->began - change_time(&st) < CLOCK_TICK)
+        return 0;
+    const uint64_t facts[] = { st.st_ino, change_time(&st) };
+    return XXH3_64bits(facts, sizeof facts);
+}
+
+static void begin_dir(void *context, const char *path, int fd, struct strings *names)
 {
     struct survey *survey = context;
     if (survey->tree->watch && ++survey->dirs <= survey->tree->watches_max)
-        watch_add(survey->tree->watch, fd, path);
+        watch_add_under(survey->tree->watch, survey->tree->path, path);
+    struct far_dir *dir = map_get(&survey->request.ledger->trees[survey->request.id], path);
+    if (!dir || survey->request.id != TREE_WORKSPACE)
+        return;
+    dir->seen = names_stamp(survey, fd);
+    if (dir->seen && dir->seen == dir->listed)
+        MAP_EACH (slot, &dir->entries)
+            strings_add(names, slot->key);
+}
+
+static void note_if_gone(void *context, const char *path, const struct far_entry *entry)
+{
+    struct survey *survey = context;
+    if (entry->walk != survey->tree->walks && tree_path_travels(&survey->tree->roots, path))
+        note_difference(survey, (struct crossing){ (char *)path }, false);
+}
+
+static void end_dir(struct survey *survey, const struct map_slot *slot)
+{
+    struct far_dir *dir = slot->value;
+    uint64_t seen = dir->seen;
+    bool has_all = dir->found == dir->entries.count;
+    dir->seen = dir->found = 0;
+    if (map_has(&survey->unread, slot->key) || map_nearest_parent(&survey->unread, slot->key))
+        return;
+    if (!has_all)
+        ledger_each_in(slot, note_if_gone, survey);
+    if (seen && seen != dir->listed)
+        ledger_set_listed(survey->request.ledger, slot->key, seen);
 }
 
 static void choose_dirs(struct survey *survey)
@@ -121,7 +172,8 @@ static void choose_dirs(struct survey *survey)
     survey->is_whole = !has_heard_all || (is_due && !tree->is_still);
     if (survey->is_whole)
         tree->seen_whole = clock_steady();
-    if (!tree->watch && tree->watches_max && survey->request.ledger->count >= WATCHED_ENTRIES) {
+    if (!tree->watch && tree->watches_max &&
+        survey->request.ledger->counts[survey->request.id] >= WATCHED_ENTRIES) {
         tree->watch = watch_new();
         tree->is_still = tree->is_sealed && survey->request.is_first;
     }
@@ -139,7 +191,7 @@ int survey_changes(const struct survey_request *request, struct crossings *out)
     tree->walks++;
     /* While the command runs, threads would count against its --pids. */
     int r = tree_walk(tree->root, &tree->roots,
-                      &(struct tree_visitor){ note_found, note_barred, &survey, enters, watch_dir,
+                      &(struct tree_visitor){ note_found, note_barred, &survey, enters, begin_dir,
                                               .is_parallel = request->scope == CHANGES_LAST });
     if (tree->watch && (!watch_complete(tree->watch) || survey.dirs > tree->watches_max)) {
         watch_free(TAKE(tree->watch));
@@ -147,12 +199,8 @@ int survey_changes(const struct survey_request *request, struct crossings *out)
     }
     if (r < 0)
         return fail_cause(r, "cannot read its copy of the workspace");
-    MAP_EACH (slot, request->ledger) {
-        const struct far_entry *entry = slot->value;
-        if (entry->walk != tree->walks && !map_nearest_parent(&survey.unread, slot->key) &&
-            tree_path_travels(&tree->roots, slot->key))
-            note_difference(&survey, (struct crossing){ slot->key }, false);
-    }
+    MAP_EACH (slot, &request->ledger->trees[request->id])
+        end_dir(&survey, slot);
     if (clock_wall() - survey.newest < CLOCK_TICK)
         usleep(CLOCK_TICK / 1000);
     return 0;

@@ -13,6 +13,7 @@ struct far_tree {
     /* From a path to the stamp with which home would not take it, as a uint64_t. */
     struct map declined;
 
+    const char *path;
     size_t watches_max; /* 0 if it is not to be watched */
     bool is_sealed; /* a mount of its own, so that no command can link to its files from outside */
     struct watch *watch;
@@ -22,12 +23,13 @@ struct far_tree {
     uint64_t walks;
 };
 
-/* For a tree at this absolute path. */
+/* For a tree at this absolute path, which it borrows. */
 void far_tree_allow_watch(struct far_tree *tree, const char *path);
 
 struct survey_request {
     struct far_tree *tree;
-    const struct map *ledger; /* of that tree */
+    struct far_ledger *ledger;
+    enum file_tree id; /* of that tree */
     enum change_scope scope;
     bool is_first;              /* no command has run yet */
     struct file_stream *stream; /* gets FILES_TROUBLE for each directory that cannot be read */

@@ -74,8 +74,8 @@ static int read_dir(struct walk *walk, const char *path)
     AUTO(fd) int dir = io_open(walk->root, path, O_PATH | O_DIRECTORY, 0);
     TRY(dir);
     if (walk->visitor->reads)
-        walk->visitor->reads(walk->visitor->context, path, dir);
-    TRY(io_list(dir, ".", &names));
+        walk->visitor->reads(walk->visitor->context, path, dir, &names);
+    TRY(names.count ? 0 : io_list(dir, ".", &names));
     buf_printf(&inner, "%s%s", path, *path ? "/" : "");
     size_t lead = inner.len;
     VEC_EACH (name, &names) {

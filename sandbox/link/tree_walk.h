@@ -15,9 +15,10 @@ struct tree_visitor {
     /* A directory that cannot be read. What it holds is not known to be gone. */
     void (*barred)(void *context, const char *path, int code);
     void *context;
-    /* These may be NULL: whether to read a directory that was found; and the moment before that. */
+    /* These may be NULL: whether to read a directory that was found; and the moment before that,
+     * in which the visitor may give its names, which are then not listed. */
     bool (*enters)(void *context, const char *path);
-    void (*reads)(void *context, const char *path, int fd);
+    void (*reads)(void *context, const char *path, int fd, struct strings *names);
     bool is_parallel; /* all four are then called from several threads */
 };
 

@@ -26,3 +26,19 @@ exits 0 far -- sh -ec '[ ! -s node_modules/5/5 ]; [ -e node_modules/6/6 ]'
 : >"$T/sent"
 exits 0 far -- true
 ! grep -aq 'node_modules/\|\.git/' "$T/sent" || fail "a file was sent again"
+
+# A later run lists no directory that is as it was, so each of these must show in its directory.
+(
+	cd "$(far_tree)/node_modules"
+	touch -r 7 "$T/time"
+	touch 7/stray
+	touch -r "$T/time" 7
+	touch 9/stray
+	mv 8 swapped
+	mv 9 8
+	mv swapped 9
+	mkdir 10/deeper
+)
+exits 0 far -- true
+same_trees "$W/node_modules" "$(far_tree)/node_modules" "after changes between two runs"
+same "" "$(find "$W/node_modules" -name stray -o -name deeper)" "what came home that no command made"
