@@ -15,8 +15,7 @@ struct far_dir {
     struct map entries; /* by name */
     /* Unless 0, a stamp of the directory with which it holds no other name that travels. */
     uint64_t listed;
-    /* A survey's: what that is to become, and how many of the entries it has found. */
-    uint64_t seen, found;
+    uint64_t seen; /* during a survey: what that is to become */
 };
 
 struct far_ledger {

@@ -49,7 +49,8 @@ void far_tree_allow_watch(struct far_tree *tree, const char *path)
     const struct mount_entry *mount =
         mount_table_read(&mounts) < 0 ? NULL : mount_table_find(&mounts, path);
     AUTO(buf) struct buf limit = { 0 };
-    if (mount && watch_trusts(mount->type) &&
+    tree->is_local = mount && watch_trusts(mount->type);
+    if (tree->is_local &&
         io_read_file(AT_FDCWD, "/proc/sys/fs/inotify/max_user_watches", BUFSIZ, &limit) == 0)
         tree->watches_max = strtoull(buf_text(&limit), NULL, 10) / WATCH_SHARE;
     tree->path = path;
@@ -78,12 +79,10 @@ static void note_found(void *context, const char *path, const struct stat *st)
     struct far_dir *dir = ledger_parent(survey->request.ledger, survey->request.id, path);
     struct far_entry *entry = dir ? map_get(&dir->entries, path_name(path)) : NULL;
     uint64_t stamp = file_stamp_of(st);
-    if (entry) {
+    if (entry)
         entry->walk = survey->tree->walks;
-        dir->found++;
-    } else if (dir) {
+    else if (dir)
         dir->seen = 0;
-    }
     if (entry && entry->stamp == stamp)
         return;
     int64_t changed = change_time(st);
@@ -115,6 +114,17 @@ static bool enters(void *context, const char *path)
     return false;
 }
 
+static void watch_dir(struct survey *survey, const char *path, int fd)
+{
+    const struct far_tree *tree = survey->tree;
+    if (!tree->watch || ++survey->dirs > tree->watches_max)
+        return;
+    if (survey->request.is_first)
+        watch_add_under(tree->watch, tree->path, path);
+    else
+        watch_add(tree->watch, fd, path);
+}
+
 /* It changes with a directory's names. 0 if it might not: within a tick, or in whole seconds. */
 static uint64_t names_stamp(const struct survey *survey, int dir)
 {
@@ -128,10 +138,9 @@ static uint64_t names_stamp(const struct survey *survey, int dir)
 static void begin_dir(void *context, const char *path, int fd, struct strings *names)
 {
     struct survey *survey = context;
-    if (survey->tree->watch && ++survey->dirs <= survey->tree->watches_max)
-        watch_add_under(survey->tree->watch, survey->tree->path, path);
+    watch_dir(survey, path, fd);
     struct far_dir *dir = map_get(&survey->request.ledger->trees[survey->request.id], path);
-    if (!dir || survey->request.id != TREE_WORKSPACE)
+    if (!dir || survey->request.id != TREE_WORKSPACE || !survey->tree->is_local)
         return;
     dir->seen = names_stamp(survey, fd);
     if (dir->seen && dir->seen == dir->listed)
@@ -150,12 +159,10 @@ static void end_dir(struct survey *survey, const struct map_slot *slot)
 {
     struct far_dir *dir = slot->value;
     uint64_t seen = dir->seen;
-    bool has_all = dir->found == dir->entries.count;
-    dir->seen = dir->found = 0;
+    dir->seen = 0;
     if (map_has(&survey->unread, slot->key) || map_nearest_parent(&survey->unread, slot->key))
         return;
-    if (!has_all)
-        ledger_each_in(slot, note_if_gone, survey);
+    ledger_each_in(slot, note_if_gone, survey);
     if (seen && seen != dir->listed)
         ledger_set_listed(survey->request.ledger, slot->key, seen);
 }

@@ -14,6 +14,7 @@ struct far_tree {
     struct map declined;
 
     const char *path;
+    bool is_local;      /* on a filesystem whose events and directories' times can be trusted */
     size_t watches_max; /* 0 if it is not to be watched */
     bool is_sealed; /* a mount of its own, so that no command can link to its files from outside */
     struct watch *watch;

@@ -12,7 +12,6 @@
 enum {
     /* The last close is the only sign of writes through a mapping that has come and gone. */
     EVENTS = IN_ATTRIB | IN_MODIFY | IN_CLOSE_WRITE | IN_CREATE | IN_DELETE | IN_MOVE,
-    OPTIONS = IN_ONLYDIR | IN_EXCL_UNLINK,
     BATCH = 64 << 10,
 };
 
@@ -72,8 +71,9 @@ void watch_free(struct watch *watch)
     free(watch);
 }
 
-static void note_added(struct watch *watch, int id, const char *path)
+static void add(struct watch *watch, const char *place, const char *path)
 {
+    int id = inotify_add_watch(watch->fd, place, EVENTS | IN_ONLYDIR | IN_EXCL_UNLINK);
     LOCKED(&watch->lock);
     if (id < 0) {
         watch->incomplete = true;
@@ -90,15 +90,13 @@ void watch_add(struct watch *watch, int fd, const char *path)
 {
     char link[32];
     snprintf(link, sizeof link, "/proc/self/fd/%d", fd);
-    note_added(watch, inotify_add_watch(watch->fd, link, EVENTS | OPTIONS), path);
+    add(watch, link, path);
 }
 
 void watch_add_under(struct watch *watch, const char *top, const char *path)
 {
     AUTO(mem) char *place = path_join(top, path);
-    int id = inotify_add_watch(watch->fd, place, EVENTS | OPTIONS | IN_DONT_FOLLOW);
-    if (id >= 0 || !*path || (errno != ENOENT && errno != ENOTDIR))
-        note_added(watch, id, path);
+    add(watch, place, path);
 }
 
 bool watch_complete(const struct watch *watch)

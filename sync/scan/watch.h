@@ -22,8 +22,7 @@ struct watch *watch_new(void);
 void watch_free(struct watch *watch);
 /* Call before listing the directory, which is open as `fd`. Safe from any thread. */
 void watch_add(struct watch *watch, int fd, const char *path);
-/* The same at half the cost, by the path under `top`. The directory above must be watched, and then
- * tells of any other that has taken this one's place. */
+/* The same at half the cost, by the path under `top`, while nothing renames directories. */
 void watch_add_under(struct watch *watch, const char *top, const char *path);
 /* Whether every directory that was added is watched. */
 bool watch_complete(const struct watch *watch);
