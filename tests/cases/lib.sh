@@ -117,11 +117,17 @@ json_true() { jq -e "$@" | grep .; }
 # token PREFIX LENGTH: a made-up credential, new each time.
 token() { printf %s "$1"; head -c 2048 /dev/urandom | tr -dc A-Za-z0-9 | cut -c "1-$2"; }
 
-# absent TEXT PATH...: no file under the paths holds the text.
+# absent TEXT PATH...: no file under the paths holds the text. The daemon's temporary files may go
+# during a search, which then begins again.
 absent() {
-	local text=$1 status=0
+	local text=$1 status _
 	shift
-	grep -rlaF -e "$text" "$@" >"$T/found" 2>&1 || status=$?
+	for _ in {1..20}; do
+		status=0
+		LC_MESSAGES=C grep -rlaF -e "$text" "$@" >"$T/found" 2>&1 || status=$?
+		if [ "$status" != 2 ] || grep -qv '^grep: .*: No such file or directory$' "$T/found"; then break; fi
+		sleep 0.1
+	done
 	[ "$status" = 1 ] || fail "holds the secret, or cannot be read: $(head -n1 "$T/found")"
 }
 
