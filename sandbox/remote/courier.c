@@ -11,6 +11,7 @@
 
 enum {
     REST_SHARE = 10, /* after a round it rests this many times as long */
+    START_TRIES = 5,
 };
 
 static int open_trees(struct file_sync *sync, const struct remote_launch *job)
@@ -53,13 +54,36 @@ static void await_listing(struct courier *courier)
 
 static int begin_tree(struct courier *courier, enum file_tree tree)
 {
-    TRY(file_sync_announce(&courier->sync, tree));
+    TRY(courier->has_announced ? 0 : file_sync_announce(&courier->sync, tree));
+    courier->has_announced = true;
     await_listing(courier);
     TRY(courier->listed ? 0 : file_sync_list(&courier->sync, tree, &courier->listed));
+    courier->has_announced = false;
     int r = file_sync_begin(courier->listed);
     KEEP_ERROR;
     push_free(TAKE(courier->listed));
     return r;
+}
+
+static int begin_workspace(struct courier *courier)
+{
+    return begin_tree(courier, TREE_WORKSPACE);
+}
+
+static int catch_up(struct courier *courier)
+{
+    return file_sync_push(&courier->sync);
+}
+
+/* A view goes with its daemon, and the successor gives another. */
+static int persist(struct courier *courier, int (*work)(struct courier *))
+{
+    for (int tries = 1;; tries++) {
+        int r = work(courier);
+        if (r >= 0 || r == -EREMOTEIO || courier->sync.stream.error || tries == START_TRIES)
+            return r;
+        file_sync_recover(&courier->sync);
+    }
 }
 
 int courier_open(struct courier *courier, const struct remote_launch *job,
@@ -166,7 +190,7 @@ int courier_start(struct courier *courier, const char *top)
     courier->service =
         (struct guest_service){ xstrdup(top), courier, list_comments, reply, take_mark };
     courier->steps.command = label;
-    int r = begin_tree(courier, TREE_WORKSPACE);
+    int r = persist(courier, begin_workspace);
     courier->steps.command = job->label;
     TRY(r);
     if (sync->written)
@@ -174,7 +198,7 @@ int courier_start(struct courier *courier, const char *top)
                                  plural(sync->written));
     TRY(job->home_roots->count ? begin_tree(courier, TREE_HOME) : 0);
     /* A pod or a login may have taken minutes. */
-    TRY(file_sync_push(sync));
+    TRY(persist(courier, catch_up));
     return thread_start(NULL, "courier", exchange_regularly, courier);
 }
 

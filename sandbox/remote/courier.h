@@ -16,6 +16,7 @@ struct courier {
     struct far_steps steps;
     pthread_t lister; /* goes through the workspace while the target is being reached */
     bool is_listing;
+    bool has_announced;  /* a list, for which the far side still waits */
     struct push *listed; /* its result, or NULL */
     bool is_over;
     bool asks_again; /* for what the last pull could not take */

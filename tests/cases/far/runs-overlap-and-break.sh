@@ -55,3 +55,18 @@ kill_daemon
 touch "$T/go"
 wait $!
 cmp README "$W/copy"
+
+# And while the files are being sent.
+rm "$T/go"
+head -c 40M /dev/urandom >"$W/bulk"
+cat >"$T/stalling" <<END
+#!/bin/bash
+exec "\$@" < <(stdbuf -o0 head -c 4M; touch '$T/stalled'; until [ -e '$T/go' ]; do sleep 0.05; done; exec cat)
+END
+git config wsfs.target.far.command "bash $T/stalling"
+far -- sh -c 'cksum <bulk >sum' &
+soon test -e "$T/stalled"
+kill_daemon
+touch "$T/go"
+wait $! || fail "a crash of the daemon ended a run that was starting"
+same "$(cksum <"$W/bulk")" "$(cat "$W/sum")" "the file that was being sent"
