@@ -90,7 +90,7 @@ static const BIGNUM *prime(const struct secret_key *key, int bits, int number)
     return slot->value;
 }
 
-static EVP_PKEY *make_rsa(const BIGNUM *p, const BIGNUM *q)
+static EVP_PKEY *make_rsa(const BIGNUM *p, const BIGNUM *q, BN_ULONG exponent)
 {
     static const char *const names[] = {
         OSSL_PKEY_PARAM_RSA_N,         OSSL_PKEY_PARAM_RSA_E,
@@ -101,7 +101,7 @@ static EVP_PKEY *make_rsa(const BIGNUM *p, const BIGNUM *q)
     AUTO(bignums) BN_CTX *c = numbers_new();
     BIGNUM *n = BN_CTX_get(c), *e = BN_CTX_get(c), *d = BN_CTX_get(c), *dp = BN_CTX_get(c),
            *dq = BN_CTX_get(c), *inverse = BN_CTX_get(c), *order = BN_CTX_get(c);
-    bool made = p && q && order && BN_mul(n, p, q, c) && BN_set_word(e, EXPONENT) &&
+    bool made = p && q && order && BN_mul(n, p, q, c) && BN_set_word(e, exponent) &&
                 BN_sub(dp, p, BN_value_one()) && BN_sub(dq, q, BN_value_one()) &&
                 BN_mul(order, dp, dq, c) && BN_mod_inverse(d, e, order, c) &&
                 BN_mod(dp, d, dp, c) && BN_mod(dq, d, dq, c) && BN_mod_inverse(inverse, q, p, c);
@@ -131,22 +131,38 @@ static void encode_key(const EVP_PKEY *pkey, bool wrapped, struct buf *out)
     PKCS8_PRIV_KEY_INFO_free(info);
 }
 
+static bool fit_rsa(const struct secret_key *key, int bits, BN_ULONG exponent, bool wrapped,
+                    struct buf *der)
+{
+    AUTO(buf) struct buf tried = { 0 };
+    for (int i = 1; i < PRIMES_TRIED; i++) {
+        for (int j = 0; j < 2 * i; j++) {
+            const BIGNUM *pair[] = { prime(key, bits / 2, i), prime(key, bits / 2, j / 2) };
+            AUTO(pkey) EVP_PKEY *made = make_rsa(pair[j % 2], pair[!(j % 2)], exponent);
+            if (!made)
+                continue;
+            encode_key(made, wrapped, &tried);
+            if ((tried.len + 2) / 3 == (der->len + 2) / 3) {
+                buf_resize(der, 0);
+                buf_add(der, tried.data, tried.len);
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 /* Each of these turns *der, the real key, into another whose base64 is as long. */
 static bool replace_rsa(const struct secret_key *key, int bits, bool wrapped, struct buf *der)
 {
-    size_t groups = (der->len + 2) / 3;
-    for (int i = 1; bits <= RSA_BITS_MAX && bits >= 512 && bits % 16 == 0 && i < PRIMES_TRIED;
-         i++) {
-        for (int j = 0; j < 2 * i; j++) {
-            const BIGNUM *pair[] = { prime(key, bits / 2, i), prime(key, bits / 2, j / 2) };
-            AUTO(pkey) EVP_PKEY *made = make_rsa(pair[j % 2], pair[!(j % 2)]);
-            if (!made)
-                return false;
-            encode_key(made, wrapped, der);
-            if ((der->len + 2) / 3 == groups)
-                return true;
-        }
-    }
+    /* Some libraries take only the usual exponent. The others have 2, 1 and 4 bytes, for the few
+     * keys that are shorter or longer than any pair of primes makes it. */
+    static const BN_ULONG exponents[] = { EXPONENT, 257, 17, 16777259 };
+    if (bits > RSA_BITS_MAX || bits < 512 || bits % 16)
+        return false;
+    for (size_t i = 0; i < COUNT(exponents); i++)
+        if (fit_rsa(key, bits, exponents[i], wrapped, der))
+            return true;
     return false;
 }
 

@@ -1,5 +1,7 @@
 /* What a program parses at start-up is replaced by something that parses too. */
+#define OPENSSL_SUPPRESS_DEPRECATED /* for RAND_set_rand_method */
 #include <openssl/pem.h>
+#include <openssl/rand.h>
 
 #include "secrets/rules/words.h"
 #include "tests/unit/secrets/marked.h"
@@ -104,6 +106,24 @@ static void an_rsa_key_gets_a_sound_one(UNUSED void **state)
     check_key(EVP_PKEY_Q_keygen(NULL, NULL, "RSA", (size_t)2048), true);
 }
 
+/* About one key in 60 has only 1,189 bytes. With 17 as the exponent, one is soon found. */
+static void a_short_rsa_key_gets_a_sound_one(UNUSED void **state)
+{
+    size_t bits = 2048, exponent = 17;
+    const OSSL_PARAM params[] = { OSSL_PARAM_size_t("bits", &bits),
+                                  OSSL_PARAM_size_t("e", &exponent), OSSL_PARAM_END };
+    EVP_PKEY_CTX *context = EVP_PKEY_CTX_new_from_name(NULL, "RSA", NULL);
+    assert_true(EVP_PKEY_keygen_init(context) > 0 && EVP_PKEY_CTX_set_params(context, params) > 0);
+    EVP_PKEY *key = NULL;
+    for (int tries = 0; !key || i2d_PrivateKey(key, NULL) != 1189; tries++) {
+        EVP_PKEY_free(key);
+        key = NULL;
+        assert_true(tries < 100 && EVP_PKEY_generate(context, &key) == 1);
+    }
+    check_key(key, false);
+    EVP_PKEY_CTX_free(context);
+}
+
 static void a_key_on_a_curve_gets_a_sound_one(UNUSED void **state)
 {
     static const char *const curves[] = { "P-256", "P-384", "P-521", "secp256k1" };
@@ -159,10 +179,21 @@ static void a_web_token_keeps_its_header_and_gets_claims_that_parse(UNUSED void 
     }
 }
 
+static int seeded_bytes(unsigned char *out, int len)
+{
+    static unsigned seed = 1;
+    while (len--)
+        out[len] = rand_r(&seed);
+    return 1;
+}
+
 int main(void)
 {
+    static const RAND_METHOD seeded = { .bytes = seeded_bytes };
+    RAND_set_rand_method(&seeded);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_rsa_key_gets_a_sound_one),
+        cmocka_unit_test(a_short_rsa_key_gets_a_sound_one),
         cmocka_unit_test(a_key_on_a_curve_gets_a_sound_one),
         cmocka_unit_test(a_key_with_no_closing_line_uncovers_nothing_after_it),
         cmocka_unit_test(a_web_token_keeps_its_header_and_gets_claims_that_parse),
